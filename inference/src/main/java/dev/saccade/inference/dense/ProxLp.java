@@ -1,0 +1,130 @@
+package dev.saccade.inference.dense;
+
+import java.util.Arrays;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Proximal minimisation of the dense CRF's LP relaxation, by conditional gradient on each step's dual.
+ *
+ * <p>Departures from the slides: the blocks beta and gamma are minimised together, which is a projection onto
+ * the simplex; the dual is kept from one proximal step to the next; and steps carry momentum.
+ */
+final class ProxLp {
+    private final float[][] phi;
+    /** The primal estimate. */
+    private final float[][] y;
+    /** The estimate a step ago; during a step, its centre. */
+    private final float[][] previous;
+    /** The slides' {@code A alpha}. */
+    private final float[][] u;
+
+    private final float[][] z;
+    private final float[][] s;
+    private final double[] sums = new double[2];
+    private int steps;
+    private int passes;
+
+    /** Works on the caller's arrays: it reads {@code phi} and overwrites {@code y}. */
+    ProxLp(float[][] phi, float[][] y) {
+        this(phi, y, Planes.zerosLike(y), Planes.zerosLike(y), Planes.zerosLike(y), Planes.zerosLike(y));
+    }
+
+    private ProxLp(float[][] phi, float[][] y, float[][] previous, float[][] u, float[][] z, float[][] s) {
+        this.phi = phi;
+        this.y = y;
+        this.previous = previous;
+        this.u = u;
+        this.z = z;
+        this.s = s;
+    }
+
+    /** Makes the next step a plain one, after momentum has carried the estimate uphill. */
+    void dropMomentum() {
+        steps = 0;
+    }
+
+    /** Forgets the dual and the momentum, to start on new contents of the arrays. */
+    void restart(int points) {
+        for (float[] plane : u) {
+            Arrays.fill(plane, 0, points, 0);
+        }
+        steps = 0;
+        passes = 0;
+    }
+
+    /** Goes on with some of the planes. This solver must not be used again. */
+    ProxLp onPlanes(int[] planes) {
+        return continuing(new ProxLp(
+                Planes.pick(phi, planes),
+                Planes.pick(y, planes),
+                Planes.pick(previous, planes),
+                Planes.pick(u, planes),
+                Planes.pick(z, planes),
+                Planes.pick(s, planes)));
+    }
+
+    /**
+     * Goes on with a copy of some of the points.
+     *
+     * @param pull the conditional gradient's part that came from the points left out, which is now constant
+     */
+    ProxLp onPoints(int[] points, float[][] pull) {
+        float[][] folded = Planes.gather(phi, points);
+
+        for (int i = 0; i < y.length; i++) {
+            for (int a = 0; a < points.length; a++) {
+                folded[i][a] -= pull[i][a];
+            }
+        }
+        return continuing(new ProxLp(
+                folded, Planes.gather(y, points), Planes.gather(previous, points), Planes.gather(u, points), z, s));
+    }
+
+    private ProxLp continuing(ProxLp next) {
+        next.steps = steps;
+
+        return next;
+    }
+
+    /** Takes one proximal step of size lambda. It makes at least one pass of the filter, and more while allowed. */
+    void step(Coupling coupling, int points, float lambda, int mostPasses, BooleanSupplier mayGoOn) {
+        float momentum = steps / (steps + 3f);
+        for (int i = 0; i < y.length; i++) {
+            extrapolate(previous[i], y[i], momentum, points);
+        }
+        for (int pass = 0; pass < mostPasses && (pass == 0 || mayGoOn.getAsBoolean()); pass++) {
+            Kernels.CHOSEN.project(previous, lambda, u, phi, z, points);
+            coupling.conditionalGradient(z, s);
+            passes++;
+            Arrays.fill(sums, 0);
+            for (int i = 0; i < y.length; i++) {
+                Kernels.CHOSEN.gap(u[i], s[i], z[i], points, sums);
+            }
+            if (sums[0] <= 0) {
+                break;
+            }
+            Planes.moveTowards(u, s, (float) Math.min(1, sums[0] / (lambda * sums[1])), points);
+        }
+        Kernels.CHOSEN.project(previous, lambda, u, phi, z, points);
+        for (int i = 0; i < y.length; i++) {
+            System.arraycopy(y[i], 0, previous[i], 0, points);
+            System.arraycopy(z[i], 0, y[i], 0, points);
+        }
+        steps++;
+    }
+
+    private static void extrapolate(float[] previous, float[] y, float momentum, int points) {
+        for (int a = 0; a < points; a++) {
+            previous[a] = y[a] + momentum * (y[a] - previous[a]);
+        }
+    }
+
+    float[][] estimate() {
+        return y;
+    }
+
+    /** Passes of the ordered filter so far. */
+    int passes() {
+        return passes;
+    }
+}
