@@ -1,0 +1,64 @@
+package dev.saccade.engine.belief;
+
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.motion.Flow;
+import java.util.Arrays;
+
+/** How far each cell has moved since a probe was sent off, and the variance it has gathered on the way. */
+public final class Drift {
+    private Flow total;
+    private Flow spareTotal;
+    private byte[] variance;
+    private byte[] spareVariance;
+    private int frames;
+
+    /** Starts at the frame that the probe sees. */
+    public Drift(Size size) {
+        total = Flow.still(size);
+        spareTotal = Flow.still(size);
+        variance = new byte[size.area()];
+        spareVariance = new byte[size.area()];
+    }
+
+    /** Starts again, at the present frame. */
+    public void restart() {
+        Arrays.fill(total.x(), 0);
+        Arrays.fill(total.y(), 0);
+        Arrays.fill(variance, (byte) 0);
+        frames = 0;
+    }
+
+    /** Chains one more frame's flow, so that the history takes the same room however long it grows. */
+    void extend(Flow flow, byte[] growth) {
+        Size size = flow.size();
+        for (int y = 0, at = 0; y < size.height(); y++) {
+            for (int x = 0; x < size.width(); x++, at++) {
+                int origin = flow.origin(x, y);
+                int from = origin < 0 ? at : origin;
+                spareTotal.x()[at] = flow.x()[at] + total.x()[from];
+                spareTotal.y()[at] = flow.y()[at] + total.y()[from];
+                spareVariance[at] = (byte) Math.min(Belief.MOST_VARIANCE, (variance[from] & 255) + (growth[at] & 255));
+            }
+        }
+        Flow oldTotal = total;
+        total = spareTotal;
+        spareTotal = oldTotal;
+        byte[] oldVariance = variance;
+        variance = spareVariance;
+        spareVariance = oldVariance;
+        frames++;
+    }
+
+    /** Frames since the probe's. */
+    public int frames() {
+        return frames;
+    }
+
+    Flow total() {
+        return total;
+    }
+
+    int variance(int at) {
+        return variance[at] & 255;
+    }
+}

@@ -1,0 +1,41 @@
+package dev.saccade.engine.hint;
+
+import dev.saccade.engine.image.Size;
+
+/**
+ * A person's class for a point of a frame.
+ *
+ * @param id by which it can be undone
+ * @param x from 0 at the frame's left edge to 1 at its right
+ * @param y from 0 at the top to 1 at the bottom
+ * @param framesLeft until it has faded
+ */
+public record Hint(String id, int label, float x, float y, int framesLeft) {
+    /** Half a minute of video. By then a tracked point has usually slid off its object. */
+    public static final int LIFE = 900;
+
+    private static final int MOST_ID = 64;
+
+    /** Refuses a hint that is not on the frame. */
+    public Hint {
+        if (id.isEmpty()
+                || id.length() > MOST_ID
+                || !(x >= 0 && x <= 1 && y >= 0 && y <= 1)
+                || label < 0
+                || label > 254) {
+            throw new IllegalArgumentException(
+                    "a hint needs an id of 1 to " + MOST_ID + " characters, a class id, and x and y from 0 to 1");
+        }
+    }
+
+    /** A new hint. */
+    public static Hint of(String id, int label, float x, float y) {
+        return new Hint(id, label, x, y, LIFE);
+    }
+
+    /** The cell that it is in, counted row by row. */
+    public int cell(Size grid) {
+        return Math.min(grid.height() - 1, (int) (y * grid.height())) * grid.width()
+                + Math.min(grid.width() - 1, (int) (x * grid.width()));
+    }
+}

@@ -1,0 +1,80 @@
+package dev.saccade.engine.image;
+
+import java.nio.ByteBuffer;
+
+/** What a JPEG or PNG file says of itself, read before any memory is spent on its pixels. */
+public record ImageHeader(boolean jpeg, Size size) {
+    /** Twice an 8K frame's side. */
+    public static final int MOST_SIDE = 16_384;
+    /** Room for 8K video, which has 33 million pixels, and for a 50-megapixel photograph. */
+    public static final int MOST_PIXELS = 1 << 26;
+
+    private static final long PNG_SIGNATURE = 0x89504E470D0A1A0AL;
+    private static final int PNG_END = 0x49454E44;
+    private static final int START_OF_SCAN = 0xDA;
+
+    /**
+     * Reads the header, and checks that the file goes on to its end marker: a decoder would fill a missing part
+     * with grey and say nothing.
+     *
+     * @throws BadImageException if the bytes are empty, of another format, cut short or too large a picture
+     */
+    public static ImageHeader read(byte[] file) {
+        ByteBuffer bytes = ByteBuffer.wrap(file);
+        if (file.length == 0) {
+            throw new BadImageException("the frame is empty");
+        } else if (file.length >= 8 && bytes.getLong(0) == PNG_SIGNATURE) {
+            return png(bytes);
+        } else if (file.length >= 2 && bytes.getChar(0) == 0xFFD8) {
+            return jpeg(bytes);
+        }
+        throw new BadImageException("the frame is not a JPEG or PNG image");
+    }
+
+    /** A chunk is a length, a type, the data and a checksum; the first chunk's data starts with the size. */
+    private static ImageHeader png(ByteBuffer bytes) {
+        if (bytes.limit() >= 24) {
+            Size size = checked(Integer.toUnsignedLong(bytes.getInt(16)), Integer.toUnsignedLong(bytes.getInt(20)));
+            for (long at = 8; at + 12 <= bytes.limit(); at += 12 + Integer.toUnsignedLong(bytes.getInt((int) at))) {
+                if (bytes.getInt((int) at + 4) == PNG_END) {
+                    return new ImageHeader(false, size);
+                }
+            }
+        }
+        throw new BadImageException("the PNG image is cut short");
+    }
+
+    /** A segment is 0xFF, a marker and a length. A frame segment goes on with precision, height and width. */
+    private static ImageHeader jpeg(ByteBuffer bytes) {
+        Size size = null;
+        int at = 2;
+        while (at + 9 <= bytes.limit()) {
+            int marker = bytes.get(at + 1) & 255;
+            if (bytes.get(at) != -1 || marker == 0xFF || marker <= 1 || (marker >= 0xD0 && marker <= 0xD8)) {
+                at++;
+            } else if (marker == START_OF_SCAN) {
+                break;
+            } else {
+                boolean frame = (marker & 0xF0) == 0xC0 && marker != 0xC4 && marker != 0xC8 && marker != 0xCC;
+                if (frame && size == null) {
+                    size = checked(bytes.getChar(at + 7), bytes.getChar(at + 5));
+                }
+                at += 2 + bytes.getChar(at + 2);
+            }
+        }
+        for (int end = bytes.limit() - 2; size != null && end > at; end--) {
+            if (bytes.getChar(end) == 0xFFD9) {
+                return new ImageHeader(true, size);
+            }
+        }
+        throw new BadImageException("the JPEG image is cut short");
+    }
+
+    private static Size checked(long width, long height) {
+        if (width < 1 || height < 1 || width > MOST_SIDE || height > MOST_SIDE || width * height > MOST_PIXELS) {
+            throw new BadImageException("the image is " + width + "x" + height + "; a side must be 1 to " + MOST_SIDE
+                    + " pixels, and the whole at most " + MOST_PIXELS);
+        }
+        return new Size((int) width, (int) height);
+    }
+}

@@ -1,0 +1,124 @@
+package dev.saccade.engine.model;
+
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtLoggingLevel;
+import ai.onnxruntime.OrtProvider;
+import ai.onnxruntime.OrtSession;
+import dev.saccade.engine.image.Size;
+import dev.saccade.scene.Drive;
+import dev.saccade.scene.Picture;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A loaded ONNX graph, and what trying it shows of the sizes it takes. */
+final class Graph implements AutoCloseable {
+    private static final int MOST_MULTIPLE = 128;
+
+    private final OrtSession session;
+    private final InputFormat input;
+
+    /** A session from the options that suit a stream of inputs whose size keeps changing. */
+    @FunctionalInterface
+    interface Source {
+        OrtSession open(OrtEnvironment environment, OrtSession.SessionOptions options) throws OrtException;
+    }
+
+    Graph(Source source, Compute compute) throws OrtException {
+        OrtEnvironment environment = OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
+        try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
+            options.setIntraOpNumThreads(compute.threads());
+            // A pattern is kept for every input size, so memory would grow with each new window.
+            options.setMemoryPatternOptimization(false);
+            // Workers that spin after a call would take the core that the broker and the sink need.
+            options.addConfigEntry("session.force_spinning_stop", "1");
+
+            if (compute.cuda()) {
+                if (!OrtEnvironment.getAvailableProviders().contains(OrtProvider.CUDA)) {
+                    throw new ModelException(
+                            "this build has no CUDA provider; build it with Maven's -Pgpu profile (see docs/models.md)");
+                }
+                try {
+                    options.addCUDA();
+                } catch (OrtException e) {
+                    throw new ModelException(
+                            "CUDA did not start; it needs an NVIDIA driver, CUDA and cuDNN: " + e.getMessage(), e);
+                }
+            }
+            session = source.open(environment, options);
+        }
+        try {
+            input = InputFormat.of(session);
+        } catch (OrtException | ModelException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    InputFormat input() {
+        return input;
+    }
+
+    List<String> outputs() {
+        return List.copyOf(session.getOutputNames());
+    }
+
+    OutputTensor run(
+            InputWriter writer,
+            byte[] bgr,
+            Size size,
+            String output,
+            int classes,
+            OrtSession.@Nullable RunOptions options)
+            throws OrtException {
+        try (OnnxTensor tensor = writer.write(bgr, size);
+                OrtSession.Result result = session.run(Map.of(input.name(), tensor), Set.of(output), options)) {
+            return OutputTensor.of(result.get(0), classes, size, input.planar());
+        }
+    }
+
+    /**
+     * The least power of two, from 4, that the input's sides must be multiples of. A graph does not say, so odd
+     * multiples are tried until one runs and its output spans the input exactly.
+     */
+    int findMultiple(InputWriter writer, String output, int classes) throws OrtException {
+        for (int multiple = 4; input.fixed() == null; multiple *= 2) {
+            // Some graphs only stumble on one of the two odd remainders.
+            Size size = new Size(MOST_MULTIPLE + multiple, 2 * MOST_MULTIPLE - multiple);
+            try {
+                Size answer = run(writer, new byte[3 * size.area()], size, output, classes, null)
+                        .size();
+                if (answer.width() * size.height() == answer.height() * size.width()) {
+                    return multiple;
+                }
+            } catch (OrtException e) {
+                if (multiple == MOST_MULTIPLE) {
+                    throw e;
+                }
+            }
+            if (multiple == MOST_MULTIPLE) {
+                // It runs, but its output's size does not follow the input's.
+                return 32;
+            }
+        }
+        return 1;
+    }
+
+    /** A street at the size that the graph takes, or at 256 by 256. */
+    Picture trialPicture() {
+        Size size = input.fixed() == null ? new Size(256, 256) : input.fixed();
+        return new Drive(Drive.BUILT_IN_SEED, size.width(), size.height()).at(0);
+    }
+
+    @Override
+    public void close() {
+        try {
+            session.close();
+        } catch (OrtException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.saccade.engine.model;
+
+import ai.onnxruntime.NodeInfo;
+import ai.onnxruntime.OnnxJavaType;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
+import ai.onnxruntime.TensorInfo;
+import dev.saccade.engine.image.Size;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a graph takes its image.
+ *
+ * @param planar true for NCHW, false for NHWC
+ * @param fixed the only size it takes, if it takes only one
+ */
+record InputFormat(
+        String name,
+        OnnxJavaType type,
+        boolean planar,
+        @Nullable Size fixed) {
+    static InputFormat of(OrtSession session) throws OrtException {
+        Map<String, NodeInfo> inputs = session.getInputInfo();
+        if (inputs.size() != 1) {
+            throw new ModelException("the model must take one image, but takes " + inputs.keySet());
+        }
+        NodeInfo input = inputs.values().iterator().next();
+        if (!(input.getInfo() instanceof TensorInfo tensor) || tensor.getShape().length != 4) {
+            throw new ModelException("the model's input must be a tensor of NCHW or NHWC, but is " + input.getInfo());
+        }
+        long[] shape = tensor.getShape();
+        if (shape[0] > 1 || (shape[1] != 3 && shape[3] != 3)) {
+            throw new ModelException(
+                    "the model must take one image of three channels, but its input is " + Arrays.toString(shape));
+        }
+        if (!Set.of(OnnxJavaType.FLOAT, OnnxJavaType.FLOAT16, OnnxJavaType.UINT8)
+                .contains(tensor.type)) {
+            throw new ModelException("the model's input must be float32, float16 or uint8, but is " + tensor.type);
+        }
+        boolean planar = shape[1] == 3;
+        long height = shape[planar ? 2 : 1];
+        long width = shape[planar ? 3 : 2];
+        if ((height > 0) != (width > 0)) {
+            throw new ModelException("the model's input " + Arrays.toString(shape)
+                    + " fixes only one side; export it with both fixed or both free");
+        }
+        return new InputFormat(
+                input.getName(), tensor.type, planar, height > 0 ? new Size((int) width, (int) height) : null);
+    }
+
+    long[] shape(Size size) {
+        return planar ? new long[] {1, 3, size.height(), size.width()} : new long[] {1, size.height(), size.width(), 3};
+    }
+}

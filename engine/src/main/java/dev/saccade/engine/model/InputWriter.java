@@ -1,0 +1,64 @@
+package dev.saccade.engine.model;
+
+import ai.onnxruntime.OnnxJavaType;
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.platform.Fp16Conversions;
+import dev.saccade.engine.image.Size;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+
+/** Turns BGR bytes into a graph's input tensor. A workspace for one thread. */
+final class InputWriter {
+    private final InputFormat format;
+    private final boolean rgb;
+    /** By the model's channel, then by byte. */
+    private final float[][] normalised = new float[3][256];
+
+    private float[] values = new float[0];
+    private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
+
+    InputWriter(InputFormat format, String channels, List<Float> mean, List<Float> std) {
+        this.format = format;
+        rgb = channels.equals("rgb");
+        for (int channel = 0; channel < 3; channel++) {
+            for (int value = 0; value < 256; value++) {
+                normalised[channel][value] = (value - mean.get(channel)) / std.get(channel);
+            }
+        }
+    }
+
+    /** The tensor shares this writer's memory, and the caller closes it. */
+    OnnxTensor write(byte[] bgr, Size size) throws OrtException {
+        int area = size.area();
+        if (values.length < 3 * area) {
+            values = new float[3 * area];
+            buffer = ByteBuffer.allocateDirect(Float.BYTES * values.length).order(ByteOrder.nativeOrder());
+        }
+        int step = format.planar() ? 1 : 3;
+        for (int channel = 0; channel < 3; channel++) {
+            float[] table = normalised[channel];
+            int from = rgb ? 2 - channel : channel;
+            int to = format.planar() ? channel * area : channel;
+            for (int pixel = 0; pixel < area; pixel++) {
+                values[to + step * pixel] = table[bgr[from + 3 * pixel] & 255];
+            }
+        }
+        buffer.clear();
+        if (format.type() == OnnxJavaType.FLOAT) {
+            buffer.asFloatBuffer().put(values, 0, 3 * area);
+        } else if (format.type() == OnnxJavaType.FLOAT16) {
+            for (int i = 0; i < 3 * area; i++) {
+                buffer.putShort(2 * i, Fp16Conversions.floatToFp16(values[i]));
+            }
+        } else {
+            for (int i = 0; i < 3 * area; i++) {
+                buffer.put(i, (byte) (int) values[i]);
+            }
+        }
+        buffer.limit(3 * area * format.type().size);
+        return OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), buffer, format.shape(size), format.type());
+    }
+}

@@ -1,0 +1,125 @@
+package dev.saccade.engine.model;
+
+import ai.onnxruntime.OnnxJavaType;
+import ai.onnxruntime.OrtException;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.saccade.engine.image.Size;
+import dev.saccade.scene.Picture;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an ONNX file shows of itself, without a card.
+ *
+ * @param findings lines for people to read
+ * @param draft a card in which what the graph cannot tell is null, so that it is refused until someone fills it in
+ */
+public record Inspection(List<String> findings, String draft) {
+    private static final int TIMED_RUNS = 5;
+
+    /** Loads a model, runs it on a generated street, and times it. */
+    public static Inspection of(Path file, Compute compute) {
+        if (!Files.isRegularFile(file)) {
+            throw new ModelException("there is no model at " + file);
+        }
+        try (Graph graph =
+                new Graph((environment, options) -> environment.createSession(file.toString(), options), compute)) {
+            return of(graph, String.valueOf(file.getFileName()), compute);
+        } catch (OrtException e) {
+            throw new ModelException("ONNX Runtime cannot run " + file + ": " + e.getMessage(), e);
+        }
+    }
+
+    private static Inspection of(Graph graph, String name, Compute compute) throws OrtException {
+        InputFormat input = graph.input();
+        boolean raw = input.type() == OnnxJavaType.UINT8;
+        InputWriter writer = new InputWriter(
+                input, "rgb", Collections.nCopies(3, raw ? 0f : 127.5f), Collections.nCopies(3, raw ? 1f : 127.5f));
+        Picture trial = graph.trialPicture();
+        Size size = new Size(trial.width(), trial.height());
+        List<String> findings = new ArrayList<>();
+        Map<String, OutputTensor> maps = new LinkedHashMap<>();
+        for (String output : graph.outputs()) {
+            try {
+                OutputTensor answer = graph.run(writer, trial.bgr(), size, output, 0, null);
+                findings.add(String.format(
+                        Locale.ROOT,
+                        "Output  %s: %s, %d channel(s) %s, %s for an input of %s",
+                        output,
+                        answer.kind().name().toLowerCase(Locale.ROOT),
+                        answer.channels(),
+                        answer.planar() ? "first" : "last",
+                        answer.size(),
+                        size));
+                maps.put(output, answer);
+            } catch (ModelException e) {
+                findings.add("Output  " + output + ": " + e.getMessage());
+            }
+        }
+        if (maps.isEmpty()) {
+            throw new ModelException(name + " has no output that is a map of classes: " + String.join("; ", findings));
+        }
+        String output = maps.keySet().iterator().next();
+        findings.add(
+                0,
+                String.format(
+                        Locale.ROOT,
+                        "Input   %s: %s, %s, %s",
+                        input.name(),
+                        input.planar() ? "NCHW" : "NHWC",
+                        input.type().name().toLowerCase(Locale.ROOT),
+                        input.fixed() != null
+                                ? "fixed at " + size
+                                : "any size whose sides are multiples of " + graph.findMultiple(writer, output, 0)));
+        double[] times = new double[TIMED_RUNS];
+        for (int i = 0; i < times.length; i++) {
+            long started = System.nanoTime();
+            graph.run(writer, trial.bgr(), size, output, 0, null);
+            times[i] = (System.nanoTime() - started) / 1e6;
+        }
+        Arrays.sort(times);
+        findings.add(String.format(
+                Locale.ROOT,
+                "Time    %.1f ms for %s on %d thread(s), the median of %d runs",
+                times[TIMED_RUNS / 2],
+                size,
+                compute.threads(),
+                TIMED_RUNS));
+        return new Inspection(
+                findings,
+                draft(
+                        name,
+                        raw,
+                        graph.outputs().size() > 1 ? output : null,
+                        maps.values().iterator().next()));
+    }
+
+    private static String draft(String name, boolean raw, @Nullable String output, OutputTensor answer) {
+        Map<String, @Nullable Object> card = new LinkedHashMap<>();
+        card.put("onnx", name);
+        card.put("channels", null);
+        card.put("mean", raw ? List.of(0, 0, 0) : null);
+        card.put("std", raw ? List.of(1, 1, 1) : null);
+        if (output != null) {
+            card.put("output", output);
+        }
+        // Ids do not tell how many classes there are.
+        card.put(
+                "classes",
+                answer.kind() == Scores.Kind.IDS
+                        ? null
+                        : IntStream.range(0, Math.max(2, answer.channels()))
+                                .mapToObj(id -> "class " + id)
+                                .toList());
+        return new JsonMapper().valueToTree(card).toPrettyString();
+    }
+}

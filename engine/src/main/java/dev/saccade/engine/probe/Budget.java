@@ -1,0 +1,67 @@
+package dev.saccade.engine.probe;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What one frame may cost. {@code toString} gives the form that {@link #parse} reads. */
+public sealed interface Budget {
+    /** Wall time from frame in to mask out. */
+    record Time(double milliseconds) implements Budget {
+        /** An hour is far beyond any use, and keeps nanoseconds clear of overflow. */
+        public Time {
+            if (!(milliseconds > 0 && milliseconds <= 3_600_000)) {
+                throw new IllegalArgumentException("a time budget must be above 0ms and at most an hour");
+            }
+        }
+
+        @Override
+        public String toString() {
+            return plain(milliseconds) + "ms";
+        }
+    }
+
+    /** A share of one whole-frame run of the model, with fixed solver work: the same masks on every run. */
+    record Share(double percent) implements Budget {
+        /** Refuses a share outside (0, 100]. */
+        public Share {
+            if (!(percent > 0 && percent <= 100)) {
+                throw new IllegalArgumentException("a share budget must be above 0% and at most 100%");
+            }
+        }
+
+        @Override
+        public String toString() {
+            return plain(percent) + "%";
+        }
+    }
+
+    /** The model on the whole of every frame. */
+    record Full() implements Budget {
+        @Override
+        public String toString() {
+            return "full";
+        }
+    }
+
+    /** Reads {@code 33ms}, {@code 0.5s}, {@code 20%} or {@code full}. */
+    static Budget parse(String text) {
+        String lower = text.strip().toLowerCase(Locale.ROOT);
+        if (lower.equals("full")) {
+            return new Full();
+        }
+        Matcher matcher = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+) ?(ms|s|%)").matcher(lower);
+        if (!matcher.matches()) {
+            throw new IllegalArgumentException(
+                    "'" + text + "' is not a budget; give a time (33ms), a share of the model's run (20%) or full");
+        }
+        double amount = Double.parseDouble(matcher.group(1));
+        return matcher.group(2).equals("%")
+                ? new Share(amount)
+                : new Time(matcher.group(2).equals("s") ? 1000 * amount : amount);
+    }
+
+    private static String plain(double value) {
+        return String.format(Locale.ROOT, "%.3f", value).replaceFirst("\\.?0+$", "");
+    }
+}

@@ -1,0 +1,73 @@
+package dev.saccade.engine.probe;
+
+import dev.saccade.engine.belief.Drift;
+import dev.saccade.engine.image.Size;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** One camera's account of probes: what it has saved up, and the probe that is still out. */
+public final class Ledger {
+    private int savedPixels;
+    private int sinceAnswer;
+    private @Nullable Future<Eye.Answer> pending;
+    private int pendingPixels;
+    private @Nullable Drift drift;
+
+    /** Opens an account with input pixels saved from earlier frames. */
+    public Ledger(int savedPixels) {
+        this.savedPixels = savedPixels;
+    }
+
+    /** Input pixels that a share budget has saved towards a probe. This alone needs storing. */
+    public int savedPixels() {
+        return savedPixels;
+    }
+
+    void setSavedPixels(int pixels) {
+        savedPixels = pixels;
+    }
+
+    /** The frames in a row, before this one, that had no answer in time. */
+    int misses() {
+        return sinceAnswer - 1;
+    }
+
+    void nextFrame() {
+        sinceAnswer = Math.min(sinceAnswer + 1, Short.MAX_VALUE);
+    }
+
+    void answered() {
+        sinceAnswer = 0;
+    }
+
+    void expect(Future<Eye.Answer> answer, Probe probe, Size grid) {
+        pending = answer;
+        pendingPixels = probe.input().area();
+        if (drift == null) {
+            drift = new Drift(grid);
+        }
+        drift.restart();
+    }
+
+    @Nullable
+    Future<Eye.Answer> pending() {
+        return pending;
+    }
+
+    int pendingPixels() {
+        return pendingPixels;
+    }
+
+    /** The motion since the frame of the probe that is out, if one is. */
+    public @Nullable Drift drift() {
+        return pending == null ? null : drift;
+    }
+
+    /** Stops expecting an answer. */
+    public void dropPending() {
+        if (pending != null) {
+            pending.cancel(false);
+            pending = null;
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package dev.saccade.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.model.Compute;
+import dev.saccade.engine.model.Network;
+import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.engine.probe.Budget;
+import dev.saccade.scene.Drive;
+import dev.saccade.scene.Picture;
+import java.nio.ByteBuffer;
+import java.util.function.IntPredicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The bundled model on generated streets, whose labels are exact. */
+class StreetTest {
+    private static final Size SIZE = new Size(480, 360);
+    private static final Budget FIFTH = Budget.parse("20%");
+    private static Network network;
+
+    private final Segmenter segmenter = new Segmenter(network, Settings.DEFAULT.withConfidence(true));
+    private final CameraState camera = new CameraState("test");
+
+    @BeforeAll
+    static void load() {
+        network = OnnxNetwork.bundled(Compute.ONE_CORE);
+    }
+
+    @AfterAll
+    static void unload() {
+        network.close();
+    }
+
+    @AfterEach
+    void close() {
+        segmenter.close();
+    }
+
+    private Segmentation segment(Picture picture) {
+        return segmenter.segment(camera, new Size(picture.width(), picture.height()), picture.bgr(), FIFTH);
+    }
+
+    private static double right(Segmentation result, Picture picture, IntPredicate where) {
+        byte[] labels = result.labels();
+        return IntStream.range(0, labels.length)
+                .filter(where)
+                .mapToDouble(at -> labels[at] == picture.labels()[at] ? 1 : 0)
+                .average()
+                .orElseThrow();
+    }
+
+    @Test
+    void aFifthOfTheModelLabelsTheBuiltInDriveWithBothMethodsAtWork() {
+        Drive drive = new Drive(Drive.BUILT_IN_SEED, 480, 360);
+        for (int frame = 0; frame < 20; frame++) {
+            Picture picture = drive.at(frame / 30.0);
+            Segmentation result = segment(picture);
+            assertThat(right(result, picture, at -> true)).isGreaterThan(frame < 10 ? 0.85 : 0.94);
+            assertThat(result.polishSteps()).isPositive();
+            assertThat(result.samples()).isEqualTo(frame == 0 ? 0 : Settings.DEFAULT.values());
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 1.2, 7", "2, -0.2, 9", "3, 0.3, 12", "4, 2.5, 10"})
+    void aCarThatAppearsIsLabelledWithinThreeFrames(long seed, float across, float ahead) {
+        Drive drive = new Drive(seed, 480, 360);
+        for (int frame = 0; frame < 12; frame++) {
+            segment(drive.at(frame / 30.0));
+        }
+        segment(drive.withCar(12 / 30.0, across, ahead));
+        segment(drive.withCar(13 / 30.0, across, ahead));
+        Picture with = drive.withCar(14 / 30.0, across, ahead);
+        Picture without = drive.at(14 / 30.0);
+        assertThat(right(segment(with), with, at -> with.labels()[at] != without.labels()[at]))
+                .isGreaterThan(0.8);
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void aSceneCutRecoversInTwoFrames(long seed) {
+        for (int frame = 0; frame < 6; frame++) {
+            segment(new Drive(seed, 480, 360).at(frame / 30.0));
+        }
+        Drive other = new Drive(seed + 10, 480, 360);
+        segment(other.at(5));
+        Picture second = other.at(5 + 1 / 30.0);
+        assertThat(right(segment(second), second, at -> true)).isGreaterThan(0.88);
+    }
+
+    @Test
+    void aStoredStateContinuesExactlyOnAWorkspaceThatOtherCamerasUse() {
+        Drive drive = new Drive(5, 480, 360);
+        byte[] stored = new CameraState("test").toBytes(0);
+        try (Segmenter other = new Segmenter(network, Settings.DEFAULT)) {
+            for (int frame = 0; frame < 8; frame++) {
+                Picture picture = drive.at(frame / 15.0);
+                other.segment(
+                        new CameraState("noise"), SIZE, drive.at(9 + frame).bgr(), FIFTH);
+                CameraState restored = CameraState.fromBytes(ByteBuffer.wrap(stored));
+                assertThat(other.segment(restored, SIZE, picture.bgr(), FIFTH).maskPng())
+                        .isEqualTo(segment(picture).maskPng());
+                stored = restored.toBytes(0);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1920, 1080, 0.85", "161, 121, 0.6", "200, 900, 0.5", "1, 1, 0", "3000, 2, 0", "3, 2000, 0"})
+    void theMaskHasTheFramesOwnSize(int width, int height, double leastRight) {
+        segment(new Drive(1, 480, 360).at(0));
+        for (int frame = 0; frame < 3; frame++) {
+            Picture picture = new Drive(1, width, height).at(frame / 30.0);
+            Segmentation result = segment(picture);
+            assertThat(result.labels()).hasSize(width * height).doesNotContain(255);
+            assertThat(result.confidence()).hasSize(width * height);
+            assertThat(right(result, picture, at -> true)).isGreaterThanOrEqualTo(leastRight);
+        }
+    }
+
+    @Test
+    void confidenceFallsAsEvidenceAges() {
+        Picture still = new Drive(1, 480, 360).at(0);
+        ToDoubleFunction<Budget> confidence = budget -> {
+            byte[] values = segmenter.segment(camera, SIZE, still.bgr(), budget).confidence();
+            return IntStream.range(0, values.length)
+                    .map(at -> values[at] & 255)
+                    .average()
+                    .orElseThrow();
+        };
+        double[] means = IntStream.range(0, 21)
+                .mapToDouble(frame -> confidence.applyAsDouble(Budget.parse(frame == 0 ? "full" : "0.01%")))
+                .toArray();
+        assertThat(means[20]).isLessThan(means[10]);
+        assertThat(means[10]).isLessThan(means[0]);
+    }
+
+    @Test
+    void aCallPastItsLimitIsAborted() {
+        assertThat(network.runner().run(new byte[3 * 1024 * 1024], new Size(1024, 1024), 0))
+                .isNull();
+    }
+}

@@ -1,0 +1,75 @@
+package dev.saccade.engine.image;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.awt.image.BufferedImage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Random;
+import javax.imageio.ImageIO;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class FrameTest {
+    private static byte[] file(String format, int width, int height) throws IOException {
+        BufferedImage image = new BufferedImage(width, height, BufferedImage.TYPE_3BYTE_BGR);
+        image.setRGB(
+                0, 0, width, height, new Random(1).ints((long) width * height).toArray(), 0, width);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ImageIO.write(image, format, out);
+        return out.toByteArray();
+    }
+
+    @Property(tries = 100, seed = "11")
+    void aFileCutAnywhereIsRefused(@ForAll long seed, @ForAll boolean jpeg) throws IOException {
+        byte[] whole = file(jpeg ? "jpg" : "png", 40, 30);
+        assertThat(ImageHeader.read(whole)).isEqualTo(new ImageHeader(jpeg, new Size(40, 30)));
+        assertThatThrownBy(() -> ImageHeader.read(Arrays.copyOf(whole, new Random(seed).nextInt(whole.length))))
+                .isInstanceOf(BadImageException.class);
+    }
+
+    @Property(tries = 300, seed = "12")
+    void aDamagedHeaderIsRefusedOrWithinTheLimits(@ForAll long seed, @ForAll boolean jpeg) throws IOException {
+        Random random = new Random(seed);
+        byte[] damaged = file(jpeg ? "jpg" : "png", 40, 30);
+        random.ints(4, 2, 200).forEach(at -> damaged[at] = (byte) random.nextInt());
+        try {
+            assertThat(ImageHeader.read(damaged).size().area()).isBetween(1, ImageHeader.MOST_PIXELS);
+        } catch (BadImageException refused) {
+            assertThat(refused).hasMessageContaining("image");
+        }
+    }
+
+    @Test
+    void aHugeImageIsRefusedFromItsHeader() throws IOException {
+        byte[] png = ByteBuffer.wrap(file("png", 8, 8))
+                .putInt(16, 60_000)
+                .putInt(20, 60_000)
+                .array();
+        assertThatThrownBy(() -> ImageHeader.read(png)).hasMessageContaining("60000x60000");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1600, 1200", "1599, 1600"})
+    void exifTurnsAFrameThatIsDecodedSmall(int width, int height) throws IOException {
+        byte[] plain = file("jpg", width, height);
+        byte[] orientationSix = HexFormat.of()
+                .parseHex("ffe10022457869660000" + "4d4d002a000000080001" + "011200030000000100060000" + "00000000");
+        byte[] turned = ByteBuffer.allocate(plain.length + orientationSix.length)
+                .put(plain, 0, 2)
+                .put(orientationSix)
+                .put(plain, 2, plain.length - 2)
+                .array();
+        try (Frame frame = new Frame()) {
+            frame.decode(turned, size -> new Size(size.width() / 4, size.height() / 4));
+            assertThat(frame.source()).isEqualTo(new Size(height, width));
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.saccade.engine.model;
+
+import static dev.saccade.engine.model.TinyOnnx.*;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.saccade.engine.CameraState;
+import dev.saccade.engine.Segmenter;
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.probe.Budget;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each graph passes its input through in some exporter's form, so the right class is a pixel's strongest channel. */
+class OnnxNetworkTest {
+    private static final String CARD =
+            "{\"onnx\": \"net.onnx\", \"channels\": \"rgb\", \"mean\": [0, 0, 0], \"std\": [1, 1, 1], \"classes\": [\"red\", \"green\", \"blue\"]}";
+
+    @TempDir
+    Path folder;
+
+    private static TinyOnnx planar() {
+        return new TinyOnnx(FLOAT, 1, 3, -1, -1);
+    }
+
+    static Stream<TinyOnnx> exports() {
+        return Stream.of(
+                planar().output("logits", FLOAT),
+                planar().then("Softmax", attribute("axis", 1)).output("probabilities", FLOAT),
+                planar().then("ArgMax", attribute("axis", 1), attribute("keepdims", 0))
+                        .output("ids", INT64),
+                planar().then("ArgMax", attribute("axis", 1))
+                        .then("Cast", attribute("to", FLOAT))
+                        .output("ids", FLOAT),
+                planar().then("MaxPool", attributes("kernel_shape", 8, 8), attributes("strides", 8, 8))
+                        .output("coarse", FLOAT),
+                planar().then("Transpose", attributes("perm", 0, 2, 3, 1)).output("last", FLOAT),
+                new TinyOnnx(FLOAT16, -1, 3, -1, -1).output("half", FLOAT16),
+                new TinyOnnx(FLOAT, 1, 3, 96, 96).output("fixed", FLOAT),
+                new TinyOnnx(UINT8, 1, 65, 97, 3)
+                        .then("Cast", attribute("to", FLOAT))
+                        .output("raw", FLOAT),
+                new TinyOnnx(UINT8, 1, -1, -1, 3)
+                        .then("ArgMax", attribute("axis", 3))
+                        .then("Cast", attribute("to", UINT8))
+                        .output("ids", UINT8));
+    }
+
+    private Network load(TinyOnnx graph, String card) throws IOException {
+        Files.write(folder.resolve("net.onnx"), graph.bytes());
+        return OnnxNetwork.load(Files.writeString(folder.resolve("net.json"), card), Compute.ONE_CORE);
+    }
+
+    /** The labels in the middle of a red, a green and a blue stripe. */
+    private static List<Integer> stripes(Network network, boolean plain) {
+        Size size = new Size(300, 200);
+        byte[] bgr = new byte[3 * size.area()];
+        for (int at = 0; at < size.area(); at++) {
+            bgr[3 * at + 2 - at % 300 / 100] = (byte) 200;
+        }
+        try (network;
+                Segmenter segmenter = new Segmenter(network, Settings.DEFAULT.with(!plain, !plain))) {
+            CameraState camera = new CameraState("test");
+            byte[] labels = null;
+            for (int frame = 0; frame < 3; frame++) {
+                labels = segmenter
+                        .segment(camera, size, bgr, Budget.parse(plain ? "full" : "50%"))
+                        .labels();
+            }
+            return List.of((int) labels[30_050], (int) labels[30_150], (int) labels[30_250]);
+        }
+    }
+
+    @ParameterizedTest
+    @MethodSource("exports")
+    void everyFormGivesTheSameLabels(TinyOnnx graph) throws IOException {
+        assertThat(stripes(load(graph, CARD), true)).containsExactly(0, 1, 2);
+        assertThat(stripes(load(graph, CARD.replace("rgb", "BGR")), false)).containsExactly(2, 1, 0);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void oneChannelIsTheSecondOfTwoClasses(boolean sigmoid) throws IOException {
+        TinyOnnx graph = planar().then("ReduceMax", attributes("axes", 1));
+        String card = CARD.replace(", \"blue\"", "")
+                .replace("[0, 0, 0]", "[255, 100, 255]")
+                .replace("[1, 1, 1]", "[30, 30, 30]");
+        assertThat(stripes(load((sigmoid ? graph.then("Sigmoid") : graph).output("mask", FLOAT), card), true))
+                .containsExactly(0, 1, 0);
+    }
+
+    @Test
+    void theMultipleThatAGraphNeedsIsFoundByTrying() throws IOException {
+        try (Network network = load(
+                planar().then("SpaceToDepth", attribute("blocksize", 32))
+                        .then("DepthToSpace", attribute("blocksize", 32))
+                        .output("out", FLOAT),
+                CARD)) {
+            assertThat(network.info().multiple()).isEqualTo(32);
+            assertThat(network.info().workingSize(new Size(480, 360))).isEqualTo(new Size(480, 352));
+        }
+    }
+
+    @Test
+    void severalOutputsNeedOneNamed() throws IOException {
+        TinyOnnx graph = planar().output("main", FLOAT).then("Neg").output("aux", FLOAT);
+        assertThatThrownBy(() -> load(graph, CARD))
+                .hasMessageContaining("\"output\"")
+                .hasMessageContaining("main, aux");
+        assertThat(stripes(load(graph, CARD.replace("{", "{\"output\": \"main\",")), true))
+                .containsExactly(0, 1, 2);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "\"channels\"|\"chanels\"|unknown field \"chanels\"",
+                "\"channels\": \"rgb\",|''|add \"channels\"",
+                "\"mean\": [0, 0, 0],|''|add \"mean\"",
+                "\"blue\"|\"blue\", \"black\"|names 4 classes, but the model's output has 3",
+                "[1, 1, 1]|[0.229, 0.224, 0.225]|multiply",
+                "[1, 1, 1]|\"one\"|\"std\" is",
+                "net.onnx|gone.onnx|gone.onnx",
+                "net.onnx|net.json|ONNX Runtime cannot run",
+                "]}|]|not JSON at line 1",
+                "{|{\"tuning\": {\"sigma\": 1},|tuning"
+            })
+    void aWrongCardIsRefusedWithItsCause(String from, String to, String message) {
+        assertThatThrownBy(() -> load(planar().output("out", FLOAT), CARD.replace(from, to)))
+                .isInstanceOf(ModelException.class)
+                .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aCardLoadsAsEditorsSaveIt(String encoding) throws IOException {
+        Path file = Files.write(
+                folder.resolve("saved.json"),
+                ("\uFEFF// mine\r\n" + CARD.replace("]}", ",],\r\n}")).getBytes(encoding));
+        assertThat(ModelCard.read(file)).isEqualTo(ModelCard.parse(CARD.getBytes(UTF_8), "clean"));
+    }
+
+    @Test
+    void aDraftLeavesOpenWhatTheGraphCannotTell() throws IOException {
+        Path onnx = Files.write(
+                folder.resolve("net.onnx"), planar().output("out", FLOAT).bytes());
+        assertThatThrownBy(() -> OnnxNetwork.load(onnx, Compute.ONE_CORE)).hasMessageContaining("needs a card");
+        Inspection inspection = Inspection.of(onnx, Compute.ONE_CORE);
+        assertThat(String.join("\n", inspection.findings())).contains("NCHW", "logits, 3 channel(s) first", " ms ");
+        Files.writeString(folder.resolve("net.json"), inspection.draft());
+        assertThatThrownBy(() -> OnnxNetwork.load(onnx, Compute.ONE_CORE)).hasMessageContaining("add \"channels\"");
+    }
+}

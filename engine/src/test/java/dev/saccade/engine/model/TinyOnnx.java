@@ -1,0 +1,80 @@
+package dev.saccade.engine.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+
+/** Writes a one-input ONNX graph, as protobuf by hand. The numbers are the fields of {@code onnx.proto}. */
+final class TinyOnnx {
+    static final int FLOAT = 1;
+    static final int UINT8 = 2;
+    static final int INT64 = 7;
+    static final int FLOAT16 = 10;
+
+    private final ByteArrayOutputStream graph = new ByteArrayOutputStream();
+    private String last = "in";
+
+    /** A side of -1 is free. */
+    TinyOnnx(int type, int... shape) {
+        byte[] dimensions = join(Arrays.stream(shape)
+                .mapToObj(side -> field(1, side < 0 ? new byte[0] : number(1, side)))
+                .toArray(byte[][]::new));
+        graph.writeBytes(field(
+                11, join(text(1, last), field(2, field(1, join(number(1, type), field(2, dimensions)))))));
+    }
+
+    TinyOnnx then(String operator, byte[]... attributes) {
+        String next = last + "_" + operator;
+        graph.writeBytes(field(1, join(text(1, last), text(2, next), text(4, operator), join(attributes))));
+        last = next;
+        return this;
+    }
+
+    TinyOnnx output(String name, int type) {
+        graph.writeBytes(field(1, join(text(1, last), text(2, name), text(4, "Identity"))));
+        graph.writeBytes(field(12, join(text(1, name), field(2, field(1, number(1, type))))));
+        return this;
+    }
+
+    byte[] bytes() {
+        return join(number(1, 8), field(8, number(2, 13)), field(7, join(text(2, "tiny"), graph.toByteArray())));
+    }
+
+    static byte[] attribute(String name, int value) {
+        return field(5, join(text(1, name), number(3, value), number(20, 2)));
+    }
+
+    static byte[] attributes(String name, int... values) {
+        return field(
+                5,
+                join(
+                        text(1, name),
+                        join(Arrays.stream(values)
+                                .mapToObj(value -> number(8, value))
+                                .toArray(byte[][]::new)),
+                        number(20, 7)));
+    }
+
+    private static byte[] text(int field, String text) {
+        return field(field, text.getBytes(UTF_8));
+    }
+
+    private static byte[] field(int field, byte[] content) {
+        return join(varint(field << 3 | 2), varint(content.length), content);
+    }
+
+    private static byte[] number(int field, int value) {
+        return join(varint(field << 3), varint(value));
+    }
+
+    private static byte[] varint(int value) {
+        return value < 128 ? new byte[] {(byte) value} : join(new byte[] {(byte) (value | 128)}, varint(value >> 7));
+    }
+
+    private static byte[] join(byte[]... parts) {
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        Arrays.stream(parts).forEach(all::writeBytes);
+        return all.toByteArray();
+    }
+}
