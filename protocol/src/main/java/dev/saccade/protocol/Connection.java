@@ -1,0 +1,98 @@
+package dev.saccade.protocol;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/**
+ * The way to a cluster.
+ *
+ * @param properties the operator's Kafka settings, which win over Saccade's own
+ */
+public record Connection(String bootstrap, Map<String, String> properties) {
+    /** Long enough for a TLS and SASL handshake over a slow link, and short enough to wait for. */
+    private static final int CONTACT_TIMEOUT_MS = 10_000;
+
+    /** A connection with no settings. */
+    public static Connection to(String bootstrap) {
+        return new Connection(bootstrap, Map.of());
+    }
+
+    /** A client's settings: ours, then the operator's. */
+    public Properties settings(Map<String, Object> ours) {
+        Properties settings = new Properties();
+        settings.putAll(ours);
+        settings.putAll(properties);
+        settings.put(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, bootstrap);
+        return settings;
+    }
+
+    /** An admin client that has reached the cluster. */
+    public Admin admin() {
+        Admin admin;
+        try {
+            admin = Admin.create(settings(Map.of()));
+        } catch (KafkaException e) {
+            throw new ClusterException("cannot connect to " + bootstrap, e);
+        }
+        try {
+            ClusterException.await(
+                    admin.describeCluster(new DescribeClusterOptions().timeoutMs(CONTACT_TIMEOUT_MS))
+                            .clusterId(),
+                    "connect to " + bootstrap);
+            return admin;
+        } catch (ClusterException e) {
+            admin.close(Duration.ZERO);
+            if (e.getCause() != null
+                    && e.getCause().getCause() instanceof org.apache.kafka.common.errors.TimeoutException) {
+                throw new ClusterException(
+                        "no Kafka broker answered at " + bootstrap
+                                + " within 10 s; check --bootstrap and any TLS or SASL settings, or start one with `saccade broker`");
+            }
+            throw e;
+        }
+    }
+
+    /** A producer that sends each record at once, in order, and takes the largest frames. */
+    public Producer<byte[], byte[]> producer() {
+        Map<String, Object> ours = Map.of(
+                ProducerConfig.LINGER_MS_CONFIG,
+                0,
+                ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
+                Topics.MOST_RECORD_BYTES,
+                ProducerConfig.BUFFER_MEMORY_CONFIG,
+                4L * Topics.MOST_RECORD_BYTES);
+        return new KafkaProducer<>(settings(ours), new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    /** A consumer of committed records, which commits nothing by itself, with some settings that the operator cannot change. */
+    public org.apache.kafka.clients.consumer.Consumer<byte[], byte[]> consumer(Map<String, Object> fixed) {
+        Properties settings = settings(Map.of(
+                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
+                "earliest",
+                ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
+                false));
+        settings.remove(ConsumerConfig.GROUP_ID_CONFIG);
+        settings.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        settings.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
+        settings.putAll(fixed);
+        return new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** The address alone: the settings may hold passwords. */
+    @Override
+    public String toString() {
+        return bootstrap;
+    }
+}

@@ -1,0 +1,4 @@
+package dev.saccade.protocol;
+
+/** Why a record was refused, and where it is. */
+public record Reject(String camera, String reason, String topic, int partition, long offset) {}

@@ -1,0 +1,40 @@
+package dev.saccade.protocol;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of one record of the frames topic.
+ *
+ * @param budget as it was given
+ * @param budgetMs null unless the budget is a time
+ * @param totalMs from frame in to mask out
+ * @param latencyMs since the frame was published
+ * @param observed the pixels put through the network, as a share of a whole-frame run's
+ * @param samples Perturb-and-MAP samples drawn
+ * @param polishSteps PROX-LP's conditional-gradient steps
+ */
+public record Timings(
+        String camera,
+        long frame,
+        Status status,
+        int sourcePartition,
+        long sourceOffset,
+        String budget,
+        @Nullable Double budgetMs,
+        double totalMs,
+        double latencyMs,
+        double observed,
+        int samples,
+        int polishSteps,
+        Map<String, Double> stagesMs) {
+    /** A record's fate. */
+    public enum Status {
+        /** It has a mask. */
+        SEGMENTED,
+        /** A newer frame of the same live camera took its place. */
+        SKIPPED,
+        /** The rejects topic says why it was refused. */
+        REJECTED
+    }
+}

@@ -1,0 +1,22 @@
+package dev.saccade.protocol;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the viewer's layers show of one frame. Places are shares of the frame's sides; pictures are grey PNG files
+ * that span the frame, and are base64 in JSON.
+ *
+ * @param looks left, top, width and height of each probe
+ * @param question x and y of the region whose answer is expected to change the most labels
+ */
+public record Trace(
+        List<List<Float>> looks,
+        byte @Nullable [] regions,
+        byte[] confidence,
+        byte[] age,
+        @Nullable List<Float> question,
+        List<HintRecord> hints) {
+    /** On a timings record: which of {@code confidence} and {@code trace} its frame has, with a comma between. */
+    public static final String EXTRAS = "extras";
+}

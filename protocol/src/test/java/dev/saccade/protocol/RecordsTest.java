@@ -1,0 +1,61 @@
+package dev.saccade.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.junit.jupiter.api.Test;
+
+class RecordsTest {
+    @Test
+    void headersReadBackAsWritten() {
+        FrameHeaders headers = new FrameHeaders(7L, "run", 1_700_000_000_123_456_789L, true, "Kamera_ü", true);
+        assertThat(FrameHeaders.read(headers.write())).isEqualTo(headers);
+        assertThat(FrameHeaders.read(new RecordHeaders())).isEqualTo(FrameHeaders.NONE);
+    }
+
+    @Property(tries = 300, seed = "13")
+    void anyHeaderIsReadOrRefusedByName(
+            @ForAll @IntRange(max = 5) int which, @ForAll @net.jqwik.api.constraints.Size(max = 300) byte[] value) {
+        String name =
+                List.of("frame", "run", "capture-ns", "live", "frame-id", "end").get(which);
+        try {
+            FrameHeaders read = FrameHeaders.read(new RecordHeaders().add(name, value));
+            assertThat(Objects.requireNonNullElse(read.frame(), 0L)).isNotNegative();
+            assertThat(FrameHeaders.read(read.write())).isEqualTo(read);
+        } catch (IllegalArgumentException refused) {
+            assertThat(refused).hasMessageContaining("the " + name + " header");
+        }
+    }
+
+    @Test
+    void aKeyIsACameraOrIsRefused() {
+        assertThat(CameraId.of(null)).isEqualTo("unnamed");
+        assertThatThrownBy(() -> CameraId.of(new byte[] {(byte) 0xFF})).hasMessageContaining("UTF-8");
+        assertThatThrownBy(() -> CameraId.of(new byte[257])).hasMessageContaining("256");
+    }
+
+    @Test
+    void timingsHaveTheDocumentedForm() {
+        String json =
+                "{\"camera\":\"door\",\"frame\":3,\"status\":\"skipped\",\"source_partition\":1,\"source_offset\":9,\"budget\":\"20%\",\"budget_ms\":null,"
+                        + "\"total_ms\":1.5,\"latency_ms\":2.0,\"observed\":0.2,\"samples\":4,\"polish_steps\":2,\"stages_ms\":{\"model\":1.0}}";
+        assertThat(Json.write(Json.read(
+                        json.replace("{\"camera", "{\"later\":1,\"camera").getBytes(UTF_8), Timings.class)))
+                .asString(UTF_8)
+                .isEqualTo(json);
+    }
+
+    @Test
+    void aConnectionNeverPrintsItsSettings() {
+        assertThat(new Connection("kafka:9092", Map.of("ssl.key.password", "secret")))
+                .hasToString("kafka:9092");
+    }
+}
