@@ -1,0 +1,207 @@
+package dev.saccade.ros;
+
+import com.github.luben.zstd.Zstd;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.zip.CRC32;
+
+/** Writes ROS 2 messages as an indexed MCAP file, in zstd chunks. Without {@link #close}, the whole chunks still read. */
+public final class McapWriter implements AutoCloseable {
+    /** Small enough to seek in, and to lose little in a crash. */
+    private static final int CHUNK_BYTES = 4 << 20;
+    /** Rosbag2's YAML for a reliable, transient-local publisher, so that a player latches the topic. */
+    private static final String LATCHED = """
+            - history: 1
+              depth: 1
+              reliability: 1
+              durability: 1
+              deadline: {sec: 9223372036, nsec: 854775807}
+              lifespan: {sec: 9223372036, nsec: 854775807}
+              liveliness: 1
+              liveliness_lease_duration: {sec: 9223372036, nsec: 854775807}
+              avoid_ros_namespace_conventions: false
+            """;
+
+    private final OutputStream out;
+    private final Map<String, Integer> schemaIds = new HashMap<>();
+    private final Map<String, Integer> channelIds = new HashMap<>();
+    private final Map<Integer, Long> counts = new TreeMap<>();
+    /** The summary's records, by opcode. */
+    private final Map<Integer, Bytes> summary = new TreeMap<>();
+
+    private final LongSummaryStatistics times = new LongSummaryStatistics();
+    private final Bytes chunk = new Bytes();
+    private final Map<Integer, Bytes> chunkIndexes = new TreeMap<>();
+    private LongSummaryStatistics chunkTimes = new LongSummaryStatistics();
+    private int chunks;
+    private long position;
+
+    /** Takes over a stream. */
+    public McapWriter(OutputStream out) throws IOException {
+        this.out = out;
+        put(Mcap.MAGIC);
+        put(record(Mcap.HEADER, new Bytes().text("ros2").text("saccade")));
+    }
+
+    /** Adds a message, logged at its own stamp. */
+    public void write(String topic, RosMessage message, boolean latched) throws IOException {
+        int channel = channelIds.containsKey(topic) ? channelIds.get(topic) : declare(topic, message, latched);
+        long time = Math.max(0, message.header().stampNs());
+        long sequence = counts.merge(channel, 1L, Long::sum);
+        chunkIndexes.computeIfAbsent(channel, id -> new Bytes()).number(time, 8).number(chunk.size(), 8);
+        chunk.raw(record(
+                Mcap.MESSAGE,
+                new Bytes()
+                        .number(channel, 2)
+                        .number(sequence, 4)
+                        .number(time, 8)
+                        .number(time, 8)
+                        .raw(message.toCdr())));
+        times.accept(time);
+        chunkTimes.accept(time);
+        if (chunk.size() >= CHUNK_BYTES) {
+            finishChunk();
+        }
+    }
+
+    private int declare(String topic, RosMessage message, boolean latched) throws IOException {
+        if (channelIds.size() == 0xFFFF) {
+            throw new IOException("an MCAP file holds at most 65,535 topics");
+        }
+        int schema = schemaIds.getOrDefault(message.type(), schemaIds.size() + 1);
+        if (schemaIds.putIfAbsent(message.type(), schema) == null) {
+            chunk.raw(summarise(
+                    Mcap.SCHEMA,
+                    new Bytes()
+                            .number(schema, 2)
+                            .text(message.type())
+                            .text("ros2msg")
+                            .text(message.definition())));
+        }
+        int channel = channelIds.size() + 1;
+        channelIds.put(topic, channel);
+        byte[] metadata = new Bytes()
+                .text("offered_qos_profiles")
+                .text(latched ? LATCHED : "")
+                .toByteArray();
+        chunk.raw(summarise(
+                Mcap.CHANNEL,
+                new Bytes()
+                        .number(channel, 2)
+                        .number(schema, 2)
+                        .text(topic)
+                        .text("cdr")
+                        .sized(metadata)));
+        return channel;
+    }
+
+    private byte[] summarise(int opcode, Bytes content) {
+        byte[] record = record(opcode, content);
+        summary.computeIfAbsent(opcode, key -> new Bytes()).raw(record);
+        return record;
+    }
+
+    /** Writes out the messages in hand. */
+    public void finishChunk() throws IOException {
+        if (chunkTimes.getCount() == 0) {
+            return;
+        }
+        byte[] records = chunk.toByteArray();
+        byte[] packed = Zstd.compress(records, 1);
+        CRC32 checksum = new CRC32();
+        checksum.update(records);
+        long start = position;
+        put(record(
+                Mcap.CHUNK,
+                span(chunkTimes)
+                        .number(records.length, 8)
+                        .number(checksum.getValue(), 4)
+                        .text("zstd")
+                        .number(packed.length, 8)
+                        .raw(packed)));
+        long end = position;
+        Bytes offsets = new Bytes();
+        for (Map.Entry<Integer, Bytes> index : chunkIndexes.entrySet()) {
+            offsets.number(index.getKey(), 2).number(position, 8);
+            put(record(
+                    Mcap.MESSAGE_INDEX,
+                    new Bytes().number(index.getKey(), 2).sized(index.getValue().toByteArray())));
+        }
+        summarise(
+                Mcap.CHUNK_INDEX,
+                span(chunkTimes)
+                        .number(start, 8)
+                        .number(end - start, 8)
+                        .sized(offsets.toByteArray())
+                        .number(position - end, 8)
+                        .text("zstd")
+                        .number(packed.length, 8)
+                        .number(records.length, 8));
+        chunks++;
+        chunk.reset();
+        chunkIndexes.clear();
+        chunkTimes = new LongSummaryStatistics();
+    }
+
+    private static Bytes span(LongSummaryStatistics stamps) {
+        return stamps.getCount() == 0
+                ? new Bytes().raw(new byte[16])
+                : new Bytes().number(stamps.getMin(), 8).number(stamps.getMax(), 8);
+    }
+
+    private static byte[] record(int opcode, Bytes content) {
+        return new Bytes()
+                .number(opcode, 1)
+                .number(content.size(), 8)
+                .raw(content.toByteArray())
+                .toByteArray();
+    }
+
+    private void put(byte[] bytes) throws IOException {
+        out.write(bytes);
+        position += bytes.length;
+    }
+
+    /** Writes the summary. A checksum of zero means that none was taken; each chunk has its own. */
+    @Override
+    public void close() throws IOException {
+        try (out) {
+            finishChunk();
+            put(record(Mcap.DATA_END, new Bytes().number(0, 4)));
+            Bytes byChannel = new Bytes();
+            counts.forEach((channel, count) -> byChannel.number(channel, 2).number(count, 8));
+            summarise(
+                    Mcap.STATISTICS,
+                    new Bytes()
+                            .number(times.getCount(), 8)
+                            .number(schemaIds.size(), 2)
+                            .number(channelIds.size(), 4)
+                            .number(0, 4)
+                            .number(0, 4)
+                            .number(chunks, 4)
+                            .raw(span(times).toByteArray())
+                            .sized(byChannel.toByteArray()));
+            long summaryStart = position;
+            Bytes offsets = new Bytes();
+            for (Map.Entry<Integer, Bytes> group : summary.entrySet()) {
+                offsets.raw(record(
+                        Mcap.SUMMARY_OFFSET,
+                        new Bytes()
+                                .number(group.getKey(), 1)
+                                .number(position, 8)
+                                .number(group.getValue().size(), 8)));
+                put(group.getValue().toByteArray());
+            }
+            long offsetsStart = position;
+            put(offsets.toByteArray());
+            put(record(
+                    Mcap.FOOTER,
+                    new Bytes().number(summaryStart, 8).number(offsetsStart, 8).number(0, 4)));
+            put(Mcap.MAGIC);
+        }
+    }
+}

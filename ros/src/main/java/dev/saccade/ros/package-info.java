@@ -1,0 +1,5 @@
+/** ROS 2's messages in CDR, MCAP files and the rosbridge protocol, with no ROS installed. */
+@NullMarked
+package dev.saccade.ros;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,120 @@
+package dev.saccade.ros;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
+
+class McapTest {
+    private static final RosHeader HEADER = new RosHeader(1_700_000_000_123_456_789L, "optical");
+
+    private static RosMessage.Image image(int index) {
+        byte[] pixels = new byte[35];
+        new Random(index).nextBytes(pixels);
+        return new RosMessage.Image(HEADER, 5, 7, "mono8", false, 7, pixels);
+    }
+
+    private static byte[] recording() throws IOException {
+        ByteArrayOutputStream file = new ByteArrayOutputStream();
+        try (McapWriter writer = new McapWriter(file)) {
+            writer.write("/labels", new RosMessage.LabelInfo(HEADER, List.of("sky", "road")), true);
+            for (int i = 0; i < 6; i++) {
+                writer.write("/image", image(i), false);
+                writer.finishChunk();
+            }
+        }
+        return file.toByteArray();
+    }
+
+    private static void read(byte[] file, List<RosMessage> into) throws IOException {
+        try (McapReader reader =
+                new McapReader(new ByteArrayInputStream(file), channel -> RosMessage.isImage(channel.type()))) {
+            for (McapReader.Message message = reader.next(); message != null; message = reader.next()) {
+                into.add(RosMessage.readImage(message.channel().type(), message.data()));
+            }
+        }
+    }
+
+    @Test
+    void messagesReadBackAsWritten() throws IOException {
+        List<RosMessage> messages = new ArrayList<>();
+        read(recording(), messages);
+        assertThat(messages)
+                .usingRecursiveComparison()
+                .isEqualTo(IntStream.range(0, 6).mapToObj(McapTest::image).toList());
+    }
+
+    @Property(tries = 200, seed = "14")
+    void aCutFileGivesItsFirstMessagesAndThenAnError(@ForAll long seed) throws IOException {
+        byte[] whole = recording();
+        List<RosMessage> messages = new ArrayList<>();
+        assertThatThrownBy(() -> read(Arrays.copyOf(whole, new Random(seed).nextInt(whole.length - 8)), messages))
+                .isInstanceOf(IOException.class);
+        assertThat(messages)
+                .usingRecursiveComparison()
+                .isEqualTo(IntStream.range(0, messages.size())
+                        .mapToObj(McapTest::image)
+                        .toList());
+    }
+
+    @Property(tries = 2000, seed = "15")
+    void noDamageCausesACrashAHangOrAHugeAllocation(@ForAll long seed) throws IOException {
+        byte[] file = damage(recording(), seed);
+        long before = allocated();
+        List<RosMessage> messages = new ArrayList<>();
+        try {
+            read(file, messages);
+        } catch (IOException refused) {
+            assertThat(refused.getMessage()).isNotBlank();
+        }
+        assertThat(allocated() - before).isLessThan(16 << 20);
+    }
+
+    @Property(tries = 2000, seed = "16")
+    void damagedCdrIsRefusedOrFitsItsBytes(@ForAll long seed) {
+        byte[] cdr = damage(image(0).toCdr(), seed);
+        try {
+            assertThat(RosMessage.readImage(cdr).toCdr().length).isLessThan(3 * cdr.length);
+        } catch (RosFormatException refused) {
+            assertThat(refused.getMessage()).isNotBlank();
+        }
+    }
+
+    @Test
+    void bigEndianCdrAndCompressedImagesAreToldFromTheBytes() throws IOException {
+        byte[] cdr = HexFormat.of()
+                .parseHex("00000000" + "00000002" + "00000003" + "0000000261000000" + "00000004706e6700"
+                        + "000000020102");
+        assertThat(RosMessage.readImage(cdr))
+                .usingRecursiveComparison()
+                .isEqualTo(
+                        new RosMessage.CompressedImage(new RosHeader(2_000_000_003L, "a"), "png", new byte[] {1, 2}));
+    }
+
+    /** Runs of 0x7F and 0xFF make lengths that are huge, or negative. */
+    private static byte[] damage(byte[] bytes, long seed) {
+        Random random = new Random(seed);
+        int at = random.nextInt(bytes.length);
+        Arrays.fill(bytes, at, Math.min(bytes.length, at + 1 + random.nextInt(4)), (byte)
+                List.of(0x7F, 0xFF, 0, 5, random.nextInt())
+                        .get(random.nextInt(5))
+                        .intValue());
+        return bytes;
+    }
+
+    private static long allocated() {
+        return ((com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean()).getCurrentThreadAllocatedBytes();
+    }
+}
