@@ -1,0 +1,35 @@
+package dev.saccade.ingest;
+
+import dev.saccade.scene.Drive;
+import dev.saccade.scene.Picture;
+import org.jspecify.annotations.Nullable;
+
+/** The built-in drive. */
+final class DriveSource implements Source {
+    private static final int FRAMES_A_SECOND = 30;
+    private static final int FRAMES = 20 * FRAMES_A_SECOND;
+
+    private final Drive drive = new Drive(Drive.BUILT_IN_SEED, 480, 360);
+    private final String camera;
+    private int frame;
+
+    DriveSource(String camera) {
+        this.camera = camera;
+    }
+
+    @Override
+    public @Nullable Shot next() {
+        if (frame == FRAMES) {
+            return null;
+        }
+        double seconds = (double) frame++ / FRAMES_A_SECOND;
+        Picture picture = drive.at(seconds);
+        return Shot.at(
+                camera, Jpeg.encode(picture.width(), picture.height(), picture.bgr()), Math.round(seconds * 1e9));
+    }
+
+    @Override
+    public long expectedFrames() {
+        return FRAMES;
+    }
+}

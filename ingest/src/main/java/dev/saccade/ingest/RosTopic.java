@@ -1,0 +1,52 @@
+package dev.saccade.ingest;
+
+import dev.saccade.ros.RosMessage;
+import dev.saccade.ros.Rosbridge;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+
+/** One image topic of a running robot, for as long as one connection to rosbridge lasts. */
+final class RosTopic implements Source {
+    private final Rosbridge bridge;
+    private final RosFrames frames;
+
+    RosTopic(URI address, String topic, String camera, Duration timeout) {
+        frames = new RosFrames(name -> camera);
+        try {
+            bridge = new Rosbridge(address, timeout);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+        try {
+            bridge.subscribe(topic);
+        } catch (IOException e) {
+            bridge.close();
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public Shot next() {
+        try {
+            while (true) {
+                Rosbridge.Received message = bridge.receive();
+                Shot shot = frames.shot(message.topic(), RosMessage.readImage(message.cdr()));
+                if (shot != null) {
+                    return shot;
+                }
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private static SourceException failure(IOException error) {
+        return new SourceException(String.valueOf(error.getMessage()), error);
+    }
+
+    @Override
+    public void close() {
+        bridge.close();
+    }
+}
