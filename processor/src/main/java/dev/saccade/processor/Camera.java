@@ -1,0 +1,148 @@
+package dev.saccade.processor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saccade.engine.CameraState;
+import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.hint.Hints;
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HintRecord;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+
+/**
+ * One camera in one task: the engine's state, and what the processor keeps beside it. Stored big-endian as
+ *
+ * <pre>
+ * byte   version, 1
+ * long   when it was last heard from, in milliseconds since 1970
+ * long   the number for a frame that has none
+ * short  length of the run's id
+ * bytes  the id, in UTF-8
+ * bytes  the engine's state, which has a version of its own
+ * </pre>
+ */
+final class Camera {
+    private static final byte VERSION = 1;
+    private static final int FIXED_BYTES = 19;
+
+    private final String id;
+    private CameraState state;
+    private String run = "";
+    private long nextFrame;
+    private long heardMs;
+    private long storedMs;
+    private boolean announced;
+    /** The numbers of the frames segmented lately, by which a hint's frame is found. */
+    private final Deque<Long> recent = new ArrayDeque<>();
+
+    Camera(String id) {
+        this.id = id;
+        state = new CameraState(id);
+    }
+
+    /** Throws {@link IllegalArgumentException} if the bytes are damaged or of a later version. */
+    static Camera restore(String id, byte[] stored) {
+        ByteBuffer in = ByteBuffer.wrap(stored);
+        if (stored.length < FIXED_BYTES
+                || in.get() != VERSION
+                || stored.length < FIXED_BYTES + in.getChar(FIXED_BYTES - 2)) {
+            throw new IllegalArgumentException("the state is damaged, or of a later release");
+        }
+        Camera camera = new Camera(id);
+        camera.heardMs = in.getLong();
+        camera.nextFrame = in.getLong();
+        byte[] run = new byte[in.getChar()];
+        in.get(run);
+        camera.run = new String(run, UTF_8);
+        camera.state = CameraState.fromBytes(in);
+        return camera;
+    }
+
+    /** When a stored camera was last heard from, without reading the rest. */
+    static long heardMs(byte[] stored) {
+        return stored.length < FIXED_BYTES ? 0 : ByteBuffer.wrap(stored).getLong(1);
+    }
+
+    byte[] store() {
+        byte[] runBytes = run.getBytes(UTF_8);
+        byte[] stored = state.toBytes(FIXED_BYTES + runBytes.length);
+        ByteBuffer.wrap(stored)
+                .put(VERSION)
+                .putLong(heardMs)
+                .putLong(nextFrame)
+                .putShort((short) runBytes.length)
+                .put(runBytes);
+        storedMs = heardMs;
+        return stored;
+    }
+
+    /** Notes a frame and numbers it. A new run starts afresh, so a file gives the same masks whatever came before. */
+    FrameHeaders admit(FrameHeaders headers, long nowMs) {
+        if (!headers.run().equals(run)) {
+            run = headers.run();
+            state = new CameraState(id);
+            nextFrame = 0;
+            recent.clear();
+        }
+        heardMs = nowMs;
+        return number(headers);
+    }
+
+    /** Numbers a record without taking it as part of any run. */
+    FrameHeaders number(FrameHeaders headers) {
+        long frame = Objects.requireNonNullElse(headers.frame(), nextFrame);
+        nextFrame = frame + 1;
+        return headers.numbered(frame);
+    }
+
+    void segmented(long frame) {
+        recent.add(frame);
+        if (recent.size() > Hints.HISTORY) {
+            recent.remove();
+        }
+    }
+
+    /** Takes or undoes a hint, or throws {@link IllegalArgumentException} saying what it lacks. */
+    void take(HintRecord hint, int classes) {
+        if (hint.id() != null && hint.undo()) {
+            state.undoHint(hint.id());
+            return;
+        }
+        if (hint.id() == null
+                || hint.x() == null
+                || hint.y() == null
+                || hint.label() == null
+                || hint.label() >= classes) {
+            throw new IllegalArgumentException("a hint needs id, x, y and a label below " + classes);
+        }
+        long given = Objects.requireNonNullElse(hint.frame(), Long.MAX_VALUE);
+        state.addHint(Hint.of(hint.id(), hint.label(), hint.x(), hint.y()), (int)
+                recent.stream().filter(frame -> frame > given).count());
+    }
+
+    /** True once: the camera's classes are published with its first mask in each task. */
+    boolean needsAnnouncing() {
+        boolean first = !announced;
+        announced = true;
+        return first;
+    }
+
+    String id() {
+        return id;
+    }
+
+    CameraState state() {
+        return state;
+    }
+
+    long heardMs() {
+        return heardMs;
+    }
+
+    long unstoredMs() {
+        return heardMs - storedMs;
+    }
+}

@@ -1,0 +1,250 @@
+package dev.saccade.processor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.saccade.engine.Segmenter;
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.model.Compute;
+import dev.saccade.engine.model.Network;
+import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.engine.probe.Budget;
+import dev.saccade.protocol.ClassList;
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HintRecord;
+import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Reject;
+import dev.saccade.protocol.Timings;
+import dev.saccade.protocol.Topics;
+import dev.saccade.protocol.Trace;
+import dev.saccade.scene.Drive;
+import java.awt.image.BufferedImage;
+import java.awt.image.DataBufferByte;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.imageio.ImageIO;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.test.TestRecord;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SegmentationTopologyTest {
+    private static final Topics TOPICS = new Topics("saccade");
+    private static Network network;
+
+    private final NewestFrames newest = new NewestFrames();
+    private final Segmenter segmenter = new Segmenter(network, Settings.DEFAULT.withConfidence(true));
+    private long nowMs = 1_000_000;
+    private TopologyTestDriver driver;
+
+    @BeforeAll
+    static void load() {
+        network = OnnxNetwork.bundled(Compute.ONE_CORE);
+    }
+
+    @AfterAll
+    static void unload() {
+        network.close();
+    }
+
+    @BeforeEach
+    void start(@TempDir Path state) {
+        ProcessorSettings settings = new ProcessorSettings(
+                Budget.parse("50%"), Map.of("slow", Budget.parse("500ms")), false, Duration.ofHours(1), () -> true);
+        Properties properties = new Properties();
+        properties.putAll(Map.of(
+                "application.id",
+                "test",
+                "state.dir",
+                state.toString(),
+                "default.key.serde",
+                Serdes.ByteArraySerde.class,
+                "default.value.serde",
+                Serdes.ByteArraySerde.class));
+        driver = new TopologyTestDriver(
+                SegmentationTopology.build(new Wiring(
+                        TOPICS,
+                        network.info(),
+                        settings,
+                        () -> segmenter,
+                        newest,
+                        () -> Instant.ofEpochMilli(nowMs),
+                        timings -> {})),
+                properties);
+    }
+
+    @AfterEach
+    void stop() {
+        driver.close();
+        segmenter.close();
+    }
+
+    private static byte[] image() throws IOException {
+        BufferedImage image = new BufferedImage(160, 120, BufferedImage.TYPE_3BYTE_BGR);
+        System.arraycopy(
+                new Drive(1, 160, 120).at(0).bgr(),
+                0,
+                ((DataBufferByte) image.getRaster().getDataBuffer()).getData(),
+                0,
+                3 * 160 * 120);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ImageIO.write(image, "jpg", out);
+        return out.toByteArray();
+    }
+
+    private void send(String topic, String camera, byte[] value, String... headers) {
+        Headers all = new RecordHeaders();
+        for (int i = 0; i < headers.length; i += 2) {
+            FrameHeaders.put(all, headers[i], headers[i + 1]);
+        }
+        driver.createInputTopic(topic, new StringSerializer(), new ByteArraySerializer())
+                .pipeInput(new TestRecord<>(camera, value, all, nowMs - 25));
+    }
+
+    private List<TestRecord<String, byte[]>> read(String topic) {
+        return driver.createOutputTopic(topic, new StringDeserializer(), new ByteArrayDeserializer())
+                .readRecordsToList();
+    }
+
+    private <T> List<T> read(String topic, Class<T> type) {
+        return read(topic).stream()
+                .map(record -> Json.read(record.value(), type))
+                .toList();
+    }
+
+    private byte[] stored(String camera) {
+        return driver.<String, byte[]>getKeyValueStore(Topics.STATE_STORE).get(camera);
+    }
+
+    @Test
+    void aBareImageGetsAMaskAndTheNextStartsFromIt() throws IOException {
+        send(TOPICS.frames(), null, image());
+        send(TOPICS.frames(), null, image());
+        List<TestRecord<String, byte[]>> masks = read(TOPICS.masks());
+        BufferedImage mask = ImageIO.read(new ByteArrayInputStream(masks.get(1).value()));
+        assertThat(List.of(mask.getWidth(), mask.getHeight(), mask.getType()))
+                .containsExactly(160, 120, BufferedImage.TYPE_BYTE_GRAY);
+        assertThat(Stream.of("frame", "source-partition", "source-offset", "model")
+                        .map(name -> FrameHeaders.text(masks.get(1).headers(), name)))
+                .containsExactly("1", "0", "1", network.info().id());
+        assertThat(read(TOPICS.timings(), Timings.class))
+                .map(timings -> timings.camera() + " " + (timings.samples() > 0) + " " + timings.latencyMs())
+                .containsExactly("unnamed false 25.0", "unnamed true 25.0");
+        assertThat(read(TOPICS.classes(), ClassList.class))
+                .singleElement()
+                .matches(classes -> classes.names().contains("road"));
+        assertThat(read(TOPICS.confidence())).hasSize(2);
+    }
+
+    @Test
+    void badRecordsAreRejectedWithAReasonAndTheStreamGoesOn() throws IOException {
+        send(TOPICS.frames(), "a", null);
+        send(TOPICS.frames(), "a", "hello".getBytes(UTF_8));
+        send(TOPICS.frames(), "a", Arrays.copyOf(image(), 900));
+        send(TOPICS.frames(), "a", image(), "frame", "seven");
+        send(TOPICS.frames(), "x".repeat(300), image());
+        send(TOPICS.frames(), "a", image(), "frame", "9");
+        send(TOPICS.frames(), "a", image(), "frame", "2");
+        assertThat(read(TOPICS.rejects(), Reject.class))
+                .map(reject -> reject.offset() + " " + reject.reason())
+                .containsExactly(
+                        "0 the frame is empty",
+                        "1 the frame is not a JPEG or PNG image",
+                        "2 the JPEG image is cut short",
+                        "3 the frame header must be a whole number from 0, written as text, but is 'seven'",
+                        "4 the camera id is over 256 bytes");
+        assertThat(read(TOPICS.timings(), Timings.class))
+                .map(Timings::sourceOffset)
+                .containsExactly(0L, 1L, 2L, 3L, 4L, 5L, 6L);
+        assertThat(read(TOPICS.masks())).hasSize(2);
+    }
+
+    @Test
+    void onlyALiveFrameWithASuccessorIsSkipped() throws IOException {
+        newest.fetched(0, "a".getBytes(UTF_8), 4);
+        send(TOPICS.frames(), "a", image(), "live", "true");
+        send(TOPICS.frames(), "a", image());
+        send(TOPICS.frames(), "a", image(), "live", "false");
+        send(TOPICS.frames(), "slow", image(), "live", "true");
+        send(TOPICS.frames(), "a", image(), "live", "true");
+        assertThat(read(TOPICS.timings(), Timings.class))
+                .map(timings -> timings.status() + " " + timings.budget())
+                .containsExactly("SKIPPED 50%", "SEGMENTED 50%", "SEGMENTED 50%", "SEGMENTED 500ms", "SEGMENTED 50%");
+    }
+
+    @Test
+    void aFileIsStoredAtEveryCommitAndALiveCameraOnceASecond() throws IOException {
+        for (int frame = 0; frame < 8; frame++, nowMs += 300) {
+            send(TOPICS.frames(), "file", image());
+            send(TOPICS.frames(), "live", image(), "live", "true");
+        }
+        assertThat(read("test-cameras-changelog").stream()
+                        .collect(Collectors.groupingBy(TestRecord::key, Collectors.counting())))
+                .isEqualTo(Map.of("file", 8L, "live", 2L));
+    }
+
+    @Test
+    void stateGoesWithTheLastFrameOrAfterLongSilence() throws IOException {
+        send(TOPICS.frames(), "ended", image());
+        send(TOPICS.frames(), "ended", image(), "end", "true");
+        send(TOPICS.frames(), "gone", image());
+        nowMs += Duration.ofMinutes(61).toMillis();
+        send(TOPICS.frames(), "here", image());
+        driver.advanceWallClockTime(Duration.ofMinutes(2));
+        assertThat(Stream.of("ended", "gone", "here").filter(camera -> stored(camera) != null))
+                .containsExactly("here");
+    }
+
+    @Test
+    void aNewRunOrUnreadableStateStartsAfresh() throws IOException {
+        driver.<String, byte[]>getKeyValueStore(Topics.STATE_STORE).put("a", new byte[] {9, 9});
+        for (String run : List.of("one", "one", "two")) {
+            send(TOPICS.frames(), "a", image(), "run", run);
+        }
+        assertThat(read(TOPICS.timings(), Timings.class))
+                .map(timings -> timings.frame() + " " + (timings.samples() > 0))
+                .containsExactly("0 false", "1 true", "0 false");
+    }
+
+    @Test
+    void aHintChangesLaterMasksIsStoredAndIsRefusedIfItMakesNoSense() throws IOException {
+        send(TOPICS.frames(), "a", image());
+        send(TOPICS.hints(), "a", Json.write(new HintRecord("h", 0L, 0.5f, 0.9f, 6, false)));
+        send(TOPICS.hints(), "a", Json.write(new HintRecord("bad", 0L, 0.5f, 0.9f, 99, false)));
+        send(TOPICS.hints(), "a", "[".getBytes(UTF_8));
+        assertThat(Camera.restore("a", stored("a")).state().hints()).hasSize(1);
+        send(TOPICS.frames(), "a", image());
+        assertThat(ImageIO.read(new ByteArrayInputStream(
+                                read(TOPICS.masks()).get(1).value()))
+                        .getRaster()
+                        .getSample(80, 108, 0))
+                .isEqualTo(6);
+        assertThat(read(TOPICS.trace(), Trace.class).get(1).hints())
+                .map(HintRecord::id)
+                .containsExactly("h");
+        assertThat(read(TOPICS.rejects(), Reject.class))
+                .hasSize(2)
+                .allMatch(reject -> reject.topic().equals(TOPICS.hints()));
+    }
+}
