@@ -1,0 +1,5 @@
+/** From the output topics to files. */
+@NullMarked
+package dev.saccade.sink;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,239 @@
+package dev.saccade.sink.viewer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.saccade.protocol.ClusterException;
+import dev.saccade.protocol.HintRecord;
+import dev.saccade.protocol.Json;
+import dev.saccade.sink.Output;
+import dev.saccade.sink.Result;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/** Serves the page. The page pulls pictures when it is ready for them, so a slow browser misses some and slows nothing. */
+public final class Viewer implements Output {
+    private static final Map<String, String> TYPES =
+            Map.of("html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
+    private static final Duration LONG_POLL = Duration.ofSeconds(1);
+    /** A page asks for its state twice a second, so it learns that the run is over before the server goes. */
+    private static final Duration FAREWELL = Duration.ofMillis(1200);
+
+    private static final int MOST_HINT_BYTES = 4096;
+    private static final int THREADS = 32;
+
+    private final Board board = new Board();
+    private final Gate gate;
+    private final HttpServer server;
+    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, task -> {
+        Thread thread = new Thread(task, "saccade-viewer");
+        thread.setDaemon(true);
+        return thread;
+    });
+    private final Supplier<Producer<byte[], byte[]>> connect;
+    private final String hintsTopic;
+    private @Nullable Producer<byte[], byte[]> producer;
+
+    /**
+     * Where to listen, and for whom.
+     *
+     * @param address if its port is busy, any other is taken
+     * @param names host names, beyond addresses and localhost, by which the page may be reached
+     */
+    public record Access(
+            InetSocketAddress address,
+            Set<String> names,
+            @Nullable String token) {}
+
+    /** Starts serving. {@code connect} is called when the first hint is given. */
+    public Viewer(Access access, Supplier<Producer<byte[], byte[]>> connect, String hintsTopic) {
+        this.connect = connect;
+        this.hintsTopic = hintsTopic;
+        if (access.address().isUnresolved()) {
+            throw new IllegalArgumentException(
+                    "the viewer's host " + access.address().getHostString() + " is unknown");
+        }
+        gate = new Gate(access.address().getAddress().isLoopbackAddress(), access.names(), access.token());
+        // Without this, the JDK's server holds each reply's body back for 40 ms.
+        System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+        server = listen(access.address());
+        server.setExecutor(threads);
+        server.createContext("/", exchange -> {
+            try (exchange) {
+                handle(exchange);
+            }
+        });
+        server.start();
+    }
+
+    private static HttpServer listen(InetSocketAddress address) {
+        try {
+            return HttpServer.create(address, 0);
+        } catch (IOException e) {
+            if (address.getPort() == 0) {
+                throw new UncheckedIOException(
+                        "the viewer cannot listen on " + address.getHostString() + "; give --no-viewer to go without",
+                        e);
+            }
+            return listen(new InetSocketAddress(address.getAddress(), 0));
+        }
+    }
+
+    /** The page's address. */
+    public String url() {
+        InetAddress host = server.getAddress().getAddress();
+        return "http://"
+                + (host.isAnyLocalAddress()
+                        ? "127.0.0.1"
+                        : host instanceof Inet6Address
+                                ? "[" + host.getHostAddress().replace("0:0:0:0:0:0:0:1", "::1") + "]"
+                                : host.getHostAddress())
+                + ":" + server.getAddress().getPort() + "/";
+    }
+
+    /** Whether someone is looking at a camera's layers just now. */
+    public boolean wantsTrace() {
+        return board.wantsTrace();
+    }
+
+    private void handle(HttpExchange exchange) throws IOException {
+        String path = exchange.getRequestURI().getPath();
+        if (!gate.isOurs(exchange.getRequestHeaders())) {
+            refuse(
+                    exchange,
+                    403,
+                    "This request is from another site, or for a host name that --viewer-name does not give.");
+        } else if (!path.startsWith("/api/")) {
+            serveFile(exchange, path.equals("/") ? "index.html" : path.substring(1));
+        } else if (!gate.hasToken(exchange.getRequestHeaders())) {
+            refuse(exchange, 401, "This viewer needs its token.");
+        } else {
+            try {
+                answer(exchange, exchange.getRequestMethod() + " " + path);
+            } catch (IllegalArgumentException e) {
+                refuse(exchange, 400, String.valueOf(e.getMessage()));
+            } catch (ClusterException | KafkaException e) {
+                refuse(exchange, 502, String.valueOf(e.getMessage()));
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void answer(HttpExchange exchange, String route) throws IOException, InterruptedException {
+        String camera = parameter(exchange, "camera", "");
+        switch (route) {
+            case "GET /api/state" -> send(exchange, 200, "application/json", Json.write(board.overview(camera)));
+            case "GET /api/picture" -> {
+                Optional<Board.Still> still = board.after(
+                        camera,
+                        Long.parseLong(parameter(exchange, "after", "0")),
+                        parameter(exchange, "wait", "").isEmpty() ? Duration.ZERO : LONG_POLL);
+                send(
+                        exchange,
+                        still.isPresent() ? 200 : 204,
+                        "application/json",
+                        still.map(Json::write).orElse(new byte[0]));
+            }
+            case "POST /api/hints" -> {
+                HintRecord hint = Json.read(exchange.getRequestBody().readNBytes(MOST_HINT_BYTES), HintRecord.class);
+                Board.Still still = board.after(camera, 0, Duration.ZERO)
+                        .orElseThrow(() -> new IllegalArgumentException("There is no such camera."));
+                ClusterException.await(
+                        producer()
+                                .send(new ProducerRecord<>(
+                                        hintsTopic, still.partition(), camera.getBytes(UTF_8), Json.write(hint))),
+                        "publish the hint");
+                send(exchange, 204, "text/plain", new byte[0]);
+            }
+            default -> refuse(exchange, 404, "Not found.");
+        }
+    }
+
+    private synchronized Producer<byte[], byte[]> producer() {
+        if (producer == null) {
+            producer = connect.get();
+        }
+        return producer;
+    }
+
+    private static String parameter(HttpExchange exchange, String name, String otherwise) {
+        return Arrays.stream(Objects.toString(exchange.getRequestURI().getRawQuery(), "")
+                        .split("&", -1))
+                .filter(pair -> pair.startsWith(name + "="))
+                .map(pair -> URLDecoder.decode(pair.substring(name.length() + 1), UTF_8))
+                .findFirst()
+                .orElse(otherwise);
+    }
+
+    private static void serveFile(HttpExchange exchange, String name) throws IOException {
+        String type = name.matches("[a-z]+\\.[a-z]+") ? TYPES.get(name.substring(name.indexOf('.') + 1)) : null;
+        try (InputStream file = type == null ? null : Viewer.class.getResourceAsStream(name)) {
+            if (file == null || type == null) {
+                refuse(exchange, 404, "Not found.");
+            } else {
+                send(exchange, 200, type, file.readAllBytes());
+            }
+        }
+    }
+
+    private static void refuse(HttpExchange exchange, int status, String why) throws IOException {
+        send(exchange, status, "text/plain", why.getBytes(UTF_8));
+    }
+
+    private static void send(HttpExchange exchange, int status, String type, byte[] body) throws IOException {
+        Map.of(
+                        "Content-Type",
+                        type + "; charset=utf-8",
+                        "Cache-Control",
+                        "no-store",
+                        "X-Content-Type-Options",
+                        "nosniff",
+                        "Referrer-Policy",
+                        "no-referrer",
+                        "Content-Security-Policy",
+                        "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'")
+                .forEach(exchange.getResponseHeaders()::set);
+        exchange.sendResponseHeaders(status, body.length == 0 ? -1 : body.length);
+        exchange.getResponseBody().write(body);
+    }
+
+    @Override
+    public void accept(Result result) {
+        board.accept(result);
+    }
+
+    @Override
+    public void close() {
+        board.finish();
+        if (board.isWatched()) {
+            java.util.concurrent.locks.LockSupport.parkNanos(FAREWELL.toNanos());
+        }
+        server.stop(0);
+        threads.shutdownNow();
+        synchronized (this) {
+            if (producer != null) {
+                producer.close(Duration.ofSeconds(2));
+            }
+        }
+    }
+}
