@@ -1,0 +1,63 @@
+package dev.saccade.bench;
+
+import dev.saccade.engine.image.Frame;
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.motion.Flow;
+import dev.saccade.engine.motion.InverseSearch;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The share of pixels whose label differs from that of the place they came from in the frame before. */
+final class Flicker implements AutoCloseable {
+    private final Frame frame = new Frame();
+    private final UnaryOperator<Size> workingSize;
+    private @Nullable Last last;
+    private long changed;
+    private long compared;
+
+    private record Last(Size size, byte[] grey, byte[] labels, InverseSearch search) {}
+
+    Flicker(UnaryOperator<Size> workingSize) {
+        this.workingSize = workingSize;
+    }
+
+    void add(byte[] image, byte[] labels) {
+        frame.decode(image, workingSize);
+        Size size = frame.source();
+        Size grid = frame.working().half();
+        byte[][] lab = new byte[3][grid.area()];
+        frame.toLab(grid, lab);
+        InverseSearch search = last != null && last.size().equals(size) ? last.search() : new InverseSearch(grid);
+        if (last != null && last.size().equals(size)) {
+            compare(search.estimate(last.grey(), lab[0], (left, top, side) -> true), size, last.labels(), labels);
+        }
+        last = new Last(size, lab[0], labels, search);
+    }
+
+    private void compare(Flow flow, Size size, byte[] before, byte[] now) {
+        Size grid = flow.size();
+        for (int y = 0; y < size.height(); y++) {
+            int row = y * grid.height() / size.height() * grid.width();
+            for (int x = 0; x < size.width(); x++) {
+                int cell = row + x * grid.width() / size.width();
+                int fromX = Math.round(x + flow.x()[cell] * size.width() / grid.width());
+                int fromY = Math.round(y + flow.y()[cell] * size.height() / grid.height());
+                if (fromX >= 0 && fromY >= 0 && fromX < size.width() && fromY < size.height()) {
+                    compared++;
+                    changed += before[fromY * size.width() + fromX] != now[y * size.width() + x] ? 1 : 0;
+                }
+            }
+        }
+    }
+
+    /** In per cent; null if no two frames were compared. */
+    @Nullable
+    Double percent() {
+        return compared == 0 ? null : 100.0 * changed / compared;
+    }
+
+    @Override
+    public void close() {
+        frame.close();
+    }
+}
