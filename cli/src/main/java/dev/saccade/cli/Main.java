@@ -1,0 +1,186 @@
+package dev.saccade.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saccade.ingest.SourceException;
+import dev.saccade.protocol.ClusterException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** The {@code saccade} command. */
+@Command(
+        name = "saccade",
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        scope = CommandLine.ScopeType.INHERIT,
+        usageHelpAutoWidth = true,
+        sortOptions = false,
+        showDefaultValues = true,
+        description = "Semantic segmentation of video streams on Kafka, within a time budget, on a CPU.",
+        subcommands = {
+            RunCommand.class,
+            BrokerCommand.class,
+            IngestCommand.class,
+            ProcessCommand.class,
+            SinkCommand.class,
+            ReplayCommand.class,
+            EvalCommand.class,
+            RefineCommand.class,
+            ModelCommand.class,
+            picocli.AutoComplete.GenerateCompletion.class
+        },
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {
+            "0:Done.",
+            "1:Failed, or some frames could not be read or were rejected.",
+            "2:A mistake in the command, or in a file that it names.",
+            "3:The Kafka cluster could not be reached, or refused."
+        })
+public final class Main {
+    static final int FAILED = 1;
+    static final int MISTAKE = 2;
+    static final int CLUSTER = 3;
+
+    @Option(
+            names = {"-v", "--verbose"},
+            scope = CommandLine.ScopeType.INHERIT,
+            description = "Show Kafka's and FFmpeg's logs, and stack traces.")
+    boolean verbose;
+
+    @Option(
+            names = "--config",
+            paramLabel = "FILE",
+            scope = CommandLine.ScopeType.INHERIT,
+            description =
+                    "Settings as lines of option=value. Flags win over SACCADE_OPTION variables, and those over the file.")
+    @Nullable
+    Path config;
+
+    private Main() {}
+
+    /** Runs a command and exits with its status. */
+    public static void main(String[] args) {
+        Stop.onSignals();
+        int status = FAILED;
+        try {
+            status = execute(
+                    args,
+                    System.getenv(),
+                    new PrintWriter(System.out, true, UTF_8),
+                    new PrintWriter(System.err, true, UTF_8));
+        } finally {
+            Stop.finished();
+        }
+        System.exit(status);
+    }
+
+    static int execute(String[] args, Map<String, String> environment, PrintWriter out, PrintWriter err) {
+        Main main = new Main();
+        CommandLine command = new CommandLine(main)
+                .setOut(out)
+                .setErr(err)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true);
+        Converters.register(command);
+        command.setDefaultValueProvider(new Defaults(command.getCommandSpec(), args, environment));
+        command.setExecutionStrategy(parsed -> {
+            configureLogs(main.verbose);
+            return new CommandLine.RunLast().execute(parsed);
+        });
+        command.setParameterExceptionHandler((error, ignored) -> {
+            if (args.length == 0) {
+                command.usage(err);
+            } else {
+                err.println(oneLine(error.getMessage() + "; see `"
+                        + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`"));
+            }
+            return MISTAKE;
+        });
+        command.setExecutionExceptionHandler((error, ignored, parsed) -> report(error, main.verbose, err));
+        try {
+            return command.execute(args);
+        } catch (OutOfMemoryError e) {
+            err.println("saccade: out of memory; allow more with JAVA_OPTS=-Xmx8g");
+            return FAILED;
+        }
+    }
+
+    private static int report(Exception error, boolean verbose, PrintWriter err) {
+        if (verbose) {
+            error.printStackTrace(err);
+        }
+        boolean mistake = error instanceof IllegalArgumentException || error instanceof SourceException;
+        boolean explained = mistake || error instanceof ClusterException;
+        err.println(oneLine(
+                error instanceof UncheckedIOException io
+                        ? io.getMessage() + " (" + describe(io.getCause()) + ")"
+                        : error instanceof IOException
+                                ? describe(error)
+                                : explained ? error.getMessage() : error + "; --verbose shows where"));
+        return mistake
+                ? MISTAKE
+                : error instanceof ClusterException || error instanceof KafkaException ? CLUSTER : FAILED;
+    }
+
+    /** Java's file errors give the path as their message, and the cause only in their class name. */
+    private static String describe(@Nullable Throwable error) {
+        return error instanceof FileSystemException file && file.getReason() == null
+                ? file.getFile() + ": "
+                        + file.getClass()
+                                .getSimpleName()
+                                .replace("Exception", "")
+                                .replaceAll("(?<=.)(?=[A-Z])", " ")
+                                .toLowerCase(Locale.ROOT)
+                : String.valueOf(error == null ? null : error.getMessage());
+    }
+
+    /** A message may quote an argument, and so a camera's address; all but its scheme is taken out if it could hold a password. */
+    static String oneLine(@Nullable String message) {
+        return "saccade: "
+                + String.valueOf(message)
+                        .replaceAll("\\s*\\R\\s*", " ")
+                        .replaceAll("(?i)\\b((?:rtsps?|https?)://)\\S*[@?=]\\S*", "$1...");
+    }
+
+    private static void configureLogs(boolean verbose) {
+        Map.of(
+                        "defaultLogLevel",
+                        verbose ? "info" : "off",
+                        "log.dev.saccade",
+                        verbose ? "debug" : "info",
+                        "showThreadName",
+                        String.valueOf(verbose),
+                        "showLogName",
+                        String.valueOf(verbose),
+                        "showDateTime",
+                        String.valueOf(verbose))
+                .forEach((name, value) -> System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + name, value));
+    }
+
+    static boolean isVerbose(CommandSpec spec) {
+        return ((Main) spec.root().userObject()).verbose;
+    }
+
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "saccade "
+                        + Objects.requireNonNullElse(
+                                Main.class.getPackage().getImplementationVersion(), "(not packaged)")
+            };
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.saccade.cli;
+
+import dev.saccade.ingest.Source;
+import dev.saccade.ingest.Sources;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code saccade run}. */
+@Command(
+        name = "run",
+        description = "Segments sources, with ingest, processor, sink and a Kafka broker all in one process.",
+        footer = {
+            "%nExamples:",
+            "  saccade run",
+            "  saccade run drive.mp4 frames/ --budget 20%% --out results",
+            "  saccade run rtsp://camera.local/stream --bootstrap kafka:9092"
+        })
+final class RunCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(
+            paramLabel = "SOURCE",
+            description = SourceOptions.KINDS + " With none, 20 seconds of a generated drive.")
+    List<String> names = new ArrayList<>();
+
+    @Mixin
+    SourceOptions sources;
+
+    @Mixin
+    OutputOptions output;
+
+    @Mixin
+    ProcessingOptions processing;
+
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    TopicOptions topics;
+
+    @Mixin
+    Monitor.Options monitoring;
+
+    @Override
+    public Integer call() throws IOException {
+        List<Source> opened = sources.open(names.isEmpty() ? List.of(Sources.DRIVE) : names, Main.isVerbose(spec));
+        if (output.mcap == null && !output.noFiles && names.stream().anyMatch(Sources::isMcap)) {
+            output.mcap = output.folder().resolve("saccade.mcap");
+        }
+        return new Session(
+                        topics,
+                        processing,
+                        monitoring,
+                        spec.commandLine().getOut(),
+                        spec.commandLine().getErr())
+                .run(opened, sources.mostFrames(), cluster.named().orElse(null), topics.topics, output);
+    }
+}

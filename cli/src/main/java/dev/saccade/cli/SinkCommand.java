@@ -1,0 +1,86 @@
+package dev.saccade.cli;
+
+import dev.saccade.protocol.Connection;
+import dev.saccade.sink.Output;
+import dev.saccade.sink.SinkService;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import org.apache.kafka.clients.admin.Admin;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** {@code saccade sink}. */
+@Command(
+        name = "sink",
+        description =
+                "Writes masks, timings and overlay videos from the topics, until stopped. With the same --out it goes on where it stopped.",
+        footer = {"%nExample:", "  saccade sink --bootstrap kafka:9092 --out results"})
+final class SinkCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Mixin
+    OutputOptions output;
+
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    TopicOptions topics;
+
+    @Mixin
+    Monitor.Options monitoring;
+
+    @Override
+    public Integer call() throws IOException {
+        Connection connection = cluster.connection();
+        try (Monitor monitor = monitoring.open();
+                Admin admin = connection.admin()) {
+            Summary summary = new Summary(monitor == null ? timings -> {} : monitor::record);
+            List<Output> outputs = output.open(
+                            summary,
+                            () -> connection,
+                            topics.topics,
+                            spec.commandLine().getOut())
+                    .outputs();
+            String group =
+                    topics.topics.sinkGroupPrefix() + (output.noFiles ? UUID.randomUUID() : identity(output.folder()));
+            topics.layout().create(admin, topics.topics);
+            Stop.windDownOnSignal();
+            try (SinkService sink = new SinkService(
+                    connection,
+                    admin,
+                    topics.topics,
+                    new SinkService.Scope(group, output.noFiles && output.mcap == null, run -> true),
+                    outputs)) {
+                if (monitor != null) {
+                    monitor.readyWhen(admin, sink::isReady);
+                }
+                Stop.serve(
+                        sink::requireAlive,
+                        sink::isReady,
+                        () -> spec.commandLine()
+                                .getOut()
+                                .println("Reading " + topics.topics.masks()
+                                        + (output.noFiles ? "" : " into " + output.folder())));
+            }
+            spec.commandLine().getOut().println(summary.report());
+        }
+        return 0;
+    }
+
+    /** The consumer group belongs to the folder: a new or emptied folder gets all that the topics still hold. */
+    private static String identity(Path folder) throws IOException {
+        Path file = folder.resolve(".sink");
+        if (!Files.exists(file) || Files.size(file) == 0) {
+            Files.writeString(file, UUID.randomUUID().toString());
+        }
+        return Files.readString(file).strip();
+    }
+}

@@ -1,0 +1,65 @@
+package dev.saccade.cli;
+
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+
+/** Lets a command wind down in order when the process is told to end. */
+final class Stop {
+    private static final CountDownLatch REQUESTED = new CountDownLatch(1);
+    private static final CountDownLatch FINISHED = new CountDownLatch(1);
+    private static volatile boolean windsDown;
+
+    private Stop() {}
+
+    static void onSignals() {
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            REQUESTED.countDown();
+            await(FINISHED, Duration.ofSeconds(windsDown ? 45 : 0));
+        }));
+    }
+
+    /** From now on the process waits for the command to finish; until now a signal ended it at once. */
+    static void windDownOnSignal() {
+        windsDown = true;
+    }
+
+    static void finished() {
+        FINISHED.countDown();
+    }
+
+    /** Waits up to this long, and says whether the command should stop. */
+    static boolean requestedWithin(Duration time) {
+        return await(REQUESTED, time);
+    }
+
+    /** Waits until a condition holds, and returns false if the command should stop first. */
+    static boolean waitFor(BooleanSupplier condition) {
+        while (!condition.getAsBoolean()) {
+            if (requestedWithin(Duration.ofMillis(50))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Runs a service until it is told to stop or its check throws, and announces it once it is ready. */
+    static void serve(Runnable check, BooleanSupplier ready, Runnable announce) {
+        for (boolean announced = false; !requestedWithin(Duration.ofMillis(50)); ) {
+            check.run();
+            if (!announced && ready.getAsBoolean()) {
+                announced = true;
+                announce.run();
+            }
+        }
+    }
+
+    private static boolean await(CountDownLatch latch, Duration time) {
+        try {
+            return latch.await(time.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            return true;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.saccade.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses CODE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.saccade");
+
+    @ParameterizedTest
+    @CsvSource({
+        "scene, javax.imageio",
+        "inference, jdk.incubator.vector",
+        "protocol, org.apache.kafka.clients org.apache.kafka.common com.fasterxml",
+        "ros, com.fasterxml com.github.luben org.apache.commons.compress",
+        "engine, dev.saccade.inference dev.saccade.scene org.bytedeco.opencv org.bytedeco.javacpp ai.onnxruntime org.ejml com.fasterxml javax.imageio",
+        "ingest, dev.saccade.protocol dev.saccade.ros dev.saccade.scene org.bytedeco org.apache.kafka.clients org.apache.kafka.common",
+        "processor, dev.saccade.protocol dev.saccade.engine org.apache.kafka org.rocksdb",
+        "sink, dev.saccade.protocol dev.saccade.ros org.bytedeco org.apache.kafka.clients org.apache.kafka.common com.sun.net.httpserver",
+        "bench, dev.saccade.engine dev.saccade.inference org.ejml javax.imageio"
+    })
+    void aModuleUsesOnlyWhatItMay(String module, String allowed) {
+        String[] packages = Stream.concat(
+                        Stream.of("java", "org.jspecify", "org.slf4j", "dev.saccade." + module),
+                        Arrays.stream(allowed.split(" ", -1)))
+                .map(name -> name + "..")
+                .toArray(String[]::new);
+        classes()
+                .that()
+                .resideInAPackage("dev.saccade." + module + "..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(packages)
+                .check(CODE);
+    }
+}

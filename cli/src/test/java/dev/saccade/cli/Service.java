@@ -1,0 +1,66 @@
+package dev.saccade.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** One command's run as a process of its own, which can be signalled. */
+final class Service implements AutoCloseable {
+    private final Process process;
+    private final Path log;
+
+    Service(Path folder, Object... args) throws IOException {
+        log = Files.createTempFile(folder, "service", ".log");
+        Stream<Object> java = Stream.of(
+                Path.of(System.getProperty("java.home"), "bin", "java"),
+                "-XX:+UseSerialGC",
+                "-XX:TieredStopAtLevel=1",
+                "-Djava.io.tmpdir=" + folder,
+                "-cp",
+                System.getProperty("java.class.path"),
+                Main.class.getName());
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(java, Arrays.stream(args))
+                        .map(String::valueOf)
+                        .toList())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile());
+        builder.environment().put("SACCADE_STATE", folder.resolve("state").toString());
+        process = builder.start();
+    }
+
+    String log() throws IOException {
+        return Files.readString(log);
+    }
+
+    /** Waits for a pattern in the output, and returns its last group. */
+    String await(String pattern) throws Exception {
+        Needs.eventually(pattern, () -> Pattern.compile(pattern).matcher(log()).find() || !process.isAlive());
+        Matcher matcher = Pattern.compile(pattern).matcher(log());
+        assertThat(matcher.find()).as(log()).isTrue();
+        return matcher.group(matcher.groupCount());
+    }
+
+    int exitStatus() throws Exception {
+        assertThat(process.waitFor(120, TimeUnit.SECONDS)).as(log()).isTrue();
+        return process.exitValue();
+    }
+
+    /** SIGTERM. */
+    void terminate() throws Exception {
+        process.destroy();
+        exitStatus();
+    }
+
+    /** SIGKILL. */
+    @Override
+    public void close() {
+        process.destroyForcibly().onExit().join();
+    }
+}
