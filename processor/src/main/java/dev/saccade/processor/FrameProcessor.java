@@ -58,9 +58,9 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
             return;
         }
         boolean superseded = wiring.newest().hasSuccessor(source.partition(), record.key(), source.offset());
-        if (!superseded) {
-            // A mask is visible only once committed. A transaction costs a third of a frame, so a backlog's frames
-            // share one.
+        if (!superseded || wiring.settings().tracing().getAsBoolean()) {
+            // A mask is visible only once committed. A transaction costs a third of a frame, so a backlog's
+            // frames share one unless someone is watching.
             context.commit();
         }
         Reply reply = new Reply(wiring, context, source.partition(), source.offset(), record.timestamp());

@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * SLIC superpixels (Achanta and others, 2012) and their graph.
  *
- * <p>Departures, all for speed on video: colour is three byte planes of the caller's choosing; centres carry over
+ * <p>Departures, all for speed on video: colour is 8-bit Lab, as three planes; centres carry over
  * from the last frame, so one round is enough; each centre stays near its place on the grid, so a pixel need only
  * try four; and a region's stray pixels are not merged away.
  */
@@ -16,6 +16,9 @@ public final class Slic {
     private static final float COMPACTNESS = 14;
     /** The difference of two regions' mean colours at which their edge has half its weight. */
     private static final float CONTRAST = 20;
+
+    /** In 8-bit Lab, lightness is stretched by 2.55 and the other two planes are not; this evens their squares out. */
+    private static final int CHROMA = 6;
 
     private final int width;
     private final int height;
@@ -120,7 +123,7 @@ public final class Slic {
         int d1 = one - centres[at + 2];
         int d2 = two - centres[at + 3];
         int d3 = three - centres[at + 4];
-        return 4 * (spatial * (dx * dx + dy * dy) + 16 * (d1 * d1 + d2 * d2 + d3 * d3));
+        return 4 * (spatial * (dx * dx + dy * dy) + 16 * (d1 * d1 + CHROMA * (d2 * d2 + d3 * d3)));
     }
 
     private void moveCentres(byte[][] planes, short[] centres) {
@@ -158,7 +161,7 @@ public final class Slic {
             float squared = 0;
             for (int channel = 2; channel < CENTRE_SIZE; channel++) {
                 int difference = centres[one * CENTRE_SIZE + channel] - centres[other * CENTRE_SIZE + channel];
-                squared += difference * difference;
+                squared += (channel == 2 ? 1 : CHROMA) * difference * difference;
             }
             graph.join(one, other, 1 / (1 + squared / (CONTRAST * CONTRAST)));
         }
