@@ -74,7 +74,7 @@ final class PaperOptions {
     @Option(
             names = "--values",
             paramLabel = "T",
-            description = "Values drawn for each unknown unary (default: 4; with --reveal, 5).")
+            description = "Values drawn for each unknown unary (default: 3; with --reveal, 5).")
     @Nullable
     Integer values;
 

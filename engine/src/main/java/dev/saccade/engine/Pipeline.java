@@ -65,7 +65,7 @@ final class Pipeline {
                 eye,
                 new Tracker(grid),
                 new ProbeChooser(model, frame.working()),
-                new Plan(source, settings.polish()));
+                new Plan(source));
         flow = new InverseSearch(grid);
         attention = attentionFor.apply(grid);
         polish = new Polish(

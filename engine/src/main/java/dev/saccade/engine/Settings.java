@@ -24,7 +24,7 @@ public record Settings(
         boolean confidence,
         @Nullable Tuning tuning) {
     /** Everything on. A window sums over so many regions that a few samples rank it well. */
-    public static final Settings DEFAULT = new Settings(Reward.ELC, 4, 1, true, true, false, null);
+    public static final Settings DEFAULT = new Settings(Reward.ELC, 3, 1, true, true, false, null);
 
     /** These settings with another reward. The paper's own rewards compare groups of samples, so K is at least 3. */
     public Settings selecting(Reward reward) {

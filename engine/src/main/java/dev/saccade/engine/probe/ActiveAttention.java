@@ -98,7 +98,8 @@ public final class ActiveAttention implements Attention {
         @Override
         public void poll(Unaries unaries) {
             gaze.poll();
-            if (gaze.observed() > observed) {
+            // Only another probe needs fresh unaries: polish reads the MAP just where the network has not looked.
+            if (gaze.observed() > observed && gaze.canAfford()) {
                 observed = gaze.observed();
                 regions.read(gaze.bench().tracker().view(), gaze.belief());
             }

@@ -61,16 +61,16 @@ public final class Eye implements AutoCloseable {
         Size size = new Size(480, 360);
         frame.load(size, new byte[3 * size.area()], model::workingSize);
         ProbeChooser chooser = new ProbeChooser(model, frame.working());
-        int[] divisors = model.fixedInput() != null ? new int[] {1} : new int[] {3, 16, 8, 4};
-        // The first call of the largest size is not timed: it grows the runtime's arena.
-        Probe largest = chooser.whole(chooser.mostPixels() / divisors[0]);
-        runner.run(pixels(frame, largest), largest.input(), Network.Runner.NO_LIMIT);
-        for (int call = 0; call < Math.min(NetworkCost.FITTED_CALLS, 3 * divisors.length); call++) {
-            look(
-                    frame,
-                    chooser.whole(
-                            Math.max(chooser.leastPixels(), chooser.mostPixels() / divisors[call % divisors.length])),
-                    Network.Runner.NO_LIMIT);
+        for (int divisor : model.fixedInput() != null ? new int[] {1} : new int[] {3, 16, 8, 5}) {
+            Probe probe = chooser.whole(Math.max(chooser.leastPixels(), chooser.mostPixels() / divisor));
+            // The best of three: start-up is a busy time, and the first call also grows the runtime's arena.
+            long least = Long.MAX_VALUE;
+            for (int call = 0; call < 3; call++) {
+                long started = nanoClock.getAsLong();
+                runner.run(pixels(frame, probe), probe.input(), Network.Runner.NO_LIMIT);
+                least = Math.min(least, nanoClock.getAsLong() - started);
+            }
+            cost.record(probe.input().area(), least / 1e6);
         }
     }
 

@@ -85,7 +85,12 @@ public final class Gaze {
     }
 
     private boolean mustLook() {
-        return overdue || (budget instanceof Budget.Time time && (ledger.misses() >= MOST_MISSES || isSlow(time)));
+        return overdue || (budget instanceof Budget.Time time && (ledger.misses() >= MOST_MISSES || isSlow(time) || isWorthTrying(time)));
+    }
+
+    /** The least probe is tried whenever it might fit, since it can be aborted, and a call is also how a recovery shows. */
+    private boolean isWorthTrying(Budget.Time time) {
+        return bench.eye().cost().bestMs(chooser.leastPixels()) < bench.plan().abortMs(time.milliseconds()) - stopwatch.elapsedMs();
     }
 
     /** A busy spell alone does not count: a background probe would only add to it. */
@@ -115,6 +120,10 @@ public final class Gaze {
             pixels = Math.max(
                     chooser.mostPixels() / 5,
                     bench.eye().cost().pixelsWithin(BACKGROUND_BUDGETS * time.milliseconds()));
+        }
+        if (belief.isBlank() && budget instanceof Budget.Time time) {
+            // Setting up for a new camera may have used the time, but the next frames all build on this look.
+            pixels = Math.max(pixels, bench.eye().cost().pixelsWithin(SLOW * time.milliseconds()));
         }
         pixels = Math.max(pixels, chooser.leastPixels());
         Probe probe = vary(overdue ? chooser.whole(pixels) : choice.apply(pixels));

@@ -11,14 +11,14 @@ public final class NetworkCost {
     /** Keeps the slope near its prior when every call has the same size. In units of calls. */
     private static final double PRIOR_WEIGHT = 0.01;
     /** The line is fixed after this many calls, or each busy spell would bend it as well as the ratios. */
-    static final int FITTED_CALLS = 12;
+    private static final int FITTED_CALLS = 4;
     /** Pixels are counted in these, so that the normal equations are well scaled. */
     private static final double UNIT = 1e5;
 
     private final DMatrixRMaj normal = new DMatrixRMaj(new double[][] {{PRIOR_WEIGHT, 0}, {0, 0}});
     private final DMatrixRMaj moments = new DMatrixRMaj(2, 1);
     private final DMatrixRMaj line = new DMatrixRMaj(2, 1);
-    private final Recent ratios = new Recent(1.1);
+    private final Recent ratios = new Recent(1.05);
     private int calls;
 
     /** Notes a call's time. */

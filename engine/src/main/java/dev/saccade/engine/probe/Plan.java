@@ -13,13 +13,14 @@ import java.util.Optional;
 public final class Plan {
     private static final double LEAST_SLACK = 0.03;
     /** More would waste the budget without helping: what is left is the machine's own pauses. */
-    private static final double MOST_SLACK = 0.12;
+    private static final double MOST_SLACK = 0.16;
     /** Slack rises by this after a late frame, and takes 200 good frames to lose it, so it settles where 1 in 200 is late. */
-    private static final double SLACK_STEP = 0.03;
+    private static final double SLACK_STEP = 0.02;
 
     private static final int FRAMES_PER_LATE = 200;
-    /** Time set aside for polish is taken from the network, so it is at most this share of the budget. */
-    private static final double MOST_POLISH = 0.1;
+    private static final int SETTLING_FRAMES = 4;
+    /** Time gains more in the network than in polish, which gets this share of the budget and what forecasts leave over. */
+    private static final double FOR_POLISH = 0.04;
     /** The share of a full polish's time that goes on scanning the grid, however few cells are then solved. */
     private static final double POLISH_FIXED = 0.12;
 
@@ -28,31 +29,34 @@ public final class Plan {
     private final Recent polish = new Recent(4);
 
     private final Recent encode;
-    private final boolean polishing;
-    private double slack = 2 * LEAST_SLACK;
+    private int frames;
+    
+    private double slack = LEAST_SLACK;
 
     /** Starts from guesses that suit a desktop core. */
-    public Plan(Size source, boolean polishing) {
-        this.polishing = polishing;
+    public Plan(Size source) {
         encode = new Recent(1 + source.area() / 4e5);
     }
 
     /** The time into the frame by which the network should be done, for all that follows to fit. */
     double networkEndMs(double budgetMs) {
-        double forPolish = polishing ? Math.min(polish.quantile(0.5), MOST_POLISH * budgetMs) : LEAST_SLACK * budgetMs;
-        return polishEndMs(budgetMs) - fuse.quantile(0.5) - forPolish;
+        return polishEndMs(budgetMs) - fuse.quantile(0.5) - FOR_POLISH * budgetMs;
     }
 
-    /** The time into the frame after which an answer would make the mask late, even with no polish. */
+    /** The time into the frame after which an answer would make the mask late, even with the least polish. */
     double abortMs(double budgetMs) {
-        return (1 - 0.6 * slack) * budgetMs - encode.forecast() - fuse.forecast();
+        return (1 - 0.75 * slack) * budgetMs - encode.forecast() - fuse.quantile(0.5) - leastPolishMs();
+    }
+
+    private double leastPolishMs() {
+        return 2 * POLISH_FIXED * polish.quantile(0.5);
     }
 
     /** How much of a full polish fits the time left, from 0 to 1. */
     public double polishShare(double budgetMs, double elapsedMs) {
         double fits = (polishEndMs(budgetMs) - elapsedMs) / polish.forecast();
         // The least polish may use the slack.
-        boolean leastFits = abortMs(budgetMs) + fuse.forecast() - elapsedMs > 2 * POLISH_FIXED * polish.quantile(0.5);
+        boolean leastFits = elapsedMs + leastPolishMs() + encode.quantile(0.5) < budgetMs;
         return leastFits ? Math.max(POLISH_FIXED, Math.min(1, (fits - POLISH_FIXED) / (1 - POLISH_FIXED))) : 0;
     }
 
@@ -72,7 +76,9 @@ public final class Plan {
                         ? 0.9 * polish.quantile(0.5)
                         : Math.max(1e-3, stagesMs.getOrDefault(Stage.POLISH, 0.0))
                                 / (POLISH_FIXED + (1 - POLISH_FIXED) * polishShare));
-        if (budget instanceof Budget.Time time) {
+        // The first frames of a size also pay for its workspaces, which says nothing of those to come.
+        frames = Math.min(frames + 1, SETTLING_FRAMES);
+        if (budget instanceof Budget.Time time && frames == SETTLING_FRAMES) {
             slack = Math.max(
                     LEAST_SLACK,
                     Math.min(
