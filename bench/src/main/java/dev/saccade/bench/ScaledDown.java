@@ -4,7 +4,7 @@ import dev.saccade.engine.CameraState;
 import dev.saccade.engine.Segmentation;
 import dev.saccade.engine.belief.Upsampler;
 import dev.saccade.engine.image.Frame;
-import dev.saccade.engine.image.GreyPng;
+import dev.saccade.engine.image.MaskPng;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
@@ -26,7 +26,7 @@ final class ScaledDown implements Contender {
     private final ModelInfo model;
     private final Budget budget;
     private final Frame frame = new Frame();
-    private final GreyPng png = new GreyPng();
+    private final MaskPng png = new MaskPng();
     private final Eye eye;
     private final Recent encodeMs = new Recent(2);
     private final Map<List<Size>, Upsampler> upsamplers = new HashMap<>();
@@ -75,6 +75,5 @@ final class ScaledDown implements Contender {
     public void close() {
         eye.close();
         frame.close();
-        png.close();
     }
 }

@@ -8,6 +8,7 @@ import dev.saccade.engine.belief.Tracker;
 import dev.saccade.engine.belief.Upsampler;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.GreyPng;
+import dev.saccade.engine.image.MaskPng;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
@@ -41,6 +42,7 @@ final class Pipeline {
     private final Attention attention;
     private final Polish polish;
     private final GreyPng png;
+    private final MaskPng maskPng = new MaskPng();
     private final byte[] mask;
     private final HintBrush brush;
     private final Confidence confidence;
@@ -114,7 +116,7 @@ final class Pipeline {
                 ? png.encode(grid, confidence.of(view, track.belief().variance(), grid.area()), source)
                 : null;
         stopwatch.lap(Stage.ENCODE);
-        bench.plan().learn(stopwatch, budget, polishShare);
+        bench.plan().learn(stopwatch, budget, gaze.observed() > 0, polishShare);
         lastInsight = () -> Optional.of(insight(track, gaze, outcome));
         return new Segmentation(
                 source,
@@ -195,6 +197,6 @@ final class Pipeline {
             upsampler = new Upsampler(size, source);
         }
         upsampler.draw(field, mask);
-        return png.encode(source, mask);
+        return maskPng.encode(source, mask);
     }
 }

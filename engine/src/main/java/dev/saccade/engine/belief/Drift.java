@@ -35,8 +35,9 @@ public final class Drift {
             for (int x = 0; x < size.width(); x++, at++) {
                 int origin = flow.origin(x, y);
                 int from = origin < 0 ? at : origin;
-                spareTotal.x()[at] = flow.x()[at] + total.x()[from];
-                spareTotal.y()[at] = flow.y()[at] + total.y()[from];
+                // Read at the nearest cell, a path slower than half a cell a frame would never leave its start.
+                spareTotal.x()[at] = flow.x()[at] + between(total.x(), size, x + flow.x()[at], y + flow.y()[at]);
+                spareTotal.y()[at] = flow.y()[at] + between(total.y(), size, x + flow.x()[at], y + flow.y()[at]);
                 spareVariance[at] = (byte) Math.min(Belief.MOST_VARIANCE, (variance[from] & 255) + (growth[at] & 255));
             }
         }
@@ -47,6 +48,17 @@ public final class Drift {
         variance = spareVariance;
         spareVariance = oldVariance;
         frames++;
+    }
+
+    private static float between(float[] plane, Size size, float x, float y) {
+        int column = Math.max(0, Math.min(size.width() - 2, (int) x));
+        int row = Math.max(0, Math.min(size.height() - 2, (int) y));
+        float right = x < 0 ? 0 : x > column + 1 ? 1 : x - column;
+        float down = y < 0 ? 0 : y > row + 1 ? 1 : y - row;
+        int at = row * size.width() + column;
+        float above = plane[at] + right * (plane[at + 1] - plane[at]);
+        float below = plane[at + size.width()] + right * (plane[at + size.width() + 1] - plane[at + size.width()]);
+        return above + down * (below - above);
     }
 
     /** Frames since the probe's. */

@@ -51,8 +51,12 @@ public final class Frame implements AutoCloseable {
 
     /** Takes pixels that are already decoded: blue, green and red, row by row. */
     public void load(Size size, byte[] bgr, UnaryOperator<Size> workingSize) {
-        if (size.width() < 1 || size.height() < 1 || bgr.length != 3L * size.width() * size.height()) {
-            throw new BadImageException(bgr.length + " bytes are not a BGR image of " + size);
+        if (size.width() < 1
+                || size.height() < 1
+                || Math.max(size.width(), size.height()) > ImageHeader.MOST_SIDE
+                || bgr.length != 3L * size.width() * size.height()) {
+            throw new BadImageException(bgr.length + " bytes are not a BGR image of " + size + ", or a side is over "
+                    + ImageHeader.MOST_SIDE);
         }
         decoded.create(size.height(), size.width(), opencv_core.CV_8UC3);
         try (BytePointer data = decoded.data()) {

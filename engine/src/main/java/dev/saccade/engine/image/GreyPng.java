@@ -8,13 +8,13 @@ import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.global.opencv_imgcodecs;
 import org.bytedeco.opencv.opencv_core.Mat;
 
-/** Encodes masks as 8-bit grey PNG. A workspace for one thread. */
+/** Encodes any 8-bit grey picture as PNG; masks have a faster way in {@link MaskPng}. A workspace for one thread. */
 public final class GreyPng implements AutoCloseable {
     private final Mat image = new Mat();
     private final Mat enlarged = new Mat();
     private final BytePointer extension = new BytePointer(".png");
     private final BytePointer encoded = new BytePointer();
-    /** A mask's rows are mostly like the row above, and what is left is runs. */
+    /** Rows are mostly like the row above, and what is left is largely runs. */
     private final IntPointer options = new IntPointer(
             opencv_imgcodecs.IMWRITE_PNG_COMPRESSION, 1,
             opencv_imgcodecs.IMWRITE_PNG_STRATEGY, opencv_imgcodecs.IMWRITE_PNG_STRATEGY_RLE,

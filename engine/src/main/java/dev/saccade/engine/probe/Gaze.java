@@ -30,8 +30,10 @@ public final class Gaze {
     private static final int MOST_MISSES = 2;
     /** A model is slower than the budget if its least probe takes more than this share of it. */
     private static final double SLOW = 0.6;
-    /** A background probe is sized to take this many budgets, but to see at least a fifth of the frame. */
+    /** A background probe is sized to take this many budgets. */
     private static final int BACKGROUND_BUDGETS = 4;
+    /** A probe with no deadline to keep gets at least a fifth of a whole run, which is enough for good masks. */
+    private static final int USEFUL_PART = 5;
 
     /** Out of 255: even a sure cell is worth a look once its variance has grown enough. */
     private static final int LEAST_DOUBT = 8;
@@ -43,6 +45,9 @@ public final class Gaze {
     private final Stopwatch stopwatch;
     private final SplittableRandom random;
     private final ProbeChooser chooser;
+    /** The frame will be late whatever is done, so it may as well be good. */
+    private final boolean hopeless;
+
     private boolean overdue;
     private final List<Box> looks = new ArrayList<>();
     private int spentPixels;
@@ -71,6 +76,12 @@ public final class Gaze {
         }
         ledger.nextFrame();
         collect(0);
+        hopeless = budget instanceof Budget.Time time
+                && bench.plan()
+                        .isHopeless(
+                                time.milliseconds(),
+                                stopwatch.elapsedMs(),
+                                isSlow(time) ? 0 : bench.eye().cost().bestMs(chooser.leastPixels()));
         overdue = belief.isBlank() || belief.oldest() >= REFRESH_AGE;
     }
 
@@ -85,12 +96,16 @@ public final class Gaze {
     }
 
     private boolean mustLook() {
-        return overdue || (budget instanceof Budget.Time time && (ledger.misses() >= MOST_MISSES || isSlow(time) || isWorthTrying(time)));
+        return overdue
+                || hopeless
+                || (budget instanceof Budget.Time time
+                        && (ledger.misses() >= MOST_MISSES || isSlow(time) || isWorthTrying(time)));
     }
 
     /** The least probe is tried whenever it might fit, since it can be aborted, and a call is also how a recovery shows. */
     private boolean isWorthTrying(Budget.Time time) {
-        return bench.eye().cost().bestMs(chooser.leastPixels()) < bench.plan().abortMs(time.milliseconds()) - stopwatch.elapsedMs();
+        return bench.eye().cost().bestMs(chooser.leastPixels())
+                < bench.plan().abortMs(time.milliseconds()) - stopwatch.elapsedMs();
     }
 
     /** A busy spell alone does not count: a background probe would only add to it. */
@@ -117,9 +132,10 @@ public final class Gaze {
         boolean inBackground = false;
         if (pixels < chooser.leastPixels() && budget instanceof Budget.Time time && isSlow(time) && !belief.isBlank()) {
             inBackground = true;
-            pixels = Math.max(
-                    chooser.mostPixels() / 5,
-                    bench.eye().cost().pixelsWithin(BACKGROUND_BUDGETS * time.milliseconds()));
+            pixels = bench.eye().cost().pixelsWithin(BACKGROUND_BUDGETS * time.milliseconds());
+        }
+        if (inBackground || hopeless) {
+            pixels = Math.max(pixels, chooser.mostPixels() / USEFUL_PART);
         }
         if (belief.isBlank() && budget instanceof Budget.Time time) {
             // Setting up for a new camera may have used the time, but the next frames all build on this look.
@@ -144,7 +160,7 @@ public final class Gaze {
     }
 
     private long limitNanos() {
-        if (budget instanceof Budget.Time time && !belief.isBlank() && ledger.misses() < MOST_MISSES) {
+        if (budget instanceof Budget.Time time && !belief.isBlank() && !hopeless && ledger.misses() < MOST_MISSES) {
             return (long) (1e6 * (bench.plan().abortMs(time.milliseconds()) - stopwatch.elapsedMs()));
         }
         return Network.Runner.NO_LIMIT;

@@ -29,8 +29,9 @@ public final class Plan {
     private final Recent polish = new Recent(4);
 
     private final Recent encode;
+    private final Recent spare = new Recent(0);
     private int frames;
-    
+
     private double slack = LEAST_SLACK;
 
     /** Starts from guesses that suit a desktop core. */
@@ -41,6 +42,12 @@ public final class Plan {
     /** The time into the frame by which the network should be done, for all that follows to fit. */
     double networkEndMs(double budgetMs) {
         return polishEndMs(budgetMs) - fuse.quantile(0.5) - FOR_POLISH * budgetMs;
+    }
+
+    /** Notes the time that this frame leaves for the network, and says whether frames lately have all left too little. */
+    boolean isHopeless(double budgetMs, double elapsedMs, double neededMs) {
+        spare.add(budgetMs - elapsedMs - fuse.quantile(0.5) - encode.quantile(0.5));
+        return frames == SETTLING_FRAMES && spare.quantile(0.9) < neededMs + leastPolishMs();
     }
 
     /** The time into the frame after which an answer would make the mask late, even with the least polish. */
@@ -65,10 +72,12 @@ public final class Plan {
         return (1 - slack) * budgetMs - encode.forecast();
     }
 
-    /** Learns from a finished frame, on which this share of a full polish was made. */
-    public void learn(Stopwatch frame, Budget budget, double polishShare) {
+    /** Learns from a finished frame: whether it had an answer to fuse, and what share of a full polish was made. */
+    public void learn(Stopwatch frame, Budget budget, boolean answered, double polishShare) {
         Map<Stage, Double> stagesMs = frame.stagesMs();
-        Optional.ofNullable(stagesMs.get(Stage.FUSE)).ifPresent(fuse::add);
+        if (answered) {
+            fuse.add(stagesMs.getOrDefault(Stage.FUSE, 0.0));
+        }
         Optional.ofNullable(stagesMs.get(Stage.ENCODE)).ifPresent(encode::add);
         // A frame with no time for polish lowers the estimate, or one slow spell would switch it off for good.
         polish.add(
