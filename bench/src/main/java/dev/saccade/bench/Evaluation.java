@@ -129,7 +129,13 @@ public final class Evaluation {
         try (contender) {
             CameraState camera = new CameraState("eval");
             for (Dataset.Sample sample : data.samples()) {
-                results.add(segment(contender, stills ? new CameraState("eval") : camera, sample));
+                Segmentation result = segment(contender, stills ? new CameraState("eval") : camera, sample);
+                results.add(result);
+                // A fixed-size model may be at work in the background, so frames come one a budget, as a camera's
+                // would.
+                if (budgetMs != null && network.info().fixedInput() != null) {
+                    java.util.concurrent.locks.LockSupport.parkNanos((long) (1e6 * (budgetMs - result.totalMs())));
+                }
             }
         }
         if (reference.isEmpty()) {
