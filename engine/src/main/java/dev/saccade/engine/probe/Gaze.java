@@ -49,6 +49,7 @@ public final class Gaze {
     private final boolean hopeless;
 
     private boolean overdue;
+    private boolean probed;
     private final List<Box> looks = new ArrayList<>();
     private int spentPixels;
     private int collectedPixels;
@@ -89,7 +90,7 @@ public final class Gaze {
     public boolean canAfford() {
         if (ledger.pending() != null || spentPixels >= chooser.mostPixels()) {
             return false;
-        } else if (looks.isEmpty()) {
+        } else if (!probed) {
             return mustLook() || affordable() >= chooser.leastPixels();
         }
         return spentPixels > 0 && affordable() >= chooser.leastPixels();
@@ -149,7 +150,7 @@ public final class Gaze {
         } else {
             run(probe, limitNanos());
         }
-        looks.add(probe.box());
+        probed = true;
         overdue = false;
         return probe;
     }
@@ -176,6 +177,7 @@ public final class Gaze {
             bench.tracker().fuse(belief, bench.eye().read(scores, probe));
             spentPixels += probe.input().area();
             ledger.answered();
+            looks.add(probe.box());
             stopwatch.lap(Stage.FUSE);
         }
     }
@@ -183,6 +185,7 @@ public final class Gaze {
     /** Starts a probe in the background, whatever the budget. No other may be out. */
     public void send(Probe probe) {
         ledger.expect(bench.eye().send(bench.frame(), probe), probe, belief.size());
+        looks.add(probe.box());
         stopwatch.lap(Stage.MODEL);
     }
 
@@ -241,7 +244,7 @@ public final class Gaze {
         return bench;
     }
 
-    /** What the probes made in this frame cover. */
+    /** What this frame's probes cover, but for any that was aborted. */
     public List<Box> looks() {
         return List.copyOf(looks);
     }

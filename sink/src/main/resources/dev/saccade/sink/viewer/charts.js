@@ -39,7 +39,9 @@ function bars(id, records, partsOf, { unit, line = 0, least = 1 }) {
   context.fillStyle = line ? "#e6edf3" : "#9aa7b6";
   context.font = "11px system-ui, sans-serif";
   for (let x = 0; x < width; x += 8) context.fillRect(x, y, 4, 1);
-  context.fillText(`${line ? "budget " : ""}${mark}${unit}`, 0, y - 5);
+  const label = `${line ? "budget " : ""}${mark}${unit}`;
+  context.clearRect(0, y - 16, context.measureText(label).width + 4, 15);
+  context.fillText(label, 0, y - 5);
 }
 
 export function drawCharts(timings) {
