@@ -78,7 +78,7 @@ interface Contender extends AutoCloseable {
             if (gaze.canAfford()) {
                 gaze.probe(pixels -> choice.of(gaze, pixels, random));
             }
-            gaze.poll();
+
             return Attention.Outcome.PLAIN;
         };
     }

@@ -29,7 +29,7 @@ final class Flicker implements AutoCloseable {
         frame.toLab(grid, lab);
         InverseSearch search = last != null && last.size().equals(size) ? last.search() : new InverseSearch(grid);
         if (last != null && last.size().equals(size)) {
-            compare(search.estimate(last.grey(), lab[0], (left, top, side) -> true), size, last.labels(), labels);
+            compare(search.estimate(last.grey(), lab[0], Flow.still(new Size(1, 1))), size, last.labels(), labels);
         }
         last = new Last(size, lab[0], labels, search);
     }

@@ -4,6 +4,7 @@ import dev.saccade.engine.belief.Belief;
 import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.hint.Hints;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.motion.Afterimage;
 import dev.saccade.engine.probe.Attention;
 import dev.saccade.engine.probe.Ledger;
 import java.nio.ByteBuffer;
@@ -18,12 +19,8 @@ public final class CameraState implements Attention.Memory {
     private @Nullable Track track;
     private short[] centres = new short[0];
 
-    /**
-     * The part that holds for one model and one frame size.
-     *
-     * @param grey the last frame's lightness, on the belief's grid
-     */
-    record Track(String model, Size source, Belief belief, byte[] grey, Ledger ledger, Hints hints) {}
+    /** The part that holds for one model and one frame size. */
+    record Track(String model, Size source, Belief belief, Afterimage last, Ledger ledger, Hints hints) {}
 
     /** Starts a camera with no history. Its name seeds its randomness. */
     public CameraState(String camera) {
@@ -75,7 +72,8 @@ public final class CameraState implements Attention.Memory {
             if (track != null) {
                 track.ledger().dropPending();
             }
-            track = new Track(model, source, Belief.blank(grid), new byte[grid.area()], new Ledger(0), new Hints(grid));
+            track = new Track(
+                    model, source, Belief.blank(grid), Afterimage.blank(grid), new Ledger(0), new Hints(grid));
             centres = new short[0];
         }
         return track;

@@ -2,6 +2,7 @@ package dev.saccade.engine;
 
 import dev.saccade.engine.belief.Confidence;
 import dev.saccade.engine.belief.HintBrush;
+import dev.saccade.engine.belief.Outline;
 import dev.saccade.engine.belief.Polish;
 import dev.saccade.engine.belief.RegionCrf;
 import dev.saccade.engine.belief.Tracker;
@@ -13,9 +14,8 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.Scores;
-import dev.saccade.engine.motion.Flow;
-import dev.saccade.engine.motion.InverseSearch;
-import dev.saccade.engine.motion.Residual;
+import dev.saccade.engine.motion.Motion;
+import dev.saccade.engine.motion.MotionFinder;
 import dev.saccade.engine.probe.Attention;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.engine.probe.Eye;
@@ -28,17 +28,22 @@ import dev.saccade.engine.probe.Stopwatch;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** The steps from a decoded frame to its mask, with their workspaces, for one frame size and one thread. */
 final class Pipeline {
+    /** A frame has time to spare if its coarse motion is known within this share of its budget. */
+    private static final double EARLY = 0.2;
+
     private final ModelInfo model;
     private final Settings settings;
     private final Size source;
     private final Size grid;
     private final Gaze.Bench bench;
-    private final InverseSearch flow;
+    private final Outline outline;
+
     private final Attention attention;
     private final Polish polish;
     private final GreyPng png;
@@ -55,6 +60,7 @@ final class Pipeline {
             Frame frame,
             Eye eye,
             GreyPng png,
+            Confidence confidence,
             Function<Size, Attention> attentionFor) {
         this.model = model;
         this.settings = settings;
@@ -65,16 +71,18 @@ final class Pipeline {
                 frame,
                 new byte[3][grid.area()],
                 eye,
+                new MotionFinder(grid),
                 new Tracker(grid),
                 new ProbeChooser(model, frame.working()),
                 new Plan(source));
-        flow = new InverseSearch(grid);
+        outline = new Outline(grid);
+
         attention = attentionFor.apply(grid);
         polish = new Polish(
                 grid,
                 Objects.requireNonNullElse(settings.tuning(), model.tuning()).polish());
         brush = new HintBrush(grid);
-        confidence = new Confidence(model.calibration());
+        this.confidence = confidence;
         mask = new byte[source.area()];
         upsampler = new Upsampler(grid, source);
     }
@@ -87,16 +95,18 @@ final class Pipeline {
         bench.frame().toLab(grid, bench.lab());
         stopwatch.lap(Stage.DECODE);
 
-        carry(track);
+        double budgetMs = budget instanceof Budget.Time time ? time.milliseconds() : Double.POSITIVE_INFINITY;
+        // An answer from the background is carried far, and leaves this thread time to do it well.
+        carry(track, () -> track.ledger().drift() != null && stopwatch.elapsedMs() < EARLY * budgetMs);
         stopwatch.lap(Stage.CARRY);
 
         SplittableRandom random = camera.nextFrame();
         Gaze gaze = new Gaze(bench, track.belief(), track.ledger(), budget, stopwatch, random);
         Attention.Outcome outcome = attend(gaze, camera, budget, random);
+        gaze.finish();
 
         long[] view = bench.tracker().view();
         camera.hints().forEach(hint -> brush.paint(hint, view, bench.lab()));
-        double budgetMs = budget instanceof Budget.Time time ? time.milliseconds() : Double.POSITIVE_INFINITY;
         double polishShare = settings.polish() ? bench.plan().polishShare(budgetMs, stopwatch.elapsedMs()) : 0;
         int polishSteps = 0;
         if (polishShare > 0) {
@@ -104,7 +114,7 @@ final class Pipeline {
             polishSteps = polish.apply(
                     view,
                     track.belief(),
-                    bench.lab()[0],
+                    bench.lab(),
                     outcome.regions(),
                     polishShare,
                     () -> stopwatch.elapsedMs() < endMs);
@@ -116,7 +126,7 @@ final class Pipeline {
                 ? png.encode(grid, confidence.of(view, track.belief().variance(), grid.area()), source)
                 : null;
         stopwatch.lap(Stage.ENCODE);
-        bench.plan().learn(stopwatch, budget, gaze.observed() > 0, polishShare);
+        bench.plan().learn(stopwatch, budget, gaze.fusion(), polishShare);
         lastInsight = () -> Optional.of(insight(track, gaze, outcome));
         return new Segmentation(
                 source,
@@ -171,25 +181,24 @@ final class Pipeline {
                 track.hints().active());
     }
 
-    private void carry(CameraState.Track track) {
-        byte[] grey = bench.lab()[0];
-        boolean carried = false;
-        if (settings.reuse() && !track.belief().isBlank()) {
-            Flow motion = flow.estimate(track.grey(), grey, track.belief()::hasEdgeIn);
-            Residual residual = flow.residual();
-            carried = !residual.isCut();
-            if (carried) {
-                bench.tracker()
-                        .carry(track.belief(), motion, residual, track.ledger().drift());
-                track.hints().advance(motion);
-            }
-        }
-        if (!carried) {
+    private void carry(CameraState.Track track, BooleanSupplier hasTime) {
+        Motion motion = settings.reuse() && !track.belief().isBlank()
+                ? bench.motion()
+                        .find(
+                                track.last(),
+                                bench.lab(),
+                                outline.trace(track.belief().cells()),
+                                hasTime)
+                : null;
+        if (motion != null) {
+            bench.tracker().carry(track.belief(), motion, track.ledger().drift());
+            track.hints().advance(motion.coarse());
+        } else {
             track.belief().forget();
             track.ledger().dropPending();
             track.hints().cut();
         }
-        System.arraycopy(grey, 0, track.grey(), 0, grey.length);
+        bench.motion().remember(track.last(), bench.lab(), motion);
     }
 
     private byte[] draw(Upsampler.Field field, Size size) {

@@ -1,5 +1,6 @@
 package dev.saccade.engine;
 
+import dev.saccade.engine.belief.Confidence;
 import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.GreyPng;
@@ -37,13 +38,14 @@ public final class Segmenter implements AutoCloseable {
     /** Workspaces are about 10 MB each, so only those of the frame sizes in use lately are kept. */
     private static final int MOST_SIZES = 16;
     /** Enough for the compiler to reach every hot loop. */
-    private static final int WARM_UP_FRAMES = 60;
+    private static final int WARM_UP_FRAMES = 70;
 
     private final ModelInfo model;
     private final Settings settings;
     private final Surroundings surroundings;
     private final Frame frame = new Frame();
     private final GreyPng png = new GreyPng();
+    private final Confidence confidence;
     private final Eye eye;
     private final LateFrames lateFrames;
     private final Map<Size, Pipeline> pipelines = new LinkedHashMap<>(MOST_SIZES, 0.75f, true);
@@ -58,6 +60,7 @@ public final class Segmenter implements AutoCloseable {
         this.settings = settings;
         this.surroundings = surroundings;
         model = network.info();
+        confidence = new Confidence(model.calibration());
         eye = new Eye(network, surroundings.nanoClock(), surroundings.background());
         lateFrames = new LateFrames(surroundings.warnings());
     }
@@ -93,7 +96,7 @@ public final class Segmenter implements AutoCloseable {
 
     private Pipeline pipeline() {
         Pipeline pipeline = pipelines.computeIfAbsent(
-                frame.source(), size -> new Pipeline(model, settings, frame, eye, png, this::attentionFor));
+                frame.source(), size -> new Pipeline(model, settings, frame, eye, png, confidence, this::attentionFor));
         if (pipelines.size() > MOST_SIZES) {
             pipelines.remove(pipelines.keySet().iterator().next());
         }
@@ -123,11 +126,14 @@ public final class Segmenter implements AutoCloseable {
         Drive drive = new Drive(Drive.BUILT_IN_SEED, size.width(), size.height());
         List<Picture> pictures = List.of(drive.at(0), drive.at(0.05), drive.at(0.1));
         // The smallest share: it is the code around the network that needs the exercise.
-        Budget budget = new Budget.Share(model.fixedInput() != null ? 2 : 6);
+        Budget least = new Budget.Share(model.fixedInput() != null ? 2 : 6);
+        // No model fits this, so its probes take the background's path.
+        Budget none = new Budget.Time(1);
         CameraState camera = new CameraState("warm-up");
         for (int i = 0; i < (settings.reuse() || model.fixedInput() == null ? WARM_UP_FRAMES : 1); i++) {
             frame.load(size, pictures.get(Math.abs(i % 4 - 2)).bgr(), model::workingSize);
-            pipeline().segment(camera, budget, new Stopwatch(surroundings.nanoClock()));
+            boolean inBackground = settings.reuse() && i / 20 == 1;
+            pipeline().segment(camera, inBackground ? none : least, new Stopwatch(surroundings.nanoClock()));
             camera.toBytes(0);
         }
         pipelines.clear();

@@ -7,6 +7,7 @@ import dev.saccade.engine.belief.Cells;
 import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.hint.Hints;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.motion.Afterimage;
 import dev.saccade.engine.probe.Ledger;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -16,21 +17,22 @@ import java.util.List;
  * A {@link CameraState} as bytes, big-endian.
  *
  * <pre>
- * byte   version, 1
+ * byte   version, 2
  * long   seed
  * long   frames seen
  * short  length of the model's id; 0 if there is no belief, and then nothing follows
  * bytes  the id, in UTF-8
  * int    source width, source height, grid width, grid height, saved pixels, count of centre values
  * short  each centre value
- * bytes  five planes: grey, variance, age, slip x, slip y
+ * bytes  seven planes: L, a, b, variance, age, slip x, slip y
+ * bytes  the last flow; see {@link Afterimage#pace}
  * cells  for each, pairs of share and class, until the shares add up to 255
  * byte   count of hints; each is a byte of class, floats x and y, an int of frames left, and an id as the model's is
  * </pre>
  */
 final class StateFormat {
-    private static final byte VERSION = 1;
-    private static final int PLANES = 5;
+    private static final byte VERSION = 2;
+    private static final int PLANES = 7;
 
     private StateFormat() {}
 
@@ -43,7 +45,9 @@ final class StateFormat {
             length += state.hints().stream()
                     .mapToInt(hint -> 15 + hint.id().getBytes(UTF_8).length)
                     .sum();
-            length += 25 + 2 * state.centres().length + PLANES * track.grey().length;
+            length += 25
+                    + 2 * state.centres().length
+                    + planes(track).stream().mapToInt(plane -> plane.length).sum();
             for (long cell : track.belief().cells()) {
                 length += 2 * ((Long.SIZE + 15 - Long.numberOfLeadingZeros(cell)) / 16);
             }
@@ -90,7 +94,16 @@ final class StateFormat {
 
     private static List<byte[]> planes(CameraState.Track track) {
         Belief belief = track.belief();
-        return List.of(track.grey(), belief.variance(), belief.age(), belief.slipX(), belief.slipY());
+        byte[][] lab = track.last().lab();
+        return List.of(
+                lab[0],
+                lab[1],
+                lab[2],
+                belief.variance(),
+                belief.age(),
+                belief.slipX(),
+                belief.slipY(),
+                track.last().pace());
     }
 
     static CameraState read(ByteBuffer in) {
@@ -133,7 +146,7 @@ final class StateFormat {
             centres[i] = in.getShort();
         }
         CameraState.Track track = new CameraState.Track(
-                model, source, Belief.blank(grid), new byte[grid.area()], ledger, new Hints(grid));
+                model, source, Belief.blank(grid), Afterimage.blank(grid), ledger, new Hints(grid));
         planes(track).forEach(in::get);
         for (int at = 0; at < grid.area(); at++) {
             for (int rank = 0, total = 0; total != Cells.WHOLE; rank++) {

@@ -10,7 +10,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -27,7 +30,11 @@ class BudgetTest {
     private int frame;
 
     private void start(Size fixedInput, Executor executor, long nanosPerLook) {
-        network = new FakeNetwork(fixedInput, 2);
+        startWith(new FakeNetwork(fixedInput, 2), executor, nanosPerLook);
+    }
+
+    private void startWith(FakeNetwork fake, Executor executor, long nanosPerLook) {
+        network = fake;
         segmenter = new Segmenter(
                 network,
                 Settings.DEFAULT,
@@ -94,6 +101,52 @@ class BudgetTest {
             assertThat(Panorama.overlap(results.get(0), frame - 6)).isGreaterThan(0.93);
             assertThat(background).hasSize(1);
             background.remove().run();
+        }
+    }
+
+    @Test
+    void aBackgroundAnswerThatIsDueIsWaitedForAndTheNextProbeLeavesInTheSameFrame() {
+
+        network = new FakeNetwork(Panorama.SIZE, 2);
+        network.wholeFrameMs = 40_000;
+        startWith(network, background::add, 0);
+        run(2, "10s");
+        // Three frames pass, and the answer falls due two seconds into the fourth.
+        for (int waiting = 0; waiting < 3; waiting++) {
+            network.clock.addAndGet(9_500_000_000L);
+            assertThat(run(1, "10s").get(0).observed()).isZero();
+        }
+        network.clock.addAndGet(9_500_000_000L);
+
+        CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS).execute(background.remove());
+        assertThat(run(1, "10s").get(0).observed()).isOne();
+        assertThat(background).hasSize(1);
+    }
+
+    @Test
+    void aFrameWhoseDecodingCrowdsTheNetworkOutGetsUsefulProbesInTheBackground() {
+        network = new FakeNetwork(null, 2);
+        // The clock's second reading in a frame ends its decoding.
+        AtomicInteger readings = new AtomicInteger(2);
+        segmenter = new Segmenter(
+                network,
+                Settings.DEFAULT,
+                new Surroundings(
+                        () -> network.clock.addAndGet(readings.incrementAndGet() == 2 ? 22_000_000 : 0),
+                        warnings::add,
+                        background::add,
+                        null));
+        segmenter.timeNetwork();
+        for (int i = 0; i < 12; i++) {
+            readings.set(0);
+            Segmentation result = run(1, "33ms").get(0);
+            if (i > 1) {
+                assertThat(result.totalMs()).isLessThanOrEqualTo(33);
+                assertThat(result.observed()).isGreaterThan(0.17);
+                assertThat(Panorama.overlap(result, i)).isGreaterThan(0.9);
+            }
+            background.forEach(Runnable::run);
+            background.clear();
         }
     }
 

@@ -42,17 +42,6 @@ public record Belief(Size size, long[] cells, byte[] variance, byte[] age, byte[
         return cells[0] == 0;
     }
 
-    /** Whether two classes meet in a square, judged along its two diagonals. */
-    public boolean hasEdgeIn(int left, int top, int side) {
-        int corner = top * size.width() + left;
-        long differences = 0;
-        for (int i = 0; i < side; i++) {
-            differences |= (cells[corner] ^ cells[corner + i * size.width() + i])
-                    | (cells[corner] ^ cells[corner + i * size.width() + side - 1 - i]);
-        }
-        return Cells.label(differences, 0) != 0;
-    }
-
     /** The age of the cell that the network saw longest ago. */
     public int oldest() {
         int oldest = 0;

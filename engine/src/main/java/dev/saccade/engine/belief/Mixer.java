@@ -19,6 +19,14 @@ final class Mixer {
         return take();
     }
 
+    /** A cell's classes with new weights, in the order of its ranks. They add up to about 1. */
+    long reweigh(long cell, float first, float second, float third) {
+        add(Cells.entry(Cells.label(cell, 0), 1, 0), (int) (first * UNIT));
+        add(Cells.entry(Cells.label(cell, 1), 1, 0), (int) (second * UNIT));
+        add(Cells.entry(Cells.label(cell, 2), 1, 0), (int) (third * UNIT));
+        return take();
+    }
+
     /** The bilinear sample of a grid at a position in units of {@code 1 / UNIT} cell, which is clamped to the grid. */
     long sample(long[] cells, int width, int height, int x, int y) {
         int inX = Math.max(0, Math.min((width - 1) * UNIT - 1, x));

@@ -13,19 +13,17 @@ public final class Polish {
     /** A cell is uncertain when its two best shares are closer than this. */
     private static final int UNCERTAIN = 110;
     /** Bounds the work on a frame that is uncertain all over; the least sure cells go first. */
-    private static final float MOST_FREE_SHARE = 0.05f;
+    private static final float MOST_FREE_SHARE = 0.04f;
     /** A class whose share is under the best's by more than this factor is no candidate. */
     private static final int RIVAL_FACTOR = 3;
     /** The kernel's deviation in cells. */
-    private static final float CELLS = 6;
-    /** The kernel's deviation in lightness. Colour added nothing but two dimensions to the lattice. */
+    private static final float CELLS = 5;
+    /** The kernel's deviation in {@link #tone}. */
     private static final float LEVELS = 5;
     /** The stored variance from which evidence is weak: that of eight observations. */
     private static final int WEAK = 128;
-    /** How far, out of 256, a solved cell moves towards its label, so that drawing keeps the decision. */
-    private static final int COMMITMENT = 50;
-    /** Further steps lowered the energy, but not the error. */
-    private static final int STEPS = 1;
+    /** Lambda. One short step, left unrounded, beat longer ones and more: the shares place an edge within its cell. */
+    private static final float PROXIMAL_STEP = 0.3f;
 
     private static final float[] COST = new float[Cells.WHOLE + 1];
 
@@ -62,7 +60,7 @@ public final class Polish {
     public int apply(
             long[] view,
             Belief belief,
-            byte[] lightness,
+            byte[][] lab,
             @Nullable RegionCrf regions,
             double share,
             BooleanSupplier mayGoOn) {
@@ -70,26 +68,19 @@ public final class Polish {
 
         crf.clear();
         for (int i = 0; i < count; i++) {
-            addFree(free[i], view[free[i]], lightness, (belief.variance()[free[i]] & 255) >= WEAK ? regions : null);
+            addFree(free[i], view[free[i]], lab, (belief.variance()[free[i]] & 255) >= WEAK ? regions : null);
         }
         for (int i = 0; i < count; i++) {
             int x = free[i] % grid.width();
             int y = free[i] / grid.width();
-            addFixed(x - 1, y, view, lightness);
-            addFixed(x + 1, y, view, lightness);
-            addFixed(x, y - 1, view, lightness);
-            addFixed(x, y + 1, view, lightness);
+            addFixed(x - 1, y, view, lab);
+            addFixed(x + 1, y, view, lab);
+            addFixed(x, y - 1, view, lab);
+            addFixed(x, y + 1, view, lab);
         }
-        int passes = crf.solve(weight, STEPS, mayGoOn);
+        int passes = crf.solve(weight, PROXIMAL_STEP, 1, mayGoOn);
         for (int i = 0; i < count; i++) {
-            long cell = view[free[i]];
-            int rank = crf.slotOf(i);
-            // Swapping the two classes keeps the shares, which place the edge within the cell.
-            long swap = Cells.label(cell, 0) ^ Cells.label(cell, rank);
-            view[free[i]] = mixer.blend(
-                    cell ^ swap ^ (swap << (16 * rank)),
-                    Cells.entry(Cells.label(cell, rank), Cells.WHOLE, 0),
-                    COMMITMENT);
+            view[free[i]] = mixer.reweigh(view[free[i]], crf.shareOf(i, 0), crf.shareOf(i, 1), crf.shareOf(i, 2));
         }
         return passes;
     }
@@ -119,10 +110,15 @@ public final class Polish {
         return Math.abs(Cells.share(cell, 0) - Cells.share(cell, 1));
     }
 
-    private void addFree(int at, long cell, byte[] lightness, @Nullable RegionCrf regions) {
+    /** Lightness, shifted by one axis of colour. Both axes gained little more on real streets, and doubled the cost. */
+    private static float tone(byte[][] lab, int at) {
+        return ((lab[0][at] & 255) + 2 * ((lab[1][at] & 255) - (lab[2][at] & 255))) / LEVELS;
+    }
+
+    private void addFree(int at, long cell, byte[][] lab, @Nullable RegionCrf regions) {
         int x = at % grid.width();
         int y = at / grid.width();
-        crf.addFree(x / CELLS, y / CELLS, (lightness[at] & 255) / LEVELS);
+        crf.addFree(x / CELLS, y / CELLS, tone(lab, at));
         int start = regions == null ? -1 : regions.classAt(x, y);
         boolean fromRegion = start >= 0 && Cells.shareOf(cell, start) > 0;
         for (long rest = cell; rest != 0; rest >>>= 16) {
@@ -135,11 +131,11 @@ public final class Polish {
         }
     }
 
-    private void addFixed(int x, int y, long[] view, byte[] lightness) {
+    private void addFixed(int x, int y, long[] view, byte[][] lab) {
         int at = y * grid.width() + x;
         if (x >= 0 && y >= 0 && x < grid.width() && y < grid.height() && !taken[at]) {
             taken[at] = true;
-            crf.addFixed(x / CELLS, y / CELLS, (lightness[at] & 255) / LEVELS, Cells.label(view[at], 0));
+            crf.addFixed(x / CELLS, y / CELLS, tone(lab, at), Cells.label(view[at], 0));
         }
     }
 }

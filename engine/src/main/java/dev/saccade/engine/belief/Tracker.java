@@ -3,7 +3,8 @@ package dev.saccade.engine.belief;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.motion.Flow;
-import dev.saccade.engine.motion.Residual;
+import dev.saccade.engine.motion.Focus;
+import dev.saccade.engine.motion.Motion;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -11,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 public final class Tracker {
     // Stored variance gained in a frame. Halving or doubling any of these moved mIoU by less than a seed does.
     private static final float PER_FRAME = 0.5f;
-    private static final float PER_CELL_MOVED = 0.5f;
+    private static final float PER_CELL_MOVED = 0.35f;
     private static final float PER_LEVEL = 0.5f;
     /** A large residual is a new object and not a slight misfit, so it counts in the square too. */
-    private static final float PER_SQUARED_LEVEL = 0.03f;
+    private static final float PER_SQUARED_LEVEL = 0.02f;
     /** Residual that is sensor noise and compression. */
-    private static final float NOISE_LEVELS = 2;
+    private static final float NOISE_LEVELS = 3;
     /** Within this many cells of a cut edge the network lacks context, and its answer counts for less. */
-    private static final int MARGIN = 12;
+    private static final int MARGIN = 16;
     /** What an answer counts for on the edge itself. */
     private static final float EDGE = 0.1f;
 
@@ -26,7 +27,10 @@ public final class Tracker {
     private final Belief before;
     private final Mixer mixer = new Mixer();
     private final long[] view;
+
+    /** On a grid half as fine. */
     private final byte[] growth;
+
     private final float[] trustX;
     private final float[] trustY;
 
@@ -35,7 +39,8 @@ public final class Tracker {
         this.size = size;
         before = Belief.blank(size);
         view = new long[size.area()];
-        growth = new byte[size.area()];
+
+        growth = new byte[size.half().area()];
         trustX = new float[size.width()];
         trustY = new float[size.height()];
     }
@@ -46,85 +51,106 @@ public final class Tracker {
     }
 
     /** Moves a belief to the present frame, with any probe that is still out. */
-    public void carry(Belief belief, Flow flow, Residual residual, @Nullable Drift drift) {
+    public void carry(Belief belief, Motion motion, @Nullable Drift drift) {
         before.copyFrom(belief);
+        grow(motion.coarse(), motion.residual().levels());
         for (int y = 0; y < size.height(); y++) {
-            growRow(flow, residual, y);
-            carryRow(belief, flow, y);
+            for (int x = 0, end; x < size.width(); x = end) {
+                end = motion.focus().runEnd(x, y);
+                if (motion.focus().wants(x, y)) {
+                    carryCells(belief, motion.flow(), x, end, y);
+                } else {
+                    carryTiles(belief, motion.flow(), x, end, y);
+                }
+            }
         }
         if (drift != null) {
-            drift.extend(flow, growth);
+            drift.extend(motion, growth);
         }
-        look(belief);
     }
 
-    private void growRow(Flow flow, Residual residual, int y) {
-        int width = residual.size().width();
-        int first = Math.min(y / 2, residual.size().height() - 1) * width;
-        for (int x = 0, at = y * size.width(); x < size.width(); x++, at++) {
-            float excess = residual.levels()[first + Math.min(x >> 1, width - 1)] - NOISE_LEVELS;
+    private void grow(Flow coarse, float[] residual) {
+        for (int at = 0; at < growth.length; at++) {
+            float excess = residual[at] - NOISE_LEVELS;
             excess = 0.5f * (excess + Math.abs(excess));
-            float moved = Math.abs(flow.x()[at]) + Math.abs(flow.y()[at]);
+            float moved = 2 * (Math.abs(coarse.x()[at]) + Math.abs(coarse.y()[at]));
             growth[at] = (byte) Math.min(Belief.MOST_VARIANCE, (int)
                     (PER_FRAME + PER_CELL_MOVED * moved + excess * (PER_LEVEL + PER_SQUARED_LEVEL * excess) + 0.5f));
         }
     }
 
-    private void carryRow(Belief belief, Flow flow, int y) {
+    /** Far from any edge, a tile's cells move together and by whole cells. */
+    private void carryTiles(Belief belief, Flow flow, int start, int end, int y) {
         int width = size.width();
-        int lastX = (width - 1) * Belief.SLIP_UNIT;
-        int lastY = (size.height() - 1) * Belief.SLIP_UNIT;
-        for (int x = 0, at = y * width; x < width; x++, at++) {
-            int rawX = (int) ((x + flow.x()[at]) * Belief.SLIP_UNIT + 0.5f);
-            int rawY = (int) ((y + flow.y()[at]) * Belief.SLIP_UNIT + 0.5f);
-            int fromX = clamp(rawX, lastX);
-            int fromY = clamp(rawY, lastY);
-            int origin = nearest(fromY) * width + nearest(fromX);
-            // The origin has slipped too, so the classes observed nearest to this place may be a neighbour's.
-            int column = nearest(clamp(fromX + before.slipX()[origin], lastX));
-            int row = nearest(clamp(fromY + before.slipY()[origin], lastY));
-            int from = row * width + column;
-            belief.cells()[at] = before.cells()[from];
-            belief.slipX()[at] = slip(fromX + before.slipX()[from] - column * Belief.SLIP_UNIT);
-            belief.slipY()[at] = slip(fromY + before.slipY()[from] - row * Belief.SLIP_UNIT);
-            // A cell that came into view copies the border, and is the less sure the further out it was.
-            int outside = Math.abs(rawX - fromX) + Math.abs(rawY - fromY);
-            belief.variance()[at] = (byte) Math.min(
-                    Belief.MOST_VARIANCE, (before.variance()[origin] & 255) + (growth[at] & 255) + outside / 2);
-            belief.age()[at] = (byte) Math.min(255, (before.age()[origin] & 255) + 1);
+        int grown = (y >> 1) * (width >> 1);
+        for (int left = start; left < end; left += Focus.TILE) {
+            int origin = flow.origin(left, y);
+            if (origin < 0 || left + flow.x()[y * width + left] + Focus.TILE > width || left + Focus.TILE > width) {
+                carryCells(belief, flow, left, Math.min(end, left + Focus.TILE), y);
+                continue;
+            }
+            for (int i = 0, at = y * width + left; i < Focus.TILE; i++, at++, origin++) {
+                belief.cells()[at] = before.cells()[origin];
+                view[at] = before.cells()[origin];
+                belief.slipX()[at] = 0;
+                belief.slipY()[at] = 0;
+                age(belief, at, origin, growth[grown + ((left + i) >> 1)] & 255);
+            }
         }
     }
 
-    /** A branch that is hardly ever taken is cheaper than a min and a max. */
-    private static int clamp(int value, int last) {
-        return (value | (last - value)) >= 0 ? value : value < 0 ? 0 : last;
+    private void age(Belief belief, int at, int origin, int added) {
+        belief.variance()[at] = (byte) Math.min(Belief.MOST_VARIANCE, (before.variance()[origin] & 255) + added);
+        belief.age()[at] = (byte) Math.min(255, (before.age()[origin] & 255) + 1);
+    }
+
+    private void carryCells(Belief belief, Flow flow, int start, int end, int y) {
+        int width = size.width();
+        int lastX = (width - 1) * Belief.SLIP_UNIT;
+        int lastY = (size.height() - 1) * Belief.SLIP_UNIT;
+        int grown = (y >> 1) * (width >> 1);
+        for (int x = start, at = y * width + start; x < end; x++, at++) {
+            int rawX = (int) ((x + flow.x()[at]) * Belief.SLIP_UNIT + 0.5f);
+            int rawY = (int) ((y + flow.y()[at]) * Belief.SLIP_UNIT + 0.5f);
+            int fromX = Flow.clamp(rawX, lastX);
+            int fromY = Flow.clamp(rawY, lastY);
+            int origin = nearest(fromY) * width + nearest(fromX);
+            // A cell that came into view copies the border, and is the less sure the further out it was.
+            int outside = Math.abs(rawX - fromX) + Math.abs(rawY - fromY);
+            age(belief, at, origin, (growth[grown + (x >> 1)] & 255) + outside / 2);
+            carryClasses(belief, at, origin, fromX, fromY);
+        }
+    }
+
+    /** The origin has slipped too, so the classes observed nearest to this place may be a neighbour's. */
+    private void carryClasses(Belief belief, int at, int origin, int fromX, int fromY) {
+        int column = nearest(Flow.clamp(fromX + before.slipX()[origin], (size.width() - 1) * Belief.SLIP_UNIT));
+        int row = nearest(Flow.clamp(fromY + before.slipY()[origin], (size.height() - 1) * Belief.SLIP_UNIT));
+        int from = row * size.width() + column;
+        long cell = before.cells()[from];
+        byte slipX = slip(fromX + before.slipX()[from] - column * Belief.SLIP_UNIT);
+        byte slipY = slip(fromY + before.slipY()[from] - row * Belief.SLIP_UNIT);
+        belief.cells()[at] = cell;
+        belief.slipX()[at] = slipX;
+        belief.slipY()[at] = slipY;
+        int scale = Mixer.UNIT / Belief.SLIP_UNIT;
+        view[at] = Cells.share(cell, 0) == Cells.WHOLE
+                ? cell
+                : mixer.sample(
+                        before.cells(),
+                        size.width(),
+                        size.height(),
+                        column * Mixer.UNIT + scale * slipX,
+                        row * Mixer.UNIT + scale * slipY);
     }
 
     /** At most one cell either way. */
     private static byte slip(int distance) {
-        return (byte) (clamp(distance + Belief.SLIP_UNIT, 2 * Belief.SLIP_UNIT) - Belief.SLIP_UNIT);
+        return (byte) (Flow.clamp(distance + Belief.SLIP_UNIT, 2 * Belief.SLIP_UNIT) - Belief.SLIP_UNIT);
     }
 
     private static int nearest(int position) {
         return (position + Belief.SLIP_UNIT / 2) >> 5;
-    }
-
-    /** Sets the view from a belief. */
-    private void look(Belief belief) {
-        int scale = Mixer.UNIT / Belief.SLIP_UNIT;
-        for (int y = 0, at = 0; y < size.height(); y++) {
-            for (int x = 0; x < size.width(); x++, at++) {
-                // Most cells are certain, and far from any edge.
-                view[at] = Cells.share(belief.cells()[at], 0) == Cells.WHOLE
-                        ? belief.cells()[at]
-                        : mixer.sample(
-                                belief.cells(),
-                                size.width(),
-                                size.height(),
-                                x * Mixer.UNIT + scale * belief.slipX()[at],
-                                y * Mixer.UNIT + scale * belief.slipY()[at]);
-            }
-        }
     }
 
     /** Fuses an answer about the present frame. A blank belief must be given the whole grid. */
@@ -148,32 +174,34 @@ public final class Tracker {
 
     /** Fuses an answer about an earlier frame, moved to the present. */
     public void fuseLate(Belief belief, Evidence evidence, Drift drift) {
+        weighEdges(evidence.box());
+        for (int y = 0; y < size.height(); y++) {
+            fuseLateRow(belief, evidence, drift, y);
+        }
+    }
+
+    private void fuseLateRow(Belief belief, Evidence evidence, Drift drift, int y) {
         Box box = evidence.box();
         Flow total = drift.total();
-        weighEdges(box);
-        for (int y = 0, at = 0; y < size.height(); y++) {
-            for (int x = 0; x < size.width(); x++, at++) {
-                float wasX = x + total.x()[at];
-                float wasY = y + total.y()[at];
-                int column = Math.max(0, Math.min(size.width() - 1, (int) (wasX + 0.5f))) - box.left();
-                int row = Math.max(0, Math.min(size.height() - 1, (int) (wasY + 0.5f))) - box.top();
-                if (column >= 0 && row >= 0 && column < box.width() && row < box.height()) {
-                    long cell = mixer.sample(
-                            evidence.cells(), box.width(), box.height(), (int) ((wasX - box.left()) * Mixer.UNIT), (int)
-                                    ((wasY - box.top()) * Mixer.UNIT));
-                    // The belief has drifted just as the answer has, so that shared error does not set the gain.
-                    int gathered = drift.variance(at);
-                    belief.variance()[at] = (byte)
-                            Math.max(Belief.VARIANCE_UNIT + (gathered >> 1), (belief.variance()[at] & 255) - gathered);
-                    update(
-                            belief,
-                            at,
-                            cell,
-                            Belief.VARIANCE_UNIT * evidence.variance() / (trustX[column] * trustY[row]),
-                            drift.frames());
-                    belief.variance()[at] =
-                            (byte) Math.min(Belief.MOST_VARIANCE, (belief.variance()[at] & 255) + gathered);
-                }
+        for (int x = 0, at = y * size.width(); x < size.width(); x++, at++) {
+            int wasX = Flow.clamp((int) ((x + total.x()[at]) * Mixer.UNIT), (size.width() - 1) * Mixer.UNIT)
+                    - box.left() * Mixer.UNIT;
+            int wasY = Flow.clamp((int) ((y + total.y()[at]) * Mixer.UNIT), (size.height() - 1) * Mixer.UNIT)
+                    - box.top() * Mixer.UNIT;
+            int column = (wasX + Mixer.UNIT / 2) >> 8;
+            int row = (wasY + Mixer.UNIT / 2) >> 8;
+            if (column >= 0 && row >= 0 && column < box.width() && row < box.height()) {
+                // The belief has drifted just as the answer has, so that shared error does not set the gain.
+                int gathered = drift.variance(at);
+                belief.variance()[at] = (byte)
+                        Math.max(Belief.VARIANCE_UNIT + (gathered >> 1), (belief.variance()[at] & 255) - gathered);
+                update(
+                        belief,
+                        at,
+                        mixer.sample(evidence.cells(), box.width(), box.height(), wasX, wasY),
+                        Belief.VARIANCE_UNIT * evidence.variance() / (trustX[column] * trustY[row]),
+                        drift.frames());
+                belief.variance()[at] = (byte) Math.min(Belief.MOST_VARIANCE, (belief.variance()[at] & 255) + gathered);
             }
         }
     }

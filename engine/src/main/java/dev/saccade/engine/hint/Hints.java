@@ -71,22 +71,27 @@ public final class Hints {
         sinceCut = 0;
     }
 
-    /** Moves every hint on by a frame. */
+    /** Moves every hint on by a frame, along a flow on a grid half as fine. */
     public void advance(Flow flow) {
         byte[] motion = history.size() == HISTORY ? history.remove() : new byte[2 * columns * rows];
         for (int at = 0; at < columns * rows; at++) {
-            int cell = (at / columns * SPACING + SPACING / 2) * grid.width() + at % columns * SPACING + SPACING / 2;
-            motion[2 * at] = (byte) Math.max(-127, Math.min(127, Math.round(flow.x()[cell] * UNIT)));
-            motion[2 * at + 1] = (byte) Math.max(-127, Math.min(127, Math.round(flow.y()[cell] * UNIT)));
+            int cell = coarse(flow, at % columns * SPACING + SPACING / 2, at / columns * SPACING + SPACING / 2);
+            motion[2 * at] = (byte) Math.max(-127, Math.min(127, Math.round(2 * flow.x()[cell] * UNIT)));
+            motion[2 * at + 1] = (byte) Math.max(-127, Math.min(127, Math.round(2 * flow.y()[cell] * UNIT)));
         }
         history.add(motion);
         sinceCut = Math.min(sinceCut, Integer.MAX_VALUE - 1) + 1;
         List<Hint> moved = active.stream()
                 .flatMap(hint ->
-                        follow(hint, (axis, x, y) -> (axis == 0 ? flow.x() : flow.y())[y * grid.width() + x]).stream())
+                        follow(hint, (axis, x, y) -> 2 * (axis == 0 ? flow.x() : flow.y())[coarse(flow, x, y)])
+                                .stream())
                 .toList();
         active.clear();
         active.addAll(moved);
+    }
+
+    private static int coarse(Flow flow, int x, int y) {
+        return y / 2 * flow.size().width() + x / 2;
     }
 
     private interface Motion {

@@ -11,7 +11,6 @@ import dev.saccade.scene.Drive;
 import dev.saccade.scene.Picture;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A loaded ONNX graph, and what trying it shows of the sizes it takes. */
@@ -67,17 +66,16 @@ final class Graph implements AutoCloseable {
     }
 
     OutputTensor run(
-            InputWriter writer,
-            byte[] bgr,
-            Size size,
-            String output,
-            int classes,
-            OrtSession.@Nullable RunOptions options)
+            InputWriter writer, byte[] bgr, Size size, OutputReader reader, OrtSession.@Nullable RunOptions options)
             throws OrtException {
-        try (OnnxTensor tensor = writer.write(bgr, size);
-                OrtSession.Result result = session.run(Map.of(input.name(), tensor), Set.of(output), options)) {
-            return OutputTensor.of(result.get(0), classes, size, input.planar());
+        try (OnnxTensor tensor = writer.write(bgr, size)) {
+            return reader.run(session, Map.of(input.name(), tensor), size, options);
         }
+    }
+
+    /** A reader of one output. {@code classes} is 0 if their number is not known. */
+    OutputReader reader(String output, int classes) {
+        return new OutputReader(output, classes, input.planar());
     }
 
     /**
@@ -89,7 +87,7 @@ final class Graph implements AutoCloseable {
             // Some graphs only stumble on one of the two odd remainders.
             Size size = new Size(MOST_MULTIPLE + multiple, 2 * MOST_MULTIPLE - multiple);
             try {
-                Size answer = run(writer, new byte[3 * size.area()], size, output, classes, null)
+                Size answer = run(writer, new byte[3 * size.area()], size, reader(output, classes), null)
                         .size();
                 if (answer.width() * size.height() == answer.height() * size.width()) {
                     return multiple;

@@ -50,7 +50,7 @@ public record Inspection(List<String> findings, String draft) {
         Map<String, OutputTensor> maps = new LinkedHashMap<>();
         for (String output : graph.outputs()) {
             try {
-                OutputTensor answer = graph.run(writer, trial.bgr(), size, output, 0, null);
+                OutputTensor answer = graph.run(writer, trial.bgr(), size, graph.reader(output, 0), null);
                 findings.add(String.format(
                         Locale.ROOT,
                         "Output  %s: %s, %d channel(s) %s, %s for an input of %s",
@@ -83,7 +83,7 @@ public record Inspection(List<String> findings, String draft) {
         double[] times = new double[TIMED_RUNS];
         for (int i = 0; i < times.length; i++) {
             long started = System.nanoTime();
-            graph.run(writer, trial.bgr(), size, output, 0, null);
+            graph.run(writer, trial.bgr(), size, graph.reader(output, 0), null);
             times[i] = (System.nanoTime() - started) / 1e6;
         }
         Arrays.sort(times);

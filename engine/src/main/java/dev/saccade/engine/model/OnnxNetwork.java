@@ -55,8 +55,8 @@ public final class OnnxNetwork implements Network {
         int classes = card.classes().size();
         int multiple = graph.findMultiple(writer, output, classes);
         Picture trial = graph.trialPicture();
-        OutputTensor answer =
-                graph.run(writer, trial.bgr(), new Size(trial.width(), trial.height()), output, classes, null);
+        OutputTensor answer = graph.run(
+                writer, trial.bgr(), new Size(trial.width(), trial.height()), graph.reader(output, classes), null);
         kind = answer.scores(answer.kind(), classes).kind();
 
         Size fixed = graph.input().fixed();
@@ -185,11 +185,11 @@ public final class OnnxNetwork implements Network {
     public Runner runner() {
         InputWriter writer = new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
         int classes = card.classes().size();
+        OutputReader reader = graph.reader(output, classes);
         return (bgr, size, limitNanos) -> {
             try (Abort abort = new Abort(watchdog, limitNanos)) {
                 try {
-                    return graph.run(writer, bgr, size, output, classes, abort.options())
-                            .scores(kind, classes);
+                    return graph.run(writer, bgr, size, reader, abort.options()).scores(kind, classes);
                 } catch (OrtException e) {
                     if (abort.fired()) {
                         return null;

@@ -1,26 +1,19 @@
 package dev.saccade.engine.model;
 
 import ai.onnxruntime.OnnxJavaType;
-import ai.onnxruntime.OnnxTensor;
-import ai.onnxruntime.OnnxValue;
+import ai.onnxruntime.TensorInfo;
 import dev.saccade.engine.image.Size;
-import java.nio.ByteBuffer;
-import java.nio.FloatBuffer;
 import java.util.Arrays;
-import java.util.function.IntToDoubleFunction;
 
-/** One output tensor as floats, with its axes told apart. */
+/** One output tensor as floats, with its axes told apart. The array may be longer. */
 record OutputTensor(Size size, int channels, boolean planar, boolean whole, float[] values) {
     /**
-     * Copies a tensor. Axes of length 1 in front are batches; the class axis is the first or last of three.
+     * Names a tensor's axes. Axes of length 1 in front are batches; the class axis is the first or last of three.
      *
      * @param classes settles which it is when the input's shape does not; failing both, the input's layout does
      */
-    static OutputTensor of(OnnxValue value, int classes, Size input, boolean planarInput) {
-        if (!(value instanceof OnnxTensor tensor)) {
-            throw new ModelException("the model's output is not a tensor");
-        }
-        long[] shape = tensor.getInfo().getShape();
+    static OutputTensor of(TensorInfo info, float[] values, int classes, Size input, boolean planarInput) {
+        long[] shape = info.getShape();
         int first = 0;
         while (shape.length - first > 2 && shape[first] == 1) {
             first++;
@@ -31,10 +24,10 @@ record OutputTensor(Size size, int channels, boolean planar, boolean whole, floa
         if (axes.length < 2 || axes.length > 3 || Math.min(axes[axes.length - 2], axes[axes.length - 1]) < 1) {
             throw new ModelException("the model's output " + Arrays.toString(shape) + " is not a map of classes");
         }
-        OnnxJavaType type = tensor.getInfo().type;
+        OnnxJavaType type = info.type;
         boolean whole = type != OnnxJavaType.FLOAT && type != OnnxJavaType.FLOAT16 && type != OnnxJavaType.DOUBLE;
         if (axes.length == 2) {
-            return new OutputTensor(new Size(axes[1], axes[0]), 1, true, whole, floats(tensor));
+            return new OutputTensor(new Size(axes[1], axes[0]), 1, true, whole, values);
         }
         double aspect = (double) input.width() / input.height();
         double misfitIfPlanar = Math.abs(Math.log(axes[2] / aspect / axes[1]));
@@ -46,43 +39,16 @@ record OutputTensor(Size size, int channels, boolean planar, boolean whole, floa
             planar = misfitIfPlanar == misfitIfNot ? planarInput : axes[2] != 1 && misfitIfPlanar < misfitIfNot;
         }
         return planar
-                ? new OutputTensor(new Size(axes[2], axes[1]), axes[0], true, whole, floats(tensor))
-                : new OutputTensor(new Size(axes[1], axes[0]), axes[2], false, whole, floats(tensor));
-    }
-
-    private static float[] floats(OnnxTensor tensor) {
-        OnnxJavaType type = tensor.getInfo().type;
-        if (type == OnnxJavaType.FLOAT || type == OnnxJavaType.FLOAT16) {
-            FloatBuffer buffer = tensor.getFloatBuffer();
-            float[] values = buffer.hasArray() ? buffer.array() : new float[buffer.remaining()];
-            if (!buffer.hasArray()) {
-                buffer.get(values);
-            }
-            return values;
-        }
-        IntToDoubleFunction element = switch (type) {
-            case INT64 -> tensor.getLongBuffer()::get;
-            case INT32 -> tensor.getIntBuffer()::get;
-            case DOUBLE -> tensor.getDoubleBuffer()::get;
-            case UINT8, BOOL -> unsigned(tensor.getByteBuffer());
-            default -> throw new ModelException("the model's output is of type " + type + ", which cannot be read");
-        };
-        float[] values = new float[Math.toIntExact(tensor.getInfo().getNumElements())];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = (float) element.applyAsDouble(i);
-        }
-        return values;
-    }
-
-    private static IntToDoubleFunction unsigned(ByteBuffer bytes) {
-        return i -> bytes.get(i) & 255;
+                ? new OutputTensor(new Size(axes[2], axes[1]), axes[0], true, whole, values)
+                : new OutputTensor(new Size(axes[1], axes[0]), axes[2], false, whole, values);
     }
 
     /** What the values are, judged from an answer to a varied picture. */
     Scores.Kind kind() {
         boolean integers = true;
         boolean shares = true;
-        for (float value : values) {
+        for (int at = 0; at < channels * size.area(); at++) {
+            float value = values[at];
             if (Float.isNaN(value)) {
                 throw new ModelException("the model's output holds NaN; check the card's \"mean\" and \"std\"");
             }
@@ -100,7 +66,8 @@ record OutputTensor(Size size, int channels, boolean planar, boolean whole, floa
     Scores scores(Scores.Kind kind, int classes) {
         int area = size.area();
         if (channels == 1 && (kind == Scores.Kind.IDS || classes > 2)) {
-            for (float id : values) {
+            for (int at = 0; at < area; at++) {
+                float id = values[at];
                 if (!(id >= 0 && id < classes && id == (int) id)) {
                     throw new ModelException("the model's one output channel holds " + id
                             + ", which is not the id of one of the card's " + classes + " classes");
@@ -123,7 +90,7 @@ record OutputTensor(Size size, int channels, boolean planar, boolean whole, floa
     }
 
     private float[] planes() {
-        float[] planes = new float[values.length];
+        float[] planes = new float[channels * size.area()];
         int area = size.area();
         for (int at = 0, from = 0; at < area; at++) {
             for (int channel = 0; channel < channels; channel++) {

@@ -4,10 +4,12 @@ import dev.saccade.engine.image.Size;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Dense inverse search (Kroeger, Timofte, Dai and Van Gool, 2016), without its variational refinement. Each patch
- * also tries the camera's fitted motion as its start, which carries a bare road or sky along with the scene.
+ * also tries two more starts: the camera's fitted motion, which carries a bare road or sky along with the scene, and
+ * the caller's guess, which keeps up with a small, fast object.
  * OpenCV has the method too, but in a library that needs GTK. A workspace for one size and one thread.
  */
 public final class InverseSearch {
@@ -32,7 +34,7 @@ public final class InverseSearch {
     /** Prepares for images of this size, which is at least 16 by 16. */
     public InverseSearch(Size size) {
         for (Size level = size;
-                flows.size() < 2 || Math.min(level.width(), level.height()) >= LEAST_SIDE;
+                flows.isEmpty() || Math.min(level.width(), level.height()) >= LEAST_SIDE;
                 level = level.half()) {
             present.add(new Layer(level));
             previous.add(new Layer(level));
@@ -45,15 +47,12 @@ public final class InverseSearch {
         residual = new float[size.area()];
     }
 
-    /** Where the flow is worth finding at full resolution. */
-    @FunctionalInterface
-    public interface Focus {
-        /** Whether it is in this square. */
-        boolean wants(int left, int top, int side);
-    }
-
-    /** Finds where each pixel of {@code now} was in {@code before}. The next call overwrites the result. */
-    public Flow estimate(byte[] before, byte[] now, Focus focus) {
+    /**
+     * Finds where each pixel of {@code now} was in {@code before}. The next call overwrites the result.
+     *
+     * @param guess a flow of any size, in its own pixels
+     */
+    public Flow estimate(byte[] before, byte[] now, Flow guess) {
         load(previous, before);
         load(present, now);
         camera.reset();
@@ -61,12 +60,19 @@ public final class InverseSearch {
         Arrays.fill(flows.get(coarsest).x(), 0);
         Arrays.fill(flows.get(coarsest).y(), 0);
         for (int level = coarsest; level > 0; level--) {
-            search(level, (left, top, side) -> true);
+            search(level, flows.get(level), guess, null);
             camera.solve();
             flows.get(level - 1).enlarge(flows.get(level));
         }
-        search(0, focus);
+        search(0, flows.get(0), guess, null);
         return flows.get(0);
+    }
+
+    /** Improves a flow that is nearly right, at full resolution and only in focus. */
+    void refine(byte[] before, byte[] now, Flow flow, Focus focus) {
+        previous.get(0).load(before);
+        present.get(0).load(now);
+        search(0, flow, null, focus);
     }
 
     private static void load(List<Layer> pyramid, byte[] grey) {
@@ -76,8 +82,7 @@ public final class InverseSearch {
         }
     }
 
-    private void search(int level, Focus focus) {
-        Flow flow = flows.get(level);
+    private void search(int level, Flow flow, @Nullable Flow guess, @Nullable Focus focus) {
         Flow sums = votes.get(level);
         int width = flow.size().width();
         int height = flow.size().height();
@@ -89,11 +94,11 @@ public final class InverseSearch {
             for (int x = 0; x < width - Patch.SIDE + STRIDE; x += STRIDE) {
                 int left = Math.min(x, width - Patch.SIDE);
                 int top = Math.min(y, height - Patch.SIDE);
-                if (!focus.wants(left, top, Patch.SIDE)) {
+                if (focus != null && !focus.wants(left + Patch.SIDE / 2, top + Patch.SIDE / 2)) {
                     aboveX[x] = Float.NaN;
                     continue;
                 }
-                match(level, left, top, Math.max(0, x - STRIDE), x);
+                match(level, flow, left, top, x, guess);
                 aboveX[x] = patch.x();
                 aboveY[x] = patch.y();
                 vote(sums, top * width + left);
@@ -115,9 +120,12 @@ public final class InverseSearch {
         }
     }
 
-    /** Starts from the level above, the patches beside and above, or the camera's motion. NaN marks no patch. */
-    private void match(int level, int left, int top, int beside, int above) {
-        Flow flow = flows.get(level);
+    /**
+     * Tries the starts and refines the best. NaN marks no patch; for those to the right and below, which are yet to
+     * come, the level above stands in.
+     */
+    private void match(int level, Flow flow, int left, int top, int above, @Nullable Flow guess) {
+        int beside = Math.max(0, above - STRIDE);
         Layer before = previous.get(level);
         int width = flow.size().width();
         int height = flow.size().height();
@@ -128,11 +136,19 @@ public final class InverseSearch {
         patch.propose(before, flow.x()[centre], flow.y()[centre]);
         patch.propose(before, aboveX[beside], aboveY[beside]);
         patch.propose(before, aboveX[above], aboveY[above]);
-        if (level > 0) {
+        if (guess != null) {
             patch.propose(before, width * camera.move(0, atX, atY), height * camera.move(1, atX, atY));
+            int guessed = ((int) (atY * guess.size().height())) * guess.size().width()
+                    + (int) (atX * guess.size().width());
+            float scale = (float) width / guess.size().width();
+            patch.propose(before, scale * guess.x()[guessed], scale * guess.y()[guessed]);
         }
+        int right = centre + Math.min(Patch.SIDE, width - 1 - left - Patch.SIDE / 2);
+        int below = centre + Math.min(Patch.SIDE, height - 1 - top - Patch.SIDE / 2) * width;
+        patch.propose(before, flow.x()[right], flow.y()[right]);
+        patch.propose(before, flow.x()[below], flow.y()[below]);
         patch.refine(before);
-        if (level > 1) {
+        if (level > 0) {
             camera.add(atX, atY, patch.x() / width, patch.y() / height, patch.trust());
         }
     }
@@ -152,14 +168,11 @@ public final class InverseSearch {
         }
     }
 
-    /**
-     * What the last flow leaves unexplained, in grey levels, after any change of exposure. It is at half the size
-     * of the flow, where noise has averaged out. The next call overwrites it.
-     */
+    /** What the last flow leaves unexplained, after any change of exposure. The next call overwrites it. */
     public Residual residual() {
-        Layer now = present.get(1);
-        Layer before = previous.get(1);
-        Flow flow = flows.get(1);
+        Layer now = present.get(0);
+        Layer before = previous.get(0);
+        Flow flow = flows.get(0);
         Size size = flow.size();
         double shift = 0;
         double brightness = 0;

@@ -1,5 +1,6 @@
 package dev.saccade.engine.probe;
 
+import dev.saccade.engine.belief.Cells;
 import dev.saccade.engine.belief.RegionCrf;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
@@ -16,6 +17,9 @@ import java.util.function.IntConsumer;
 public final class ActiveAttention implements Attention {
     /** The weight of a region in which no sample changed, against 1 for one in which all did. */
     private static final float UNSAMPLED = 0.1f;
+
+    /** A class counts as covering at least this share of the frame. */
+    private static final float RAREST = 0.005f;
 
     private final RegionCrf regions;
     private final ActiveMap activeMap;
@@ -78,7 +82,8 @@ public final class ActiveAttention implements Attention {
 
         /**
          * A region's score is shared among its cells by their own doubt: one label for a region hides the thin things
-         * in it. The paper's rewards carry an offset, which is taken off.
+         * in it. A change counts for more in a rare class, where one cell is more of the whole. The paper's rewards carry
+         * an offset, which is taken off.
          */
         private ProbeChooser.Interest interest(float[] scores) {
             float least = Float.MAX_VALUE;
@@ -92,12 +97,23 @@ public final class ActiveAttention implements Attention {
                         : 0;
             }
             ProbeChooser.Interest doubt = gaze.doubt();
-            return (x, y) -> doubt.at(x, y) * (UNSAMPLED + density[regions.regionAt(x, y)]);
+            long[] view = gaze.bench().tracker().view();
+            int width = gaze.belief().size().width();
+            float[] worth = new float[256];
+            for (int id = 0; id < worth.length; id++) {
+                worth[id] = 1 / (float) Math.sqrt(regions.shareOf(id) + RAREST);
+            }
+            return (x, y) -> {
+                long cell = view[y * width + x];
+                float classes =
+                        worth[Cells.label(cell, 0)] + (Cells.share(cell, 1) > 0 ? worth[Cells.label(cell, 1)] : 1);
+                return doubt.at(x, y) * classes * (UNSAMPLED + density[regions.regionAt(x, y)]);
+            };
         }
 
         @Override
         public void poll(Unaries unaries) {
-            gaze.poll();
+
             // Only another probe needs fresh unaries: polish reads the MAP just where the network has not looked.
             if (gaze.observed() > observed && gaze.canAfford()) {
                 observed = gaze.observed();

@@ -3,11 +3,13 @@ package dev.saccade.engine.probe;
 import dev.saccade.engine.belief.Belief;
 import dev.saccade.engine.belief.Cells;
 import dev.saccade.engine.belief.Drift;
+import dev.saccade.engine.belief.Evidence;
 import dev.saccade.engine.belief.Tracker;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.Scores;
+import dev.saccade.engine.motion.MotionFinder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -16,24 +18,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
-/**
- * One frame's spending on the network. It says what the budget affords, runs the probes that an {@link Attention}
- * picks, and fuses their answers. Whatever is picked, it keeps a minimum rate of probes and a maximum age of evidence.
- */
+/** One frame's use of the network: runs the probes that an {@link Attention} picks, as its {@link Pacer} allows, and fuses their answers. */
 public final class Gaze {
     /** When any cell has gone this many frames unseen, the next probe is the whole frame. */
     public static final int REFRESH_AGE = 30;
-    /** A frame waits for a background answer that is this many frames old, late or not. */
-    public static final int MOST_LAG = 30;
-    /** After this many frames in a row with no answer, the next probe is made and finished, late or not. */
-    private static final int MOST_MISSES = 2;
-    /** A model is slower than the budget if its least probe takes more than this share of it. */
-    private static final double SLOW = 0.6;
-    /** A background probe is sized to take this many budgets. */
-    private static final int BACKGROUND_BUDGETS = 4;
-    /** A probe with no deadline to keep gets at least a fifth of a whole run, which is enough for good masks. */
-    private static final int USEFUL_PART = 5;
 
     /** Out of 255: even a sure cell is worth a look once its variance has grown enough. */
     private static final int LEAST_DOUBT = 8;
@@ -41,86 +31,54 @@ public final class Gaze {
     private final Bench bench;
     private final Belief belief;
     private final Ledger ledger;
-    private final Budget budget;
     private final Stopwatch stopwatch;
     private final SplittableRandom random;
     private final ProbeChooser chooser;
-    /** The frame will be late whatever is done, so it may as well be good. */
-    private final boolean hopeless;
-
-    private boolean overdue;
-    private boolean probed;
+    private final Pacer pacer;
     private final List<Box> looks = new ArrayList<>();
+    private Pacer.Need need;
+    private @Nullable Arrival arrival;
+    private Plan.@Nullable Fusion fusion;
     private int spentPixels;
     private int collectedPixels;
 
-    /** The workspaces that a gaze uses. */
-    public record Bench(Frame frame, byte[][] lab, Eye eye, Tracker tracker, ProbeChooser chooser, Plan plan) {}
+    /** A background answer that has not been fused yet. */
+    private record Arrival(Evidence evidence, Drift drift) {}
 
-    /** Starts on a frame whose belief has been carried, and fuses a background answer if one is waiting. */
+    /** The workspaces that a gaze uses. */
+    public record Bench(
+            Frame frame,
+            byte[][] lab,
+            Eye eye,
+            MotionFinder motion,
+            Tracker tracker,
+            ProbeChooser chooser,
+            Plan plan) {}
+
+    /** Starts on a frame whose belief has been carried, and takes a background answer if one is ready in time. */
     public Gaze(
             Bench bench, Belief belief, Ledger ledger, Budget budget, Stopwatch stopwatch, SplittableRandom random) {
         this.random = random;
         this.bench = bench;
         this.belief = belief;
         this.ledger = ledger;
-        this.budget = budget;
         this.stopwatch = stopwatch;
         chooser = bench.chooser();
-        if (budget instanceof Budget.Share share) {
-            int income = (int) Math.round(share.percent() / 100 * chooser.mostPixels());
-            // Only a budget too small for a probe in every frame saves up.
-            ledger.setSavedPixels(
-                    income >= chooser.leastPixels()
-                            ? income
-                            : Math.min(ledger.savedPixels(), chooser.leastPixels()) + income);
+        pacer = new Pacer(bench, ledger, budget, stopwatch);
+        collect();
+        // An answer for the whole frame does not change where to look next, so the next probe need not wait for it.
+        if (arrival != null && !arrival.evidence().box().size().equals(belief.size())) {
+            finish();
         }
-        ledger.nextFrame();
-        collect(0);
-        hopeless = budget instanceof Budget.Time time
-                && bench.plan()
-                        .isHopeless(
-                                time.milliseconds(),
-                                stopwatch.elapsedMs(),
-                                isSlow(time) ? 0 : bench.eye().cost().bestMs(chooser.leastPixels()));
-        overdue = belief.isBlank() || belief.oldest() >= REFRESH_AGE;
+        need = belief.isBlank()
+                ? Pacer.Need.FIRST_SIGHT
+                : arrival == null && belief.oldest() >= REFRESH_AGE ? Pacer.Need.REFRESH : Pacer.Need.ROUTINE;
     }
 
     /** Whether another probe fits, or must be made whether it fits or not. */
     public boolean canAfford() {
-        if (ledger.pending() != null || spentPixels >= chooser.mostPixels()) {
-            return false;
-        } else if (!probed) {
-            return mustLook() || affordable() >= chooser.leastPixels();
-        }
-        return spentPixels > 0 && affordable() >= chooser.leastPixels();
-    }
-
-    private boolean mustLook() {
-        return overdue
-                || hopeless
-                || (budget instanceof Budget.Time time
-                        && (ledger.misses() >= MOST_MISSES || isSlow(time) || isWorthTrying(time)));
-    }
-
-    /** The least probe is tried whenever it might fit, since it can be aborted, and a call is also how a recovery shows. */
-    private boolean isWorthTrying(Budget.Time time) {
-        return bench.eye().cost().bestMs(chooser.leastPixels())
-                < bench.plan().abortMs(time.milliseconds()) - stopwatch.elapsedMs();
-    }
-
-    /** A busy spell alone does not count: a background probe would only add to it. */
-    private boolean isSlow(Budget.Time time) {
-        return bench.eye().cost().bestMs(chooser.leastPixels()) > SLOW * time.milliseconds();
-    }
-
-    private int affordable() {
-        if (budget instanceof Budget.Time time) {
-            return bench.eye()
-                    .cost()
-                    .pixelsWithin(bench.plan().networkEndMs(time.milliseconds()) - stopwatch.elapsedMs());
-        }
-        return budget instanceof Budget.Share ? ledger.savedPixels() : chooser.mostPixels();
+        boolean stopped = ledger.pending() != null || (need == Pacer.Need.FURTHER && spentPixels == 0);
+        return !stopped && spentPixels < chooser.mostPixels() && pacer.allows(need);
     }
 
     /**
@@ -129,30 +87,20 @@ public final class Gaze {
      * @param choice from a number of input pixels to a probe of at most that many
      */
     public Probe probe(IntFunction<Probe> choice) {
-        int pixels = affordable();
-        boolean inBackground = false;
-        if (pixels < chooser.leastPixels() && budget instanceof Budget.Time time && isSlow(time) && !belief.isBlank()) {
-            inBackground = true;
-            pixels = bench.eye().cost().pixelsWithin(BACKGROUND_BUDGETS * time.milliseconds());
-        }
-        if (inBackground || hopeless) {
-            pixels = Math.max(pixels, chooser.mostPixels() / USEFUL_PART);
-        }
-        if (belief.isBlank() && budget instanceof Budget.Time time) {
-            // Setting up for a new camera may have used the time, but the next frames all build on this look.
-            pixels = Math.max(pixels, bench.eye().cost().pixelsWithin(SLOW * time.milliseconds()));
-        }
-        pixels = Math.max(pixels, chooser.leastPixels());
-        Probe probe = vary(overdue ? chooser.whole(pixels) : choice.apply(pixels));
+        Pacer.Allowance allowance = pacer.allowance(need);
+        Probe probe = vary(need.isWholeFrame() ? chooser.whole(allowance.pixels()) : choice.apply(allowance.pixels()));
         stopwatch.lap(Stage.SELECT);
-        if (inBackground) {
+        if (allowance.inBackground()) {
             send(probe);
         } else {
-            run(probe, limitNanos());
+            run(probe, allowance.abortable() ? pacer.limitNanos(fusionOf(probe)) : Network.Runner.NO_LIMIT);
         }
-        probed = true;
-        overdue = false;
+        need = Pacer.Need.FURTHER;
         return probe;
+    }
+
+    private Plan.Fusion fusionOf(Probe probe) {
+        return 2 * probe.box().size().area() > belief.size().area() ? Plan.Fusion.WHOLE : Plan.Fusion.WINDOW;
     }
 
     /** Mirrors every other probe, at random, if the model allows: the errors then differ, and fusion cancels some. */
@@ -160,15 +108,9 @@ public final class Gaze {
         return !belief.isBlank() && bench.eye().mayMirror() && random.nextBoolean() ? probe.mirror() : probe;
     }
 
-    private long limitNanos() {
-        if (budget instanceof Budget.Time time && !belief.isBlank() && !hopeless && ledger.misses() < MOST_MISSES) {
-            return (long) (1e6 * (bench.plan().abortMs(time.milliseconds()) - stopwatch.elapsedMs()));
-        }
-        return Network.Runner.NO_LIMIT;
-    }
-
     /** Runs a probe on this thread, whatever the budget, and fuses its answer unless it is aborted at the limit. */
     public void run(Probe probe, long limitNanos) {
+        finish();
         Scores scores = bench.eye().look(bench.frame(), probe, limitNanos);
         stopwatch.lap(Stage.MODEL);
 
@@ -177,6 +119,7 @@ public final class Gaze {
             bench.tracker().fuse(belief, bench.eye().read(scores, probe));
             spentPixels += probe.input().area();
             ledger.answered();
+            fusion = fusionOf(probe);
             looks.add(probe.box());
             stopwatch.lap(Stage.FUSE);
         }
@@ -184,23 +127,14 @@ public final class Gaze {
 
     /** Starts a probe in the background, whatever the budget. No other may be out. */
     public void send(Probe probe) {
-        ledger.expect(bench.eye().send(bench.frame(), probe), probe, belief.size());
+        long due = stopwatch.nanosAt(
+                stopwatch.elapsedMs() + bench.eye().cost().bestMs(probe.input().area()));
+        ledger.expect(bench.eye().send(bench.frame(), probe), probe, belief.size(), bench.lab(), due);
         looks.add(probe.box());
         stopwatch.lap(Stage.MODEL);
     }
 
-    /** Gives a background probe the time that the frame can spare, and fuses its answer if it comes. */
-    public void poll() {
-        Drift drift = ledger.drift();
-        if (drift != null) {
-            collect(
-                    budget instanceof Budget.Time time && drift.frames() < MOST_LAG
-                            ? (long) (1e6 * (bench.plan().networkEndMs(time.milliseconds()) - stopwatch.elapsedMs()))
-                            : Long.MAX_VALUE);
-        }
-    }
-
-    private void collect(long waitNanos) {
+    private void collect() {
         Future<Eye.Answer> pending = ledger.pending();
         Drift drift = ledger.drift();
         if (pending == null || drift == null) {
@@ -208,13 +142,13 @@ public final class Gaze {
         }
         stopwatch.lap(Stage.SELECT);
         try {
-            Eye.Answer answer = pending.get(waitNanos, TimeUnit.NANOSECONDS);
+            Eye.Answer answer = pending.get(pacer.waitNanos(drift.frames()), TimeUnit.NANOSECONDS);
             stopwatch.lap(Stage.MODEL);
             ledger.dropPending();
             bench.eye().cost().record(ledger.pendingPixels(), answer.milliseconds());
-            bench.tracker().fuseLate(belief, answer.evidence(), drift);
+            ledger.answered();
             collectedPixels += ledger.pendingPixels();
-            stopwatch.lap(Stage.FUSE);
+            arrival = new Arrival(answer.evidence(), drift);
         } catch (TimeoutException e) {
             stopwatch.lap(Stage.MODEL);
         } catch (ExecutionException e) {
@@ -223,6 +157,22 @@ public final class Gaze {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** Fuses the background answer that this frame took, if that is still to do. */
+    public void finish() {
+        if (arrival != null) {
+            arrival.drift().mend(bench.motion(), bench.lab());
+            bench.tracker().fuseLate(belief, arrival.evidence(), arrival.drift());
+            arrival = null;
+            fusion = Plan.Fusion.LATE;
+            stopwatch.lap(Stage.FUSE);
+        }
+    }
+
+    /** The kind of the last answer that this frame fused, if there was one. */
+    public Plan.@Nullable Fusion fusion() {
+        return fusion;
     }
 
     /** The input pixels of the answers fused in this frame, as a share of a whole-frame run's. */

@@ -11,7 +11,10 @@ public final class Ledger {
     private int sinceAnswer;
     private @Nullable Future<Eye.Answer> pending;
     private int pendingPixels;
+    private long dueNanos;
     private @Nullable Drift drift;
+    /** That of the last answer, which may be fused after the next probe has left. */
+    private @Nullable Drift lastDrift;
 
     /** Opens an account with input pixels saved from earlier frames. */
     public Ledger(int savedPixels) {
@@ -40,18 +43,24 @@ public final class Ledger {
         sinceAnswer = 0;
     }
 
-    void expect(Future<Eye.Answer> answer, Probe probe, Size grid) {
+    void expect(Future<Eye.Answer> answer, Probe probe, Size grid, byte[][] lab, long due) {
+        dueNanos = due;
         pending = answer;
         pendingPixels = probe.input().area();
-        if (drift == null) {
-            drift = new Drift(grid);
-        }
-        drift.restart();
+        Drift next = lastDrift != null ? lastDrift : new Drift(grid);
+        next.restart(lab);
+        lastDrift = drift;
+        drift = next;
     }
 
     @Nullable
     Future<Eye.Answer> pending() {
         return pending;
+    }
+
+    /** When the answer may first be expected, on the segmenter's clock. */
+    long dueNanos() {
+        return dueNanos;
     }
 
     int pendingPixels() {

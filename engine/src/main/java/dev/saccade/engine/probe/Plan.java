@@ -1,8 +1,10 @@
 package dev.saccade.engine.probe;
 
 import dev.saccade.engine.image.Size;
+import java.util.EnumMap;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shares a frame's time among the stages that are still to come, from what they took lately. One for each frame size.
@@ -24,7 +26,12 @@ public final class Plan {
     /** The share of a full polish's time that goes on scanning the grid, however few cells are then solved. */
     private static final double POLISH_FIXED = 0.12;
 
-    private final Recent fuse = new Recent(1.5);
+    private final Map<Fusion, Recent> fuse = new EnumMap<>(
+            Map.of(Fusion.WINDOW, new Recent(1), Fusion.WHOLE, new Recent(3), Fusion.LATE, new Recent(3)));
+    /** Cutting regions and choosing a probe. */
+    private final Recent attend = new Recent(1.5);
+    /** Decoding and encoding, which grow with the frame's size. */
+    private final Recent coding = new Recent(0);
     /** What a full polish would have taken. */
     private final Recent polish = new Recent(4);
 
@@ -34,25 +41,51 @@ public final class Plan {
 
     private double slack = LEAST_SLACK;
 
+    /** The kinds of answer, whose fusion costs differ several times. */
+    public enum Fusion {
+        WINDOW,
+        WHOLE,
+        /** From the background. */
+        LATE
+    }
+
     /** Starts from guesses that suit a desktop core. */
     public Plan(Size source) {
         encode = new Recent(1 + source.area() / 4e5);
     }
 
     /** The time into the frame by which the network should be done, for all that follows to fit. */
-    double networkEndMs(double budgetMs) {
-        return polishEndMs(budgetMs) - fuse.quantile(0.5) - FOR_POLISH * budgetMs;
+    double networkEndMs(double budgetMs, Fusion fusion) {
+        return polishEndMs(budgetMs) - fuseMs(fusion) - FOR_POLISH * budgetMs;
+    }
+
+    /** The time into the frame until which a background answer can be waited for, with the next probe still to choose. */
+    double waitEndMs(double budgetMs) {
+        return networkEndMs(budgetMs, Fusion.LATE) - attend.forecast();
+    }
+
+    private Recent recent(Fusion fusion) {
+        return Objects.requireNonNull(fuse.get(fusion));
+    }
+
+    private double fuseMs(Fusion fusion) {
+        return recent(fusion).quantile(0.75);
+    }
+
+    /** What decoding and encoding take when the machine is quiet. */
+    double codingMs() {
+        return coding.quantile(0.1);
     }
 
     /** Notes the time that this frame leaves for the network, and says whether frames lately have all left too little. */
     boolean isHopeless(double budgetMs, double elapsedMs, double neededMs) {
-        spare.add(budgetMs - elapsedMs - fuse.quantile(0.5) - encode.quantile(0.5));
+        spare.add(budgetMs - elapsedMs - recent(Fusion.WINDOW).quantile(0.5) - encode.quantile(0.5));
         return frames == SETTLING_FRAMES && spare.quantile(0.9) < neededMs + leastPolishMs();
     }
 
     /** The time into the frame after which an answer would make the mask late, even with the least polish. */
-    double abortMs(double budgetMs) {
-        return (1 - 0.75 * slack) * budgetMs - encode.forecast() - fuse.quantile(0.5) - leastPolishMs();
+    double abortMs(double budgetMs, Fusion fusion) {
+        return (1 - 0.75 * slack) * budgetMs - encode.forecast() - fuseMs(fusion) - leastPolishMs();
     }
 
     private double leastPolishMs() {
@@ -72,13 +105,15 @@ public final class Plan {
         return (1 - slack) * budgetMs - encode.forecast();
     }
 
-    /** Learns from a finished frame: whether it had an answer to fuse, and what share of a full polish was made. */
-    public void learn(Stopwatch frame, Budget budget, boolean answered, double polishShare) {
+    /** Learns from a finished frame: what it fused, if anything, and what share of a full polish was made. */
+    public void learn(Stopwatch frame, Budget budget, @Nullable Fusion fused, double polishShare) {
         Map<Stage, Double> stagesMs = frame.stagesMs();
-        if (answered) {
-            fuse.add(stagesMs.getOrDefault(Stage.FUSE, 0.0));
+        if (fused != null) {
+            recent(fused).add(stagesMs.getOrDefault(Stage.FUSE, 0.0));
         }
-        Optional.ofNullable(stagesMs.get(Stage.ENCODE)).ifPresent(encode::add);
+        attend.add(stagesMs.getOrDefault(Stage.REGIONS, 0.0) + stagesMs.getOrDefault(Stage.SELECT, 0.0));
+        encode.add(stagesMs.getOrDefault(Stage.ENCODE, 0.0));
+        coding.add(stagesMs.getOrDefault(Stage.DECODE, 0.0) + stagesMs.getOrDefault(Stage.ENCODE, 0.0));
         // A frame with no time for polish lowers the estimate, or one slow spell would switch it off for good.
         polish.add(
                 polishShare == 0

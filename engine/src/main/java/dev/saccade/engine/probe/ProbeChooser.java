@@ -26,7 +26,7 @@ public final class ProbeChooser {
     /** Each covers nearly twice the area of the last. */
     private static final float[] SCALES = {1, 0.75f, 0.56f};
     /** What the ring of tiles along a cut edge counts for, as it will in fusion. */
-    private static final float RIM = 0.5f;
+    private static final float RIM = 0.3f;
 
     private final ModelInfo model;
     private final Size working;

@@ -23,6 +23,11 @@ public final class Stopwatch {
         return (nanoClock.getAsLong() - started) / 1e6;
     }
 
+    /** The clock's reading at a time into the frame. */
+    long nanosAt(double milliseconds) {
+        return started + (long) (1e6 * milliseconds);
+    }
+
     /** Charges the time since the last lap to a stage, and returns it. */
     public double lap(Stage stage) {
         double lap = elapsedMs() - lapped;

@@ -101,6 +101,23 @@ class OnnxNetworkTest {
     }
 
     @Test
+    void aSizeThatHasBeenSeenIsReadIntoTheSameMemory() throws IOException {
+        try (Network network = load(planar().then("Relu").output("out", FLOAT), CARD)) {
+            Network.Runner runner = network.runner();
+            float[] memory = null;
+            for (int call = 0; call < 6; call++) {
+                Size size = call % 2 == 0 ? new Size(64, 32) : new Size(16, 48);
+                byte[] bgr = new byte[3 * size.area()];
+                bgr[3 * size.area() - 3] = (byte) (10 + call);
+                float[] values = runner.run(bgr, size, Network.Runner.NO_LIMIT).values();
+                assertThat(values[3 * size.area() - 1]).isEqualTo(10 + call);
+                assertThat(values == memory).isEqualTo(call > 2);
+                memory = values;
+            }
+        }
+    }
+
+    @Test
     void theMultipleThatAGraphNeedsIsFoundByTrying() throws IOException {
         try (Network network = load(
                 planar().then("SpaceToDepth", attribute("blocksize", 32))

@@ -28,8 +28,8 @@ class InverseSearchTest {
     void findsAShiftThroughAChangeOfExposure(int dx, int dy, int brighter) {
         Picture street = new Drive(1, 320, 240).at(0);
         InverseSearch search = new InverseSearch(SIZE);
-        Flow flow = search.estimate(
-                crop(street, 40, 30, 0), crop(street, 40 + dx, 30 + dy, brighter), (left, top, side) -> left < 120);
+        Flow flow =
+                search.estimate(crop(street, 40, 30, 0), crop(street, 40 + dx, 30 + dy, brighter), Flow.still(SIZE));
         double[] errors = IntStream.range(0, SIZE.area())
                 .mapToDouble(at -> Math.hypot(flow.x()[at] - dx, flow.y()[at] - dy))
                 .sorted()
@@ -44,7 +44,7 @@ class InverseSearchTest {
         search.estimate(
                 crop(new Drive(1, 320, 240).at(0), 0, 0, 0),
                 crop(new Drive(2, 320, 240).at(7), 70, 50, 0),
-                (left, top, side) -> false);
+                Flow.still(SIZE));
         assertThat(search.residual().isCut()).isTrue();
     }
 }

@@ -5,12 +5,15 @@ final class ScalarKernels implements Kernels {
     @Override
     public int rowWidth(int values) {
         // Whole groups of four, which the blur unrolls: a loop over so few would spend longer starting than running.
-        return (values + 3) & ~3;
+        return values == 1 ? 1 : (values + 3) & ~3;
     }
 
     @Override
     public void blur(float[] in, float[] out, int[] neighbours, int rows, int width) {
-        for (int i = 0; i < width; i += 4) {
+        for (int row = 1; width == 1 && row <= rows; row++) {
+            out[row] = in[row] + 0.5f * (in[neighbours[2 * row]] + in[neighbours[2 * row + 1]]);
+        }
+        for (int i = 0; i + 3 < width; i += 4) {
             for (int row = 1; row <= rows; row++) {
                 int here = row * width + i;
                 int before = neighbours[2 * row] * width + i;

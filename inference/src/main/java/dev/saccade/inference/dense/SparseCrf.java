@@ -16,8 +16,7 @@ import java.util.function.BooleanSupplier;
 public final class SparseCrf {
     /** The cost of a slot that holds no candidate. */
     private static final float UNUSED = 1e6f;
-    /** Lambda. Weak kernels do not oscillate, so the step can be long. */
-    private static final float PROXIMAL_STEP = 1;
+
     /** Two passes and four levels gave the masks of many more, on CamVid train and generated streets. */
     private static final int PASSES_PER_STEP = 2;
 
@@ -34,11 +33,7 @@ public final class SparseCrf {
     private final ProxLp solver;
     private final float[] flatZ;
     private final float[] flatS;
-    /** For each candidate, its kernel sum over the candidates of the same label. */
-    private final float[] kernelSums;
 
-    private final byte[] rounded;
-    private final byte[] best;
     private float[] mass = new float[0];
     private int free;
     private int pixels;
@@ -54,9 +49,6 @@ public final class SparseCrf {
         solver = new ProxLp(phi, y);
         flatZ = new float[capacity * slots];
         flatS = new float[capacity * slots];
-        kernelSums = new float[capacity * slots];
-        rounded = new byte[capacity];
-        best = new byte[capacity];
     }
 
     /** Empties the problem. */
@@ -106,78 +98,54 @@ public final class SparseCrf {
     }
 
     /**
-     * Takes proximal steps, and keeps the best rounded labelling, the start's included.
+     * Takes proximal steps from the starting shares.
      *
+     * @param proximalStep the paper's lambda, which bounds how far a step moves the shares
      * @param mayGoOn asked before every pass of the filter but the first
      * @return the passes made
      */
-    public int solve(float weight, int mostSteps, BooleanSupplier mayGoOn) {
+    public int solve(float weight, float proximalStep, int mostSteps, BooleanSupplier mayGoOn) {
         if (free == 0) {
             return 0;
         }
         lattice.buildTagged(features, pixels, firstPoint, labelOf, weight);
-        Planes.argmax(y, free, best);
-        double least = foldAndScoreStart();
+        fold();
         solver.restart(free);
         for (int step = 0; step < mostSteps && (step == 0 || mayGoOn.getAsBoolean()); step++) {
-            solver.step(this::conditionalGradient, free, PROXIMAL_STEP, PASSES_PER_STEP, mayGoOn);
-            Planes.argmax(y, free, rounded);
-            float[] values = table.clear(lattice, 1);
-            splat(rounded, values, 0);
-            double energy = energy(rounded, table.blur(lattice), 0);
-            if (energy < least) {
-                least = energy;
-                System.arraycopy(rounded, 0, best, 0, free);
-            }
+            solver.step(this::conditionalGradient, free, proximalStep, PASSES_PER_STEP, mayGoOn);
         }
         return solver.passes();
     }
 
-    /** The slot that a free pixel takes in the best labelling. Pixels count in the order they were added. */
-    public int slotOf(int pixel) {
-        return best[pixel];
+    /** The share of a free pixel's candidate in the LP's estimate. Pixels count in the order they were added. */
+    public float shareOf(int pixel, int slot) {
+        return y[slot][pixel];
     }
 
-    /** One blur serves three columns: the candidates, the fixed pixels and the starting labels. */
-    private double foldAndScoreStart() {
+    /** Moves the edges that are linear in a candidate's share into its unary: once for a free pixel, twice for a fixed. */
+    private void fold() {
         int candidates = firstPoint[free];
-        float[] values = table.clear(lattice, 3);
+        float[] values = table.clear(lattice, 1);
         int width = table.width();
-        for (int point = 0; point < points; point++) {
-            lattice.splat(point, 1, values, width, point < candidates ? 0 : 1);
+        for (int point = 0; point < candidates; point++) {
+            lattice.splat(point, 1, values, width, 0);
         }
-        splat(best, values, 2);
         if (mass.length < lattice.rows()) {
             mass = new float[2 * lattice.rows()];
         }
         for (int vertex = 0; vertex < lattice.rows(); vertex++) {
             mass[vertex] = values[vertex * width];
         }
+        for (int point = candidates; point < points; point++) {
+            lattice.splat(point, 2, values, width, 0);
+        }
         float[] blurred = table.blur(lattice);
         lattice.keepFirst(candidates);
         for (int a = 0; a < free; a++) {
             for (int point = firstPoint[a], slot = 0; point < firstPoint[a + 1]; point++, slot++) {
-                kernelSums[point] = lattice.slice(point, blurred, width, 0);
-                phi[slot][a] -= kernelSums[point] + 2 * lattice.slice(point, blurred, width, 1);
+                phi[slot][a] -= lattice.slice(point, blurred, width, 0);
             }
         }
-        return energy(best, blurred, 2);
-    }
-
-    private void splat(byte[] slots, float[] values, int column) {
-        for (int a = 0; a < free; a++) {
-            lattice.splat(firstPoint[a] + slots[a], 1, values, table.width(), column);
-        }
-    }
-
-    /** The energy, less a constant, of the labelling that was splatted and blurred in a column. */
-    private double energy(byte[] slots, float[] blurred, int column) {
-        double energy = 0;
-        for (int a = 0; a < free; a++) {
-            int point = firstPoint[a] + slots[a];
-            energy += phi[slots[a]][a] + kernelSums[point] - lattice.slice(point, blurred, table.width(), column);
-        }
-        return energy;
     }
 
     private void conditionalGradient(float[][] z, float[][] s) {

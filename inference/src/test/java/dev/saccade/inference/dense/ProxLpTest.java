@@ -3,7 +3,6 @@ package dev.saccade.inference.dense;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
@@ -50,8 +49,9 @@ class ProxLpTest {
             for (int i = 0; i < 9; i++) {
                 crf.addFixed(0.8f + i % 3 * 0.2f, 0.8f + (i - i % 3) / 15f, 0, 7);
             }
-            assertThat(crf.solve(0.2f, 2, () -> true)).isPositive();
-            assertThat(List.of(crf.slotOf(0), crf.slotOf(1))).containsExactly(1, 0);
+            assertThat(crf.solve(0.2f, 1, 2, () -> true)).isPositive();
+            assertThat(crf.shareOf(0, 1)).isGreaterThan(0.9f);
+            assertThat(crf.shareOf(1, 0)).isGreaterThan(0.7f);
         }
     }
 
@@ -61,7 +61,7 @@ class ProxLpTest {
         crf.addFree(0, 0, 0);
         crf.addCandidate(0, 1, 0.5f);
         crf.addCandidate(1, 0, 0.5f);
-        assertThat(crf.solve(1, 10, () -> false)).isOne();
-        assertThat(crf.slotOf(0)).isOne();
+        assertThat(crf.solve(1, 1, 10, () -> false)).isOne();
+        assertThat(crf.shareOf(0, 1)).isGreaterThan(0.9f);
     }
 }

@@ -1,0 +1,105 @@
+package dev.saccade.engine.model;
+
+import ai.onnxruntime.OnnxJavaType;
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
+import ai.onnxruntime.TensorInfo;
+import dev.saccade.engine.image.Size;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a session and takes one of its outputs as floats. A workspace for one thread.
+ *
+ * <p>The runtime hands out a new array for each output, up to megabytes a frame. Once the shape that an input size
+ * gives is known, a float output is written to this reader's own memory instead.
+ */
+final class OutputReader {
+    /** Several times the window sizes of any one frame size. */
+    private static final int MOST_SHAPES = 4096;
+
+    private final String output;
+    private final int classes;
+    private final boolean planarInput;
+    private final Map<Size, TensorInfo> shapes = new HashMap<>();
+    private FloatBuffer memory = FloatBuffer.allocate(0);
+    private float[] values = new float[0];
+
+    OutputReader(String output, int classes, boolean planarInput) {
+        this.output = output;
+        this.classes = classes;
+        this.planarInput = planarInput;
+    }
+
+    /** The next call may overwrite the tensor. */
+    OutputTensor run(
+            OrtSession session, Map<String, OnnxTensor> inputs, Size size, OrtSession.@Nullable RunOptions options)
+            throws OrtException {
+        TensorInfo known = shapes.get(size);
+        if (known != null) {
+            int count = reserve(known);
+            try (OnnxTensor target = OnnxTensor.createTensor(
+                    OrtEnvironment.getEnvironment(), memory.clear().limit(count), known.getShape())) {
+                session.run(inputs, Set.of(), Map.of(output, target), options).close();
+            }
+            memory.get(0, values, 0, count);
+            return OutputTensor.of(known, values, classes, size, planarInput);
+        }
+        try (OrtSession.Result result = session.run(inputs, Set.of(output), options)) {
+            if (!(result.get(0) instanceof OnnxTensor tensor)) {
+                throw new ModelException("the model's output is not a tensor");
+            }
+            if (tensor.getInfo().type == OnnxJavaType.FLOAT && shapes.size() < MOST_SHAPES) {
+                shapes.put(size, tensor.getInfo());
+            }
+            return OutputTensor.of(tensor.getInfo(), floats(tensor), classes, size, planarInput);
+        }
+    }
+
+    private int reserve(TensorInfo info) {
+        int count = Math.toIntExact(info.getNumElements());
+        if (values.length < count) {
+            values = new float[count];
+            memory = ByteBuffer.allocateDirect(Float.BYTES * count)
+                    .order(ByteOrder.nativeOrder())
+                    .asFloatBuffer();
+        }
+        return count;
+    }
+
+    private static float[] floats(OnnxTensor tensor) {
+        OnnxJavaType type = tensor.getInfo().type;
+        if (type == OnnxJavaType.FLOAT || type == OnnxJavaType.FLOAT16) {
+            FloatBuffer buffer = tensor.getFloatBuffer();
+            float[] floats = buffer.hasArray() ? buffer.array() : new float[buffer.remaining()];
+            if (!buffer.hasArray()) {
+                buffer.get(floats);
+            }
+            return floats;
+        }
+        IntToDoubleFunction element = switch (type) {
+            case INT64 -> tensor.getLongBuffer()::get;
+            case INT32 -> tensor.getIntBuffer()::get;
+            case DOUBLE -> tensor.getDoubleBuffer()::get;
+            case UINT8, BOOL -> unsigned(tensor.getByteBuffer());
+            default -> throw new ModelException("the model's output is of type " + type + ", which cannot be read");
+        };
+        float[] floats = new float[Math.toIntExact(tensor.getInfo().getNumElements())];
+        for (int i = 0; i < floats.length; i++) {
+            floats[i] = (float) element.applyAsDouble(i);
+        }
+        return floats;
+    }
+
+    private static IntToDoubleFunction unsigned(ByteBuffer bytes) {
+        return i -> bytes.get(i) & 255;
+    }
+}
