@@ -40,7 +40,8 @@ public final class CameraState implements Attention.Memory {
     }
 
     /**
-     * All that is needed to continue exactly, bar a background probe that is still out.
+     * All that is needed to continue exactly, bar a background probe that is still out, and the motion that
+     * brings a hint about an earlier frame up to date.
      *
      * @param room how many bytes to leave free at the start, for the caller's own
      */

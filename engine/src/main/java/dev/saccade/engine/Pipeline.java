@@ -126,7 +126,7 @@ final class Pipeline {
                 ? png.encode(grid, confidence.of(view, track.belief().variance(), grid.area()), source)
                 : null;
         stopwatch.lap(Stage.ENCODE);
-        bench.plan().learn(stopwatch, budget, gaze.fusion(), polishShare);
+        bench.plan().learn(stopwatch, budget, gaze.fused(), polishShare);
         lastInsight = () -> Optional.of(insight(track, gaze, outcome));
         return new Segmentation(
                 source,

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.model.ModelInfo;
+import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.engine.probe.Gaze;
 import java.util.ArrayDeque;
@@ -14,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -148,6 +151,43 @@ class BudgetTest {
             background.forEach(Runnable::run);
             background.clear();
         }
+    }
+
+    @Test
+    void aCameraGoesOnWhenTheSegmenterThatHoldsItsProbeIsClosed() {
+        FakeNetwork fixed = new FakeNetwork(Panorama.SIZE, 2);
+        Budget budget = Budget.parse("5ms");
+        Thread frames = Thread.currentThread();
+        Network stuck = new Network() {
+            @Override
+            public ModelInfo info() {
+                return fixed.info();
+            }
+
+            @Override
+            public Runner runner() {
+                return (bgr, size, limitNanos) -> {
+                    while (!Thread.currentThread().equals(frames)
+                            && !Thread.currentThread().isInterrupted()) {
+                        LockSupport.park();
+                    }
+                    return fixed.runner().run(bgr, size, limitNanos);
+                };
+            }
+
+            @Override
+            public void close() {}
+        };
+        try (Segmenter first =
+                new Segmenter(stuck, Settings.DEFAULT, new Surroundings(fixed.clock::get, warnings::add, null, null))) {
+            for (CameraState each : List.of(new CameraState("ahead"), camera)) {
+                first.segment(each, Panorama.SIZE, Panorama.at(0), budget);
+                first.segment(each, Panorama.SIZE, Panorama.at(0), budget);
+            }
+        }
+        startWith(fixed, background::add, 0);
+        run(1, "5ms");
+        assertThat(background).hasSize(1);
     }
 
     @Test

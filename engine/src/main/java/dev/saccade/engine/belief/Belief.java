@@ -26,10 +26,7 @@ public record Belief(Size size, long[] cells, byte[] variance, byte[] age, byte[
     /** A belief with no evidence yet. */
     public static Belief blank(Size size) {
         int area = size.area();
-        Belief belief =
-                new Belief(size, new long[area], new byte[area], new byte[area], new byte[area], new byte[area]);
-        belief.forget();
-        return belief;
+        return new Belief(size, new long[area], new byte[area], new byte[area], new byte[area], new byte[area]);
     }
 
     /** Drops all evidence. */

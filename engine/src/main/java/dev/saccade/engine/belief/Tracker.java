@@ -16,6 +16,8 @@ public final class Tracker {
     private static final float PER_LEVEL = 0.5f;
     /** A large residual is a new object and not a slight misfit, so it counts in the square too. */
     private static final float PER_SQUARED_LEVEL = 0.02f;
+    /** A cell that had to be matched again, apart from its patch, has a label that is a guess. */
+    private static final float PER_CELL_MENDED = 8;
     /** Residual that is sensor noise and compression. */
     private static final float NOISE_LEVELS = 3;
     /** Within this many cells of a cut edge the network lacks context, and its answer counts for less. */
@@ -58,9 +60,9 @@ public final class Tracker {
             for (int x = 0, end; x < size.width(); x = end) {
                 end = motion.focus().runEnd(x, y);
                 if (motion.focus().wants(x, y)) {
-                    carryCells(belief, motion.flow(), x, end, y);
+                    carryCells(belief, motion, x, end, y);
                 } else {
-                    carryTiles(belief, motion.flow(), x, end, y);
+                    carryTiles(belief, motion, x, end, y);
                 }
             }
         }
@@ -80,13 +82,14 @@ public final class Tracker {
     }
 
     /** Far from any edge, a tile's cells move together and by whole cells. */
-    private void carryTiles(Belief belief, Flow flow, int start, int end, int y) {
+    private void carryTiles(Belief belief, Motion motion, int start, int end, int y) {
+        Flow flow = motion.flow();
         int width = size.width();
         int grown = (y >> 1) * (width >> 1);
         for (int left = start; left < end; left += Focus.TILE) {
             int origin = flow.origin(left, y);
             if (origin < 0 || left + flow.x()[y * width + left] + Focus.TILE > width || left + Focus.TILE > width) {
-                carryCells(belief, flow, left, Math.min(end, left + Focus.TILE), y);
+                carryCells(belief, motion, left, Math.min(end, left + Focus.TILE), y);
                 continue;
             }
             for (int i = 0, at = y * width + left; i < Focus.TILE; i++, at++, origin++) {
@@ -104,7 +107,9 @@ public final class Tracker {
         belief.age()[at] = (byte) Math.min(255, (before.age()[origin] & 255) + 1);
     }
 
-    private void carryCells(Belief belief, Flow flow, int start, int end, int y) {
+    private void carryCells(Belief belief, Motion motion, int start, int end, int y) {
+        Flow flow = motion.flow();
+        Flow coarse = motion.coarse();
         int width = size.width();
         int lastX = (width - 1) * Belief.SLIP_UNIT;
         int lastY = (size.height() - 1) * Belief.SLIP_UNIT;
@@ -117,7 +122,10 @@ public final class Tracker {
             int origin = nearest(fromY) * width + nearest(fromX);
             // A cell that came into view copies the border, and is the less sure the further out it was.
             int outside = Math.abs(rawX - fromX) + Math.abs(rawY - fromY);
-            age(belief, at, origin, (growth[grown + (x >> 1)] & 255) + outside / 2);
+            int patch = grown + (x >> 1);
+            float mended =
+                    Math.abs(flow.x()[at] - 2 * coarse.x()[patch]) + Math.abs(flow.y()[at] - 2 * coarse.y()[patch]);
+            age(belief, at, origin, (growth[patch] & 255) + outside / 2 + (int) (PER_CELL_MENDED * mended));
             carryClasses(belief, at, origin, fromX, fromY);
         }
     }

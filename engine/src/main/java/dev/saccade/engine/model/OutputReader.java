@@ -12,8 +12,10 @@ import java.nio.ByteOrder;
 import java.nio.FloatBuffer;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,11 +59,25 @@ final class OutputReader {
             if (!(result.get(0) instanceof OnnxTensor tensor)) {
                 throw new ModelException("the model's output is not a tensor");
             }
-            if (tensor.getInfo().type == OnnxJavaType.FLOAT && shapes.size() < MOST_SHAPES) {
+            if (tensor.getInfo().type == OnnxJavaType.FLOAT
+                    && shapes.size() < MOST_SHAPES
+                    && isAsDeclared(session, tensor.getInfo().getShape())) {
                 shapes.put(size, tensor.getInfo());
             }
             return OutputTensor.of(tensor.getInfo(), floats(tensor), classes, size, planarInput);
         }
+    }
+
+    /** Exporters often declare the size that they traced. The runtime lets that pass, unless it is given the memory. */
+    private boolean isAsDeclared(OrtSession session, long[] shape) throws OrtException {
+        long[] declared = ((TensorInfo)
+                        Objects.requireNonNull(session.getOutputInfo().get(output))
+                                .getInfo())
+                .getShape();
+        return declared.length == 0
+                || (declared.length == shape.length
+                        && IntStream.range(0, shape.length)
+                                .allMatch(axis -> declared[axis] < 0 || declared[axis] == shape[axis]));
     }
 
     private int reserve(TensorInfo info) {

@@ -94,7 +94,7 @@ public final class ScoreReader {
                 }
                 ranked[at] = Cells.entry(leader, Cells.WHOLE, 0);
             } else {
-                Arrays.fill(best, logits ? top[x] - OUT_OF_REACH : -Float.MAX_VALUE);
+                open(logits ? top[x] - OUT_OF_REACH : -Float.MAX_VALUE);
                 for (int id = 0; id < scores.classes(); id++) {
                     offer(id, values[id * area + at]);
                 }
@@ -131,7 +131,7 @@ public final class ScoreReader {
         int next = columns.after(x);
         float right = columns.share(x);
         float down = rows.share(y);
-        Arrays.fill(best, -Float.MAX_VALUE);
+        open(-Float.MAX_VALUE);
         if (scores.kind() == Scores.Kind.IDS) {
             vote(values[upper + left], values[upper + next], values[lower + left], values[lower + next], right, down);
             return take(scores.kind());
@@ -154,6 +154,14 @@ public final class ScoreReader {
             if (!counted) {
                 offer((int) id, votes);
             }
+        }
+    }
+
+    /** Starts on a cell. Nothing of the last may stay, since no offer is taken if the scores are NaN. */
+    private void open(float floor) {
+        for (int rank = 0; rank < Cells.RANKS; rank++) {
+            best[rank] = floor;
+            bestClass[rank] = 0;
         }
     }
 

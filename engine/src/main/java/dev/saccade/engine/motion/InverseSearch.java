@@ -17,7 +17,7 @@ public final class InverseSearch {
     private static final int STRIDE = 6;
     /** The weight, against a well-matched patch's 1, with which a pixel keeps the flow of the level above. */
     private static final float INHERITED = 1e-3f;
-    /** The least side of the coarsest level: a patch and a half. */
+    /** The least side of the coarsest level: a little over a patch. */
     private static final int LEAST_SIDE = 10;
 
     private final List<Layer> present = new ArrayList<>();

@@ -31,9 +31,13 @@ public final class Eye implements AutoCloseable {
     private final LongSupplier nanoClock;
     private final NetworkCost cost = new NetworkCost();
     private long[] cells = new long[0];
+    private @Nullable Errand lastSent;
 
     /** A background probe's evidence, and how long the network took over it. */
     record Answer(Evidence evidence, double milliseconds) {}
+
+    /** A background probe: its answer, its input pixels, and the clock's reading at which it may first be expected. */
+    record Errand(Future<Answer> answer, int pixels, long dueNanos) {}
 
     /** Runs slow probes on the given executor, or else on a thread of its own. */
     public Eye(Network network, LongSupplier nanoClock, @Nullable Executor background) {
@@ -78,8 +82,12 @@ public final class Eye implements AutoCloseable {
     public @Nullable Scores look(Frame frame, Probe probe, long limitNanos) {
         long started = nanoClock.getAsLong();
         Scores scores = runner.run(pixels(frame, probe), probe.input(), limitNanos);
-        // An aborted call would have taken longer still, by an amount that can only be guessed.
-        cost.record(probe.input().area(), (nanoClock.getAsLong() - started) / 1e6 * (scores == null ? 1.25 : 1));
+        double milliseconds = (nanoClock.getAsLong() - started) / 1e6;
+        if (scores == null) {
+            cost.recordAborted(probe.input().area(), milliseconds);
+        } else {
+            cost.record(probe.input().area(), milliseconds);
+        }
         return scores;
     }
 
@@ -101,7 +109,7 @@ public final class Eye implements AutoCloseable {
     }
 
     /** Sends a probe off, with a copy of what it sees. */
-    Future<Answer> send(Frame frame, Probe probe) {
+    Errand send(Frame frame, Probe probe) {
         byte[] bgr = Arrays.copyOf(pixels(frame, probe), 3 * probe.input().area());
         FutureTask<Answer> task = new FutureTask<>(() -> {
             long started = nanoClock.getAsLong();
@@ -115,8 +123,13 @@ public final class Eye implements AutoCloseable {
                             new long[probe.box().size().area()]),
                     milliseconds);
         });
+        long now = nanoClock.getAsLong();
+        // Other cameras' probes may be ahead of it.
+        long queuedNanos = lastSent == null || lastSent.answer().isDone() ? 0 : Math.max(0, lastSent.dueNanos() - now);
+        int pixels = probe.input().area();
+        lastSent = new Errand(task, pixels, now + queuedNanos + (long) (1e6 * cost.bestMs(pixels)));
         background.execute(task);
-        return task;
+        return lastSent;
     }
 
     private static byte[] pixels(Frame frame, Probe probe) {
@@ -131,7 +144,7 @@ public final class Eye implements AutoCloseable {
     @Override
     public void close() {
         if (owned != null) {
-            owned.shutdownNow();
+            owned.shutdownNow().forEach(unstarted -> ((Future<?>) unstarted).cancel(false));
             try {
                 owned.awaitTermination(1, TimeUnit.MINUTES);
             } catch (InterruptedException e) {

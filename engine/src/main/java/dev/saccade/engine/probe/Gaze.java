@@ -13,14 +13,14 @@ import dev.saccade.engine.motion.MotionFinder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One frame's use of the network: runs the probes that an {@link Attention} picks, as its {@link Pacer} allows, and fuses their answers. */
+/** One frame's use of the network: runs the probes that an {@link Attention} picks, as its {@link Spending} allows, and fuses their answers. */
 public final class Gaze {
     /** When any cell has gone this many frames unseen, the next probe is the whole frame. */
     public static final int REFRESH_AGE = 30;
@@ -34,11 +34,11 @@ public final class Gaze {
     private final Stopwatch stopwatch;
     private final SplittableRandom random;
     private final ProbeChooser chooser;
-    private final Pacer pacer;
+    private final Spending spending;
     private final List<Box> looks = new ArrayList<>();
-    private Pacer.Need need;
+    private Spending.Need need;
     private @Nullable Arrival arrival;
-    private Plan.@Nullable Fusion fusion;
+    private int fusedCells;
     private int spentPixels;
     private int collectedPixels;
 
@@ -64,43 +64,55 @@ public final class Gaze {
         this.ledger = ledger;
         this.stopwatch = stopwatch;
         chooser = bench.chooser();
-        pacer = new Pacer(bench, ledger, budget, stopwatch);
+        spending = new Spending(bench, ledger, budget, stopwatch);
         collect();
         // An answer for the whole frame does not change where to look next, so the next probe need not wait for it.
         if (arrival != null && !arrival.evidence().box().size().equals(belief.size())) {
             finish();
         }
         need = belief.isBlank()
-                ? Pacer.Need.FIRST_SIGHT
-                : arrival == null && belief.oldest() >= REFRESH_AGE ? Pacer.Need.REFRESH : Pacer.Need.ROUTINE;
+                ? Spending.Need.FIRST_SIGHT
+                : arrival == null && belief.oldest() >= REFRESH_AGE ? Spending.Need.REFRESH : Spending.Need.ROUTINE;
     }
 
     /** Whether another probe fits, or must be made whether it fits or not. */
     public boolean canAfford() {
-        boolean stopped = ledger.pending() != null || (need == Pacer.Need.FURTHER && spentPixels == 0);
-        return !stopped && spentPixels < chooser.mostPixels() && pacer.allows(need);
+        boolean stopped = ledger.pending() != null || (need == Spending.Need.FURTHER && spentPixels == 0);
+        return !stopped && spentPixels < chooser.mostPixels() && spending.allows(need);
     }
 
     /**
-     * Makes one probe: now if it fits the budget, and otherwise in the background.
+     * Makes one probe, on this thread or in the background.
      *
      * @param choice from a number of input pixels to a probe of at most that many
      */
     public Probe probe(IntFunction<Probe> choice) {
-        Pacer.Allowance allowance = pacer.allowance(need);
-        Probe probe = vary(need.isWholeFrame() ? chooser.whole(allowance.pixels()) : choice.apply(allowance.pixels()));
+        if (arrival != null && !spending.allowance(need, 0).inBackground()) {
+            finish();
+        }
+        Spending.Allowance allowance =
+                spending.allowance(need, need.isWholeFrame() ? belief.size().area() : 0);
+        Probe probe = need.isWholeFrame() ? chooser.whole(allowance.pixels()) : choice.apply(allowance.pixels());
+        // A coarse window has more cells to fuse than its pixels suggest, which leaves the network less time.
+        if (allowance.abortable()
+                && !need.isWholeFrame()
+                && 3 * probe.box().size().area() > probe.input().area()) {
+            allowance = spending.allowance(need, probe.box().size().area());
+            probe = allowance.pixels() < probe.input().area() ? choice.apply(allowance.pixels()) : probe;
+        }
+        probe = vary(probe);
         stopwatch.lap(Stage.SELECT);
         if (allowance.inBackground()) {
             send(probe);
         } else {
-            run(probe, allowance.abortable() ? pacer.limitNanos(fusionOf(probe)) : Network.Runner.NO_LIMIT);
+            run(
+                    probe,
+                    allowance.abortable()
+                            ? spending.limitNanos(probe.box().size().area())
+                            : Network.Runner.NO_LIMIT);
         }
-        need = Pacer.Need.FURTHER;
+        need = Spending.Need.FURTHER;
         return probe;
-    }
-
-    private Plan.Fusion fusionOf(Probe probe) {
-        return 2 * probe.box().size().area() > belief.size().area() ? Plan.Fusion.WHOLE : Plan.Fusion.WINDOW;
     }
 
     /** Mirrors every other probe, at random, if the model allows: the errors then differ, and fusion cancels some. */
@@ -119,7 +131,7 @@ public final class Gaze {
             bench.tracker().fuse(belief, bench.eye().read(scores, probe));
             spentPixels += probe.input().area();
             ledger.answered();
-            fusion = fusionOf(probe);
+            fusedCells += probe.box().size().area();
             looks.add(probe.box());
             stopwatch.lap(Stage.FUSE);
         }
@@ -127,30 +139,32 @@ public final class Gaze {
 
     /** Starts a probe in the background, whatever the budget. No other may be out. */
     public void send(Probe probe) {
-        long due = stopwatch.nanosAt(
-                stopwatch.elapsedMs() + bench.eye().cost().bestMs(probe.input().area()));
-        ledger.expect(bench.eye().send(bench.frame(), probe), probe, belief.size(), bench.lab(), due);
+        ledger.expect(bench.eye().send(bench.frame(), probe), belief.size(), bench.lab());
         looks.add(probe.box());
         stopwatch.lap(Stage.MODEL);
     }
 
     private void collect() {
-        Future<Eye.Answer> pending = ledger.pending();
+        Eye.Errand pending = ledger.pending();
         Drift drift = ledger.drift();
         if (pending == null || drift == null) {
             return;
         }
         stopwatch.lap(Stage.SELECT);
         try {
-            Eye.Answer answer = pending.get(pacer.waitNanos(drift.frames()), TimeUnit.NANOSECONDS);
+            Eye.Answer answer =
+                    pending.answer().get(spending.waitNanos(pending.dueNanos(), drift.frames()), TimeUnit.NANOSECONDS);
             stopwatch.lap(Stage.MODEL);
             ledger.dropPending();
-            bench.eye().cost().record(ledger.pendingPixels(), answer.milliseconds());
+            bench.eye().cost().record(pending.pixels(), answer.milliseconds());
             ledger.answered();
-            collectedPixels += ledger.pendingPixels();
+            collectedPixels += pending.pixels();
             arrival = new Arrival(answer.evidence(), drift);
         } catch (TimeoutException e) {
             stopwatch.lap(Stage.MODEL);
+        } catch (CancellationException e) {
+            // The segmenter that sent it was closed, and the camera has moved to this one.
+            ledger.dropPending();
         } catch (ExecutionException e) {
             ledger.dropPending();
             throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
@@ -165,14 +179,14 @@ public final class Gaze {
             arrival.drift().mend(bench.motion(), bench.lab());
             bench.tracker().fuseLate(belief, arrival.evidence(), arrival.drift());
             arrival = null;
-            fusion = Plan.Fusion.LATE;
+
             stopwatch.lap(Stage.FUSE);
         }
     }
 
-    /** The kind of the last answer that this frame fused, if there was one. */
-    public Plan.@Nullable Fusion fusion() {
-        return fusion;
+    /** What this frame has fused. */
+    public Plan.Fused fused() {
+        return new Plan.Fused(fusedCells, collectedPixels > 0);
     }
 
     /** The input pixels of the answers fused in this frame, as a share of a whole-frame run's. */

@@ -2,16 +2,13 @@ package dev.saccade.engine.probe;
 
 import dev.saccade.engine.belief.Drift;
 import dev.saccade.engine.image.Size;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One camera's account of probes: what it has saved up, and the probe that is still out. */
 public final class Ledger {
     private int savedPixels;
     private int sinceAnswer;
-    private @Nullable Future<Eye.Answer> pending;
-    private int pendingPixels;
-    private long dueNanos;
+    private Eye.@Nullable Errand pending;
     private @Nullable Drift drift;
     /** That of the last answer, which may be fused after the next probe has left. */
     private @Nullable Drift lastDrift;
@@ -43,28 +40,16 @@ public final class Ledger {
         sinceAnswer = 0;
     }
 
-    void expect(Future<Eye.Answer> answer, Probe probe, Size grid, byte[][] lab, long due) {
-        dueNanos = due;
-        pending = answer;
-        pendingPixels = probe.input().area();
+    void expect(Eye.Errand errand, Size grid, byte[][] lab) {
+        pending = errand;
         Drift next = lastDrift != null ? lastDrift : new Drift(grid);
         next.restart(lab);
         lastDrift = drift;
         drift = next;
     }
 
-    @Nullable
-    Future<Eye.Answer> pending() {
+    Eye.@Nullable Errand pending() {
         return pending;
-    }
-
-    /** When the answer may first be expected, on the segmenter's clock. */
-    long dueNanos() {
-        return dueNanos;
-    }
-
-    int pendingPixels() {
-        return pendingPixels;
     }
 
     /** The motion since the frame of the probe that is out, if one is. */
@@ -75,7 +60,7 @@ public final class Ledger {
     /** Stops expecting an answer. */
     public void dropPending() {
         if (pending != null) {
-            pending.cancel(false);
+            pending.answer().cancel(false);
             pending = null;
         }
     }

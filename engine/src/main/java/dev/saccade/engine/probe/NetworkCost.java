@@ -42,6 +42,11 @@ public final class NetworkCost {
         }
     }
 
+    /** Notes a call that was stopped. It would have taken longer still, and it is no sign of speed however soon that was. */
+    void recordAborted(int pixels, double milliseconds) {
+        record(pixels, Math.max(1.25 * milliseconds, onLine(pixels) * ratios.forecast()));
+    }
+
     private double onLine(int pixels) {
         return line.get(0) + line.get(1) * pixels / UNIT;
     }

@@ -1,10 +1,7 @@
 package dev.saccade.engine.probe;
 
 import dev.saccade.engine.image.Size;
-import java.util.EnumMap;
 import java.util.Map;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Shares a frame's time among the stages that are still to come, from what they took lately. One for each frame size.
@@ -26,8 +23,10 @@ public final class Plan {
     /** The share of a full polish's time that goes on scanning the grid, however few cells are then solved. */
     private static final double POLISH_FIXED = 0.12;
 
-    private final Map<Fusion, Recent> fuse = new EnumMap<>(
-            Map.of(Fusion.WINDOW, new Recent(1), Fusion.WHOLE, new Recent(3), Fusion.LATE, new Recent(3)));
+    /** Fusing one cell of an answer. */
+    private final Recent fuse = new Recent(1e-4);
+    /** Fusing an answer from the background. */
+    private final Recent fuseLate = new Recent(4);
     /** Cutting regions and choosing a probe. */
     private final Recent attend = new Recent(1.5);
     /** Decoding and encoding, which grow with the frame's size. */
@@ -36,40 +35,29 @@ public final class Plan {
     private final Recent polish = new Recent(4);
 
     private final Recent encode;
-    private final Recent spare = new Recent(0);
+    /** A frame's time with no network and no polish. */
+    private final Recent bare = new Recent(0);
+
     private int frames;
 
     private double slack = LEAST_SLACK;
 
-    /** The kinds of answer, whose fusion costs differ several times. */
-    public enum Fusion {
-        WINDOW,
-        WHOLE,
-        /** From the background. */
-        LATE
-    }
+    /** What a frame fused: the cells of its own probes, and whether an answer from the background. */
+    public record Fused(int cells, boolean late) {}
 
     /** Starts from guesses that suit a desktop core. */
     public Plan(Size source) {
         encode = new Recent(1 + source.area() / 4e5);
     }
 
-    /** The time into the frame by which the network should be done, for all that follows to fit. */
-    double networkEndMs(double budgetMs, Fusion fusion) {
-        return polishEndMs(budgetMs) - fuseMs(fusion) - FOR_POLISH * budgetMs;
+    /** The time into the frame by which the network should be done with a probe of these cells, for all that follows to fit. */
+    double networkEndMs(double budgetMs, int cells) {
+        return polishEndMs(budgetMs) - cells * fuse.quantile(0.5) - FOR_POLISH * budgetMs;
     }
 
     /** The time into the frame until which a background answer can be waited for, with the next probe still to choose. */
     double waitEndMs(double budgetMs) {
-        return networkEndMs(budgetMs, Fusion.LATE) - attend.forecast();
-    }
-
-    private Recent recent(Fusion fusion) {
-        return Objects.requireNonNull(fuse.get(fusion));
-    }
-
-    private double fuseMs(Fusion fusion) {
-        return recent(fusion).quantile(0.75);
+        return networkEndMs(budgetMs, 0) - fuseLate.quantile(0.75) - attend.forecast();
     }
 
     /** What decoding and encoding take when the machine is quiet. */
@@ -77,15 +65,15 @@ public final class Plan {
         return coding.quantile(0.1);
     }
 
-    /** Notes the time that this frame leaves for the network, and says whether frames lately have all left too little. */
+    /** Notes how far this frame has come, and says whether frames lately have all left too little for the network. */
     boolean isHopeless(double budgetMs, double elapsedMs, double neededMs) {
-        spare.add(budgetMs - elapsedMs - recent(Fusion.WINDOW).quantile(0.5) - encode.quantile(0.5));
-        return frames == SETTLING_FRAMES && spare.quantile(0.9) < neededMs + leastPolishMs();
+        bare.add(elapsedMs + attend.quantile(0.1) + encode.quantile(0.5));
+        return frames == SETTLING_FRAMES && budgetMs - bare.quantile(0.1) < neededMs + leastPolishMs();
     }
 
     /** The time into the frame after which an answer would make the mask late, even with the least polish. */
-    double abortMs(double budgetMs, Fusion fusion) {
-        return (1 - 0.75 * slack) * budgetMs - encode.forecast() - fuseMs(fusion) - leastPolishMs();
+    double abortMs(double budgetMs, int cells) {
+        return (1 - 0.75 * slack) * budgetMs - encode.forecast() - cells * fuse.quantile(0.5) - leastPolishMs();
     }
 
     private double leastPolishMs() {
@@ -105,11 +93,13 @@ public final class Plan {
         return (1 - slack) * budgetMs - encode.forecast();
     }
 
-    /** Learns from a finished frame: what it fused, if anything, and what share of a full polish was made. */
-    public void learn(Stopwatch frame, Budget budget, @Nullable Fusion fused, double polishShare) {
+    /** Learns from a finished frame: what it fused, and what share of a full polish was made. */
+    public void learn(Stopwatch frame, Budget budget, Fused fused, double polishShare) {
         Map<Stage, Double> stagesMs = frame.stagesMs();
-        if (fused != null) {
-            recent(fused).add(stagesMs.getOrDefault(Stage.FUSE, 0.0));
+        if (fused.late() && fused.cells() == 0) {
+            fuseLate.add(stagesMs.getOrDefault(Stage.FUSE, 0.0));
+        } else if (!fused.late() && fused.cells() > 0) {
+            fuse.add(stagesMs.getOrDefault(Stage.FUSE, 0.0) / fused.cells());
         }
         attend.add(stagesMs.getOrDefault(Stage.REGIONS, 0.0) + stagesMs.getOrDefault(Stage.SELECT, 0.0));
         encode.add(stagesMs.getOrDefault(Stage.ENCODE, 0.0));
@@ -122,7 +112,11 @@ public final class Plan {
                                 / (POLISH_FIXED + (1 - POLISH_FIXED) * polishShare));
         // The first frames of a size also pay for its workspaces, which says nothing of those to come.
         frames = Math.min(frames + 1, SETTLING_FRAMES);
-        if (budget instanceof Budget.Time time && frames == SETTLING_FRAMES) {
+        // No slack would have saved a frame that is far too late, and another camera may have a budget that it can
+        // keep.
+        if (budget instanceof Budget.Time time
+                && frames == SETTLING_FRAMES
+                && frame.totalMs() < (1 + 2 * MOST_SLACK) * time.milliseconds()) {
             slack = Math.max(
                     LEAST_SLACK,
                     Math.min(

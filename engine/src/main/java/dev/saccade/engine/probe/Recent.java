@@ -4,7 +4,7 @@ import java.util.Arrays;
 
 /** The last few values of a measurement. */
 public final class Recent {
-    /** Half a second of frames: enough to see the spread, and soon rid of a busy spell. */
+    /** Enough to see the spread, and soon rid of a busy spell. */
     private static final int KEPT = 16;
 
     /** A stage that runs past its forecast eats into polish, and then into the slack, before a frame is late. */

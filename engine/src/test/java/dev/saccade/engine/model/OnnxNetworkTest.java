@@ -37,6 +37,7 @@ class OnnxNetworkTest {
     static Stream<TinyOnnx> exports() {
         return Stream.of(
                 planar().output("logits", FLOAT),
+                planar().then("Relu").output("traced at one size", FLOAT, 1, 3, 360, 480),
                 planar().then("Softmax", attribute("axis", 1)).output("probabilities", FLOAT),
                 planar().then("ArgMax", attribute("axis", 1), attribute("keepdims", 0))
                         .output("ids", INT64),

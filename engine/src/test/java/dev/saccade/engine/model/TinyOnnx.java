@@ -17,11 +17,17 @@ final class TinyOnnx {
 
     /** A side of -1 is free. */
     TinyOnnx(int type, int... shape) {
+        graph.writeBytes(field(11, value(last, type, shape)));
+    }
+
+    /** With no sides, the shape is left unsaid. */
+    private static byte[] value(String name, int type, int... shape) {
         byte[] dimensions = join(Arrays.stream(shape)
                 .mapToObj(side -> field(1, side < 0 ? new byte[0] : number(1, side)))
                 .toArray(byte[][]::new));
-        graph.writeBytes(field(
-                11, join(text(1, last), field(2, field(1, join(number(1, type), field(2, dimensions)))))));
+        return join(
+                text(1, name),
+                field(2, field(1, join(number(1, type), shape.length == 0 ? new byte[0] : field(2, dimensions)))));
     }
 
     TinyOnnx then(String operator, byte[]... attributes) {
@@ -31,9 +37,9 @@ final class TinyOnnx {
         return this;
     }
 
-    TinyOnnx output(String name, int type) {
+    TinyOnnx output(String name, int type, int... shape) {
         graph.writeBytes(field(1, join(text(1, last), text(2, name), text(4, "Identity"))));
-        graph.writeBytes(field(12, join(text(1, name), field(2, field(1, number(1, type))))));
+        graph.writeBytes(field(12, value(name, type, shape)));
         return this;
     }
 

@@ -3,7 +3,7 @@ package dev.saccade.engine.probe;
 import dev.saccade.engine.model.Network;
 
 /** Turns one frame's budget into what the network may do: how many pixels, on which thread, and until when. */
-final class Pacer {
+final class Spending {
     /** A frame waits for a background answer that is this many frames old, late or not. */
     static final int MOST_LAG = 30;
     /** After this many frames in a row with no answer, the next probe is made and finished, late or not. */
@@ -46,7 +46,7 @@ final class Pacer {
     record Allowance(int pixels, boolean inBackground, boolean abortable) {}
 
     /** Opens a frame in the camera's ledger. */
-    Pacer(Gaze.Bench bench, Ledger ledger, Budget budget, Stopwatch stopwatch) {
+    Spending(Gaze.Bench bench, Ledger ledger, Budget budget, Stopwatch stopwatch) {
         this.ledger = ledger;
         this.budget = budget;
         this.stopwatch = stopwatch;
@@ -70,7 +70,7 @@ final class Pacer {
 
     /** Whether a probe is to be made. */
     boolean allows(Need need) {
-        if (need.isWholeFrame() || affordable(need) >= chooser.leastPixels()) {
+        if (need.isWholeFrame() || affordable(0) >= chooser.leastPixels()) {
             return true;
         }
         // The least probe is tried whenever it might fit, since it can be aborted, and a call is how a recovery shows.
@@ -78,12 +78,12 @@ final class Pacer {
                 && budget instanceof Budget.Time
                 && (crowded
                         || mustFinish()
-                        || 1e6 * cost.bestMs(chooser.leastPixels()) < limitNanos(Plan.Fusion.WINDOW));
+                        || 1e6 * cost.bestMs(chooser.leastPixels()) < limitNanos(chooser.leastPixels() / 4));
     }
 
-    /** The terms of a probe that is to be made. */
-    Allowance allowance(Need need) {
-        int pixels = Math.max(affordable(need), chooser.leastPixels());
+    /** The terms of a probe that is to be made, and that covers at least this many cells. */
+    Allowance allowance(Need need, int cells) {
+        int pixels = Math.max(affordable(cells), chooser.leastPixels());
         if (!(budget instanceof Budget.Time time) || need == Need.FURTHER) {
             return new Allowance(pixels, false, budget instanceof Budget.Time);
         }
@@ -93,7 +93,7 @@ final class Pacer {
             int granted = Math.max(pixels, cost.pixelsWithin(CROWDED * time.milliseconds()));
             return new Allowance(crowded || hopeless ? Math.max(granted, useful) : granted, false, false);
         }
-        if (crowded && affordable(need) < useful) {
+        if (crowded && affordable(cells) < useful) {
             return new Allowance(
                     Math.max(useful, cost.pixelsWithin(BACKGROUND_SHARE * time.milliseconds())), true, false);
         }
@@ -104,23 +104,26 @@ final class Pacer {
         return hopeless || ledger.misses() >= MOST_MISSES;
     }
 
-    private int affordable(Need need) {
+    private int affordable(int cells) {
         if (budget instanceof Budget.Time time) {
-            Plan.Fusion fusion = need.isWholeFrame() ? Plan.Fusion.WHOLE : Plan.Fusion.WINDOW;
-            return cost.pixelsWithin(plan.networkEndMs(time.milliseconds(), fusion) - stopwatch.elapsedMs());
+            double elapsedMs = stopwatch.elapsedMs();
+            int unfused = cost.pixelsWithin(plan.networkEndMs(time.milliseconds(), 0) - elapsedMs);
+            // At full resolution a cell is four pixels.
+            int covered = Math.max(cells, Math.min(unfused, chooser.mostPixels()) / 4);
+            return cost.pixelsWithin(plan.networkEndMs(time.milliseconds(), covered) - elapsedMs);
         }
         return budget instanceof Budget.Share ? ledger.savedPixels() : chooser.mostPixels();
     }
 
     /** How long a call that starts now may run before its answer would make the mask late. */
-    long limitNanos(Plan.Fusion fusion) {
+    long limitNanos(int cells) {
         return budget instanceof Budget.Time time
-                ? (long) (1e6 * (plan.abortMs(time.milliseconds(), fusion) - stopwatch.elapsedMs()))
+                ? (long) (1e6 * (plan.abortMs(time.milliseconds(), cells) - stopwatch.elapsedMs()))
                 : Network.Runner.NO_LIMIT;
     }
 
     /** How long to wait for a background answer: not at all, unless it is due in time for this frame. */
-    long waitNanos(int framesOld) {
+    long waitNanos(long dueNanos, int framesOld) {
         if (framesOld >= MOST_LAG) {
             return Long.MAX_VALUE;
         }
@@ -128,6 +131,6 @@ final class Pacer {
             return 0;
         }
         double endMs = plan.waitEndMs(time.milliseconds());
-        return ledger.dueNanos() - stopwatch.nanosAt(endMs) < 0 ? (long) (1e6 * (endMs - stopwatch.elapsedMs())) : 0;
+        return dueNanos - stopwatch.nanosAt(endMs) < 0 ? (long) (1e6 * (endMs - stopwatch.elapsedMs())) : 0;
     }
 }
