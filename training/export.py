@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 import torch
-from network import AnySize, Network
+from network import AnySize, load
 
 
 def main() -> None:
@@ -14,13 +14,10 @@ def main() -> None:
     parser.add_argument("--fixed", type=int, nargs=2, help="take only this WIDTH HEIGHT")
     options = parser.parse_args()
 
-    weights = torch.load(options.weights, weights_only=True)
-    network = Network(len(weights["head.bias"]), pretrained=False)
-    network.load_state_dict(weights)
     width, height = options.fixed or (480, 360)
     free = {"image": {2: "height", 3: "width"}, "logits": {2: "rows", 3: "columns"}}
     torch.onnx.export(
-        AnySize(network).eval(),
+        AnySize(load(options.weights)).eval(),
         (torch.zeros(1, 3, height, width),),
         options.out,
         input_names=["image"],

@@ -34,18 +34,21 @@ class Frames:
         """Each class's share of the labelled pixels."""
         return np.asarray(self.counts.sum(0) / self.counts.sum(), dtype=np.float64)
 
-    def crop(self, rng: np.random.Generator, height: int, width: int) -> tuple[Pixels, Labels]:
-        """A crop at a random scale. Half are placed on a class drawn evenly, to show rare ones."""
+    def pick(self, rng: np.random.Generator) -> tuple[int, int]:
+        """A frame and a pixel of it. Half are on a class drawn evenly, to show rare ones."""
         if rng.random() < 0.5:
             label = rng.choice(np.flatnonzero(self.counts.sum(0)))
             odds = np.sqrt(self.counts[:, label])
             index = int(rng.choice(len(odds), p=odds / odds.sum()))
-            at = rng.choice(np.flatnonzero(self.labels[index] == label))
-        else:
-            index = int(rng.integers(len(self.images)))
-            at = rng.integers(self.labels[index].size)
+            return index, int(rng.choice(np.flatnonzero(self.labels[index] == label)))
+        index = int(rng.integers(len(self.images)))
+        return index, int(rng.integers(self.labels[index].size))
+
+    def crop(self, rng: np.random.Generator, height: int, width: int) -> tuple[Pixels, Labels]:
+        """A crop at a random scale."""
+        index, at = self.pick(rng)
         image = self.images[index]
-        row, column = divmod(int(at), image.width)
+        row, column = divmod(at, image.width)
 
         low, high = (0.4, 0.8) if rng.random() < 0.2 else (0.75, 1.6)
         scale = math.exp(rng.uniform(math.log(low), math.log(high)))

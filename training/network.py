@@ -1,5 +1,7 @@
 """The bundled network: ResNet-18 without its last stage, and a light decoder."""
 
+from pathlib import Path
+
 import timm
 import torch
 from torch import Tensor, nn
@@ -7,7 +9,6 @@ from torch.nn import functional
 
 BACKBONE = "resnet18.a1_in1k"
 INPUT_MULTIPLE = 16
-OUTPUT_STRIDE = 4
 MEAN = (123.675, 116.28, 103.53)
 STD = (58.395, 57.12, 57.375)
 
@@ -25,8 +26,23 @@ def double(features: Tensor) -> Tensor:
     return functional.interpolate(features, scale_factor=2.0, mode="bilinear")
 
 
+class Detail(nn.Module):
+    """Corrects logits at half the input's size from the first layer's edges. It starts at zero."""
+
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.edges = nn.Conv2d(64, 16, 1)
+        self.meaning = nn.Conv2d(48, 16, 1)
+        self.correction = nn.Conv2d(16, classes, 3, padding=1, bias=False)
+        nn.init.zeros_(self.correction.weight)
+
+    def forward(self, at2: Tensor, at4: Tensor) -> Tensor:
+        correction: Tensor = self.correction((self.edges(at2) + double(self.meaning(at4))).relu())
+        return correction
+
+
 class Network(nn.Module):
-    """Maps normalised RGB, with sides that are multiples of 16, to logits at a quarter of it.
+    """Maps normalised RGB, with sides that are multiples of 16, to logits at 1/`stride` of it.
 
     Nothing pools over the whole input, so a window's answer depends little on where it was cut.
     """
@@ -49,6 +65,14 @@ class Network(nn.Module):
         self.skip4 = block(64, 48, 1)
         self.fuse4 = block(48, 48)
         self.head = nn.Conv2d(48, classes, 1)
+        self.detail: Detail | None = None
+
+    @property
+    def stride(self) -> int:
+        return 4 if self.detail is None else 2
+
+    def add_detail(self) -> None:
+        self.detail = self.detail or Detail(self.head.out_channels)
 
     def train(self, mode: bool = True) -> "Network":
         super().train(mode)
@@ -56,14 +80,26 @@ class Network(nn.Module):
         return self
 
     def forward(self, image: Tensor) -> Tensor:
-        at4 = self.early(image)
+        at2 = self.early[:3](image)
+        at4 = self.early[3:](at2)
         at8 = self.middle(at4)
         at16 = self.narrow(self.late(at8))
         at16 = at16 + self.near(at16)
         at16 = at16 + self.far(at16)
         at8 = self.fuse8(double(self.top(at16)) + self.skip8(at8))
-        logits: Tensor = self.head(self.fuse4(double(at8) + self.skip4(at4)))
-        return logits
+        at4 = self.fuse4(double(at8) + self.skip4(at4))
+        logits: Tensor = self.head(at4)
+        return logits if self.detail is None else double(logits) + self.detail(at2, at4)
+
+
+def load(file: Path) -> Network:
+    """The network whose weights either stage of training wrote."""
+    weights = torch.load(file, weights_only=True)
+    network = Network(len(weights["head.bias"]), pretrained=False)
+    if "detail.correction.weight" in weights:
+        network.add_detail()
+    network.load_state_dict(weights)
+    return network
 
 
 class AnySize(nn.Module):
@@ -78,9 +114,8 @@ class AnySize(nn.Module):
         bottom = (INPUT_MULTIPLE - height % INPUT_MULTIPLE) % INPUT_MULTIPLE
         right = (INPUT_MULTIPLE - width % INPUT_MULTIPLE) % INPUT_MULTIPLE
         logits: Tensor = self.network(functional.pad(image, (0, right, 0, bottom)))
-        rows = (height + OUTPUT_STRIDE - 1) // OUTPUT_STRIDE
-        columns = (width + OUTPUT_STRIDE - 1) // OUTPUT_STRIDE
-        return logits[:, :, :rows, :columns]
+        stride = self.network.stride
+        return logits[:, :, : (height + stride - 1) // stride, : (width + stride - 1) // stride]
 
 
 def normalise(images: Tensor) -> Tensor:

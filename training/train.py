@@ -7,53 +7,19 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from frames import IGNORE, Frames
-from network import OUTPUT_STRIDE, Network, normalise
-from torch import Tensor
-from torch.nn import functional
+from frames import Frames
+from glances import glance
+from losses import label_loss, window_loss
+from network import Network, load, normalise
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 # Count, height and width of a batch: from a probe's window to most of a frame, at equal cost.
 SHAPES = ((10, 160, 208), (7, 192, 256), (5, 240, 304))
-WINDOW = (128, 160)
 # Generated frames and the window loss join late, once real streets have shaped the features.
 LATE_SHARE = 0.4
 GENERATED_SHARE = 0.07
-
-
-def label_loss(logits: Tensor, labels: Tensor, weights: Tensor) -> Tensor:
-    """Weighted cross-entropy plus soft Jaccard, on a random quarter of the pixels."""
-    row, column = torch.randint(2, (2,)).tolist()
-    logits = functional.interpolate(logits, scale_factor=OUTPUT_STRIDE, mode="bilinear")
-    labels = labels[:, row::2, column::2]
-    known = labels != IGNORE
-    logits = logits[:, :, row::2, column::2].permute(0, 2, 3, 1)[known]
-    labels = labels[known]
-    log_odds = logits.log_softmax(1)
-    odds = log_odds.exp()
-    truth = functional.one_hot(labels, len(weights))
-    overlap = (odds * truth).sum(0)
-    area = truth.sum(0)
-    jaccard = overlap / (odds.sum(0) + area - overlap + 1)
-    return functional.nll_loss(log_odds, labels, weights) + (1 - jaccard[area > 0]).mean()
-
-
-def window_loss(network: Network, images: Tensor, logits: Tensor) -> Tensor:
-    """Pulls the answer on a window towards the answer that had the context around it."""
-    rows, columns = (side // OUTPUT_STRIDE for side in WINDOW)
-    windows, targets = [], []
-    for image, whole in zip(images, logits.detach(), strict=True):
-        top = int(torch.randint(whole.shape[1] - rows + 1, ()))
-        left = int(torch.randint(whole.shape[2] - columns + 1, ()))
-        y, x = top * OUTPUT_STRIDE, left * OUTPUT_STRIDE
-        windows.append(image[:, y : y + WINDOW[0], x : x + WINDOW[1]])
-        targets.append(whole[:, top : top + rows, left : left + columns])
-    # As at run time, a window is normalised by the running statistics and not by its batch's.
-    network.eval()
-    answer = network(torch.stack(windows).contiguous(memory_format=torch.channels_last))
-    network.train()
-    target = torch.stack(targets).softmax(1)
-    return functional.kl_div(answer.log_softmax(1), target, reduction="none").sum(1).mean()
+# The second stage's batches differ in scale, so it ends on the statistics that run time will use.
+FROZEN_NORM_SHARE = 0.6
 
 
 def train(options: argparse.Namespace) -> None:
@@ -68,7 +34,11 @@ def train(options: argparse.Namespace) -> None:
         return Frames(options.generated / "images", options.generated / "labels", options.classes)
 
     weights = torch.tensor(1 / np.log(1.1 + real.shares()), dtype=torch.float32)
-    network = Network(options.classes, pretrained=True)
+    second = options.start is not None
+    network = load(options.start) if second else Network(options.classes, pretrained=True)
+    if second:
+        network.add_detail()
+    draw, pace = (glance, 0.7) if second else (Frames.crop, 1.0)
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     decay = get_ema_multi_avg_fn(0.995)  # type: ignore[no-untyped-call]
     average = AveragedModel(network, multi_avg_fn=decay, use_buffers=True)
@@ -76,7 +46,7 @@ def train(options: argparse.Namespace) -> None:
     taken = {id(parameter) for parameter in backbone}
     decoder = [p for p in network.parameters() if p.requires_grad and id(p) not in taken]
     optimiser = torch.optim.AdamW(
-        [{"params": backbone, "lr": 8e-4}, {"params": decoder, "lr": 2.5e-3}],
+        [{"params": backbone, "lr": pace * 8e-4}, {"params": decoder, "lr": pace * 2.5e-3}],
         weight_decay=0.05,
         fused=True,
     )
@@ -84,15 +54,15 @@ def train(options: argparse.Namespace) -> None:
         optimiser, lambda step: min((step + 1) / 100, (1 - step / options.steps) ** 0.9)
     )
 
-    network.train()
     started, losses = time.monotonic(), []
     for step in range(options.steps):
-        late = step >= LATE_SHARE * options.steps
+        network.train(not second or step < FROZEN_NORM_SHARE * options.steps)
+        late = second or step >= LATE_SHARE * options.steps
         count, height, width = SHAPES[step % len(SHAPES)]
         crops = []
         for _ in range(count):
             made_up = late and options.generated and rng.random() < GENERATED_SHARE
-            crops.append((generated() if made_up else real).crop(rng, height, width))
+            crops.append(draw(generated() if made_up else real, rng, height, width))
         images = normalise(torch.from_numpy(np.stack([pixels for pixels, _ in crops])))
         labels = torch.from_numpy(np.stack([ids for _, ids in crops])).long()
 
@@ -120,6 +90,7 @@ def main() -> None:
     parser.add_argument("labels", type=Path, help="folder of index PNGs with the frames' names")
     parser.add_argument("--classes", type=int, default=11, help="higher ids count as void")
     parser.add_argument("--generated", type=Path, help="folder with images/ and labels/ to mix in")
+    parser.add_argument("--start", type=Path, help="weights to go on from, as the second stage")
     parser.add_argument("--out", type=Path, required=True, help="file for the weights")
     parser.add_argument("--steps", type=int, default=7000)
     parser.add_argument("--seed", type=int, default=1)
