@@ -12,6 +12,7 @@ import dev.saccade.engine.probe.Stage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,6 +30,7 @@ public final class Evaluation {
     private final List<Segmentation> reference = new ArrayList<>();
 
     private final Row whole;
+    private boolean rehearsed;
 
     /** Runs the plain model, whose median time is W. {@code timed} says whether any budget will be a time. */
     public Evaluation(Dataset data, boolean stills, Network network, boolean timed) {
@@ -74,6 +76,18 @@ public final class Evaluation {
     /** One method at one budget. */
     public Row run(Method method, Settings settings, String budgetText) {
         Budget budget = budget(budgetText, whole.p50Ms());
+        if (budget instanceof Budget.Time time && !rehearsed && isPaced()) {
+            // The background's code is reached only at a real pace.
+            List<Dataset.Sample> start = data.samples()
+                    .subList(0, Math.min(WARM_UP_FRAMES, data.samples().size()));
+            for (int done = 0; done < WARM_UP_FRAMES; done += start.size()) {
+                play(
+                        Contender.of(Method.SACCADE, network, settings, budget, whole.p50Ms()),
+                        start,
+                        time.milliseconds());
+            }
+            rehearsed = true;
+        }
         return measure(
                 method.name().toLowerCase(Locale.ROOT).replace('_', '-'),
                 budgetText,
@@ -123,21 +137,30 @@ public final class Evaluation {
         }
     }
 
-    private Row measure(String method, String budget, Contender contender, @Nullable Double budgetMs) {
+    /** A fixed-size model may be at work in the background, so its frames come one a budget, as a camera's would. */
+    private boolean isPaced() {
+        return network.info().fixedInput() != null && !stills;
+    }
+
+    /** Runs a contender over frames, and closes it. */
+    private List<Segmentation> play(Contender contender, List<Dataset.Sample> samples, @Nullable Double budgetMs) {
         List<Segmentation> results = new ArrayList<>();
-        // Scoring waits until the end, so that it does not push the method's data out of the caches.
         try (contender) {
             CameraState camera = new CameraState("eval");
-            for (Dataset.Sample sample : data.samples()) {
+            for (Dataset.Sample sample : samples) {
                 Segmentation result = segment(contender, stills ? new CameraState("eval") : camera, sample);
                 results.add(result);
-                // A fixed-size model may be at work in the background, so frames come one a budget, as a camera's
-                // would.
-                if (budgetMs != null && network.info().fixedInput() != null) {
-                    java.util.concurrent.locks.LockSupport.parkNanos((long) (1e6 * (budgetMs - result.totalMs())));
+                if (budgetMs != null && isPaced()) {
+                    LockSupport.parkNanos((long) (1e6 * (budgetMs - result.totalMs())));
                 }
             }
         }
+        return results;
+    }
+
+    private Row measure(String method, String budget, Contender contender, @Nullable Double budgetMs) {
+        // Scoring waits until the end, so that it does not push the method's data out of the caches.
+        List<Segmentation> results = play(contender, data.samples(), budgetMs);
         if (reference.isEmpty()) {
             reference.addAll(results);
         }

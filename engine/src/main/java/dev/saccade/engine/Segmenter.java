@@ -127,13 +127,13 @@ public final class Segmenter implements AutoCloseable {
         List<Picture> pictures = List.of(drive.at(0), drive.at(0.05), drive.at(0.1));
         // The smallest share: it is the code around the network that needs the exercise.
         Budget least = new Budget.Share(model.fixedInput() != null ? 2 : 6);
-        // No model fits this, so its probes take the background's path.
-        Budget none = new Budget.Time(1);
+        // For the background's path: no model fits 1 ms, and a fixed-size one that fits 33 will seldom take that path.
+        Budget tight = new Budget.Time(model.fixedInput() != null ? 33 : 1);
         CameraState camera = new CameraState("warm-up");
         for (int i = 0; i < (settings.reuse() || model.fixedInput() == null ? WARM_UP_FRAMES : 1); i++) {
             frame.load(size, pictures.get(Math.abs(i % 4 - 2)).bgr(), model::workingSize);
             boolean inBackground = settings.reuse() && i / 20 == 1;
-            pipeline().segment(camera, inBackground ? none : least, new Stopwatch(surroundings.nanoClock()));
+            pipeline().segment(camera, inBackground ? tight : least, new Stopwatch(surroundings.nanoClock()));
             camera.toBytes(0);
         }
         pipelines.clear();

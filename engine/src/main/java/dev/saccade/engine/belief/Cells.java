@@ -44,6 +44,12 @@ public final class Cells {
                 : label(cell, 1) == label ? share(cell, 1) : label(cell, 2) == label ? share(cell, 2) : 0;
     }
 
+    /** A cell of two classes, of which the second has a share under half. */
+    static long pair(int first, int second, int secondShare) {
+        int kept = secondShare < LEAST ? 0 : secondShare;
+        return entry(first, WHOLE - kept, 0) | entry(second, kept, 1);
+    }
+
     /** A cell from three falling weights, normalised. */
     public static long of(int first, float firstWeight, int second, float secondWeight, int third, float thirdWeight) {
         float scale = WHOLE / (firstWeight + secondWeight + thirdWeight);

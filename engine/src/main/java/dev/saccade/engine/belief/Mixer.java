@@ -14,6 +14,16 @@ final class Mixer {
         if (from == to) {
             return from;
         }
+        long rival = Cells.share(from, 1) > 0 ? from : to;
+        // Most pairs lead with one class and have one rival between them, so that only a share moves.
+        if (Cells.label(from ^ to, 0) == 0
+                && Cells.share(from | to, 2) == 0
+                && (Cells.share(to, 1) == 0 || Cells.label(rival ^ to, 1) == 0)) {
+            return Cells.pair(
+                    Cells.label(from, 0),
+                    Cells.label(rival, 1),
+                    (Cells.share(from, 1) * (UNIT - weight) + Cells.share(to, 1) * weight + UNIT / 2) >> 8);
+        }
         add(from, UNIT - weight);
         add(to, weight);
         return take();

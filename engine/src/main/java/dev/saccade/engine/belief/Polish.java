@@ -13,15 +13,15 @@ public final class Polish {
     /** A cell is uncertain when its two best shares are closer than this. */
     private static final int UNCERTAIN = 110;
     /** Bounds the work on a frame that is uncertain all over; the least sure cells go first. */
-    private static final float MOST_FREE_SHARE = 0.04f;
+    private static final float MOST_FREE_SHARE = 0.025f;
     /** A class whose share is under the best's by more than this factor is no candidate. */
     private static final int RIVAL_FACTOR = 3;
     /** The kernel's deviation in cells. */
-    private static final float CELLS = 5;
+    private static final float CELLS = 8;
     /** The kernel's deviation in {@link #tone}. */
     private static final float LEVELS = 5;
-    /** The stored variance from which evidence is weak: that of eight observations. */
-    private static final int WEAK = 128;
+    /** The stored variance from which evidence is weak: that of fifteen observations. */
+    private static final int WEAK = 240;
     /** Lambda. One short step, left unrounded, beat longer ones and more: the shares place an edge within its cell. */
     private static final float PROXIMAL_STEP = 0.3f;
 
@@ -37,6 +37,7 @@ public final class Polish {
     private final float weight;
     private final SparseCrf crf;
     private final Mixer mixer = new Mixer();
+    private final int mostFree;
     private final int[] free;
 
     private final boolean[] taken;
@@ -46,8 +47,9 @@ public final class Polish {
     public Polish(Size grid, float weight) {
         this.grid = grid;
         this.weight = weight;
-        free = new int[(int) (MOST_FREE_SHARE * grid.area())];
-        crf = new SparseCrf(5 * free.length, Cells.RANKS);
+        free = new int[grid.area()];
+        mostFree = (int) (MOST_FREE_SHARE * grid.area());
+        crf = new SparseCrf(5 * mostFree, Cells.RANKS);
         taken = new boolean[grid.area()];
     }
 
@@ -64,7 +66,7 @@ public final class Polish {
             @Nullable RegionCrf regions,
             double share,
             BooleanSupplier mayGoOn) {
-        int count = chooseFree(view, (int) (share * free.length));
+        int count = chooseFree(view, (int) (share * mostFree));
 
         crf.clear();
         for (int i = 0; i < count; i++) {
@@ -87,9 +89,12 @@ public final class Polish {
 
     private int chooseFree(long[] view, int most) {
         Arrays.fill(margins, 0);
-        for (long cell : view) {
-            if (margin(cell) < UNCERTAIN) {
-                margins[margin(cell)]++;
+        Arrays.fill(taken, false);
+        int listed = 0;
+        for (int at = 0; at < view.length; at++) {
+            if (margin(view[at]) < UNCERTAIN) {
+                margins[margin(view[at])]++;
+                free[listed++] = at;
             }
         }
         int bound = 0;
@@ -97,7 +102,8 @@ public final class Polish {
             bound++;
         }
         int count = 0;
-        for (int at = 0; at < view.length; at++) {
+        for (int i = 0; i < listed; i++) {
+            int at = free[i];
             taken[at] = margin(view[at]) < bound;
             if (taken[at]) {
                 free[count++] = at;

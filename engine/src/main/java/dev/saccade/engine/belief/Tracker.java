@@ -15,13 +15,13 @@ public final class Tracker {
     private static final float PER_CELL_MOVED = 0.35f;
     private static final float PER_LEVEL = 0.5f;
     /** A large residual is a new object and not a slight misfit, so it counts in the square too. */
-    private static final float PER_SQUARED_LEVEL = 0.02f;
+    private static final float PER_SQUARED_LEVEL = 0.04f;
     /** A cell that had to be matched again, apart from its patch, has a label that is a guess. */
     private static final float PER_CELL_MENDED = 8;
     /** Residual that is sensor noise and compression. */
     private static final float NOISE_LEVELS = 3;
     /** Within this many cells of a cut edge the network lacks context, and its answer counts for less. */
-    private static final int MARGIN = 16;
+    private static final int MARGIN = 24;
     /** What an answer counts for on the edge itself. */
     private static final float EDGE = 0.1f;
 
@@ -33,8 +33,10 @@ public final class Tracker {
     /** On a grid half as fine. */
     private final byte[] growth;
 
-    private final float[] trustX;
-    private final float[] trustY;
+    /** What nearness to a cut edge multiplies an answer's variance by, for each column and row. */
+    private final float[] edgeX;
+
+    private final float[] edgeY;
 
     /** Prepares for beliefs on this grid. */
     public Tracker(Size size) {
@@ -43,8 +45,8 @@ public final class Tracker {
         view = new long[size.area()];
 
         growth = new byte[size.half().area()];
-        trustX = new float[size.width()];
-        trustY = new float[size.height()];
+        edgeX = new float[size.width()];
+        edgeY = new float[size.height()];
     }
 
     /** The belief's classes with the slip taken out, as of the last call. Polish overwrites it. */
@@ -174,7 +176,7 @@ public final class Tracker {
                         belief,
                         at,
                         evidence.cells()[from],
-                        Belief.VARIANCE_UNIT * evidence.variance() / (trustX[x] * trustY[y]),
+                        Belief.VARIANCE_UNIT * evidence.variance() * edgeX[x] * edgeY[y],
                         0);
             }
         }
@@ -207,7 +209,7 @@ public final class Tracker {
                         belief,
                         at,
                         mixer.sample(evidence.cells(), box.width(), box.height(), wasX, wasY),
-                        Belief.VARIANCE_UNIT * evidence.variance() / (trustX[column] * trustY[row]),
+                        Belief.VARIANCE_UNIT * evidence.variance() * edgeX[column] * edgeY[row],
                         drift.frames());
                 belief.variance()[at] = (byte) Math.min(Belief.MOST_VARIANCE, (belief.variance()[at] & 255) + gathered);
             }
@@ -226,14 +228,14 @@ public final class Tracker {
     }
 
     private void weighEdges(Box box) {
-        weighEdges(trustX, box.left(), box.width(), size.width());
-        weighEdges(trustY, box.top(), box.height(), size.height());
+        weighEdges(edgeX, box.left(), box.width(), size.width());
+        weighEdges(edgeY, box.top(), box.height(), size.height());
     }
 
-    private void weighEdges(float[] trust, int start, int length, int gridLength) {
+    private void weighEdges(float[] factors, int start, int length, int gridLength) {
         for (int i = 0; i < length; i++) {
             int fromCut = Math.min(start == 0 ? MARGIN : i, start + length == gridLength ? MARGIN : length - 1 - i);
-            trust[i] = Math.min(1, EDGE + (float) fromCut / MARGIN);
+            factors[i] = 1 / Math.min(1, EDGE + (float) fromCut / MARGIN);
         }
     }
 }

@@ -24,6 +24,8 @@ public final class Upsampler {
     private final float[] corners = new float[4 * MOST_RIVALS];
 
     private final int[] contested;
+    /** Each cell's best class. */
+    private final byte[] bests;
 
     /** Class scores on the grid, by cell number. */
     public interface Field {
@@ -66,6 +68,7 @@ public final class Upsampler {
         firstColumn = firsts(columns, grid.width(), size.width());
         firstRow = firsts(rows, grid.height(), size.height());
         contested = new int[grid.width()];
+        bests = new byte[grid.area()];
     }
 
     private static int[] firsts(Axis axis, int cells, int pixels) {
@@ -87,6 +90,9 @@ public final class Upsampler {
     /** Overwrites the start of {@code mask}, row by row. */
     public void draw(Field field, byte[] mask) {
         int width = grid.width();
+        for (int at = 0; at < bests.length; at++) {
+            bests[at] = (byte) field.best(at);
+        }
         for (int y = 0; y < grid.height(); y++) {
             if (firstRow[y] == firstRow[y + 1]) {
                 continue;
@@ -94,7 +100,7 @@ public final class Upsampler {
             int upper = y * width;
             int lower = y + 1 < grid.height() ? upper + width : upper;
             int line = firstRow[y] * size.width();
-            int count = fillAgreed(field, upper, lower, mask, line);
+            int count = fillAgreed(upper, lower, mask, line);
             for (int row = firstRow[y] + 1; row < firstRow[y + 1]; row++) {
                 System.arraycopy(mask, line, mask, row * size.width(), size.width());
             }
@@ -107,24 +113,26 @@ public final class Upsampler {
     }
 
     /** Fills one line in runs, and lists the columns where the cells disagree. */
-    private int fillAgreed(Field field, int upper, int lower, byte[] mask, int line) {
+    private int fillAgreed(int upper, int lower, byte[] mask, int line) {
         int count = 0;
-        int upperNext = field.best(upper);
-        int lowerNext = field.best(lower);
-        for (int x = 0, runStart = 0; x < grid.width(); x++) {
-            int next = Math.min(x + 1, grid.width() - 1);
-            int best = upperNext;
-            int below = lowerNext;
-            upperNext = field.best(upper + next);
-            lowerNext = field.best(lower + next);
-            boolean disagree = ((best ^ upperNext) | (best ^ below) | (best ^ lowerNext)) != 0;
-            if (disagree || next == x) {
-                Arrays.fill(mask, line + firstColumn[runStart], line + firstColumn[x + 1], (byte) best);
-                runStart = x + 1;
+        int last = grid.width() - 1;
+        for (int start = 0; start <= last; ) {
+            byte best = bests[upper + start];
+            int x = start;
+            boolean agreed = bests[lower + x] == best;
+            while (agreed && x < last) {
+                agreed = ((bests[upper + x + 1] ^ best) | (bests[lower + x + 1] ^ best)) == 0;
+                if (agreed) {
+                    x++;
+                }
             }
-            if (disagree) {
+            if (agreed) {
+                Arrays.fill(mask, line + firstColumn[start], line + firstColumn[x + 1], best);
+            } else {
+                Arrays.fill(mask, line + firstColumn[start], line + firstColumn[x], best);
                 contested[count++] = x;
             }
+            start = x + 1;
         }
         return count;
     }
@@ -134,7 +142,7 @@ public final class Upsampler {
         int count = 0;
         float floor = -Float.MAX_VALUE;
         for (int i = -4; i < field.others(); i++) {
-            int id = i >= 0 ? i : field.best(i == -4 ? a : i == -3 ? b : i == -2 ? c : d);
+            int id = i >= 0 ? i : bests[i == -4 ? a : i == -3 ? b : i == -2 ? c : d] & 255;
             if (isRival(id, count)) {
                 continue;
             }

@@ -9,7 +9,7 @@ package dev.saccade.engine.model;
  */
 public record Tuning(float smoothness, float sigma, float polish) {
     /** What a card without {@code tuning} gets. */
-    public static final Tuning DEFAULT = new Tuning(0.2f, 1f, 0.1f);
+    public static final Tuning DEFAULT = new Tuning(0.2f, 1f, 0.07f);
 
     /** Refuses weights that make no sense. */
     public Tuning {

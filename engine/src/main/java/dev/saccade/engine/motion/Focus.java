@@ -41,6 +41,24 @@ public final class Focus {
                 Flow.clamp((int) (y + flow.y()[at] + 0.5f), grid.height() - 1));
     }
 
+    /** Part of a row, from column {@code start} up to {@code end}. */
+    @FunctionalInterface
+    interface Run {
+        void visit(int start, int end, int y);
+    }
+
+    /** Visits the cells that are in focus. */
+    void forEachRun(Run run) {
+        for (int y = 0; y < grid.height(); y++) {
+            for (int x = 0, end; x < grid.width(); x = end) {
+                end = runEnd(x, y);
+                if (wants(x, y)) {
+                    run.visit(x, end, y);
+                }
+            }
+        }
+    }
+
     /** Whether a cell's tile is in focus. */
     public boolean wants(int x, int y) {
         return wanted[y / TILE * columns + x / TILE];

@@ -1,6 +1,8 @@
 package dev.saccade.engine.motion;
 
 import dev.saccade.engine.image.Size;
+import java.util.Arrays;
+import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -21,6 +23,14 @@ public final class Rematch {
     /** Colour tells classes apart better than lightness does, but varies far less, so it is stretched by this. */
     private static final int COLOUR_GAIN = 5;
 
+    private static final int BORDER = RINGS[RINGS.length - 1];
+    /** The steps to the neighbours, ring by ring. */
+    private static final int[] STEP_X = steps(StrictMath::cos);
+
+    private static final int[] STEP_Y = steps(StrictMath::sin);
+    /** The look of what lies outside the frame: its spare byte sets it far from any cell's. */
+    private static final long OUTSIDE = 0x7f000000;
+
     private static final long TOP_BITS = 0x8080808080808080L;
     private static final long EVEN_BYTES = 0x00ff00ff00ff00ffL;
     private static final int[] STRETCHED = IntStream.range(0, 256)
@@ -29,67 +39,54 @@ public final class Rematch {
 
     private final int width;
     private final int height;
-    private final int[] stepX = new int[8 * RINGS.length];
-    private final int[] stepY = new int[stepX.length];
-    private final int[] penalties = new int[stepX.length];
+    /** Of the looks, whose rows have room for the widest ring on every side. */
+    private final int stride;
     /** The frame, packed: lightness, and the two colour channels in the bytes above it. */
     private final int[] present;
     /** The earlier frame moved along the flow, packed alike. Out of focus, the present frame stands in for it. */
     private final int[] arrivals;
 
     private final long[] arrivalLooks;
-    private final int[] doubted;
+    /** The cells whose origin is to change. They wait for the rest, which read the flow as it was. */
+    private final int[] mended;
+
     private final float[] mendedX;
     private final float[] mendedY;
+    private int count;
 
     /** Prepares for a grid. */
     public Rematch(Size grid) {
         width = grid.width();
         height = grid.height();
-        for (int i = 0; i < stepX.length; i++) {
-            stepX[i] = (int) Math.round(RINGS[i / 8] * StrictMath.cos(i * Math.PI / 4));
-            stepY[i] = (int) Math.round(RINGS[i / 8] * StrictMath.sin(i * Math.PI / 4));
-            penalties[i] = PER_CELL * (RINGS[i / 8] + 1);
-        }
+        stride = width + 2 * BORDER;
         present = new int[grid.area()];
         arrivals = new int[grid.area()];
-        arrivalLooks = new long[grid.area()];
-        doubted = new int[grid.area()];
+        arrivalLooks = new long[stride * (height + 2 * BORDER)];
+        Arrays.fill(arrivalLooks, OUTSIDE);
+        mended = new int[grid.area()];
         mendedX = new float[grid.area()];
         mendedY = new float[grid.area()];
+    }
+
+    private static int[] steps(DoubleUnaryOperator along) {
+        return IntStream.range(0, 8 * RINGS.length)
+                .map(i -> (int) Math.round(RINGS[i / 8] * along.applyAsDouble(i * Math.PI / 4)))
+                .toArray();
     }
 
     /** Mends the flow between two frames in Lab, of which the second is brighter by {@code shift}. */
     public void mend(Flow flow, byte[][] before, byte[][] now, float shift, Focus focus) {
         pack(now);
         System.arraycopy(present, 0, arrivals, 0, present.length);
-        int count = 0;
-        for (int y = 0; y < height; y++) {
-            for (int x = 0, end; x < width; x = end) {
-                end = focus.runEnd(x, y);
-                if (focus.wants(x, y)) {
-                    bring(flow, before, Math.round(256 * shift), x, end, y);
-                    for (int at = y * width + x; y > 0 && y < height - 1 && at < y * width + end; at++) {
-                        doubted[count++] = at;
-                    }
-                }
-            }
+        focus.forEachRun((start, end, y) -> bring(flow, before, Math.round(256 * shift), start, end, y));
+        for (int y = 1; y < height - 1; y++) {
+            describeRow(y);
         }
-        describeArrivals();
-        int mended = 0;
+        count = 0;
+        focus.forEachRun((start, end, y) -> match(flow, start, end, y));
         for (int i = 0; i < count; i++) {
-            int at = doubted[i];
-            int step = bestStep(at);
-            if (step >= 0) {
-                int other = at + stepY[step] * width + stepX[step];
-                doubted[mended] = at;
-                mendedX[mended] = flow.x()[other] + stepX[step];
-                mendedY[mended++] = flow.y()[other] + stepY[step];
-            }
-        }
-        for (int i = 0; i < mended; i++) {
-            flow.x()[doubted[i]] = mendedX[i];
-            flow.y()[doubted[i]] = mendedY[i];
+            flow.x()[mended[i]] = mendedX[i];
+            flow.y()[mended[i]] = mendedY[i];
         }
     }
 
@@ -102,9 +99,9 @@ public final class Rematch {
         }
     }
 
-    private void describeArrivals() {
-        for (int at = width; at < arrivals.length - width; at++) {
-            arrivalLooks[at] = look(arrivals, at);
+    private void describeRow(int y) {
+        for (int at = y * width, end = at + width, to = (y + BORDER) * stride + BORDER; at < end; at++, to++) {
+            arrivalLooks[to] = look(arrivals, at);
         }
     }
 
@@ -144,27 +141,49 @@ public final class Rematch {
         return packed[at] | ((long) around << 32);
     }
 
-    /** The neighbour whose arrival fits a cell best, or -1 if its own does. */
-    private int bestStep(int at) {
-        long look = look(present, at);
-        int least = difference(look, arrivalLooks[at]);
-        if (least < ALIKE) {
-            return -1;
+    /** Lists the cells in part of a row that a neighbour's arrival fits better than their own. */
+    private void match(Flow flow, int start, int end, int y) {
+        if (y == 0 || y == height - 1) {
+            return;
         }
-        int x = at % width;
-        int y = at / width;
-        // The step rides in the low bits, so that choosing needs no branch.
-        int best = least << 8;
-        for (int step = 0; step < stepX.length && penalties[step] < (best >> 8); step++) {
-            int column = x + stepX[step];
-            int row = y + stepY[step];
-            if ((column | (row - 1) | (width - 1 - column) | (height - 2 - row)) >= 0) {
-                best = Math.min(
-                        best,
-                        ((penalties[step] + difference(look, arrivalLooks[row * width + column])) << 8) | (step + 1));
+        for (int x = start, at = y * width + start, place = (y + BORDER) * stride + BORDER + start;
+                x < end;
+                x++, at++, place++) {
+            long look = look(present, at);
+            int own = difference(look, arrivalLooks[place]);
+            int step = own < ALIKE ? -1 : bestStep(look, place, own);
+            if (step >= 0) {
+                int other = Flow.clamp(y + STEP_Y[step], height - 1) * width + Flow.clamp(x + STEP_X[step], width - 1);
+                mended[count] = at;
+                mendedX[count] = flow.x()[other] + STEP_X[step];
+                mendedY[count++] = flow.y()[other] + STEP_Y[step];
             }
         }
+    }
+
+    /** The step to the arrival that fits a look best, or -1. It rides in a cost's low byte, so choosing needs no branch. */
+    private int bestStep(long look, int place, int own) {
+        int best = own << 8;
+        for (int ring = 0; ring < RINGS.length; ring++) {
+            int far = RINGS[ring];
+            int penalty = PER_CELL * (far + 1);
+            if (penalty >= best >> 8) {
+                break;
+            }
+            int slant = STEP_X[8 * ring + 1];
+            int below = Math.min(
+                    Math.min(cost(look, place + far, 0), cost(look, place + slant * (stride + 1), 1)),
+                    Math.min(cost(look, place + far * stride, 2), cost(look, place + slant * (stride - 1), 3)));
+            int above = Math.min(
+                    Math.min(cost(look, place - far, 4), cost(look, place - slant * (stride + 1), 5)),
+                    Math.min(cost(look, place - far * stride, 6), cost(look, place - slant * (stride - 1), 7)));
+            best = Math.min(best, Math.min(below, above) + (penalty << 8) + 8 * ring + 1);
+        }
         return (best & 255) - 1;
+    }
+
+    private int cost(long look, int place, int direction) {
+        return (difference(look, arrivalLooks[place]) << 8) | direction;
     }
 
     /** The sum of the absolute differences of two looks' bytes. */

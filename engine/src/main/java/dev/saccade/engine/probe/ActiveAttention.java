@@ -15,11 +15,10 @@ import java.util.function.IntConsumer;
 
 /** Active MAP over the belief's superpixels, with the network's windows as its probes. A workspace for one grid. */
 public final class ActiveAttention implements Attention {
-    /** The weight of a region in which no sample changed, against 1 for one in which all did. */
-    private static final float UNSAMPLED = 0.1f;
-
+    /** The doubt, out of 255, that a cell gains if every sample changed its region. Multiplying the two did no better. */
+    private static final int DISSENT = 30;
     /** A class counts as covering at least this share of the frame. */
-    private static final float RAREST = 0.005f;
+    private static final float RAREST = 0.01f;
 
     private final RegionCrf regions;
     private final ActiveMap activeMap;
@@ -81,7 +80,7 @@ public final class ActiveAttention implements Attention {
         }
 
         /**
-         * A region's score is shared among its cells by their own doubt: one label for a region hides the thin things
+         * A region's score is added to its cells' own doubt: one label for a region hides the thin things
          * in it. A change counts for more in a rare class, where one cell is more of the whole. The paper's rewards carry
          * an offset, which is taken off.
          */
@@ -107,7 +106,8 @@ public final class ActiveAttention implements Attention {
                 long cell = view[y * width + x];
                 float classes =
                         worth[Cells.label(cell, 0)] + (Cells.share(cell, 1) > 0 ? worth[Cells.label(cell, 1)] : 1);
-                return doubt.at(x, y) * classes * (UNSAMPLED + density[regions.regionAt(x, y)]);
+                int variance = gaze.belief().variance()[y * width + x] & 255;
+                return classes * (doubt.at(x, y) + DISSENT * density[regions.regionAt(x, y)] * variance);
             };
         }
 

@@ -28,6 +28,9 @@ public final class Gaze {
     /** Out of 255: even a sure cell is worth a look once its variance has grown enough. */
     private static final int LEAST_DOUBT = 8;
 
+    /** What is added as the variance nears its greatest, as where something new has appeared. */
+    private static final int LOST_DOUBT = 128;
+
     private final Bench bench;
     private final Belief belief;
     private final Ledger ledger;
@@ -68,7 +71,7 @@ public final class Gaze {
         collect();
         // An answer for the whole frame does not change where to look next, so the next probe need not wait for it.
         if (arrival != null && !arrival.evidence().box().size().equals(belief.size())) {
-            finish();
+            fuseArrival();
         }
         need = belief.isBlank()
                 ? Spending.Need.FIRST_SIGHT
@@ -88,7 +91,7 @@ public final class Gaze {
      */
     public Probe probe(IntFunction<Probe> choice) {
         if (arrival != null && !spending.allowance(need, 0).inBackground()) {
-            finish();
+            fuseArrival();
         }
         Spending.Allowance allowance =
                 spending.allowance(need, need.isWholeFrame() ? belief.size().area() : 0);
@@ -122,7 +125,7 @@ public final class Gaze {
 
     /** Runs a probe on this thread, whatever the budget, and fuses its answer unless it is aborted at the limit. */
     public void run(Probe probe, long limitNanos) {
-        finish();
+        fuseArrival();
         Scores scores = bench.eye().look(bench.frame(), probe, limitNanos);
         stopwatch.lap(Stage.MODEL);
 
@@ -173,10 +176,26 @@ public final class Gaze {
         }
     }
 
-    /** Fuses the background answer that this frame took, if that is still to do. */
+    /** Ends the frame's gaze: fuses what is left, and spends spare time on the path of a probe that is still out. */
     public void finish() {
+        fuseArrival();
+        Drift drift = ledger.drift();
+        if (drift != null) {
+            mendIfTime(drift);
+        }
+    }
+
+    private void mendIfTime(Drift drift) {
+        // A single step was mended when it was found.
+        if (drift.frames() > 1 && spending.hasTimeToMend(arrival != null)) {
+            drift.mend(bench.motion(), bench.lab());
+            stopwatch.lap(Stage.CARRY);
+        }
+    }
+
+    private void fuseArrival() {
         if (arrival != null) {
-            arrival.drift().mend(bench.motion(), bench.lab());
+            mendIfTime(arrival.drift());
             bench.tracker().fuseLate(belief, arrival.evidence(), arrival.drift());
             arrival = null;
 
@@ -199,8 +218,12 @@ public final class Gaze {
         long[] view = bench.tracker().view();
         int width = belief.size().width();
 
-        return (x, y) -> (Cells.WHOLE + LEAST_DOUBT - Cells.share(view[y * width + x], 0))
-                * (belief.variance()[y * width + x] & 255);
+        return (x, y) -> {
+            int variance = belief.variance()[y * width + x] & 255;
+            float lost = (float) variance / Belief.MOST_VARIANCE;
+            return (Cells.WHOLE + LEAST_DOUBT + LOST_DOUBT * lost * lost * lost - Cells.share(view[y * width + x], 0))
+                    * variance;
+        };
     }
 
     /** The workspaces. */

@@ -26,7 +26,7 @@ public final class Plan {
     /** Fusing one cell of an answer. */
     private final Recent fuse = new Recent(1e-4);
     /** Fusing an answer from the background. */
-    private final Recent fuseLate = new Recent(4);
+    private final Recent fuseLate = new Recent(3);
     /** Cutting regions and choosing a probe. */
     private final Recent attend = new Recent(1.5);
     /** Decoding and encoding, which grow with the frame's size. */
@@ -58,6 +58,11 @@ public final class Plan {
     /** The time into the frame until which a background answer can be waited for, with the next probe still to choose. */
     double waitEndMs(double budgetMs) {
         return networkEndMs(budgetMs, 0) - fuseLate.quantile(0.75) - attend.forecast();
+    }
+
+    /** The last time into the frame at which to start mending a chained flow, which costs about as much as its fusion. */
+    double mendStartMs(double budgetMs, boolean thenFuse) {
+        return networkEndMs(budgetMs, 0) - (thenFuse ? 2 : 1) * fuseLate.quantile(0.75);
     }
 
     /** What decoding and encoding take when the machine is quiet. */

@@ -122,6 +122,12 @@ final class Spending {
                 : Network.Runner.NO_LIMIT;
     }
 
+    /** Whether a chained flow can be mended, with or without a background answer to fuse afterwards. */
+    boolean hasTimeToMend(boolean thenFuse) {
+        return !(budget instanceof Budget.Time time)
+                || stopwatch.elapsedMs() < plan.mendStartMs(time.milliseconds(), thenFuse);
+    }
+
     /** How long to wait for a background answer: not at all, unless it is due in time for this frame. */
     long waitNanos(long dueNanos, int framesOld) {
         if (framesOld >= MOST_LAG) {
