@@ -37,7 +37,7 @@ public final class RegionCrf {
     private final int[] classOf = new int[MOST_LABELS];
     private final int[] labelOf = new int[256];
     private final int[] mass = new int[256];
-    private final float[] shares = new float[256];
+
     private final float sigma;
     private List<Hint> hints = List.of();
 
@@ -89,9 +89,7 @@ public final class RegionCrf {
         for (int at = 0; at < view.length; at += 7) {
             mass[Cells.label(view[at], 0)]++;
         }
-        for (int id = 0; id < mass.length; id++) {
-            shares[id] = 7f * mass[id] / view.length;
-        }
+
         hints.forEach(hint -> mass[hint.label()] += view.length);
         Arrays.fill(labelOf, -1);
         int count = 0;
@@ -188,11 +186,6 @@ public final class RegionCrf {
     /** The class that the region MAP gives a cell, or -1 if that is the spare label. */
     public int classAt(int x, int y) {
         return classOf[labels[regionAt(x, y)]];
-    }
-
-    /** About how much of the frame a class covered at the {@link #start}. */
-    public float shareOf(int id) {
-        return shares[id];
     }
 
     /** The graph. */

@@ -1,6 +1,5 @@
 package dev.saccade.engine.probe;
 
-import dev.saccade.engine.belief.Cells;
 import dev.saccade.engine.belief.RegionCrf;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
@@ -15,10 +14,8 @@ import java.util.function.IntConsumer;
 
 /** Active MAP over the belief's superpixels, with the network's windows as its probes. A workspace for one grid. */
 public final class ActiveAttention implements Attention {
-    /** The doubt, out of 255, that a cell gains if every sample changed its region. Multiplying the two did no better. */
-    private static final int DISSENT = 30;
-    /** A class counts as covering at least this share of the frame. */
-    private static final float RAREST = 0.01f;
+    /** A region that every sample changed counts this many times more than one that none did. */
+    private static final float DISSENT = 3;
 
     private final RegionCrf regions;
     private final ActiveMap activeMap;
@@ -80,9 +77,8 @@ public final class ActiveAttention implements Attention {
         }
 
         /**
-         * A region's score is added to its cells' own doubt: one label for a region hides the thin things
-         * in it. A change counts for more in a rare class, where one cell is more of the whole. The paper's rewards carry
-         * an offset, which is taken off.
+         * A region's score is shared among its cells by their own doubt: one label for a region hides the thin things
+         * in it. The paper's rewards carry an offset, which is taken off.
          */
         private ProbeChooser.Interest interest(float[] scores) {
             float least = Float.MAX_VALUE;
@@ -96,19 +92,7 @@ public final class ActiveAttention implements Attention {
                         : 0;
             }
             ProbeChooser.Interest doubt = gaze.doubt();
-            long[] view = gaze.bench().tracker().view();
-            int width = gaze.belief().size().width();
-            float[] worth = new float[256];
-            for (int id = 0; id < worth.length; id++) {
-                worth[id] = 1 / (float) Math.sqrt(regions.shareOf(id) + RAREST);
-            }
-            return (x, y) -> {
-                long cell = view[y * width + x];
-                float classes =
-                        worth[Cells.label(cell, 0)] + (Cells.share(cell, 1) > 0 ? worth[Cells.label(cell, 1)] : 1);
-                int variance = gaze.belief().variance()[y * width + x] & 255;
-                return classes * (doubt.at(x, y) + DISSENT * density[regions.regionAt(x, y)] * variance);
-            };
+            return (x, y) -> doubt.at(x, y) * (1 + DISSENT * density[regions.regionAt(x, y)]);
         }
 
         @Override

@@ -26,10 +26,10 @@ public final class Gaze {
     public static final int REFRESH_AGE = 30;
 
     /** Out of 255: even a sure cell is worth a look once its variance has grown enough. */
-    private static final int LEAST_DOUBT = 8;
+    private static final int LEAST_DOUBT = 2;
 
     /** What is added as the variance nears its greatest, as where something new has appeared. */
-    private static final int LOST_DOUBT = 128;
+    private static final int LOST_DOUBT = 48;
 
     private final Bench bench;
     private final Belief belief;
