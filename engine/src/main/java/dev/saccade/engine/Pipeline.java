@@ -107,7 +107,11 @@ final class Pipeline {
 
         long[] view = bench.tracker().view();
         camera.hints().forEach(hint -> brush.paint(hint, view, bench.lab()));
-        double polishShare = settings.polish() ? bench.plan().polishShare(budgetMs, stopwatch.elapsedMs()) : 0;
+        double polishShare = settings.polish()
+                ? bench.plan()
+                        .polishShare(
+                                budgetMs, stopwatch.elapsedMs(), gaze.fused().cells() > 0)
+                : 0;
         int polishSteps = 0;
         if (polishShare > 0) {
             double endMs = bench.plan().polishEndMs(budgetMs);

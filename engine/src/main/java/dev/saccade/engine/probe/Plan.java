@@ -18,7 +18,7 @@ public final class Plan {
 
     private static final int FRAMES_PER_LATE = 200;
     private static final int SETTLING_FRAMES = 4;
-    /** Time gains more in the network than in polish, which gets this share of the budget and what forecasts leave over. */
+    /** Time gains more in the network than in polish, which gets this share of the budget. More gained nothing that shows. */
     private static final double FOR_POLISH = 0.04;
     /** The share of a full polish's time that goes on scanning the grid, however few cells are then solved. */
     private static final double POLISH_FIXED = 0.12;
@@ -85,9 +85,10 @@ public final class Plan {
         return 2 * POLISH_FIXED * polish.quantile(0.5);
     }
 
-    /** How much of a full polish fits the time left, from 0 to 1. */
-    public double polishShare(double budgetMs, double elapsedMs) {
-        double fits = (polishEndMs(budgetMs) - elapsedMs) / polish.forecast();
+    /** How much of a full polish to make, from 0 to 1. A frame that ran no probe itself may give it all that is left. */
+    public double polishShare(double budgetMs, double elapsedMs, boolean probed) {
+        double leftMs = polishEndMs(budgetMs) - elapsedMs;
+        double fits = (probed ? Math.min(leftMs, FOR_POLISH * budgetMs) : leftMs) / polish.forecast();
         // The least polish may use the slack.
         boolean leastFits = elapsedMs + leastPolishMs() + encode.quantile(0.5) < budgetMs;
         return leastFits ? Math.max(POLISH_FIXED, Math.min(1, (fits - POLISH_FIXED) / (1 - POLISH_FIXED))) : 0;
