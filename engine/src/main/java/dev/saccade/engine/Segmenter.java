@@ -119,7 +119,9 @@ public final class Segmenter implements AutoCloseable {
         eye.time(frame);
     }
 
-    /** Times the network and exercises the code on a generated street, so that the first real frames keep their budget. */
+    /**
+     * Times the network and exercises the code on a generated street, so that the first real frames keep their budget.
+     */
     public void warmUp() {
         timeNetwork();
         Size size = new Size(480, 360);

@@ -8,7 +8,9 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 
-/** One camera's hints, and enough of its recent motion to bring a hint from the frame it was given on to the present. */
+/**
+ * One camera's hints, and enough of its recent motion to bring a hint from the frame it was given on to the present.
+ */
 public final class Hints {
     /** Ten seconds of video. A hint on an older frame is carried from the oldest that is kept. */
     public static final int HISTORY = 300;
@@ -40,7 +42,9 @@ public final class Hints {
         return List.copyOf(active);
     }
 
-    /** Takes a hint that was given this many frames ago, unless its point has left the frame or the scene is another. */
+    /**
+     * Takes a hint that was given this many frames ago, unless its point has left the frame or the scene is another.
+     */
     public void add(Hint hint, int framesAgo) {
         remove(hint.id());
         Optional<Hint> moved = framesAgo > sinceCut ? Optional.empty() : Optional.of(hint);

@@ -32,7 +32,10 @@ public record Flow(Size size, float[] x, float[] y) {
         }
     }
 
-    /** Limits a position to between 0 and {@code last}. A branch that is hardly ever taken is cheaper than a min and a max. */
+    /**
+     * Limits a position to between 0 and {@code last}. A branch that is hardly ever taken is cheaper than a min and a
+     * max.
+     */
     public static int clamp(int value, int last) {
         return (value | (last - value)) >= 0 ? value : value < 0 ? 0 : last;
     }

@@ -59,7 +59,10 @@ public final class MotionFinder {
         return new Motion(flow, found, residual, focus);
     }
 
-    /** Mends a flow from any earlier frame to the one that motion was last found for, which is brighter by {@code shift}. */
+    /**
+     * Mends a flow from any earlier frame to the one that motion was last found for, which is brighter by {@code
+     * shift}.
+     */
     public void mend(Flow chained, byte[][] earlier, byte[][] lab, float shift) {
         rematch.mend(chained, earlier, lab, shift, focus);
     }

@@ -161,7 +161,9 @@ public final class Rematch {
         }
     }
 
-    /** The step to the arrival that fits a look best, or -1. It rides in a cost's low byte, so choosing needs no branch. */
+    /**
+     * The step to the arrival that fits a look best, or -1. It rides in a cost's low byte, so choosing needs no branch.
+     */
     private int bestStep(long look, int place, int own) {
         int best = own << 8;
         for (int ring = 0; ring < RINGS.length; ring++) {

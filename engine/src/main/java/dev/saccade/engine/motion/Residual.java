@@ -11,7 +11,9 @@ import dev.saccade.engine.image.Size;
  * @param shift how much brighter the frame became
  */
 public record Residual(Size size, float[] levels, float mean, float contrast, float shift) {
-    /** Of the contrast. Motion that the flow follows left under 0.18 unexplained, and a cut to a like street over 0.17. */
+    /**
+     * Of the contrast. Motion that the flow follows left under 0.18 unexplained, and a cut to a like street over 0.17.
+     */
     private static final float CUT_SHARE = 0.2f;
     /** Keeps sensor noise in a dark or blank picture from looking like a cut. */
     private static final float NOISE = 3;

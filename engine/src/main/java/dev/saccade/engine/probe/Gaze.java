@@ -20,7 +20,10 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** One frame's use of the network: runs the probes that an {@link Attention} picks, as its {@link Spending} allows, and fuses their answers. */
+/**
+ * One frame's use of the network: runs the probes that an {@link Attention} picks, as its {@link Spending} allows, and
+ * fuses their answers.
+ */
 public final class Gaze {
     /** When any cell has gone this many frames unseen, the next probe is the whole frame. */
     public static final int REFRESH_AGE = 30;
@@ -198,7 +201,6 @@ public final class Gaze {
             mendIfTime(arrival.drift());
             bench.tracker().fuseLate(belief, arrival.evidence(), arrival.drift());
             arrival = null;
-
             stopwatch.lap(Stage.FUSE);
         }
     }

@@ -42,7 +42,10 @@ public final class NetworkCost {
         }
     }
 
-    /** Notes a call that was stopped. It would have taken longer still, and it is no sign of speed however soon that was. */
+    /**
+     * Notes a call that was stopped. It would have taken longer still, and it is no sign of speed however soon that
+     * was.
+     */
     void recordAborted(int pixels, double milliseconds) {
         record(pixels, Math.max(1.25 * milliseconds, onLine(pixels) * ratios.forecast()));
     }

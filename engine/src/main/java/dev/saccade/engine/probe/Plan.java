@@ -13,12 +13,18 @@ public final class Plan {
     private static final double LEAST_SLACK = 0.03;
     /** More would waste the budget without helping: what is left is the machine's own pauses. */
     private static final double MOST_SLACK = 0.16;
-    /** Slack rises by this after a late frame, and takes 200 good frames to lose it, so it settles where 1 in 200 is late. */
+    /**
+     * Slack rises by this after a late frame, and takes 200 good frames to lose it, so it settles where 1 in 200 is
+     * late.
+     */
     private static final double SLACK_STEP = 0.02;
 
     private static final int FRAMES_PER_LATE = 200;
     private static final int SETTLING_FRAMES = 4;
-    /** Time gains more in the network than in polish, which gets this share of the budget. More gained nothing that shows. */
+    /**
+     * Time gains more in the network than in polish, which gets this share of the budget. More gained nothing that
+     * shows.
+     */
     private static final double FOR_POLISH = 0.04;
     /** The share of a full polish's time that goes on scanning the grid, however few cells are then solved. */
     private static final double POLISH_FIXED = 0.12;
@@ -50,17 +56,24 @@ public final class Plan {
         encode = new Recent(1 + source.area() / 4e5);
     }
 
-    /** The time into the frame by which the network should be done with a probe of these cells, for all that follows to fit. */
+    /**
+     * The time into the frame by which the network should be done with a probe of these cells, for all that follows to
+     * fit.
+     */
     double networkEndMs(double budgetMs, int cells) {
         return polishEndMs(budgetMs) - cells * fuse.quantile(0.5) - FOR_POLISH * budgetMs;
     }
 
-    /** The time into the frame until which a background answer can be waited for, with the next probe still to choose. */
+    /**
+     * The time into the frame until which a background answer can be waited for, with the next probe still to choose.
+     */
     double waitEndMs(double budgetMs) {
         return networkEndMs(budgetMs, 0) - fuseLate.quantile(0.75) - attend.forecast();
     }
 
-    /** The last time into the frame at which to start mending a chained flow, which costs about as much as its fusion. */
+    /**
+     * The last time into the frame at which to start mending a chained flow, which costs about as much as its fusion.
+     */
     double mendStartMs(double budgetMs, boolean thenFuse) {
         return networkEndMs(budgetMs, 0) - (thenFuse ? 2 : 1) * fuseLate.quantile(0.75);
     }
@@ -85,7 +98,9 @@ public final class Plan {
         return 2 * POLISH_FIXED * polish.quantile(0.5);
     }
 
-    /** How much of a full polish to make, from 0 to 1. A frame that ran no probe itself may give it all that is left. */
+    /**
+     * How much of a full polish to make, from 0 to 1. A frame that ran no probe itself may give it all that is left.
+     */
     public double polishShare(double budgetMs, double elapsedMs, boolean probed) {
         double leftMs = polishEndMs(budgetMs) - elapsedMs;
         double fits = (probed ? Math.min(leftMs, FOR_POLISH * budgetMs) : leftMs) / polish.forecast();

@@ -33,7 +33,9 @@ public final class Recent {
         return size == 0 ? guess : sorted[(int) (share * (size - 1))];
     }
 
-    /** A cautious forecast: an upper quantile, or more if the last two values both were, as when a busy spell starts. */
+    /**
+     * A cautious forecast: an upper quantile, or more if the last two values both were, as when a busy spell starts.
+     */
     public double forecast() {
         double latest = count < 2 ? 0 : Math.min(ring[(int) ((count - 1) % KEPT)], ring[(int) ((count - 2) % KEPT)]);
         return Math.max(quantile(QUANTILE), latest);

@@ -8,7 +8,10 @@ final class Spending {
     static final int MOST_LAG = 30;
     /** After this many frames in a row with no answer, the next probe is made and finished, late or not. */
     private static final int MOST_MISSES = 2;
-    /** The network is crowded out if its least probe, with decoding and encoding, takes more than this share of the budget. */
+    /**
+     * The network is crowded out if its least probe, with decoding and encoding, takes more than this share of the
+     * budget.
+     */
     private static final double CROWDED = 0.6;
     /** A background probe is sized to take this share of a budget, so that the next frame has its answer. */
     private static final double BACKGROUND_SHARE = 0.75;

@@ -122,7 +122,9 @@ public final class SparseCrf {
         return y[slot][pixel];
     }
 
-    /** Moves the edges that are linear in a candidate's share into its unary: once for a free pixel, twice for a fixed. */
+    /**
+     * Moves the edges that are linear in a candidate's share into its unary: once for a free pixel, twice for a fixed.
+     */
     private void fold() {
         int candidates = firstPoint[free];
         float[] values = table.clear(lattice, 1);

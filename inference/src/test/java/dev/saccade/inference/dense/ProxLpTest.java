@@ -13,7 +13,10 @@ import org.junit.jupiter.api.Test;
 class ProxLpTest {
     private static final int POINTS = 7;
 
-    /** With two labels the LP is tight, so its rounding is the optimum; with more, it is within the relaxation's factor of 2. */
+    /**
+     * With two labels the LP is tight, so its rounding is the optimum; with more, it is within the relaxation's factor
+     * of 2.
+     */
     @Property(tries = 100, seed = "6")
     void reachesTheOptimumOfATinyProblem(@ForAll long seed, @ForAll @IntRange(min = 2, max = 3) int labels) {
         Random random = new Random(seed);
