@@ -101,20 +101,14 @@ public final class Evaluation {
     /** Compares Saccade's confidence at a budget with how often its labels are right. */
     public Calibrated calibrate(Settings settings, String budgetText) {
         Reliability reliability = new Reliability();
-        try (Contender contender = Contender.of(
-                Method.SACCADE,
-                network,
-                settings.withConfidence(true),
-                budget(budgetText, whole.p50Ms()),
-                whole.p50Ms())) {
-            CameraState camera = new CameraState("eval");
-            for (int i = 0; i < data.samples().size(); i++) {
-                Segmentation result = segment(
-                        contender,
-                        stills ? new CameraState("eval") : camera,
-                        data.samples().get(i));
-                reliability.add(truth(i, result.size()), result.labels(), result.confidence());
-            }
+        Budget budget = budget(budgetText, whole.p50Ms());
+        List<Segmentation> results = play(
+                Contender.of(Method.SACCADE, network, settings.withConfidence(true), budget, whole.p50Ms()),
+                data.samples(),
+                null);
+        for (int i = 0; i < results.size(); i++) {
+            Segmentation result = results.get(i);
+            reliability.add(truth(i, result.size()), result.labels(), result.confidence());
         }
         return new Calibrated(
                 reliability.error(), reliability.fit(network.info().calibration()));

@@ -58,16 +58,10 @@ public final class Tracker {
     public void carry(Belief belief, Motion motion, @Nullable Drift drift) {
         before.copyFrom(belief);
         grow(motion.coarse(), motion.residual().levels());
-        for (int y = 0; y < size.height(); y++) {
-            for (int x = 0, end; x < size.width(); x = end) {
-                end = motion.focus().runEnd(x, y);
-                if (motion.focus().wants(x, y)) {
-                    carryCells(belief, motion, x, end, y);
-                } else {
-                    carryTiles(belief, motion, x, end, y);
-                }
-            }
-        }
+        motion.focus()
+                .forEachRun(
+                        (start, end, y) -> carryCells(belief, motion, start, end, y),
+                        (start, end, y) -> carryTiles(belief, motion, start, end, y));
         if (drift != null) {
             drift.extend(motion, growth);
         }

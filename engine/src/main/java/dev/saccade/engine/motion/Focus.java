@@ -24,7 +24,7 @@ public final class Focus {
         wanted = new boolean[columns * ((grid.height() + TILE - 1) / TILE)];
     }
 
-    /** Takes the tiles to which a flow brings the earlier frame's edges. Both ends of a diagonal are followed back. */
+    /** Takes the tiles to which a flow brings the earlier frame's edges. Two middle cells stand for a tile. */
     void aim(Flow flow, Edges before) {
         for (int top = 0, tile = 0; top < grid.height(); top += TILE) {
             for (int left = 0; left < grid.width(); left += TILE) {
@@ -43,29 +43,33 @@ public final class Focus {
 
     /** Part of a row, from column {@code start} up to {@code end}. */
     @FunctionalInterface
-    interface Run {
+    public interface Run {
+        /** Works on it. */
         void visit(int start, int end, int y);
     }
 
     /** Visits the cells that are in focus. */
-    void forEachRun(Run run) {
+    void forEachRun(Run inside) {
+        forEachRun(inside, (start, end, y) -> {});
+    }
+
+    /** Visits every cell, row by row, in runs that are in focus or out of it. */
+    public void forEachRun(Run inside, Run outside) {
         for (int y = 0; y < grid.height(); y++) {
             for (int x = 0, end; x < grid.width(); x = end) {
                 end = runEnd(x, y);
-                if (wants(x, y)) {
-                    run.visit(x, end, y);
-                }
+                (wants(x, y) ? inside : outside).visit(x, end, y);
             }
         }
     }
 
     /** Whether a cell's tile is in focus. */
-    public boolean wants(int x, int y) {
+    boolean wants(int x, int y) {
         return wanted[y / TILE * columns + x / TILE];
     }
 
     /** The first column from {@code x} on, or the grid's width, whose tile differs in this from that of {@code x}. */
-    public int runEnd(int x, int y) {
+    private int runEnd(int x, int y) {
         int first = y / TILE * columns;
         int column = x / TILE + 1;
         while (column < columns && wanted[first + column] == wanted[first + column - 1]) {
