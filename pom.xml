@@ -19,6 +19,7 @@
   <modules>
     <module>scene</module>
     <module>inference</module>
+    <module>media</module>
     <module>engine</module>
     <module>protocol</module>
     <module>ros</module>

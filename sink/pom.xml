@@ -23,23 +23,9 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>opencv</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>opencv</artifactId>
-      <classifier>${native.platform}</classifier>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>openblas</artifactId>
-      <classifier>${native.platform}</classifier>
-    </dependency>
-    <dependency>
-      <groupId>org.bytedeco</groupId>
-      <artifactId>javacpp</artifactId>
-      <classifier>${native.platform}</classifier>
+      <groupId>dev.saccade</groupId>
+      <artifactId>saccade-media</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>org.bytedeco</groupId>

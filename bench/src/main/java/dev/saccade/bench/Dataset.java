@@ -1,8 +1,11 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.image.BadImageException;
-import dev.saccade.engine.image.ImageHeader;
 import dev.saccade.engine.image.Size;
+import dev.saccade.media.BadImageException;
+import dev.saccade.media.BitDepth;
+import dev.saccade.media.ImageCodec;
+import dev.saccade.media.ImageHeader;
+import dev.saccade.media.ImageSequence;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,6 +40,7 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds) {
 
     /** Pairs each image with the PNG of the same name in a folder of labels. */
     public static List<Sample> pair(List<Path> images, @Nullable Path labels) {
+        int bits = ImageSequence.sampleBitDepth(images).bits();
         return images.stream()
                 .map(image -> {
                     Path label = labels == null
@@ -45,7 +49,9 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds) {
                     if (label != null && !Files.isRegularFile(label)) {
                         throw new IllegalArgumentException(image + " has no labels at " + label);
                     }
-                    return new Sample(image.toString(), () -> read(image), label);
+                    // Each read starts from the same depth, so that every method is given the same pixels.
+                    return new Sample(
+                            image.toString(), () -> ImageCodec.toEightBitPng(read(image), new BitDepth(bits)), label);
                 })
                 .toList();
     }
@@ -67,7 +73,8 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds) {
         Path file = Objects.requireNonNull(sample.labels());
         BufferedImage image;
         try {
-            Size stated = ImageHeader.read(read(file)).size();
+            ImageHeader header = ImageHeader.read(read(file));
+            Size stated = new Size(header.width(), header.height());
             if (!stated.equals(size)) {
                 throw new IllegalArgumentException(file + " is " + stated + ", but its image is " + size);
             }

@@ -1,7 +1,6 @@
 package dev.saccade.cli;
 
 import dev.saccade.bench.Chart;
-import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.GreyPng;
 import dev.saccade.engine.image.Size;
@@ -10,6 +9,7 @@ import dev.saccade.inference.dense.GaussianKernel;
 import dev.saccade.inference.dense.Solution;
 import dev.saccade.inference.dense.SolveOptions;
 import dev.saccade.inference.dense.Solver;
+import dev.saccade.media.BadImageException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,12 +1,14 @@
 package dev.saccade.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -21,11 +23,12 @@ class ArchitectureTest {
         "inference, jdk.incubator.vector",
         "protocol, org.apache.kafka.clients org.apache.kafka.common com.fasterxml",
         "ros, com.fasterxml com.github.luben org.apache.commons.compress",
-        "engine, dev.saccade.inference dev.saccade.scene org.bytedeco.opencv org.bytedeco.javacpp ai.onnxruntime org.ejml com.fasterxml javax.imageio",
-        "ingest, dev.saccade.protocol dev.saccade.ros dev.saccade.scene org.bytedeco org.apache.kafka.clients org.apache.kafka.common",
-        "processor, dev.saccade.protocol dev.saccade.engine org.apache.kafka org.rocksdb",
-        "sink, dev.saccade.protocol dev.saccade.ros org.bytedeco org.apache.kafka.clients org.apache.kafka.common com.sun.net.httpserver",
-        "bench, dev.saccade.engine dev.saccade.inference org.ejml javax.imageio"
+        "media, org.bytedeco",
+        "engine, dev.saccade.media dev.saccade.inference dev.saccade.scene org.bytedeco.opencv org.bytedeco.javacpp ai.onnxruntime org.ejml com.fasterxml javax.imageio",
+        "ingest, dev.saccade.media dev.saccade.protocol dev.saccade.ros dev.saccade.scene org.bytedeco org.apache.kafka.clients org.apache.kafka.common",
+        "processor, dev.saccade.media dev.saccade.protocol dev.saccade.engine org.apache.kafka org.rocksdb",
+        "sink, dev.saccade.media dev.saccade.protocol dev.saccade.ros org.bytedeco org.apache.kafka.clients org.apache.kafka.common com.sun.net.httpserver",
+        "bench, dev.saccade.media dev.saccade.engine dev.saccade.inference org.ejml javax.imageio"
     })
     void aModuleUsesOnlyWhatItMay(String module, String allowed) {
         String[] packages = Stream.concat(
@@ -39,6 +42,18 @@ class ArchitectureTest {
                 .should()
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(packages)
+                .check(CODE);
+    }
+
+    /** FFmpeg is an optional dependency of the media module, so a user of the engine does not have it. */
+    @Test
+    void theEngineNeedsNoFfmpeg() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("dev.saccade.engine..", "dev.saccade.media")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.bytedeco.ffmpeg..", "dev.saccade.media.video..")
                 .check(CODE);
     }
 }

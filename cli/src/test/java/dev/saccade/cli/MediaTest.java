@@ -7,7 +7,6 @@ import dev.saccade.engine.CameraState;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.image.Frame;
-import dev.saccade.engine.image.ImageHeader;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
@@ -15,17 +14,21 @@ import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.ingest.Shot;
 import dev.saccade.ingest.SourceException;
+import dev.saccade.media.ImageHeader;
 import dev.saccade.scene.Drive;
 import dev.saccade.scene.Picture;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
@@ -96,7 +99,6 @@ class MediaTest {
         "awkward/odd_161x121_vp9.webm, 0",
         "awkward/exif_orientation_6.jpg, 1",
         "awkward/grey.jpg, 1",
-        "awkward/grey16.png, 1",
         "awkward/palette.png, 1",
         "clips/dashcam_city.mp4, 567",
         "clips/highway_bridge_jitter.mp4, 570",
@@ -130,6 +132,69 @@ class MediaTest {
         assertShownAsAPlayerWould(file, shots.get(0));
     }
 
+    /** This file holds values up to 255 in 16-bit samples, so a player shows it as black. */
+    @Test
+    void aRealSixteenBitFileKeepsItsPicture() throws Exception {
+        Path file = Needs.shared("data/awkward/grey16.png");
+        Path published = Files.write(
+                folder.resolve("frame.png"), Street.read(file).get(0).image());
+        assertThat(ImageIO.read(published.toFile()).getType()).isEqualTo(BufferedImage.TYPE_BYTE_GRAY);
+        assertThat(Street.pixels(published))
+                .isEqualTo(ImageIO.read(file.toFile()).getRaster().getSamples(0, 0, 64, 64, 0, (int[]) null));
+    }
+
+    /** Encodes raw frames without loss: a bright one, and then one so dark that alone it would fit in fewer bits. */
+    private List<Shot> lossless(String pixelFormat, int channels, int shift, String codec) throws Exception {
+        int samples = 64 * 48 * channels;
+        boolean wide = pixelFormat.endsWith("le");
+        ByteBuffer raw = ByteBuffer.allocate(2 * samples * (wide ? 2 : 1)).order(ByteOrder.LITTLE_ENDIAN);
+        Random random = new Random(1);
+        for (int at = 0; at < 2 * samples; at++) {
+            int value = random.nextInt(at < samples ? 256 : 10) << shift;
+            if (wide) {
+                raw.putShort((short) value);
+            } else {
+                raw.put((byte) value);
+            }
+        }
+        Path input = Files.write(folder.resolve("raw"), raw.array());
+        Path video = folder.resolve(pixelFormat + ".mkv");
+        Needs.run(
+                Needs.program("ffmpeg"),
+                "-v",
+                "error",
+                "-f",
+                "rawvideo",
+                "-s",
+                "64x48",
+                "-pix_fmt",
+                pixelFormat,
+                "-i",
+                input,
+                "-c:v",
+                codec,
+                video);
+        return Street.read(video);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "gray16le, 4, gray, 1, ffv1",
+        "gray16le, 8, gray, 1, png",
+        "gray12le, 4, gray, 1, ffv1",
+        "rgb48le, 2, rgb24, 3, png",
+        "rgb48le, 4, rgb24, 3, ffv1"
+    })
+    void videoOfOverEightBitsGivesTheFramesOfItsEightBitTwin(
+            String format, int shift, String twin, int channels, String codec) throws Exception {
+        assertThat(lossless(format, channels, shift, codec))
+                .hasSize(2)
+                .map(Shot::image)
+                .containsExactlyElementsOf(lossless(twin, channels, 0, codec).stream()
+                        .map(Shot::image)
+                        .toList());
+    }
+
     @Test
     void aSizeMayChangeInMidStream() throws Exception {
         Path joined = Files.write(
@@ -138,7 +203,8 @@ class MediaTest {
                 StandardOpenOption.APPEND);
         assertThat(Street.read(joined))
                 .hasSize(60)
-                .map(shot -> ImageHeader.read(shot.image()).size())
+                .map(shot -> ImageHeader.read(shot.image()))
+                .map(header -> new Size(header.width(), header.height()))
                 .startsWith(new Size(160, 120))
                 .endsWith(new Size(320, 240));
     }

@@ -7,6 +7,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.motion.Afterimage;
 import dev.saccade.engine.probe.Attention;
 import dev.saccade.engine.probe.Ledger;
+import dev.saccade.media.BitDepth;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What one camera carries from frame to frame. It may move between segmenters and threads, one at a time. */
 public final class CameraState implements Attention.Memory {
     private final long seed;
+    private final BitDepth bitDepth;
     private long frames;
     private @Nullable Track track;
     private short[] centres = new short[0];
@@ -24,12 +26,13 @@ public final class CameraState implements Attention.Memory {
 
     /** Starts a camera with no history. Its name seeds its randomness. */
     public CameraState(String camera) {
-        this(camera.hashCode(), 0, null, new short[0]);
+        this(camera.hashCode(), 0, new BitDepth(), null, new short[0]);
     }
 
-    CameraState(long seed, long frames, @Nullable Track track, short[] centres) {
+    CameraState(long seed, long frames, BitDepth bitDepth, @Nullable Track track, short[] centres) {
         this.seed = seed;
         this.frames = frames;
+        this.bitDepth = bitDepth;
         this.track = track;
         this.centres = centres;
     }
@@ -47,6 +50,11 @@ public final class CameraState implements Attention.Memory {
      */
     public byte[] toBytes(int room) {
         return StateFormat.write(this, room);
+    }
+
+    /** How many bits the camera's 16-bit frames have used so far. */
+    public BitDepth bitDepth() {
+        return bitDepth;
     }
 
     /** Takes a person's hint on the frame that was segmented this many frames ago; 0 is the last. */

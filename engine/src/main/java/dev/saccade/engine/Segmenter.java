@@ -1,7 +1,6 @@
 package dev.saccade.engine;
 
 import dev.saccade.engine.belief.Confidence;
-import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.GreyPng;
 import dev.saccade.engine.image.Size;
@@ -12,6 +11,7 @@ import dev.saccade.engine.probe.Attention;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.engine.probe.Eye;
 import dev.saccade.engine.probe.Stopwatch;
+import dev.saccade.media.BadImageException;
 import dev.saccade.scene.Drive;
 import dev.saccade.scene.Picture;
 import java.util.LinkedHashMap;
@@ -72,7 +72,7 @@ public final class Segmenter implements AutoCloseable {
      */
     public Segmentation segment(CameraState camera, byte[] image, Budget budget) {
         Stopwatch stopwatch = new Stopwatch(surroundings.nanoClock());
-        frame.decode(image, model::workingSize);
+        frame.decode(image, camera.bitDepth(), model::workingSize);
         return finish(camera, budget, stopwatch);
     }
 

@@ -9,6 +9,7 @@ import dev.saccade.engine.hint.Hints;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.motion.Afterimage;
 import dev.saccade.engine.probe.Ledger;
+import dev.saccade.media.BitDepth;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -17,9 +18,10 @@ import java.util.List;
  * A {@link CameraState} as bytes, big-endian.
  *
  * <pre>
- * byte   version, 2
+ * byte   version, 3
  * long   seed
  * long   frames seen
+ * byte   bit depth of 16-bit frames, or 0 if there has been none; version 2 lacks this byte and is otherwise the same
  * short  length of the model's id; 0 if there is no belief, and then nothing follows
  * bytes  the id, in UTF-8
  * int    source width, source height, grid width, grid height, saved pixels, count of centre values
@@ -31,7 +33,8 @@ import java.util.List;
  * </pre>
  */
 final class StateFormat {
-    private static final byte VERSION = 2;
+    private static final byte VERSION = 3;
+    private static final byte VERSION_WITHOUT_BIT_DEPTH = 2;
     private static final int PLANES = 7;
 
     private StateFormat() {}
@@ -40,7 +43,7 @@ final class StateFormat {
         CameraState.Track track = state.track();
         boolean empty = track == null || track.belief().isBlank();
         byte[] model = track == null || empty ? new byte[0] : track.model().getBytes(UTF_8);
-        int length = room + 19 + model.length;
+        int length = room + 20 + model.length;
         if (track != null && !empty) {
             length += state.hints().stream()
                     .mapToInt(hint -> 15 + hint.id().getBytes(UTF_8).length)
@@ -56,6 +59,7 @@ final class StateFormat {
         out.put(VERSION)
                 .putLong(state.seed())
                 .putLong(state.frames())
+                .put((byte) state.bitDepth().bits())
                 .putShort((short) model.length)
                 .put(model);
         if (track != null && !empty) {
@@ -109,16 +113,21 @@ final class StateFormat {
     static CameraState read(ByteBuffer in) {
         try {
             byte version = in.get();
-            if (version != VERSION) {
-                throw new IllegalArgumentException(
-                        "the state is of version " + version + ", and this release reads version " + VERSION);
+            if (version != VERSION && version != VERSION_WITHOUT_BIT_DEPTH) {
+                throw new IllegalArgumentException("the state is of version " + version
+                        + ", and this release reads versions " + VERSION_WITHOUT_BIT_DEPTH + " and " + VERSION);
             }
             long seed = in.getLong();
             long frames = in.getLong();
+            int bits = version == VERSION_WITHOUT_BIT_DEPTH ? BitDepth.UNKNOWN : in.get();
+            if (!BitDepth.isValid(bits)) {
+                throw new IllegalArgumentException("the state's bit depth is damaged");
+            }
+            BitDepth depth = new BitDepth(bits);
             String model = text(in);
             return model.isEmpty()
-                    ? new CameraState(seed, frames, null, new short[0])
-                    : readTrack(in, seed, frames, model);
+                    ? new CameraState(seed, frames, depth, null, new short[0])
+                    : readTrack(in, seed, frames, depth, model);
         } catch (BufferUnderflowException e) {
             throw new IllegalArgumentException("the state is cut short", e);
         }
@@ -130,7 +139,7 @@ final class StateFormat {
         return new String(bytes, UTF_8);
     }
 
-    private static CameraState readTrack(ByteBuffer in, long seed, long frames, String model) {
+    private static CameraState readTrack(ByteBuffer in, long seed, long frames, BitDepth depth, String model) {
         Size source = new Size(in.getInt(), in.getInt());
         Size grid = new Size(in.getInt(), in.getInt());
         Ledger ledger = new Ledger(in.getInt());
@@ -165,6 +174,6 @@ final class StateFormat {
             int framesLeft = in.getInt();
             track.hints().add(new Hint(text(in), label, x, y, framesLeft), 0);
         }
-        return new CameraState(seed, frames, track, centres);
+        return new CameraState(seed, frames, depth, track, centres);
     }
 }

@@ -5,10 +5,17 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.image.Size;
 import dev.saccade.engine.probe.Budget;
+import dev.saccade.scene.Drive;
+import java.awt.image.BufferedImage;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Random;
+import javax.imageio.ImageIO;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
@@ -33,6 +40,62 @@ class StateTest {
         assertThat((double) stateAfterTwoFrames(255).length)
                 .isCloseTo(STATE.length, withinPercentage(5))
                 .isLessThan(500_000);
+    }
+
+    /** The file was written by release 0.1.0, after three generated frames of 64x48 and a hint. */
+    @Test
+    void versionTwoOpensWhole() throws IOException {
+        byte[] released;
+        try (InputStream in = StateTest.class.getResourceAsStream("state-version-2.bin")) {
+            released = in.readAllBytes();
+        }
+        CameraState camera = CameraState.fromBytes(ByteBuffer.wrap(released));
+        byte[] withBitDepth = ByteBuffer.allocate(released.length + 1)
+                .put((byte) 3)
+                .put(released, 1, 16)
+                .put((byte) 0)
+                .put(released, 17, released.length - 17)
+                .array();
+        assertThat(released[0]).isEqualTo((byte) 2);
+        assertThat(camera.toBytes(0)).isEqualTo(withBitDepth);
+        try (Segmenter segmenter = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT)) {
+            segmenter.segment(
+                    camera, new Size(64, 48), new Drive(1, 64, 48).at(0.1).bgr(), BUDGET);
+        }
+        assertThat(camera.hints()).map(Hint::id).containsExactly("kept");
+    }
+
+    private static byte[] greyPng(int frame, int type, double gain) throws IOException {
+        BufferedImage image = new BufferedImage(480, 360, type);
+        byte[] bgr = Panorama.at(frame);
+        for (int at = 0; at < 480 * 360; at++) {
+            image.getRaster().setSample(at % 480, at / 480, 0, (int) ((bgr[3 * at] & 255) * gain));
+        }
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        ImageIO.write(image, "png", out);
+        return out.toByteArray();
+    }
+
+    @Test
+    void aTwelveBitCameraMatchesItsEightBitTwinThroughARestoreAndADarkFrame() throws IOException {
+        CameraState eight = new CameraState("test");
+        CameraState twelve = new CameraState("test");
+        try (Segmenter segmenter = new Segmenter(new FakeNetwork(null, 2), Settings.DEFAULT)) {
+            for (int frame = 0; frame < 2; frame++) {
+                // Taken alone, the second frame would fit in 10 bits, and its square would be bright.
+                double gain = frame == 0 ? 1 : 0.25;
+                Budget budget = Budget.parse("100%");
+                byte[] expected = segmenter
+                        .segment(eight, greyPng(frame, BufferedImage.TYPE_BYTE_GRAY, gain), budget)
+                        .labels();
+                byte[] actual = segmenter
+                        .segment(twelve, greyPng(frame, BufferedImage.TYPE_USHORT_GRAY, 16 * gain), budget)
+                        .labels();
+                assertThat(actual).isEqualTo(expected);
+                twelve = CameraState.fromBytes(ByteBuffer.wrap(twelve.toBytes(0)));
+                assertThat(twelve.bitDepth().bits()).isEqualTo(12);
+            }
+        }
     }
 
     @Test

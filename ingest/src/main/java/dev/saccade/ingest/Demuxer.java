@@ -5,6 +5,7 @@ import static org.bytedeco.ffmpeg.global.avcodec.*;
 import static org.bytedeco.ffmpeg.global.avformat.*;
 import static org.bytedeco.ffmpeg.global.avutil.*;
 
+import dev.saccade.media.video.Ffmpeg;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -162,9 +163,7 @@ final class Demuxer implements AutoCloseable {
     }
 
     private static SourceException failure(int code) {
-        byte[] text = new byte[256];
-        av_strerror(code, text, text.length);
-        return new SourceException(code == AVERROR_EXIT ? "it sent nothing in time" : new String(text, UTF_8).trim());
+        return new SourceException(code == AVERROR_EXIT ? "it sent nothing in time" : Ffmpeg.errorText(code));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.saccade.ingest;
 
+import dev.saccade.media.ImageCodec;
 import dev.saccade.scene.Drive;
 import dev.saccade.scene.Picture;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,9 @@ final class DriveSource implements Source {
         double seconds = (double) frame++ / FRAMES_A_SECOND;
         Picture picture = drive.at(seconds);
         return Shot.at(
-                camera, Jpeg.encode(picture.width(), picture.height(), picture.bgr()), Math.round(seconds * 1e9));
+                camera,
+                ImageCodec.encodeJpeg(picture.width(), picture.height(), picture.bgr()),
+                Math.round(seconds * 1e9));
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.saccade.ingest;
 
+import dev.saccade.media.BitDepth;
+import dev.saccade.media.ImageCodec;
+import dev.saccade.media.ImageSequence;
 import dev.saccade.protocol.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -7,31 +10,31 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
 
-/** Image files as a camera's frames. JPEG and PNG go as they are; other formats are converted. */
+/** Image files as a camera's frames. JPEG and 8-bit PNG go as they are; other formats are converted. */
 public final class ImageFiles implements Source {
     private static final Pattern IMAGE = Pattern.compile("(?is)[^.].*\\.(jpe?g|jpe|jfif|png|bmp|tiff?|webp|p[pgbn]m)");
     private static final Pattern NUMBER = Pattern.compile("0*(\\d+)");
     /** Room in a record for the key and headers. */
-    private static final int MOST_AS_IS = Topics.MOST_RECORD_BYTES - (1 << 16);
-    /** An uncompressed image at the processor's limit of pixels. */
-    private static final long MOST_FILE_BYTES = 512L << 20;
+    private static final int MAX_UNCONVERTED_BYTES = Topics.MOST_RECORD_BYTES - (1 << 16);
 
     private final String camera;
     private final List<Path> files;
-    private final double framesASecond;
+    private final double framesPerSecond;
+    private final BitDepth depth;
     private int next;
 
-    ImageFiles(String camera, List<Path> files, double framesASecond) {
+    ImageFiles(String camera, List<Path> files, double framesPerSecond) {
         this.camera = camera;
         this.files = files;
-        this.framesASecond = framesASecond;
+        this.framesPerSecond = framesPerSecond;
+        depth = ImageSequence.sampleBitDepth(files);
     }
 
     /** Whether a file is named like an image. Hidden files are not: macOS leaves one beside each copy. */
@@ -75,19 +78,31 @@ public final class ImageFiles implements Source {
         }
         Path file = files.get(next);
         try {
-            if (Files.size(file) > MOST_FILE_BYTES) {
+            if (Files.size(file) > ImageSequence.MAX_FILE_BYTES) {
                 throw new SourceException(file + " is over 512 MB");
             }
-            return Shot.at(camera, forTopic(Files.readAllBytes(file)), Math.round(next++ * 1e9 / framesASecond));
+            return Shot.at(
+                    camera, forTopic(Files.readAllBytes(file), depth), Math.round(next++ * 1e9 / framesPerSecond));
         } catch (IOException e) {
             throw new SourceException("cannot read " + file + ": " + e, e);
         }
     }
 
-    /** A file that cannot be converted goes as it is, for the processor to reject by its frame number. */
-    static byte[] forTopic(byte[] file) {
+    /**
+     * Returns a file as a JPEG or 8-bit PNG that fits in a record. A file that cannot be converted is returned as it
+     * is, so that the processor rejects it under its frame number.
+     *
+     * @param depth of the file's camera; a 16-bit file may raise it
+     */
+    static byte[] forTopic(byte[] original, BitDepth depth) {
+        byte[] file = ImageCodec.toEightBitPng(original, depth);
         boolean jpegOrPng = file.length > 0 && (file[0] == (byte) 0xFF || file[0] == (byte) 0x89);
-        return jpegOrPng && file.length <= MOST_AS_IS ? file : Objects.requireNonNullElse(Jpeg.convert(file), file);
+        if (jpegOrPng && file.length <= MAX_UNCONVERTED_BYTES) {
+            return file;
+        }
+        try (Mat image = new Mat()) {
+            return ImageCodec.decodeColour(file, depth, image) ? ImageCodec.encodeJpeg(image) : file;
+        }
     }
 
     @Override

@@ -1,5 +1,8 @@
 package dev.saccade.ingest;
 
+import dev.saccade.media.BitDepth;
+import dev.saccade.media.ImageCodec;
+import dev.saccade.media.ImageHeader;
 import dev.saccade.ros.RosFormatException;
 import dev.saccade.ros.RosHeader;
 import dev.saccade.ros.RosMessage;
@@ -13,6 +16,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.ShortPointer;
 import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
@@ -23,14 +27,13 @@ import org.slf4j.LoggerFactory;
 /** Turns ROS image messages into frames, a camera for each topic. */
 final class RosFrames {
     private static final Logger LOG = LoggerFactory.getLogger(RosFrames.class);
-    private static final int AS_IT_IS = -1;
+    private static final int NO_CONVERSION = -1;
     private static final Set<String> DEPTH = Set.of("16uc1", "16sc1", "32fc1", "64fc1");
     private static final Map<String, Layout> LAYOUTS = layouts();
 
     private final UnaryOperator<String> cameraOf;
     private final Set<String> depthTopics = new HashSet<>();
-    /** The bits that each 16-bit camera has been seen to use: many put 10 or 12 in the low end. */
-    private final Map<String, Integer> bits = new HashMap<>();
+    private final Map<String, BitDepth> bitDepthByTopic = new HashMap<>();
 
     private record Layout(int channels, int bytes, int conversion) {}
 
@@ -42,8 +45,8 @@ final class RosFrames {
         Map<String, Layout> layouts = new HashMap<>();
         for (int bytes = 1; bytes <= 2; bytes++) {
             int size = 8 * bytes;
-            layouts.put("mono" + size, new Layout(1, bytes, AS_IT_IS));
-            layouts.put("bgr" + size, new Layout(3, bytes, AS_IT_IS));
+            layouts.put("mono" + size, new Layout(1, bytes, NO_CONVERSION));
+            layouts.put("bgr" + size, new Layout(3, bytes, NO_CONVERSION));
             layouts.put("rgb" + size, new Layout(3, bytes, opencv_imgproc.COLOR_RGB2BGR));
             layouts.put("bgra" + size, new Layout(4, bytes, opencv_imgproc.COLOR_BGRA2BGR));
             layouts.put("rgba" + size, new Layout(4, bytes, opencv_imgproc.COLOR_RGBA2BGR));
@@ -53,8 +56,8 @@ final class RosFrames {
             layouts.put("bayer_grbg" + size, new Layout(1, bytes, opencv_imgproc.COLOR_BayerGRBG2BGR));
         }
         // What cv_bridge writes for an OpenCV image when it is given no encoding.
-        layouts.put("8uc1", new Layout(1, 1, AS_IT_IS));
-        layouts.put("8uc3", new Layout(3, 1, AS_IT_IS));
+        layouts.put("8uc1", new Layout(1, 1, NO_CONVERSION));
+        layouts.put("8uc3", new Layout(3, 1, NO_CONVERSION));
         layouts.put("8uc4", new Layout(4, 1, opencv_imgproc.COLOR_BGRA2BGR));
         List.of("yuv422", "uyvy")
                 .forEach(name -> layouts.put(name, new Layout(2, 1, opencv_imgproc.COLOR_YUV2BGR_UYVY)));
@@ -79,9 +82,10 @@ final class RosFrames {
             }
             return null;
         }
+        BitDepth bitDepth = bitDepthByTopic.computeIfAbsent(topic, unused -> new BitDepth());
         byte[] image = message instanceof RosMessage.Image raw
-                ? jpeg(topic, raw, encoding)
-                : ImageFiles.forTopic(((RosMessage.CompressedImage) message).data());
+                ? jpeg(raw, encoding, bitDepth)
+                : ImageFiles.forTopic(((RosMessage.CompressedImage) message).data(), bitDepth);
         RosHeader header = message.header();
         return new Shot(
                 cameraOf.apply(topic),
@@ -92,7 +96,7 @@ final class RosFrames {
                 "");
     }
 
-    private byte[] jpeg(String topic, RosMessage.Image raw, String encoding) throws RosFormatException {
+    private static byte[] jpeg(RosMessage.Image raw, String encoding, BitDepth bitDepth) throws RosFormatException {
         Layout layout = LAYOUTS.get(encoding);
         if (layout == null) {
             throw new RosFormatException("the encoding '" + raw.encoding()
@@ -101,38 +105,53 @@ final class RosFrames {
         boolean pairs = layout.channels() == 2;
         if ((long) raw.width() * layout.channels() * layout.bytes() > raw.step()
                 || (pairs && raw.width() % 2 != 0)
-                || Math.max(raw.width(), raw.height()) > 1 << 14) {
+                || Math.max(raw.width(), raw.height()) > ImageHeader.MAX_SIDE) {
             throw new RosFormatException("an image of " + raw.width() + "x" + raw.height() + " in " + encoding
                     + " is too large, or does not fit its rows of " + raw.step() + " bytes");
         }
-        byte[] bytes = layout.bytes() == 1 ? raw.data() : narrow(topic, raw, raw.width() * layout.channels());
-        int step = layout.bytes() == 1 ? raw.step() : raw.width() * layout.channels();
-        try (BytePointer data = new BytePointer(bytes);
-                Mat image = new Mat(raw.height(), raw.width(), opencv_core.CV_8UC(layout.channels()), data, step);
-                Mat bgr = new Mat()) {
-            if (layout.conversion() != AS_IT_IS) {
-                opencv_imgproc.cvtColor(image, bgr, layout.conversion());
+        if (layout.bytes() == 1) {
+            try (BytePointer data = new BytePointer(raw.data());
+                    Mat image = new Mat(
+                            raw.height(), raw.width(), opencv_core.CV_8UC(layout.channels()), data, raw.step())) {
+                return encode(image, layout.conversion());
             }
-            return Jpeg.encode(layout.conversion() == AS_IT_IS ? image : bgr);
+        }
+        // Alpha is left out, because an opaque pixel has 65535 there whatever the camera's depth.
+        int channels = Math.min(3, layout.channels());
+        int conversion = layout.channels() < 4
+                ? layout.conversion()
+                : encoding.startsWith("rgb") ? opencv_imgproc.COLOR_RGB2BGR : NO_CONVERSION;
+        try (ShortPointer data = new ShortPointer(samples(raw, layout.channels(), channels));
+                Mat sixteenBit = new Mat(raw.height(), raw.width(), opencv_core.CV_16UC(channels), data);
+                Mat image = new Mat()) {
+            bitDepth.reduce(sixteenBit, image);
+            return encode(image, conversion);
         }
     }
 
-    private byte[] narrow(String topic, RosMessage.Image raw, int values) {
-        ByteBuffer wide =
+    private static byte[] encode(Mat image, int conversion) {
+        if (conversion == NO_CONVERSION) {
+            return ImageCodec.encodeJpeg(image);
+        }
+        try (Mat bgr = new Mat()) {
+            opencv_imgproc.cvtColor(image, bgr, conversion);
+            return ImageCodec.encodeJpeg(bgr);
+        }
+    }
+
+    /** The first {@code kept} channels of every pixel of a 16-bit image, without the padding of its rows. */
+    private static short[] samples(RosMessage.Image raw, int channels, int kept) {
+        ByteBuffer bytes =
                 ByteBuffer.wrap(raw.data()).order(raw.bigEndian() ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
-        int used = 255;
+        short[] samples = new short[raw.height() * raw.width() * kept];
+        int next = 0;
         for (int row = 0; row < raw.height(); row++) {
-            for (int i = 0; i < values; i++) {
-                used |= wide.getChar(row * raw.step() + 2 * i);
+            for (int column = 0; column < raw.width(); column++) {
+                for (int channel = 0; channel < kept; channel++) {
+                    samples[next++] = bytes.getShort(row * raw.step() + 2 * (column * channels + channel));
+                }
             }
         }
-        int shift = bits.merge(topic, Integer.SIZE - Integer.numberOfLeadingZeros(used), Math::max) - 8;
-        byte[] narrow = new byte[values * raw.height()];
-        for (int row = 0; row < raw.height(); row++) {
-            for (int i = 0; i < values; i++) {
-                narrow[row * values + i] = (byte) (wide.getChar(row * raw.step() + 2 * i) >> shift);
-            }
-        }
-        return narrow;
+        return samples;
     }
 }

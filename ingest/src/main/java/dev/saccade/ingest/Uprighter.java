@@ -3,6 +3,11 @@ package dev.saccade.ingest;
 import static org.bytedeco.ffmpeg.global.avutil.*;
 import static org.bytedeco.ffmpeg.global.swscale.*;
 
+import dev.saccade.media.BadImageException;
+import dev.saccade.media.BitDepth;
+import dev.saccade.media.ImageCodec;
+import dev.saccade.media.video.DepthReducer;
+import dev.saccade.media.video.Ffmpeg;
 import org.bytedeco.ffmpeg.avutil.AVFrame;
 import org.bytedeco.ffmpeg.avutil.AVFrameSideData;
 import org.bytedeco.ffmpeg.swscale.SwsContext;
@@ -18,26 +23,36 @@ final class Uprighter implements AutoCloseable {
     private final SwsContext scaler = sws_alloc_context();
     private final AVFrame bgr = av_frame_alloc();
     private final Mat transposed = new Mat();
+    private final DepthReducer reducer = new DepthReducer(new BitDepth());
 
-    byte[] toJpeg(AVFrame frame, double pixelAspect) {
+    byte[] toJpeg(AVFrame decoded, double pixelAspect) {
+        decoded.flags(decoded.flags() & ~AVFrame.AV_FRAME_FLAG_INTERLACED);
+        AVFrame frame;
+        try {
+            frame = reducer.reduce(decoded);
+        } catch (BadImageException e) {
+            throw new SourceException(String.valueOf(e.getMessage()), e);
+        }
         // Bounded, so that a wild ratio in a header cannot ask for a huge picture.
         double aspect = Math.max(0.25, Math.min(4, pixelAspect));
         av_frame_unref(bgr);
         bgr.format(AV_PIX_FMT_BGR24)
                 .width(aspect > 1.01 ? (int) Math.round(frame.width() * aspect) : frame.width())
                 .height(aspect < 0.99 ? (int) Math.round(frame.height() / aspect) : frame.height());
-        frame.flags(frame.flags() & ~AVFrame.AV_FRAME_FLAG_INTERLACED);
         if (frame.colorspace() == AVCOL_SPC_UNSPECIFIED && frame.height() >= HD_LINES) {
             frame.colorspace(AVCOL_SPC_BT709);
         }
-        if (frame.color_trc() == AVCOL_TRC_SMPTE2084 || frame.color_trc() == AVCOL_TRC_ARIB_STD_B67) {
+        if (DepthReducer.isHdr(frame)) {
             bgr.color_trc(AVCOL_TRC_BT709).color_primaries(AVCOL_PRI_BT709);
             scaler.intent(SWS_INTENT_PERCEPTUAL);
         }
-        Demuxer.check(sws_scale_frame(scaler, bgr, frame));
+        int result = sws_scale_frame(scaler, bgr, frame);
+        if (result < 0) {
+            throw new SourceException(Ffmpeg.errorText(result));
+        }
         try (Mat image = new Mat(bgr.height(), bgr.width(), opencv_core.CV_8UC3, bgr.data(0), bgr.linesize(0))) {
             AVFrameSideData display = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
-            return Jpeg.encode(display == null ? image : turn(image, new IntPointer(display.data())));
+            return ImageCodec.encodeJpeg(display == null ? image : turn(image, new IntPointer(display.data())));
         }
     }
 
@@ -61,5 +76,6 @@ final class Uprighter implements AutoCloseable {
         sws_free_context(scaler);
         av_frame_free(bgr);
         transposed.close();
+        reducer.close();
     }
 }

@@ -3,8 +3,8 @@ package dev.saccade.processor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.engine.Segmentation;
-import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.model.ModelException;
+import dev.saccade.media.BadImageException;
 import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HintRecord;
@@ -131,6 +131,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
                 camera.id(),
                 headers,
                 result,
+                camera.state().bitDepth().bits(),
                 wiring.settings().tracing().getAsBoolean()
                         ? wiring.segmenter().get().insight().orElse(null)
                         : null);

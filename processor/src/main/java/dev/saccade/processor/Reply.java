@@ -7,6 +7,7 @@ import dev.saccade.engine.Segmentation;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.probe.Budget;
+import dev.saccade.media.BitDepth;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HintRecord;
@@ -37,6 +38,8 @@ final class Reply {
     /** All of a frame's outputs share a timestamp, by which the sink finds a mask from its timings. */
     private long nowMs;
 
+    private int bitDepth = BitDepth.UNKNOWN;
+
     Reply(Wiring wiring, ProcessorContext<byte[], byte[]> context, int partition, long offset, long publishedMs) {
         this.wiring = wiring;
         this.context = context;
@@ -54,7 +57,8 @@ final class Reply {
                 Json.write(new ClassList(model.id(), model.classes(), model.colours())));
     }
 
-    void segmented(String camera, FrameHeaders headers, Segmentation result, @Nullable Insight insight) {
+    void segmented(String camera, FrameHeaders headers, Segmentation result, int bitDepth, @Nullable Insight insight) {
+        this.bitDepth = bitDepth;
         send(wiring.topics().masks(), camera, headers, result.maskPng());
         if (result.confidencePng() != null) {
             send(wiring.topics().confidence(), camera, headers, result.confidencePng());
@@ -143,6 +147,7 @@ final class Reply {
         FrameHeaders.put(headers, FrameHeaders.SOURCE_PARTITION, partition);
         FrameHeaders.put(headers, FrameHeaders.SOURCE_OFFSET, offset);
         FrameHeaders.put(headers, FrameHeaders.MODEL, wiring.model().id());
+        FrameHeaders.put(headers, FrameHeaders.BIT_DEPTH, bitDepth == BitDepth.UNKNOWN ? null : bitDepth);
         if (topic.equals(wiring.topics().timings()) && !extras.isEmpty()) {
             FrameHeaders.put(
                     headers,

@@ -34,6 +34,8 @@ public record FrameHeaders(
     public static final String SOURCE_OFFSET = "source-offset";
     /** On an output: the model's id. */
     public static final String MODEL = "model";
+    /** On the outputs of a camera that sends 16-bit frames: how many of the bits they were taken to use. */
+    public static final String BIT_DEPTH = "bit-depth";
     /** Far above any id or number, and small enough to keep in state and file names. */
     private static final int MOST_BYTES = 256;
 

@@ -1,5 +1,7 @@
 package dev.saccade.sink;
 
+import dev.saccade.media.BitDepth;
+import dev.saccade.media.ImageCodec;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
@@ -80,11 +82,19 @@ final class Gatherer implements AutoCloseable {
                 record.timestamp(),
                 topicId,
                 mask,
-                once(() -> follower(topics.frames(), partition).at(offset)),
+                once(() -> follower(topics.frames(), partition)
+                        .at(offset)
+                        .map(file -> ImageCodec.toEightBitPng(file, bitDepth(record)))),
                 extra.apply(topics.confidence()),
                 extra.apply(topics.trace()),
                 list,
                 reason);
+    }
+
+    /** The depth at which the processor read a 16-bit frame. Results that lack the header were read at 16 bits. */
+    private static BitDepth bitDepth(ConsumerRecord<byte[], byte[]> record) {
+        Long bits = FrameHeaders.number(record.headers(), FrameHeaders.BIT_DEPTH);
+        return new BitDepth(bits != null && BitDepth.isValid(bits) ? bits.intValue() : BitDepth.MAX_BITS);
     }
 
     /** Several outputs may ask, and a follower only moves forward. */

@@ -1,10 +1,11 @@
 package dev.saccade.sink;
 
+import dev.saccade.media.BitDepth;
+import dev.saccade.media.ImageCodec;
 import dev.saccade.protocol.ClassList;
 import java.util.List;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_core;
-import org.bytedeco.opencv.global.opencv_imgcodecs;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,8 @@ final class Overlay implements AutoCloseable {
         if (result.mask() == null || result.image().get().isEmpty()) {
             return null;
         }
-        if (!decode(result.image().get().orElseThrow(), opencv_imgcodecs.IMREAD_COLOR, image)
-                || !decode(result.mask(), opencv_imgcodecs.IMREAD_COLOR, mask)
+        if (!ImageCodec.decodeColour(result.image().get().orElseThrow(), new BitDepth(), image)
+                || !ImageCodec.decodeColour(result.mask(), new BitDepth(), mask)
                 || image.cols() != mask.cols()
                 || image.rows() != mask.rows()) {
             return null;
@@ -36,15 +37,6 @@ final class Overlay implements AutoCloseable {
         opencv_core.LUT(mask, palette, colours);
         opencv_core.addWeighted(image, 1 - OPACITY, colours, OPACITY, 0, image);
         return image;
-    }
-
-    /** Overwrites a matrix with an image file's pixels, and says whether that worked. */
-    static boolean decode(byte[] file, int flags, Mat into) {
-        try (BytePointer data = new BytePointer(file);
-                Mat bytes = new Mat(1, file.length, opencv_core.CV_8UC1, data);
-                Mat decoded = opencv_imgcodecs.imdecode(bytes, flags, into)) {
-            return !decoded.empty();
-        }
     }
 
     /** BGR for every id. With no class list, ids get colours that at least differ; unknown is black. */

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param json the timings record as it was published
  * @param topicId of the frames topic, since offsets start again in a new one
  * @param mask null unless the frame was segmented and its mask is still on the topic
- * @param image the frame's own file
+ * @param image the frame's file, with 8-bit samples as the model saw them
  * @param classes null if the frame has no mask, or its model's classes are no longer published
  * @param reason why it was rejected, if it was
  */

@@ -1,5 +1,6 @@
 package dev.saccade.sink;
 
+import dev.saccade.media.ImageCodec;
 import dev.saccade.ros.RosHeader;
 import dev.saccade.ros.RosMessage;
 import java.util.ArrayList;
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.bytedeco.javacpp.BytePointer;
-import org.bytedeco.opencv.global.opencv_imgcodecs;
 import org.bytedeco.opencv.opencv_core.Mat;
 
 /** A result as the ROS messages that Nav2 and Foxglove read. A workspace for one thread. */
@@ -57,14 +57,9 @@ final class RosResults implements AutoCloseable {
                 .ifPresent(image -> messages.add(new Outgoing(namespace + "/confidence", image)));
         Mat tinted = overlay.draw(result);
         if (tinted != null) {
-            try (BytePointer extension = new BytePointer(".jpg");
-                    BytePointer encoded = new BytePointer()) {
-                opencv_imgcodecs.imencode(extension, tinted, encoded);
-                byte[] jpeg = new byte[(int) encoded.limit()];
-                encoded.get(jpeg);
-                messages.add(new Outgoing(
-                        namespace + "/overlay/compressed", new RosMessage.CompressedImage(header, "jpeg", jpeg)));
-            }
+            messages.add(new Outgoing(
+                    namespace + "/overlay/compressed",
+                    new RosMessage.CompressedImage(header, "jpeg", ImageCodec.encodeJpeg(tinted))));
         }
         return messages;
     }
@@ -88,7 +83,7 @@ final class RosResults implements AutoCloseable {
     }
 
     private Optional<RosMessage> mono8(RosHeader header, byte[] png) {
-        if (!Overlay.decode(png, opencv_imgcodecs.IMREAD_GRAYSCALE, grey)) {
+        if (!ImageCodec.decodeGrey(png, grey)) {
             return Optional.empty();
         }
         byte[] pixels = new byte[grey.rows() * grey.cols()];

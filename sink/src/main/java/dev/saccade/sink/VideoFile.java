@@ -6,6 +6,7 @@ import static org.bytedeco.ffmpeg.global.avformat.*;
 import static org.bytedeco.ffmpeg.global.avutil.*;
 import static org.bytedeco.ffmpeg.global.swscale.*;
 
+import dev.saccade.media.video.Ffmpeg;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Objects;
@@ -121,9 +122,7 @@ final class VideoFile implements AutoCloseable {
 
     private void check(int result) throws IOException {
         if (result < 0) {
-            byte[] text = new byte[256];
-            av_strerror(result, text, text.length);
-            throw new IOException(path + ": " + new String(text, UTF_8).trim());
+            throw new IOException(path + ": " + Ffmpeg.errorText(result));
         }
     }
 

@@ -1,10 +1,13 @@
 package dev.saccade.engine.image;
 
+import dev.saccade.media.BadImageException;
+import dev.saccade.media.BitDepth;
+import dev.saccade.media.ImageCodec;
+import dev.saccade.media.ImageHeader;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_core;
-import org.bytedeco.opencv.global.opencv_imgcodecs;
 import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.bytedeco.opencv.opencv_core.Rect;
@@ -16,7 +19,6 @@ public final class Frame implements AutoCloseable {
         opencv_core.setNumThreads(1);
     }
 
-    private final Mat file = new Mat();
     private final Mat decoded = new Mat();
     private final Mat scaled = new Mat();
     private final Mat part = new Mat();
@@ -25,24 +27,27 @@ public final class Frame implements AutoCloseable {
     private byte[] bytes = new byte[0];
     private Size source = new Size(0, 0);
 
+    /** Decodes a JPEG or PNG file that is not part of a sequence. */
+    public void decode(byte[] encoded, UnaryOperator<Size> workingSize) {
+        decode(encoded, new BitDepth(), workingSize);
+    }
+
     /**
      * Decodes a JPEG or PNG file.
      *
+     * @param depth of the file's camera; a 16-bit file may raise it
      * @param workingSize from the upright size to the one to work at
      * @throws BadImageException if the bytes are no usable image
      */
-    public void decode(byte[] encoded, UnaryOperator<Size> workingSize) {
+    public void decode(byte[] encoded, BitDepth depth, UnaryOperator<Size> workingSize) {
         ImageHeader header = ImageHeader.read(encoded);
-        Size stored = header.size();
+        Size stored = new Size(header.width(), header.height());
         int reduction = header.jpeg() ? reduction(stored, workingSize.apply(stored)) : 1;
-        file.create(1, encoded.length, opencv_core.CV_8UC1);
-        try (BytePointer data = file.data()) {
-            data.put(encoded);
-        }
-        try (Mat result = opencv_imgcodecs.imdecode(file, flags(reduction), decoded)) {
-            if (result.empty()) {
-                throw new BadImageException("the " + (header.jpeg() ? "JPEG" : "PNG") + " image is damaged");
-            }
+        boolean whole = header.jpeg()
+                ? ImageCodec.decodeJpeg(encoded, reduction, decoded)
+                : ImageCodec.decodeColour(encoded, depth, decoded);
+        if (!whole) {
+            throw new BadImageException("the " + (header.jpeg() ? "JPEG" : "PNG") + " image is damaged");
         }
         boolean turnedByExif = decoded.cols() != reduced(stored.width(), reduction);
         source = turnedByExif ? new Size(/* width= */ stored.height(), /* height= */ stored.width()) : stored;
@@ -53,10 +58,10 @@ public final class Frame implements AutoCloseable {
     public void load(Size size, byte[] bgr, UnaryOperator<Size> workingSize) {
         if (size.width() < 1
                 || size.height() < 1
-                || Math.max(size.width(), size.height()) > ImageHeader.MOST_SIDE
+                || Math.max(size.width(), size.height()) > ImageHeader.MAX_SIDE
                 || bgr.length != 3L * size.width() * size.height()) {
             throw new BadImageException(bgr.length + " bytes are not a BGR image of " + size + ", or a side is over "
-                    + ImageHeader.MOST_SIDE);
+                    + ImageHeader.MAX_SIDE);
         }
         decoded.create(size.height(), size.width(), opencv_core.CV_8UC3);
         try (BytePointer data = decoded.data()) {
@@ -82,15 +87,6 @@ public final class Frame implements AutoCloseable {
 
     private static int reduced(int side, int reduction) {
         return (side + reduction - 1) / reduction;
-    }
-
-    private static int flags(int reduction) {
-        return switch (reduction) {
-            case 8 -> opencv_imgcodecs.IMREAD_REDUCED_COLOR_8;
-            case 4 -> opencv_imgcodecs.IMREAD_REDUCED_COLOR_4;
-            case 2 -> opencv_imgcodecs.IMREAD_REDUCED_COLOR_2;
-            default -> opencv_imgcodecs.IMREAD_COLOR;
-        };
     }
 
     private void scale(Size size) {
@@ -161,6 +157,6 @@ public final class Frame implements AutoCloseable {
 
     @Override
     public void close() {
-        List.of(file, decoded, scaled, part, lab).forEach(Mat::close);
+        List.of(decoded, scaled, part, lab).forEach(Mat::close);
     }
 }

@@ -2,6 +2,7 @@ package dev.saccade.engine.image;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.media.ImageHeader;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.zip.Adler32;
@@ -22,7 +23,7 @@ public final class MaskPng {
     private long bits;
     private int bitCount;
 
-    /** Returns a new array that holds the file. The width is at most {@link ImageHeader#MOST_SIDE}. */
+    /** Returns a new array that holds the file. The width is at most {@link ImageHeader#MAX_SIDE}. */
     public byte[] encode(Size size, byte[] mask) {
         int width = size.width();
         out.clear().putLong(0x89504E470D0A1A0AL);

@@ -2,6 +2,7 @@ package dev.saccade.engine.image;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.media.ImageHeader;
 import java.awt.image.DataBufferByte;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -16,7 +17,7 @@ class MaskPngTest {
     @Property(tries = 200, seed = "18")
     void anotherDecoderReadsAnyMaskBack(@ForAll long seed) throws IOException {
         Random random = new Random(seed);
-        int width = 1 + random.nextInt(random.nextInt(10) == 0 ? ImageHeader.MOST_SIDE : 700);
+        int width = 1 + random.nextInt(random.nextInt(10) == 0 ? ImageHeader.MAX_SIDE : 700);
         byte[] mask = new byte[width * (1 + random.nextInt(12))];
         int longestRun = 1 << random.nextInt(11);
         for (int at = 0, run = 0, kind = 0; at < mask.length; at++, run--) {

@@ -1,8 +1,9 @@
-package dev.saccade.engine.image;
+package dev.saccade.media;
 
 /** Bytes that are no usable image. The message says why, in words for the sender. */
 public final class BadImageException extends IllegalArgumentException {
-    BadImageException(String reason) {
+    /** The reason is a whole clause, such as "the frame is empty". */
+    public BadImageException(String reason) {
         super(reason);
     }
 }

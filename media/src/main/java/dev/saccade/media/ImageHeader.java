@@ -1,16 +1,17 @@
-package dev.saccade.engine.image;
+package dev.saccade.media;
 
 import java.nio.ByteBuffer;
 
 /** What a JPEG or PNG file says of itself, read before any memory is spent on its pixels. */
-public record ImageHeader(boolean jpeg, Size size) {
+public record ImageHeader(boolean jpeg, int width, int height) {
     /** Twice an 8K frame's side. */
-    public static final int MOST_SIDE = 16_384;
+    public static final int MAX_SIDE = 16_384;
     /** Room for 8K video, which has 33 million pixels, and for a 50-megapixel photograph. */
-    public static final int MOST_PIXELS = 1 << 26;
+    public static final int MAX_PIXELS = 1 << 26;
 
     private static final long PNG_SIGNATURE = 0x89504E470D0A1A0AL;
     private static final int PNG_END = 0x49454E44;
+    private static final int PNG_BIT_DEPTH_OFFSET = 24;
     private static final int START_OF_SCAN = 0xDA;
 
     /**
@@ -31,13 +32,21 @@ public record ImageHeader(boolean jpeg, Size size) {
         throw new BadImageException("the frame is not a JPEG or PNG image");
     }
 
+    /** Whether a file that starts with these bytes is a PNG with 16 bits a sample. */
+    static boolean isSixteenBitPng(byte[] file) {
+        return file.length > PNG_BIT_DEPTH_OFFSET
+                && ByteBuffer.wrap(file).getLong(0) == PNG_SIGNATURE
+                && file[PNG_BIT_DEPTH_OFFSET] == 16;
+    }
+
     /** A chunk is a length, a type, the data and a checksum; the first chunk's data starts with the size. */
     private static ImageHeader png(ByteBuffer bytes) {
         if (bytes.limit() >= 24) {
-            Size size = checked(Integer.toUnsignedLong(bytes.getInt(16)), Integer.toUnsignedLong(bytes.getInt(20)));
+            ImageHeader header =
+                    checked(false, Integer.toUnsignedLong(bytes.getInt(16)), Integer.toUnsignedLong(bytes.getInt(20)));
             for (long at = 8; at + 12 <= bytes.limit(); at += 12 + Integer.toUnsignedLong(bytes.getInt((int) at))) {
                 if (bytes.getInt((int) at + 4) == PNG_END) {
-                    return new ImageHeader(false, size);
+                    return header;
                 }
             }
         }
@@ -46,7 +55,7 @@ public record ImageHeader(boolean jpeg, Size size) {
 
     /** A segment is 0xFF, a marker and a length. A frame segment goes on with precision, height and width. */
     private static ImageHeader jpeg(ByteBuffer bytes) {
-        Size size = null;
+        ImageHeader header = null;
         int at = 2;
         while (at + 9 <= bytes.limit()) {
             int marker = bytes.get(at + 1) & 255;
@@ -56,25 +65,25 @@ public record ImageHeader(boolean jpeg, Size size) {
                 break;
             } else {
                 boolean frame = (marker & 0xF0) == 0xC0 && marker != 0xC4 && marker != 0xC8 && marker != 0xCC;
-                if (frame && size == null) {
-                    size = checked(bytes.getChar(at + 7), bytes.getChar(at + 5));
+                if (frame && header == null) {
+                    header = checked(true, bytes.getChar(at + 7), bytes.getChar(at + 5));
                 }
                 at += 2 + bytes.getChar(at + 2);
             }
         }
-        for (int end = bytes.limit() - 2; size != null && end > at; end--) {
+        for (int end = bytes.limit() - 2; header != null && end > at; end--) {
             if (bytes.getChar(end) == 0xFFD9) {
-                return new ImageHeader(true, size);
+                return header;
             }
         }
         throw new BadImageException("the JPEG image is cut short");
     }
 
-    private static Size checked(long width, long height) {
-        if (width < 1 || height < 1 || width > MOST_SIDE || height > MOST_SIDE || width * height > MOST_PIXELS) {
-            throw new BadImageException("the image is " + width + "x" + height + "; a side must be 1 to " + MOST_SIDE
-                    + " pixels, and the whole at most " + MOST_PIXELS);
+    private static ImageHeader checked(boolean jpeg, long width, long height) {
+        if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE || width * height > MAX_PIXELS) {
+            throw new BadImageException("the image is " + width + "x" + height + "; a side must be 1 to " + MAX_SIDE
+                    + " pixels, and the whole at most " + MAX_PIXELS);
         }
-        return new Size((int) width, (int) height);
+        return new ImageHeader(jpeg, (int) width, (int) height);
     }
 }
