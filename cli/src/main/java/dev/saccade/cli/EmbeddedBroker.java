@@ -2,25 +2,36 @@ package dev.saccade.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.processor.DirectoryLock;
 import dev.saccade.protocol.ClusterException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.BrokerIdNotRegisteredException;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 
-/** A real one-node Kafka cluster in this process, on loopback. */
+/**
+ * A real one-node Kafka cluster in this process, on loopback.
+ *
+ * <p>Kafka <i>fences</i> a broker whose heartbeats have stopped, and its partitions then have no leader. A transaction
+ * coordinator takes a partition with no leader for a deleted one, and does not send it the marker that ends a
+ * transaction, which then stays open for ever. With one node the coordinator is on the fenced broker itself, so this
+ * class sees to it that the broker is never fenced while it runs: see {@link #unregisterLastRun} and
+ * {@link BrokerSettings}.
+ */
 final class EmbeddedBroker implements AutoCloseable {
     private final KafkaRaftServer server;
+    private final DirectoryLock lock;
     private final int port;
 
     /**
@@ -31,66 +42,54 @@ final class EmbeddedBroker implements AutoCloseable {
      */
     EmbeddedBroker(Path data, int port, Map<String, String> overrides) {
         this.port = Addresses.free(port);
-        Map<String, String> settings = settings(data, this.port, Addresses.free(0));
-        settings.putAll(overrides);
         try {
-            format(data);
-            server = new KafkaRaftServer(new KafkaConfig(settings), Time.SYSTEM);
-            server.startup();
+            boolean used = Files.exists(data.resolve("meta.properties"));
+            if (!used) {
+                format(data);
+            }
+            // Kafka takes its own lock only after its controller has written to the folder.
+            lock = DirectoryLock.tryAcquire(data)
+                    .orElseThrow(() -> new IOException("another broker is using that folder"));
+            if (used) {
+                unregisterLastRun(data);
+            }
+            Map<String, String> settings = BrokerSettings.combined(data, this.port, Addresses.free(0));
+            settings.putAll(overrides);
+            server = start(settings);
         } catch (Exception e) {
             throw new ClusterException("the embedded broker did not start in " + data, e);
         }
     }
 
-    private static Map<String, String> settings(Path data, int port, int controllerPort) {
-        String client = "CLIENT://" + Addresses.LOOPBACK + ":" + port;
-        String controller = Addresses.LOOPBACK + ":" + controllerPort;
-        Map<String, String> settings = new HashMap<>(Map.of(
-                "process.roles", "broker,controller",
-                "node.id", "1",
-                "log.dirs", data.toAbsolutePath().toString(),
-                "listeners", client + ",CONTROLLER://" + controller,
-                "advertised.listeners", client,
-                "listener.security.protocol.map", "CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT",
-                "inter.broker.listener.name", "CLIENT",
-                "controller.listener.names", "CONTROLLER",
-                "controller.quorum.voters", "1@" + controller,
-                // A topic made by a stray client would have no bound on its size.
-                "auto.create.topics.enable", "false"));
-        // With the defaults, which expect three nodes, exactly-once hangs and says nothing.
-        List.of(
-                        "offsets.topic.replication.factor",
-                        "offsets.topic.num.partitions",
-                        "transaction.state.log.replication.factor",
-                        "transaction.state.log.min.isr",
-                        "transaction.state.log.num.partitions",
-                        "share.coordinator.state.topic.replication.factor",
-                        "share.coordinator.state.topic.min.isr")
-                .forEach(name -> settings.put(name, "1"));
-        // Waits that gather work from many clients only add latency here.
-        List.of("group.initial.rebalance.delay.ms", "group.coordinator.append.linger.ms")
-                .forEach(name -> settings.put(name, "0"));
-        // Frames and state come at megabytes a second, so what has expired is removed within seconds.
-        List.of(
-                        "log.retention.check.interval.ms",
-                        "log.initial.task.delay.ms",
-                        "log.cleaner.backoff.ms",
-                        "log.segment.delete.delay.ms",
-                        "transaction.abort.timed.out.transaction.cleanup.interval.ms")
-                .forEach(name -> settings.put(name, "2000"));
-        List.of("offsets.topic.segment.bytes", "transaction.state.log.segment.bytes", "log.cleaner.dedupe.buffer.size")
-                .forEach(name -> settings.put(name, String.valueOf(8 << 20)));
-        List.of("num.network.threads", "num.io.threads", "background.threads").forEach(name -> settings.put(name, "2"));
-        settings.put("add.partitions.to.txn.retry.backoff.ms", "1");
-        settings.put("broker.heartbeat.interval.ms", "250");
-        settings.put("controlled.shutdown.enable", "false");
-        return settings;
+    private static KafkaRaftServer start(Map<String, String> settings) {
+        KafkaRaftServer started = new KafkaRaftServer(new KafkaConfig(settings), Time.SYSTEM);
+        started.startup();
+        return started;
+    }
+
+    /**
+     * The folder's metadata still lists the last run's broker as the leader of every partition. Left so, the new broker
+     * would start to end transactions under that registration, and be fenced in the middle when it lapsed. So the
+     * controller is first started alone, to remove it.
+     */
+    private static void unregisterLastRun(Path data) {
+        int controllerPort = Addresses.free(0);
+        KafkaRaftServer controller = start(BrokerSettings.controller(data, controllerPort));
+        try (Admin admin = Admin.create(
+                Map.of(AdminClientConfig.BOOTSTRAP_CONTROLLERS_CONFIG, Addresses.LOOPBACK + ":" + controllerPort))) {
+            ClusterException.await(
+                    admin.unregisterBroker(BrokerSettings.NODE_ID).all(), "unregister the last run's broker");
+        } catch (ClusterException e) {
+            // The last run may have ended before its broker registered.
+            if (!e.isCausedBy(BrokerIdNotRegisteredException.class)) {
+                throw e;
+            }
+        } finally {
+            stop(controller);
+        }
     }
 
     private static void format(Path data) throws Exception {
-        if (Files.exists(data.resolve("meta.properties"))) {
-            return;
-        }
         try (Stream<Path> entries = Files.list(Files.createDirectories(data))) {
             if (entries.anyMatch(entry -> !entry.endsWith("lost+found"))) {
                 throw new IOException("the folder holds other files; give an empty one, or one that a broker made");
@@ -99,7 +98,7 @@ final class EmbeddedBroker implements AutoCloseable {
         String folder = data.toAbsolutePath().toString();
         new Formatter()
                 .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
-                .setNodeId(1)
+                .setNodeId(BrokerSettings.NODE_ID)
                 .setClusterId(Uuid.randomUuid().toString())
                 .setControllerListenerName("CONTROLLER")
                 .addDirectory(folder)
@@ -111,9 +110,15 @@ final class EmbeddedBroker implements AutoCloseable {
         return Addresses.LOOPBACK + ":" + port;
     }
 
+    private static void stop(KafkaRaftServer running) {
+        running.shutdown();
+        running.awaitShutdown();
+    }
+
     @Override
     public void close() {
-        server.shutdown();
-        server.awaitShutdown();
+        try (lock) {
+            stop(server);
+        }
     }
 }

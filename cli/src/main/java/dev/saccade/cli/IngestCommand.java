@@ -2,6 +2,7 @@ package dev.saccade.cli;
 
 import dev.saccade.ingest.Ingest;
 import dev.saccade.ingest.Source;
+import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,24 +47,28 @@ final class IngestCommand implements Callable<Integer> {
     Monitor.Options monitoring;
 
     @Override
+    @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
     public Integer call() {
         Ingest.Limits limits =
                 new Ingest.Limits(sources.mostFrames(), Converters.within("--ahead", ahead, 1, 10_000_000), Set.of());
         List<Source> opened = sources.open(names, Main.isVerbose(spec));
         Connection connection = cluster.connection();
         try (Monitor monitor = monitoring.open();
-                Admin admin = connection.admin()) {
+                Admin admin = connection.admin();
+                ClusterWatchdog watchdog = new ClusterWatchdog(admin, connection.bootstrap(), List.of())) {
             topics.layout().create(admin, topics.topics);
-            Stop.windDownOnSignal();
+            Shutdown.windDownOnSignal();
             Ingest ingest = new Ingest(connection, admin, topics.topics, opened, limits);
+            LossReport losses = LossReport.of(ingest.losses());
             try (ingest;
                     Progress progress = new Progress(spec.commandLine().getErr())) {
                 if (monitor != null) {
                     monitor.readyWhen(admin, () -> true);
                     monitor.watch(ingest);
+                    monitor.watch(losses);
                 }
                 ingest.start();
-                Stop.waitFor(() -> {
+                Shutdown.waitFor(() -> {
                     progress.show(() -> ingest.published() + " frames");
                     return ingest.isDone();
                 });
@@ -71,7 +76,8 @@ final class IngestCommand implements Callable<Integer> {
             spec.commandLine()
                     .getOut()
                     .println("Published " + ingest.published() + " frames to " + topics.topics.frames());
-            return ingest.failures() == 0 ? 0 : Main.FAILED;
+            int status = losses.print(spec.commandLine().getOut());
+            return ingest.failures() == 0 ? status : Main.FAILED;
         }
     }
 }

@@ -44,7 +44,7 @@ import picocli.CommandLine.Option;
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
             "0:Done.",
-            "1:Failed, or some frames could not be read or were rejected.",
+            "1:Failed, or some frames could not be read, were rejected or were lost.",
             "2:A mistake in the command, or in a file that it names.",
             "3:The Kafka cluster could not be reached, or refused."
         })
@@ -71,17 +71,21 @@ public final class Main {
     private Main() {}
 
     /** Runs a command and exits with its status. */
-    public static void main(String[] args) {
-        Stop.onSignals();
+    @SuppressWarnings("try") // The folder is only held, so that it is removed at the end.
+    public static void main(String[] args) throws IOException {
+        // The launcher gives each process a folder of its own as java.io.tmpdir, where native libraries unpack
+        // themselves.
+        String own = System.getProperty("saccade.temporary");
+        Shutdown.onSignals();
         int status = FAILED;
-        try {
+        try (TemporaryFolder temporary = own == null ? null : new TemporaryFolder(Path.of(own))) {
             status = execute(
                     args,
                     System.getenv(),
                     new PrintWriter(System.out, true, UTF_8),
                     new PrintWriter(System.err, true, UTF_8));
         } finally {
-            Stop.finished();
+            Shutdown.finished(status);
         }
         System.exit(status);
     }

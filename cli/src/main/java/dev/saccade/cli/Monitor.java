@@ -5,7 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.saccade.ingest.Ingest;
-import dev.saccade.protocol.ClusterException;
+import dev.saccade.protocol.ClusterWatchdog;
+import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Timings;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
@@ -19,13 +20,13 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -90,17 +91,15 @@ final class Monitor implements AutoCloseable {
 
     /** Ready means that the service says so, and that the cluster answers. */
     void readyWhen(Admin admin, BooleanSupplier running) {
-        ready = () -> {
-            try {
-                ClusterException.await(
-                        admin.describeCluster(new DescribeClusterOptions().timeoutMs(2000))
-                                .clusterId(),
-                        "reach the cluster");
-                return running.getAsBoolean();
-            } catch (ClusterException e) {
-                return false;
-            }
-        };
+        ready = () -> running.getAsBoolean() && ClusterWatchdog.answers(admin, Duration.ofSeconds(2));
+    }
+
+    void watch(LossReport losses) {
+        for (Losses.Cause cause : Losses.Cause.values()) {
+            FunctionCounter.builder("saccade.lost.frames", losses, report -> report.count(cause))
+                    .tag("cause", cause.name().toLowerCase(Locale.ROOT))
+                    .register(registry);
+        }
     }
 
     void watch(Ingest ingest) {

@@ -2,8 +2,10 @@ package dev.saccade.cli;
 
 import dev.saccade.engine.model.Network;
 import dev.saccade.processor.ProcessorService;
-import dev.saccade.processor.Workers;
+import dev.saccade.processor.SegmenterPool;
+import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
+import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import org.apache.kafka.clients.admin.Admin;
 import picocli.CommandLine.Command;
@@ -36,34 +38,40 @@ final class ProcessCommand implements Callable<Integer> {
     Monitor.Options monitoring;
 
     @Override
+    @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
     public Integer call() {
         Connection connection = cluster.connection();
+        int workers = processing.workers(connection);
+        PrintWriter out = spec.commandLine().getOut();
+        LossReport losses;
         try (Monitor monitor = monitoring.open();
                 Admin admin = connection.admin();
+                ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics.topics);
                 Network network = processing.model.load()) {
             topics.layout().create(admin, topics.topics);
-            try (Workers workers = processing.warmUp(network)) {
-                Stop.windDownOnSignal();
+            try (SegmenterPool segmenters = processing.warmUp(network, workers)) {
+                Shutdown.windDownOnSignal();
                 try (ProcessorService processor = new ProcessorService(
                         connection,
+                        admin,
                         topics.topics,
                         processing.settings(() -> false),
-                        workers,
+                        segmenters,
                         processing.stateFolder(admin, topics.topics),
                         monitor == null ? timings -> {} : monitor::record)) {
+                    losses = LossReport.of(processor.losses());
                     if (monitor != null) {
                         monitor.readyWhen(admin, processor::isRunning);
+                        monitor.watch(losses);
                     }
-                    Stop.serve(
-                            processor::requireAlive,
+                    Shutdown.serve(
+                            processor::checkHealth,
                             processor::isRunning,
-                            () -> spec.commandLine()
-                                    .getOut()
-                                    .println("Processing " + topics.topics.frames() + " with "
-                                            + network.info().id()));
+                            () -> out.println("Processing " + topics.topics.frames() + " with "
+                                    + network.info().id()));
                 }
             }
         }
-        return 0;
+        return losses.print(out);
     }
 }

@@ -5,13 +5,15 @@ import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.inference.active.Reward;
 import dev.saccade.processor.ProcessorSettings;
-import dev.saccade.processor.Workers;
+import dev.saccade.processor.SegmenterPool;
+import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,9 @@ import picocli.CommandLine.Option;
 
 /** What the processor does. */
 final class ProcessingOptions {
+    private static final String THREADS_SETTING = "num.stream.threads";
+    private static final int MAX_WORKERS = 1024;
+
     @Mixin
     ModelOptions model;
 
@@ -58,8 +63,13 @@ final class ProcessingOptions {
             description = "Publish what the viewer's layers show. `run` does so by itself while someone is looking.")
     boolean trace;
 
-    @Option(names = "--workers", paramLabel = "N", description = "Stream threads, which share the partitions.")
-    int workers = 1;
+    @Option(
+            names = "--workers",
+            paramLabel = "N",
+            description =
+                    "Stream threads, which share the partitions (default: the Kafka settings' num.stream.threads, or 1).")
+    @Nullable
+    Integer workers;
 
     @Option(names = "--skip-unmarked", description = "Treat frames that have no `live` header as live.")
     boolean skipUnmarked;
@@ -79,11 +89,31 @@ final class ProcessingOptions {
     @Nullable
     Path state;
 
-    Workers warmUp(Network network) {
-        return new Workers(
-                network,
-                Settings.DEFAULT.selecting(select).with(!noReuse, !noPolish).withConfidence(confidence),
-                Converters.within("--workers", workers, 1, 1024));
+    /** How many stream threads to run, which Kafka's own setting may say in place of the option. */
+    int workers(@Nullable Connection cluster) {
+        String setting = cluster == null ? null : cluster.properties().get(THREADS_SETTING);
+        if (setting == null) {
+            return Converters.within("--workers", Objects.requireNonNullElse(workers, 1), 1, MAX_WORKERS);
+        } else if (!setting.strip().matches("\\d{1,9}")) {
+            throw new IllegalArgumentException(THREADS_SETTING + " must be a whole number, not '" + setting + "'");
+        }
+        int threads = Converters.within(THREADS_SETTING, Integer.parseInt(setting.strip()), 1, MAX_WORKERS);
+        if (workers != null && workers != threads) {
+            throw new IllegalArgumentException("--workers is " + workers + ", but the Kafka settings have "
+                    + THREADS_SETTING + "=" + threads + "; give only one of them");
+        }
+        return threads;
+    }
+
+    SegmenterPool warmUp(Network network, int count) {
+        return new SegmenterPool(
+                        network,
+                        Settings.DEFAULT
+                                .selecting(select)
+                                .with(!noReuse, !noPolish)
+                                .withConfidence(confidence),
+                        count)
+                .warmedUp();
     }
 
     ProcessorSettings settings(BooleanSupplier watched) {

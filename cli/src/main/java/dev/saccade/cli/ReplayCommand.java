@@ -3,6 +3,7 @@ package dev.saccade.cli;
 import dev.saccade.ingest.RecordedTopic;
 import dev.saccade.ingest.Source;
 import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Topics;
 import java.io.IOException;
 import java.time.Instant;
@@ -87,21 +88,24 @@ final class ReplayCommand implements Callable<Integer> {
         output.noFiles |= target != null && output.out == null;
         Connection connection = cluster.connection();
         connection.admin().close();
+        Losses losses = new Losses();
         Source recording = new RecordedTopic(
                 connection,
                 topics.topics.frames(),
-                new RecordedTopic.Range(from, to, fromOffset, toOffset, Set.copyOf(cameras)));
-        return new Session(
-                        topics,
+                new RecordedTopic.Range(from, to, fromOffset, toOffset, Set.copyOf(cameras)),
+                losses);
+        InProcessPipeline.Job job = new InProcessPipeline.Job(
+                List.of(recording),
+                Long.MAX_VALUE,
+                losses,
+                target == null ? null : connection,
+                Objects.requireNonNullElse(target, topics.topics));
+        return new InProcessPipeline(
+                        job,
                         processing,
-                        monitoring,
+                        output,
                         spec.commandLine().getOut(),
                         spec.commandLine().getErr())
-                .run(
-                        List.of(recording),
-                        Long.MAX_VALUE,
-                        target == null ? null : connection,
-                        Objects.requireNonNullElse(target, topics.topics),
-                        output);
+                .run(topics, monitoring);
     }
 }

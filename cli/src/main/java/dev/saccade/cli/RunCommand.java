@@ -2,6 +2,7 @@ package dev.saccade.cli;
 
 import dev.saccade.ingest.Source;
 import dev.saccade.ingest.Sources;
+import dev.saccade.protocol.Losses;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,12 +56,14 @@ final class RunCommand implements Callable<Integer> {
         if (output.mcap == null && !output.noFiles && names.stream().anyMatch(Sources::isMcap)) {
             output.mcap = output.folder().resolve("saccade.mcap");
         }
-        return new Session(
-                        topics,
+        InProcessPipeline.Job job = new InProcessPipeline.Job(
+                opened, sources.mostFrames(), new Losses(), cluster.named().orElse(null), topics.topics);
+        return new InProcessPipeline(
+                        job,
                         processing,
-                        monitoring,
+                        output,
                         spec.commandLine().getOut(),
                         spec.commandLine().getErr())
-                .run(opened, sources.mostFrames(), cluster.named().orElse(null), topics.topics, output);
+                .run(topics, monitoring);
     }
 }

@@ -1,5 +1,6 @@
 package dev.saccade.cli;
 
+import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import dev.saccade.sink.Output;
 import dev.saccade.sink.SinkService;
@@ -38,10 +39,13 @@ final class SinkCommand implements Callable<Integer> {
     Monitor.Options monitoring;
 
     @Override
+    @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
     public Integer call() throws IOException {
         Connection connection = cluster.connection();
         try (Monitor monitor = monitoring.open();
-                Admin admin = connection.admin()) {
+                Admin admin = connection.admin();
+                ClusterWatchdog watchdog =
+                        new ClusterWatchdog(admin, connection.bootstrap(), topics.topics.outputs())) {
             Summary summary = new Summary(monitor == null ? timings -> {} : monitor::record);
             List<Output> outputs = output.open(
                             summary,
@@ -52,18 +56,21 @@ final class SinkCommand implements Callable<Integer> {
             String group =
                     topics.topics.sinkGroupPrefix() + (output.noFiles ? UUID.randomUUID() : identity(output.folder()));
             topics.layout().create(admin, topics.topics);
-            Stop.windDownOnSignal();
+            Shutdown.windDownOnSignal();
+            LossReport losses;
             try (SinkService sink = new SinkService(
                     connection,
                     admin,
                     topics.topics,
                     new SinkService.Scope(group, output.noFiles && output.mcap == null, run -> true),
                     outputs)) {
+                losses = LossReport.of(sink.losses());
                 if (monitor != null) {
+                    monitor.watch(losses);
                     monitor.readyWhen(admin, sink::isReady);
                 }
-                Stop.serve(
-                        sink::requireAlive,
+                Shutdown.serve(
+                        sink::checkHealth,
                         sink::isReady,
                         () -> spec.commandLine()
                                 .getOut()
@@ -71,8 +78,8 @@ final class SinkCommand implements Callable<Integer> {
                                         + (output.noFiles ? "" : " into " + output.folder())));
             }
             spec.commandLine().getOut().println(summary.report());
+            return losses.print(spec.commandLine().getOut());
         }
-        return 0;
     }
 
     /** The consumer group belongs to the folder: a new or emptied folder gets all that the topics still hold. */

@@ -10,9 +10,6 @@ import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
 import java.awt.image.BufferedImage;
 import java.awt.image.DataBufferByte;
-import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -93,7 +90,7 @@ class PipelineTest {
                     Needs.run(kcat, "-b", broker, "-C", "-q", "-t", "bare.masks", "-c", 1, "-D", ""));
             assertThat(Street.agreement(mask, folder.resolve("labels/000000.png")))
                     .isGreaterThan(0.85);
-            assertThat(get(port, "/ready") + get(port, "/health") + get(port, "/metrics"))
+            assertThat(Service.get(port, "/ready") + Service.get(port, "/health") + Service.get(port, "/metrics"))
                     .contains("ready\nok\n", "saccade_frames_total{camera=\"door\",status=\"segmented\"} 1");
 
             Needs.run(
@@ -105,13 +102,6 @@ class PipelineTest {
                     "bare",
                     jpeg);
             assertThat(folder.resolve("frame.mask.png")).hasSameBinaryContentAs(mask);
-        }
-    }
-
-    private static String get(int port, String path) throws IOException {
-        try (InputStream in =
-                URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
-            return new String(in.readAllBytes(), UTF_8);
         }
     }
 
@@ -187,7 +177,7 @@ class PipelineTest {
     }
 
     @Test
-    void aLargeFrameFitsOurTopicsAndOnAnothersTheSettingIsNamed() throws Exception {
+    void aLargeFrameFitsOurTopicsAndOnAnothersItAloneIsLeftOutAndTheSettingIsNamed() throws Exception {
         String broker = Cluster.bootstrap();
         BufferedImage noise = new BufferedImage(3840, 2160, BufferedImage.TYPE_3BYTE_BGR);
         new Random(1).nextBytes(((DataBufferByte) noise.getRaster().getDataBuffer()).getData());
@@ -203,10 +193,20 @@ class PipelineTest {
                     .all()
                     .get();
         }
-        try (Service ingest = new Service(folder, "ingest", frame, "--bootstrap", broker, "--prefix", "theirs")) {
+        Path mixed = Street.write(folder, 1, 4);
+        Files.move(frame, mixed.resolve("000001a.jpg"));
+        try (Service ingest = new Service(folder, "ingest", mixed, "--bootstrap", broker, "--prefix", "theirs")) {
             assertThat(ingest.exitStatus()).isEqualTo(Main.FAILED);
-            assertThat(ingest.log()).contains("max.message.bytes");
+            assertThat(ingest.log())
+                    .contains(
+                            "frame 2 is too large for theirs.frames",
+                            "max.message.bytes",
+                            "Published 4",
+                            "Lost      1 frames");
         }
+        assertThat(Cluster.read(broker, "theirs.frames"))
+                .map(record -> FrameHeaders.read(record.headers()).frame())
+                .containsExactly(0L, 1L, 3L, 4L);
     }
 
     @Test

@@ -1,8 +1,11 @@
 package dev.saccade.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -35,6 +38,14 @@ final class Service implements AutoCloseable {
         process = builder.start();
     }
 
+    /** A page of a service's {@code --metrics} port. */
+    static String get(int port, String path) throws IOException {
+        try (InputStream in =
+                URI.create("http://127.0.0.1:" + port + path).toURL().openStream()) {
+            return new String(in.readAllBytes(), UTF_8);
+        }
+    }
+
     String log() throws IOException {
         return Files.readString(log);
     }
@@ -52,10 +63,10 @@ final class Service implements AutoCloseable {
         return process.exitValue();
     }
 
-    /** SIGTERM. */
-    void terminate() throws Exception {
+    /** Sends SIGTERM, and returns the exit code. */
+    int terminate() throws Exception {
         process.destroy();
-        exitStatus();
+        return exitStatus();
     }
 
     /** SIGKILL. */

@@ -22,7 +22,7 @@ public final class ImageFiles implements Source {
     private static final Pattern IMAGE = Pattern.compile("(?is)[^.].*\\.(jpe?g|jpe|jfif|png|bmp|tiff?|webp|p[pgbn]m)");
     private static final Pattern NUMBER = Pattern.compile("0*(\\d+)");
     /** Room in a record for the key and headers. */
-    private static final int MAX_UNCONVERTED_BYTES = Topics.MOST_RECORD_BYTES - (1 << 16);
+    private static final int MAX_UNCONVERTED_BYTES = Topics.MAX_RECORD_BYTES - (1 << 16);
 
     private final String camera;
     private final List<Path> files;

@@ -2,21 +2,20 @@ package dev.saccade.ingest;
 
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.RecordMetadata;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InterruptException;
 import org.slf4j.Logger;
@@ -32,6 +31,7 @@ public final class Ingest implements AutoCloseable {
     private final Map<Integer, Long> lastOffsets = new ConcurrentHashMap<>();
     private final AtomicLong published = new AtomicLong();
     private final AtomicInteger failures = new AtomicInteger();
+    private final Losses losses = new Losses();
 
     /**
      * How much is published.
@@ -44,17 +44,18 @@ public final class Ingest implements AutoCloseable {
 
     /** Takes over the sources, and closes each when it is done. The admin client stays the caller's. */
     public Ingest(Connection connection, Admin admin, Topics topics, List<Source> sources, Limits limits) {
-        Readers readers = new Readers(admin, topics, limits.sinkGroups());
-        // A quarter of the retention, shared out as if every source fell on one partition.
+        ConsumerProgress progress = new ConsumerProgress(admin, topics, limits.sinkGroups());
+        // Unread frames may fill a quarter of a partition's retention, even if every source falls on the same one.
         long bytesEach = retentionBytes(admin, topics.frames()) / 4 / sources.size();
         producer = connection.producer();
         for (Source source : sources) {
             Publisher publisher = new Publisher(
                     producer,
                     topics.frames(),
-                    new Window(readers::slowest, limits.ahead(), bytesEach, Pacer.SYSTEM),
+                    new UnreadFrames(progress::position, limits.ahead(), bytesEach, losses, Pacer.SYSTEM),
                     limits.frames(),
-                    this::note);
+                    losses,
+                    this::countPublished);
             runs.add(publisher.run());
             Thread thread = new Thread(() -> publish(publisher, source), "saccade-ingest-" + threads.size());
             thread.setDaemon(true);
@@ -63,17 +64,11 @@ public final class Ingest implements AutoCloseable {
     }
 
     private static long retentionBytes(Admin admin, String topic) {
-        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
-        Config config = ClusterException.await(
-                Objects.requireNonNull(
-                        admin.describeConfigs(List.of(resource)).values().get(resource)),
-                "read the settings of " + topic);
-        long bytes =
-                Long.parseLong(config.get(TopicConfig.RETENTION_BYTES_CONFIG).value());
+        long bytes = TopicLayout.setting(admin, topic, TopicConfig.RETENTION_BYTES_CONFIG);
         return bytes > 0 ? bytes : Long.MAX_VALUE;
     }
 
-    private void note(RecordMetadata sent) {
+    private void countPublished(RecordMetadata sent) {
         lastOffsets.merge(sent.partition(), sent.offset(), Math::max);
         published.incrementAndGet();
     }
@@ -110,6 +105,11 @@ public final class Ingest implements AutoCloseable {
     /** How many sources failed. Each has logged why. */
     public int failures() {
         return failures.get();
+    }
+
+    /** The frames that it could not deliver. */
+    public Losses losses() {
+        return losses;
     }
 
     /** How many frames the broker has taken. */

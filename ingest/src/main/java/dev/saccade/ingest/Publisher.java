@@ -4,20 +4,29 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.Losses;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,31 +34,39 @@ import org.slf4j.LoggerFactory;
 final class Publisher {
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
     /** A live frame is dropped, not queued, while this many wait for the broker. */
-    private static final int MOST_IN_FLIGHT = 16;
+    private static final int MAX_IN_FLIGHT = 16;
+    /** A broker that is at work answers well within this time. */
+    private static final Duration BROKER_PATIENCE = Duration.ofMillis(500);
 
     private final Producer<byte[], byte[]> producer;
     private final String topic;
-    private final Window window;
-    private final long mostFrames;
+    private final UnreadFrames unread;
+    private final long maxFrames;
+    private final Losses losses;
     private final Consumer<RecordMetadata> published;
     private final String run = UUID.randomUUID().toString();
     private final Map<String, Long> counts = new HashMap<>();
     /** A recording's latest frame of each camera, held until it is known whether it is the last. */
     private final Map<String, Shot> held = new LinkedHashMap<>();
 
-    private final Deque<Future<RecordMetadata>> inFlight = new ArrayDeque<>();
+    private final Deque<InFlight> inFlight = new ArrayDeque<>();
     private boolean dropping;
+
+    /** A frame that has been sent, and the broker's answer to come. */
+    private record InFlight(String camera, @Nullable Long number, int bytes, Future<RecordMetadata> answer) {}
 
     Publisher(
             Producer<byte[], byte[]> producer,
             String topic,
-            Window window,
-            long mostFrames,
+            UnreadFrames unread,
+            long maxFrames,
+            Losses losses,
             Consumer<RecordMetadata> published) {
+        this.losses = losses;
         this.producer = producer;
         this.topic = topic;
-        this.window = window;
-        this.mostFrames = mostFrames;
+        this.unread = unread;
+        this.maxFrames = maxFrames;
         this.published = published;
     }
 
@@ -58,15 +75,15 @@ final class Publisher {
         return run;
     }
 
-    /** Returns at the source's end, after the most frames allowed, or when the thread is interrupted. */
+    /** Returns at the source's end, after {@code maxFrames}, or when the thread is interrupted. */
     void publish(Source source) {
         try {
-            for (long taken = 1; taken <= mostFrames && !Thread.currentThread().isInterrupted(); taken++) {
+            for (long taken = 1; taken <= maxFrames && !Thread.currentThread().isInterrupted(); taken++) {
                 Shot shot = source.next();
                 if (shot == null) {
                     break;
                 } else if (source.isLive()) {
-                    sendLive(shot, taken == mostFrames || taken == source.expectedFrames());
+                    sendLive(shot, taken == maxFrames || taken == source.expectedFrames());
                 } else {
                     Shot before = held.put(shot.camera(), shot);
                     if (before != null) {
@@ -84,62 +101,92 @@ final class Publisher {
     private void finish() {
         if (!Thread.currentThread().isInterrupted()) {
             held.values().forEach(shot -> sendRecorded(shot, true));
-            inFlight.forEach(this::settle);
+            inFlight.forEach(this::awaitLive);
         }
     }
 
     private void sendRecorded(Shot shot, boolean last) {
-        window.awaitRoom();
-        RecordMetadata sent = await(producer.send(record(shot, false, last)));
-        window.add(sent.partition(), sent.offset(), shot.image().length);
+        unread.awaitRoom();
+        await(send(record(shot, false, last)))
+                .ifPresent(sent -> unread.add(sent.partition(), sent.offset(), shot.image().length));
     }
 
     private void sendLive(Shot shot, boolean last) {
-        while (!inFlight.isEmpty() && (last || inFlight.element().isDone())) {
-            settle(inFlight.remove());
+        while (!inFlight.isEmpty() && (last || inFlight.element().answer().isDone())) {
+            awaitLive(inFlight.remove());
         }
         ProducerRecord<byte[], byte[]> record = record(shot, true, last);
-        boolean full = inFlight.size() >= MOST_IN_FLIGHT;
-        if (full && !dropping) {
-            LOG.warn("camera {}: the broker is not keeping up, so frames are being dropped", shot.camera());
+        // A source that hands over several frames at once is not to blame the broker, so a short wait comes first.
+        if (inFlight.size() >= MAX_IN_FLIGHT && !dropping && isAnsweredWithin(inFlight.element(), BROKER_PATIENCE)) {
+            awaitLive(inFlight.remove());
         }
-        dropping = full || (dropping && !inFlight.isEmpty());
-        if (!full) {
-            inFlight.add(producer.send(record));
+        dropping = inFlight.size() >= MAX_IN_FLIGHT;
+        if (dropping) {
+            countDropped(shot.camera());
+        } else {
+            inFlight.add(send(record));
         }
+    }
+
+    private static boolean isAnsweredWithin(InFlight frame, Duration time) {
+        try {
+            frame.answer().get(time.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        } catch (ExecutionException | TimeoutException e) {
+            LOG.debug("a live frame is not published yet, or was refused", e);
+        }
+        return frame.answer().isDone();
+    }
+
+    private void countDropped(String camera) {
+        losses.add(
+                Losses.Cause.DROPPED,
+                "camera " + camera + ": the broker is not keeping up, so frames are being dropped");
+    }
+
+    private InFlight send(ProducerRecord<byte[], byte[]> record) {
+        return new InFlight(
+                new String(record.key(), UTF_8),
+                FrameHeaders.read(record.headers()).frame(),
+                record.value().length,
+                producer.send(record));
     }
 
     /** A live camera outlasts a broker that is away; any other failure would only repeat. */
-    private void settle(Future<RecordMetadata> answer) {
+    private void awaitLive(InFlight frame) {
         try {
-            await(answer);
+            await(frame);
         } catch (ClusterException e) {
-            if (e.getCause() == null || !(e.getCause().getCause() instanceof RetriableException)) {
+            if (!e.isCausedBy(RetriableException.class)) {
                 throw e;
             }
-            LOG.debug("a live frame was dropped", e);
+            countDropped(frame.camera());
         }
     }
 
-    private RecordMetadata await(Future<RecordMetadata> answer) {
+    /** Waits for the broker to take a frame. One that is too large for the topic is counted, and the source goes on. */
+    private Optional<RecordMetadata> await(InFlight frame) {
         try {
-            RecordMetadata sent = ClusterException.await(answer, "publish a frame to " + topic);
+            RecordMetadata sent = ClusterException.await(frame.answer(), "publish a frame to " + topic);
             published.accept(sent);
-            return sent;
+            return Optional.of(sent);
         } catch (ClusterException e) {
-            if (e.getCause() != null && e.getCause().getCause() instanceof RecordTooLargeException) {
-                throw new ClusterException(
-                        "a frame is too large for " + topic
-                                + "; raise max.message.bytes on that topic, and max.request.size if your Kafka settings give one",
-                        e);
+            if (!e.isCausedBy(RecordTooLargeException.class) && !e.isCausedBy(RecordBatchTooLargeException.class)) {
+                throw e;
             }
-            throw e;
+            losses.add(
+                    Losses.Cause.TOO_LARGE,
+                    "camera " + frame.camera() + ", frame " + frame.number() + " is too large for " + topic + " at "
+                            + frame.bytes() + " bytes, and is left out; raise max.message.bytes on that topic, and"
+                            + " max.request.size if your Kafka settings give one");
+            return Optional.empty();
         }
     }
 
     private ProducerRecord<byte[], byte[]> record(Shot shot, boolean live, boolean last) {
         long count = counts.merge(shot.camera(), 1L, Long::sum) - 1;
-        // A replayed run keeps its bounds, under an id of the replay's own.
+        // Each recorded run of a replay stays a run of its own, under an id that starts with this publisher's.
         String runId = shot.run().isEmpty()
                 ? run
                 : run + "-" + Integer.toHexString(shot.run().hashCode());

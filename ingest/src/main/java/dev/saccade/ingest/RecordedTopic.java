@@ -2,7 +2,9 @@ package dev.saccade.ingest;
 
 import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.ExpiredOffsets;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.Losses;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -14,17 +16,22 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A range of a frames topic, read with no consumer group, so that nothing on its cluster changes. */
 public final class RecordedTopic implements Source {
+    private static final Logger LOG = LoggerFactory.getLogger(RecordedTopic.class);
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final Consumer<byte[], byte[]> consumer;
     private final Set<String> cameras;
+    private final Losses losses;
     /** The partitions that are not finished, and the offset at which each stops. */
     private final Map<TopicPartition, Long> ends;
 
@@ -43,10 +50,11 @@ public final class RecordedTopic implements Source {
             @Nullable Long toOffset,
             Set<String> cameras) {}
 
-    /** Fixes the range's end at what the topic holds now. */
-    public RecordedTopic(Connection connection, String topic, Range range) {
+    /** Fixes the range's end at what the topic holds now. What retention deletes from it later is counted as lost. */
+    public RecordedTopic(Connection connection, String topic, Range range, Losses losses) {
+        this.losses = losses;
         cameras = range.cameras();
-        consumer = connection.consumer(Map.of());
+        consumer = connection.consumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none"));
         List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
                 .map(info -> new TopicPartition(topic, info.partition()))
                 .toList();
@@ -57,9 +65,21 @@ public final class RecordedTopic implements Source {
         consumer.assign(partitions);
         ends = new HashMap<>(consumer.endOffsets(partitions));
         Map<TopicPartition, Long> starts = new HashMap<>(consumer.beginningOffsets(partitions));
+        Map<TopicPartition, Long> oldest = Map.copyOf(starts);
         if (range.from() != null) {
             offsetsAt(range.from()).forEach((partition, offset) -> starts.merge(partition, offset, Math::max));
         }
+        oldest.forEach((partition, first) -> {
+            boolean startsThere = first.equals(starts.get(partition))
+                    && (range.fromOffset() == null ? range.from() != null : range.fromOffset() < first);
+            if (first > 0 && startsThere) {
+                LOG.warn(
+                        "partition {} of {} starts at offset {}: retention has deleted any earlier frames of the range",
+                        partition.partition(),
+                        topic,
+                        first);
+            }
+        });
         if (range.to() != null) {
             ends.putAll(offsetsAt(range.to()));
         }
@@ -102,9 +122,26 @@ public final class RecordedTopic implements Source {
             if (ends.isEmpty()) {
                 return null;
             }
-            batch = consumer.poll(Duration.ofMillis(200)).iterator();
+            batch = poll();
         }
         throw new SourceException("the recorded topic gave nothing for a minute, before the end of the range");
+    }
+
+    private Iterator<ConsumerRecord<byte[], byte[]>> poll() {
+        try {
+            return consumer.poll(Duration.ofMillis(200)).iterator();
+        } catch (OffsetOutOfRangeException e) {
+            for (ExpiredOffsets gap : ExpiredOffsets.skip(consumer, e)) {
+                long end = Math.min(gap.end(), limits.getOrDefault(gap.partition(), 0L));
+                if (end > gap.first()) {
+                    losses.expired(
+                            end - gap.first(),
+                            "retention deleted " + new ExpiredOffsets(gap.partition(), gap.first(), end)
+                                    + " before the replay reached them");
+                }
+            }
+            return Collections.emptyIterator();
+        }
     }
 
     private @Nullable Shot shot(ConsumerRecord<byte[], byte[]> record) {
@@ -125,12 +162,7 @@ public final class RecordedTopic implements Source {
                     headers.frameId(),
                     headers.run());
         } catch (IllegalArgumentException e) {
-            LoggerFactory.getLogger(RecordedTopic.class)
-                    .warn(
-                            "offset {} of partition {} is left out: {}",
-                            record.offset(),
-                            record.partition(),
-                            e.getMessage());
+            LOG.warn("offset {} of partition {} is left out: {}", record.offset(), record.partition(), e.getMessage());
             return null;
         }
     }

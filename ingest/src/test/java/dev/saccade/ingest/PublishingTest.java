@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.Losses;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.MockProducer;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -16,6 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class PublishingTest {
     private final FakePacer pacer = new FakePacer();
+    private final Losses losses = new Losses();
     private final MockProducer<byte[], byte[]> producer =
             new MockProducer<>(true, null, new ByteArraySerializer(), new ByteArraySerializer());
 
@@ -30,12 +33,12 @@ class PublishingTest {
         };
     }
 
-    private Publisher publisher(Window window, long mostFrames) {
-        return new Publisher(producer, "frames", window, mostFrames, sent -> {});
+    private Publisher publisher(UnreadFrames window, long mostFrames) {
+        return new Publisher(producer, "frames", window, mostFrames, losses, sent -> {});
     }
 
-    private Window unbounded() {
-        return new Window(partition -> null, 1000, Long.MAX_VALUE, pacer);
+    private UnreadFrames unbounded() {
+        return new UnreadFrames(partition -> null, 1000, Long.MAX_VALUE, losses, pacer);
     }
 
     private List<String> sent() {
@@ -63,19 +66,60 @@ class PublishingTest {
     void aRecordingStaysWithinItsWindowOfTheSlowestReader(int mostFrames, long mostBytes) {
         List<Long> ahead = new ArrayList<>();
         publisher(
-                        new Window(
+                        new UnreadFrames(
                                 partition -> {
                                     long read = pacer.sleepsMs.size();
                                     ahead.add(producer.history().size() - read);
-                                    return new Readers.Slowest("sink", read);
+                                    return new ConsumerProgress.Position("sink", read, 0, true);
                                 },
                                 mostFrames,
                                 mostBytes,
+                                losses,
                                 pacer),
                         99)
                 .publish(frames(20, false));
         assertThat(sent()).hasSize(20);
         assertThat(Collections.max(ahead)).isEqualTo(4);
+    }
+
+    @Test
+    void framesThatExpireUnreadAreCountedAndTheRestWaitForTheReadersToComeBack() {
+        List<Integer> sentWhileAway = new ArrayList<>();
+        UnreadFrames unread = new UnreadFrames(
+                partition -> {
+                    int pauses = pacer.sleepsMs.size();
+                    if (pauses >= 10) {
+                        return new ConsumerProgress.Position(
+                                "sink", producer.history().size() > 4 ? 99 : 0, 4, true);
+                    }
+                    sentWhileAway.add(producer.history().size());
+                    return new ConsumerProgress.Position("sink", 0, pauses < 5 ? 0 : 4, false);
+                },
+                4,
+                Long.MAX_VALUE,
+                losses,
+                pacer);
+        publisher(unread, 99).publish(frames(12, false));
+        assertThat(sentWhileAway).containsOnly(4);
+        assertThat(sent()).hasSize(12);
+        assertThat(losses.count(Losses.Cause.EXPIRED)).isEqualTo(4);
+    }
+
+    @Test
+    void liveFramesThatTheBrokerDoesNotTakeAreCounted() {
+        MockProducer<byte[], byte[]> away =
+                new MockProducer<>(false, null, new ByteArraySerializer(), new ByteArraySerializer());
+        Source recording = frames(20, false);
+        Source camera = () -> {
+            Shot shot = recording.next();
+            while (shot == null && away.errorNext(new TimeoutException("away"))) {
+                assertThat(away.history()).hasSize(16);
+            }
+            return shot;
+        };
+        new Publisher(away, "frames", unbounded(), 99, losses, sent -> {}).publish(new Paced(camera, pacer));
+        assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(20);
+        assertThat(losses.isFailure()).isFalse();
     }
 
     @Test

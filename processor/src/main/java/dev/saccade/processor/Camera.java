@@ -33,8 +33,7 @@ final class Camera {
     private String run = "";
     private long nextFrame;
     private long heardMs;
-    private long storedMs;
-    private boolean announced;
+    private boolean classesPublished;
     /** The numbers of the frames segmented lately, by which a hint's frame is found. */
     private final Deque<Long> recent = new ArrayDeque<>();
 
@@ -53,7 +52,8 @@ final class Camera {
         }
         Camera camera = new Camera(id);
         camera.heardMs = in.getLong();
-        camera.nextFrame = in.getLong();
+        // The first release could store a number that had overflowed.
+        camera.nextFrame = Math.max(0, in.getLong());
         byte[] run = new byte[in.getChar()];
         in.get(run);
         camera.run = new String(run, UTF_8);
@@ -66,7 +66,7 @@ final class Camera {
         return stored.length < FIXED_BYTES ? 0 : ByteBuffer.wrap(stored).getLong(1);
     }
 
-    byte[] store() {
+    byte[] toBytes() {
         byte[] runBytes = run.getBytes(UTF_8);
         byte[] stored = state.toBytes(FIXED_BYTES + runBytes.length);
         ByteBuffer.wrap(stored)
@@ -75,7 +75,6 @@ final class Camera {
                 .putLong(nextFrame)
                 .putShort((short) runBytes.length)
                 .put(runBytes);
-        storedMs = heardMs;
         return stored;
     }
 
@@ -94,7 +93,7 @@ final class Camera {
     /** Numbers a record without taking it as part of any run. */
     FrameHeaders number(FrameHeaders headers) {
         long frame = Objects.requireNonNullElse(headers.frame(), nextFrame);
-        nextFrame = frame + 1;
+        nextFrame = FrameHeaders.successor(frame);
         return headers.numbered(frame);
     }
 
@@ -105,8 +104,8 @@ final class Camera {
         }
     }
 
-    /** Takes or undoes a hint, or throws {@link IllegalArgumentException} saying what it lacks. */
-    void take(HintRecord hint, int classes) {
+    /** Applies or undoes a hint, or throws {@link IllegalArgumentException} saying what it lacks. */
+    void applyHint(HintRecord hint, int classes) {
         if (hint.id() != null && hint.undo()) {
             state.undoHint(hint.id());
             return;
@@ -124,9 +123,9 @@ final class Camera {
     }
 
     /** True once: the camera's classes are published with its first mask in each task. */
-    boolean needsAnnouncing() {
-        boolean first = !announced;
-        announced = true;
+    boolean needsClassesPublished() {
+        boolean first = !classesPublished;
+        classesPublished = true;
         return first;
     }
 
@@ -140,9 +139,5 @@ final class Camera {
 
     long heardMs() {
         return heardMs;
-    }
-
-    long unstoredMs() {
-        return heardMs - storedMs;
     }
 }

@@ -8,19 +8,22 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
- * The application's consumer, made to hand over a live camera's newest frame.
+ * The application's consumer, made to hand over a live camera's newest frame, and to report what retention deleted.
  *
- * <p>A consumer fetches ahead while the last batch is being worked on, so what it returns next is a whole budget
- * old. When a poll gives live frames without having had to wait, or leaves more on the broker, this one polls again
+ * <p>A consumer fetches ahead while the last batch is being worked on, so what it returns next is as old as a frame
+ * takes to segment. When a poll gives live frames without having had to wait, or leaves more on the broker, this one polls again
  * and returns all that it got.
  */
 final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
@@ -28,22 +31,38 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
     private static final Duration ROUND_TRIP = Duration.ofMillis(4);
     /** How long to wait for records that the broker is known to have. */
     private static final Duration FETCH = Duration.ofMillis(100);
-    /** With {@link #MOST_POLLS}, bounds the memory and time that one batch of a long backlog takes. */
-    private static final long MOST_BYTES = 32 << 20;
+    /** With {@link #MAX_POLLS}, bounds the memory and time that one batch of a long backlog takes. */
+    private static final long MAX_BYTES = 32 << 20;
 
-    private static final int MOST_POLLS = 64;
+    private static final int MAX_POLLS = 64;
 
+    private final String framesTopic;
     private final NewestFrames newest;
+    private final ExpiredInput expired;
     private final boolean skipUnmarked;
     /** Polled, and not yet handed over. */
     private Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> held = new HashMap<>();
 
     private Map<TopicPartition, OffsetAndMetadata> next = new HashMap<>();
 
-    CatchingUpConsumer(Map<String, Object> settings, NewestFrames newest, boolean skipUnmarked) {
-        super(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    CatchingUpConsumer(
+            Map<String, Object> settings,
+            String framesTopic,
+            NewestFrames newest,
+            boolean skipUnmarked,
+            ExpiredInput expired) {
+        super(withoutOffsetReset(settings), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        this.framesTopic = framesTopic;
+        this.expired = expired;
         this.newest = newest;
         this.skipUnmarked = skipUnmarked;
+    }
+
+    /** Makes a poll throw where it would pass over deleted records. Kafka Streams still chooses where a new group starts. */
+    private static Map<String, Object> withoutOffsetReset(Map<String, Object> settings) {
+        Map<String, Object> changed = new HashMap<>(settings);
+        changed.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        return changed;
     }
 
     @Override
@@ -52,11 +71,15 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
             catchUp(timeout);
         } catch (RuntimeException e) {
             putBack();
+            if (e instanceof NoOffsetForPartitionException unread) {
+                expired.checkUnread(this, unread.partitions());
+            }
             throw e;
         }
-        held.values()
-                .forEach(records ->
-                        records.forEach(record -> newest.fetched(record.partition(), record.key(), record.offset())));
+        held.values().stream()
+                .flatMap(List::stream)
+                .filter(this::isFrame)
+                .forEach(record -> newest.fetched(record.partition(), record.key(), record.offset()));
         ConsumerRecords<byte[], byte[]> all = new ConsumerRecords<>(held, next);
         held = new HashMap<>();
         next = new HashMap<>();
@@ -65,7 +88,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
 
     private void catchUp(Duration timeout) {
         long started = System.nanoTime();
-        ConsumerRecords<byte[], byte[]> batch = super.poll(timeout);
+        ConsumerRecords<byte[], byte[]> batch = pollOnce(timeout);
         boolean stale = System.nanoTime() - started < ROUND_TRIP.toNanos();
         long bytes = 0;
         for (int polls = 1; ; polls++, stale = false) {
@@ -75,17 +98,31 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
                                 new TopicPartition(record.topic(), record.partition()), partition -> new ArrayList<>())
                         .add(record);
                 bytes += record.serializedValueSize();
-                live |= isLive(record);
+                live |= isFrame(record) && isLive(record);
             }
             next.putAll(batch.nextOffsets());
             boolean behind = live
                     && batch.partitions().stream()
                             .anyMatch(partition -> currentLag(partition).orElse(0) > 0);
-            if (!live || !(stale || behind) || bytes >= MOST_BYTES || polls == MOST_POLLS) {
+            if (!live || !(stale || behind) || bytes >= MAX_BYTES || polls == MAX_POLLS) {
                 return;
             }
-            batch = super.poll(behind ? FETCH : ROUND_TRIP);
+            batch = pollOnce(behind ? FETCH : ROUND_TRIP);
         }
+    }
+
+    private ConsumerRecords<byte[], byte[]> pollOnce(Duration timeout) {
+        try {
+            return super.poll(timeout);
+        } catch (OffsetOutOfRangeException e) {
+            expired.skip(this, e);
+            return ConsumerRecords.empty();
+        }
+    }
+
+    /** Hints come through the same consumer, with the same keys but offsets of their own. */
+    private boolean isFrame(ConsumerRecord<byte[], byte[]> record) {
+        return record.topic().equals(framesTopic);
     }
 
     private boolean isLive(ConsumerRecord<byte[], byte[]> record) {
@@ -108,13 +145,14 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
         next.clear();
     }
 
-    /** A rebalance runs inside a poll, which may be a second one. */
+    /** A rebalance runs inside a poll, and so perhaps while the records of an earlier poll are held. */
     @Override
     public void subscribe(Collection<String> topics, ConsumerRebalanceListener listener) {
         super.subscribe(topics, new ConsumerRebalanceListener() {
             @Override
             public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
                 putBack();
+                partitions.forEach(partition -> newest.forget(partition.partition()));
                 listener.onPartitionsRevoked(partitions);
             }
 
@@ -127,6 +165,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
             @Override
             public void onPartitionsLost(Collection<TopicPartition> partitions) {
                 putBack();
+                partitions.forEach(partition -> newest.forget(partition.partition()));
                 listener.onPartitionsLost(partitions);
             }
         });

@@ -3,13 +3,13 @@ package dev.saccade.processor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.engine.Segmentation;
+import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.model.ModelException;
 import dev.saccade.media.BadImageException;
 import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
-import dev.saccade.protocol.Reject;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
 import java.util.Objects;
@@ -22,123 +22,144 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives every record of the frames topic one timings record, and a mask or a reason. */
 final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> {
-    private static final Duration SWEEP = Duration.ofMinutes(1);
+    private static final Duration CLEAN_UP_INTERVAL = Duration.ofMinutes(1);
 
-    private final Wiring wiring;
+    private final TopologyResources resources;
     private @Nullable ProcessorContext<byte[], byte[]> context;
-    private @Nullable Cameras cameras;
+    private @Nullable CameraStore cameras;
 
-    FrameProcessor(Wiring wiring) {
-        this.wiring = wiring;
+    FrameProcessor(TopologyResources resources) {
+        this.resources = resources;
     }
 
-    /** Streams calls this again after it has rolled a task back, so nothing from before may be kept. */
+    /** Kafka Streams calls this again after it has rolled a task back, so nothing from before may be kept. */
     @Override
     public void init(ProcessorContext<byte[], byte[]> taskContext) {
-        Cameras fresh = new Cameras(taskContext.getStateStore(Topics.STATE_STORE));
+        close();
+        CameraStore opened =
+                new CameraStore(new SplitValueStore(taskContext.getStateStore(Topics.STATE_STORE)), resources.memory());
         context = taskContext;
-        cameras = fresh;
-        long startedMs = wiring.clock().millis();
-        taskContext.schedule(SWEEP, PunctuationType.WALL_CLOCK_TIME, stale -> {
-            long sinceMs =
-                    wiring.clock().millis() - wiring.settings().forgetAfter().toMillis();
+        cameras = opened;
+        long startedMs = resources.clock().millis();
+        taskContext.schedule(CLEAN_UP_INTERVAL, PunctuationType.WALL_CLOCK_TIME, stale -> {
+            long sinceMs = resources.clock().millis()
+                    - resources.settings().forgetAfter().toMillis();
             // A camera was not silent just because no processor was there to hear it.
             if (sinceMs > startedMs) {
-                fresh.forgetSilentSince(sinceMs);
+                opened.deleteSilentSince(sinceMs);
             }
+            // The task's part of the memory shrinks when the processor takes on more tasks.
+            opened.evictToFit();
         });
     }
 
     @Override
     public void process(Record<byte[], byte[]> record) {
-        Cameras known = Objects.requireNonNull(cameras);
-        var source = Objects.requireNonNull(context).recordMetadata().orElseThrow();
-        if (source.topic().equals(wiring.topics().hints())) {
-            takeHint(record, source, known);
-            return;
+        ProcessorContext<byte[], byte[]> task = Objects.requireNonNull(context);
+        RecordMetadata source = task.recordMetadata().orElseThrow();
+        if (source.topic().equals(resources.topics().hints())) {
+            processHint(record, source, task, Objects.requireNonNull(cameras));
+        } else {
+            processFrame(record, source, task, Objects.requireNonNull(cameras));
         }
-        boolean superseded = wiring.newest().hasSuccessor(source.partition(), record.key(), source.offset());
-        if (!superseded || wiring.settings().tracing().getAsBoolean()) {
+    }
+
+    private void processFrame(
+            Record<byte[], byte[]> record,
+            RecordMetadata source,
+            ProcessorContext<byte[], byte[]> task,
+            CameraStore store) {
+        boolean superseded = resources.newest().hasSuccessor(source.partition(), record.key(), source.offset());
+        if (!superseded || resources.settings().tracing().getAsBoolean()) {
             // A mask is visible only once committed. A transaction costs a third of a frame, so a backlog's
             // frames share one unless someone is watching.
-            context.commit();
+            task.commit();
         }
-        Reply reply = new Reply(wiring, context, source.partition(), source.offset(), record.timestamp());
         String id;
         try {
             id = CameraId.of(record.key());
         } catch (IllegalArgumentException e) {
-            reply.rejected(CameraId.UNNAMED, FrameHeaders.NONE.numbered(0), e);
+            new ResultEmitter(resources, task, record.timestamp(), CameraId.UNNAMED, FrameHeaders.NONE.numbered(0))
+                    .rejected(e.getMessage());
             return;
         }
-        Camera camera = known.get(id);
+        Camera camera = store.get(id);
         FrameHeaders headers;
         try {
             headers = camera.admit(
-                    FrameHeaders.read(record.headers()), wiring.clock().millis());
+                    FrameHeaders.read(record.headers()), resources.clock().millis());
         } catch (IllegalArgumentException e) {
-            reply.rejected(id, camera.number(FrameHeaders.NONE), e);
-            known.update(camera, false, false);
+            new ResultEmitter(resources, task, record.timestamp(), id, camera.number(FrameHeaders.NONE))
+                    .rejected(e.getMessage());
+            store.save(camera, false);
             return;
         }
+        ResultEmitter emitter = new ResultEmitter(resources, task, record.timestamp(), id, headers);
         boolean live =
-                Objects.requireNonNullElse(headers.live(), wiring.settings().skipUnmarked());
+                Objects.requireNonNullElse(headers.live(), resources.settings().skipUnmarked());
         if (live && superseded && !headers.end()) {
-            reply.skipped(id, headers);
+            emitter.skipped();
             return;
         }
-        segment(camera, headers, Objects.requireNonNullElse(record.value(), new byte[0]), reply);
-        known.update(camera, live, headers.end());
+        byte[] image = Objects.requireNonNullElse(record.value(), new byte[0]);
+        resources.segmenters().borrow(segmenter -> segment(segmenter, camera, headers, image, emitter));
+        if (headers.end()) {
+            store.delete(id);
+        } else {
+            store.save(camera, live);
+        }
     }
 
-    private void takeHint(Record<byte[], byte[]> record, RecordMetadata source, Cameras known) {
+    private void segment(
+            Segmenter segmenter, Camera camera, FrameHeaders headers, byte[] image, ResultEmitter emitter) {
+        Segmentation result;
+        try {
+            result = segmenter.segment(
+                    camera.state(), image, resources.settings().budgetOf(camera.id()));
+        } catch (BadImageException | ModelException e) {
+            emitter.rejected(e.getMessage());
+            return;
+        }
+        if (camera.needsClassesPublished()) {
+            emitter.classes();
+        }
+        camera.segmented(Objects.requireNonNull(headers.frame()));
+        emitter.segmented(
+                result,
+                camera.state().bitDepth().bits(),
+                resources.settings().tracing().getAsBoolean()
+                        ? segmenter.insight().orElse(null)
+                        : null);
+    }
+
+    private void processHint(
+            Record<byte[], byte[]> record,
+            RecordMetadata source,
+            ProcessorContext<byte[], byte[]> task,
+            CameraStore store) {
         String id = CameraId.UNNAMED;
         try {
             id = CameraId.of(record.key());
-            Camera camera = known.get(id);
-            camera.take(
+            Camera camera = store.get(id);
+            camera.applyHint(
                     Json.read(record.value(), HintRecord.class),
-                    wiring.model().classes().size());
-            known.update(camera, false, false);
+                    resources.segmenters().model().classes().size());
+            store.save(camera, false);
         } catch (IllegalArgumentException e) {
-            Reject reject =
-                    new Reject(id, String.valueOf(e.getMessage()), source.topic(), source.partition(), source.offset());
-            Objects.requireNonNull(context)
-                    .forward(
-                            new Record<>(
-                                    id.getBytes(UTF_8),
-                                    Json.write(reject),
-                                    wiring.clock().millis()),
-                            wiring.topics().rejects());
+            task.forward(
+                    new Record<>(
+                            id.getBytes(UTF_8),
+                            Json.write(ResultEmitter.reject(id, e.getMessage(), source)),
+                            resources.clock().millis()),
+                    resources.topics().rejects());
         }
-    }
-
-    private void segment(Camera camera, FrameHeaders headers, byte[] image, Reply reply) {
-        Segmentation result;
-        try {
-            result = wiring.segmenter()
-                    .get()
-                    .segment(camera.state(), image, wiring.settings().budgetOf(camera.id()));
-        } catch (BadImageException | ModelException e) {
-            reply.rejected(camera.id(), headers, e);
-            return;
-        }
-        if (camera.needsAnnouncing()) {
-            reply.classes(camera.id(), headers);
-        }
-        camera.segmented(Objects.requireNonNull(headers.frame()));
-        reply.segmented(
-                camera.id(),
-                headers,
-                result,
-                camera.state().bitDepth().bits(),
-                wiring.settings().tracing().getAsBoolean()
-                        ? wiring.segmenter().get().insight().orElse(null)
-                        : null);
     }
 
     @Override
     public void close() {
+        if (cameras != null) {
+            cameras.close();
+        }
         cameras = null;
     }
 }

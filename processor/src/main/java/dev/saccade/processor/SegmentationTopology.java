@@ -4,7 +4,6 @@ import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,29 +22,24 @@ import org.apache.kafka.streams.state.Stores;
 final class SegmentationTopology {
     private SegmentationTopology() {}
 
-    static Topology build(Wiring wiring) {
-        Topics topics = wiring.topics();
+    static Topology build(TopologyResources resources) {
+        Topics topics = resources.topics();
         // Streams' own extractor stops the application at a record with no timestamp.
         TimestampExtractor timestamps = (record, latest) -> Math.max(0, record.timestamp());
         Topology topology = new Topology()
                 .addSource(timestamps, "frames", topics.frames(), topics.hints())
-                .addProcessor("segment", new FrameProcessors(wiring), "frames");
-        for (String topic : List.of(
-                topics.masks(),
-                topics.timings(),
-                topics.rejects(),
-                topics.classes(),
-                topics.confidence(),
-                topics.trace())) {
+                .addProcessor("segment", new FrameProcessors(resources), "frames");
+        for (String topic : topics.outputs()) {
             topology.addSink(topic, topic, new SourcePartition(), "segment");
         }
         return topology;
     }
 
-    private record FrameProcessors(Wiring wiring) implements ProcessorSupplier<byte[], byte[], byte[], byte[]> {
+    private record FrameProcessors(TopologyResources resources)
+            implements ProcessorSupplier<byte[], byte[], byte[], byte[]> {
         @Override
         public Processor<byte[], byte[], byte[], byte[]> get() {
-            return new FrameProcessor(wiring);
+            return new FrameProcessor(resources);
         }
 
         /**
@@ -60,9 +54,9 @@ final class SegmentationTopology {
                             String.valueOf(Duration.ofDays(7).toMillis()),
                     TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(TopicLayout.SEGMENT_BYTES),
                     TopicConfig.MIN_CLEANABLE_DIRTY_RATIO_CONFIG, "0.1",
-                    TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(Topics.MOST_RECORD_BYTES));
+                    TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(Topics.MAX_RECORD_BYTES));
             return Set.of(Stores.keyValueStoreBuilder(
-                            Stores.persistentKeyValueStore(Topics.STATE_STORE), Serdes.String(), Serdes.ByteArray())
+                            Stores.persistentKeyValueStore(Topics.STATE_STORE), Serdes.Bytes(), Serdes.ByteArray())
                     .withLoggingEnabled(changelog)
                     .withCachingEnabled());
         }

@@ -3,7 +3,6 @@ package dev.saccade.processor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
@@ -13,6 +12,7 @@ import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Reject;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -40,6 +41,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.AfterAll;
@@ -54,7 +56,9 @@ class SegmentationTopologyTest {
     private static Network network;
 
     private final NewestFrames newest = new NewestFrames();
-    private final Segmenter segmenter = new Segmenter(network, Settings.DEFAULT.withConfidence(true));
+    private final SegmenterPool segmenters = new SegmenterPool(network, Settings.DEFAULT.withConfidence(true), 1);
+    private final Losses losses = new Losses();
+    private final Map<String, Long> limits = new HashMap<>();
     private long nowMs = 1_000_000;
     private TopologyTestDriver driver;
 
@@ -83,13 +87,15 @@ class SegmentationTopologyTest {
                 "default.value.serde",
                 Serdes.ByteArraySerde.class));
         driver = new TopologyTestDriver(
-                SegmentationTopology.build(new Wiring(
+                SegmentationTopology.build(new TopologyResources(
                         TOPICS,
-                        network.info(),
                         settings,
-                        () -> segmenter,
+                        segmenters,
+                        new CameraMemory(CameraMemory.BYTES_PER_WORKER),
                         newest,
+                        new RecordLimits(limits, Topics.MAX_RECORD_BYTES),
                         () -> Instant.ofEpochMilli(nowMs),
+                        losses,
                         timings -> {})),
                 properties);
     }
@@ -97,7 +103,7 @@ class SegmentationTopologyTest {
     @AfterEach
     void stop() {
         driver.close();
-        segmenter.close();
+        segmenters.close();
     }
 
     private static byte[] image() throws IOException {
@@ -134,7 +140,7 @@ class SegmentationTopologyTest {
     }
 
     private byte[] stored(String camera) {
-        return driver.<String, byte[]>getKeyValueStore(Topics.STATE_STORE).get(camera);
+        return driver.<Bytes, byte[]>getKeyValueStore(Topics.STATE_STORE).get(Bytes.wrap(camera.getBytes(UTF_8)));
     }
 
     @Test
@@ -181,6 +187,35 @@ class SegmentationTopologyTest {
     }
 
     @Test
+    void numberingStartsAgainAfterTheLargestFrameNumber() throws IOException {
+        send(TOPICS.frames(), "a", image(), "frame", String.valueOf(Long.MAX_VALUE - 1));
+        send(TOPICS.frames(), "a", image());
+        send(TOPICS.frames(), "a", image());
+        assertThat(read(TOPICS.masks()))
+                .map(mask -> FrameHeaders.read(mask.headers()).frame())
+                .containsExactly(Long.MAX_VALUE - 1, Long.MAX_VALUE, 0L);
+    }
+
+    @Test
+    void anOutputTooLargeForItsTopicIsCountedAndTheStreamGoesOn() throws IOException {
+        limits.put(TOPICS.confidence(), 2100L);
+        send(TOPICS.frames(), "a", image());
+        limits.put(TOPICS.masks(), 2100L);
+        send(TOPICS.frames(), "a", image());
+        limits.clear();
+        send(TOPICS.frames(), "a", image());
+        assertThat(read(TOPICS.timings()))
+                .map(record -> Json.read(record.value(), Timings.class).status() + " "
+                        + FrameHeaders.text(record.headers(), Trace.EXTRAS))
+                .containsExactly("SEGMENTED trace", "REJECTED null", "SEGMENTED confidence,trace");
+        assertThat(read(TOPICS.rejects(), Reject.class))
+                .singleElement()
+                .matches(reject -> reject.reason().contains("saccade.masks")
+                        && reject.reason().contains("max.message.bytes"));
+        assertThat(losses.count(Losses.Cause.TOO_LARGE)).isEqualTo(2);
+    }
+
+    @Test
     void onlyALiveFrameWithASuccessorIsSkipped() throws IOException {
         newest.fetched(0, "a".getBytes(UTF_8), 4);
         send(TOPICS.frames(), "a", image(), "live", "true");
@@ -218,7 +253,8 @@ class SegmentationTopologyTest {
 
     @Test
     void aNewRunOrUnreadableStateStartsAfresh() throws IOException {
-        driver.<String, byte[]>getKeyValueStore(Topics.STATE_STORE).put("a", new byte[] {9, 9});
+        driver.<Bytes, byte[]>getKeyValueStore(Topics.STATE_STORE)
+                .put(Bytes.wrap("a".getBytes(UTF_8)), new byte[] {9, 9});
         for (String run : List.of("one", "one", "two")) {
             send(TOPICS.frames(), "a", image(), "run", run);
         }

@@ -11,7 +11,7 @@ public final class CameraId {
     /** The camera of a record that has no key. */
     public static final String UNNAMED = "unnamed";
 
-    private static final int MOST_BYTES = 256;
+    private static final int MAX_BYTES = 256;
 
     private CameraId() {}
 
@@ -19,8 +19,8 @@ public final class CameraId {
     public static String of(byte @Nullable [] key) {
         if (key == null || key.length == 0) {
             return UNNAMED;
-        } else if (key.length > MOST_BYTES) {
-            throw new IllegalArgumentException("the camera id is over " + MOST_BYTES + " bytes");
+        } else if (key.length > MAX_BYTES) {
+            throw new IllegalArgumentException("the camera id is over " + MAX_BYTES + " bytes");
         }
         try {
             return UTF_8.newDecoder().decode(ByteBuffer.wrap(key)).toString();

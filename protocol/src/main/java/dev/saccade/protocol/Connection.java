@@ -12,6 +12,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -54,8 +55,7 @@ public record Connection(String bootstrap, Map<String, String> properties) {
             return admin;
         } catch (ClusterException e) {
             admin.close(Duration.ZERO);
-            if (e.getCause() != null
-                    && e.getCause().getCause() instanceof org.apache.kafka.common.errors.TimeoutException) {
+            if (e.isCausedBy(TimeoutException.class)) {
                 throw new ClusterException(
                         "no Kafka broker answered at " + bootstrap
                                 + " within 10 s; check --bootstrap and any TLS or SASL settings, or start one with `saccade broker`");
@@ -70,9 +70,9 @@ public record Connection(String bootstrap, Map<String, String> properties) {
                 ProducerConfig.LINGER_MS_CONFIG,
                 0,
                 ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
-                Topics.MOST_RECORD_BYTES,
+                Topics.MAX_RECORD_BYTES,
                 ProducerConfig.BUFFER_MEMORY_CONFIG,
-                4L * Topics.MOST_RECORD_BYTES);
+                4L * Topics.MAX_RECORD_BYTES);
         return new KafkaProducer<>(settings(ours), new ByteArraySerializer(), new ByteArraySerializer());
     }
 

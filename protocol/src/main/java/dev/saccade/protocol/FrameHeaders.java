@@ -37,7 +37,7 @@ public record FrameHeaders(
     /** On the outputs of a camera that sends 16-bit frames: how many of the bits they were taken to use. */
     public static final String BIT_DEPTH = "bit-depth";
     /** Far above any id or number, and small enough to keep in state and file names. */
-    private static final int MOST_BYTES = 256;
+    private static final int MAX_BYTES = 256;
 
     /** Reads the headers, or throws {@link IllegalArgumentException} naming the one that is wrong. */
     public static FrameHeaders read(Headers headers) {
@@ -48,6 +48,11 @@ public record FrameHeaders(
                 flag(headers, "live"),
                 text(headers, "frame-id"),
                 Objects.requireNonNullElse(flag(headers, "end"), false));
+    }
+
+    /** The number that follows a frame's. After the largest, numbering starts again from 0. */
+    public static long successor(long frame) {
+        return (frame + 1) & Long.MAX_VALUE;
     }
 
     /** These headers with a frame number. */
@@ -81,8 +86,8 @@ public record FrameHeaders(
             return null;
         }
         byte[] value = Objects.requireNonNullElse(header.value(), new byte[0]);
-        if (value.length > MOST_BYTES) {
-            throw new IllegalArgumentException("the " + name + " header is over " + MOST_BYTES + " bytes");
+        if (value.length > MAX_BYTES) {
+            throw new IllegalArgumentException("the " + name + " header is over " + MAX_BYTES + " bytes");
         }
         return new String(value, UTF_8);
     }
@@ -95,7 +100,7 @@ public record FrameHeaders(
         }
         try {
             long number = Long.parseLong(text.strip());
-            if (number >= 0 && number < Long.MAX_VALUE) {
+            if (number >= 0) {
                 return number;
             }
         } catch (NumberFormatException e) {

@@ -9,8 +9,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -53,7 +56,7 @@ public record TopicLayout(int partitions, Duration retention, long retentionByte
     private NewTopic topic(String name, int count, Topics topics) {
         Map<String, String> settings = new HashMap<>();
         settings.put(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(SEGMENT_BYTES));
-        settings.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(Topics.MOST_RECORD_BYTES));
+        settings.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(Topics.MAX_RECORD_BYTES));
         if (name.equals(topics.classes())) {
             settings.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
         } else {
@@ -78,7 +81,7 @@ public record TopicLayout(int partitions, Duration retention, long retentionByte
                     try {
                         ClusterException.await(created, "create the topic " + name);
                     } catch (ClusterException e) {
-                        if (!causedBy(e, TopicExistsException.class)) {
+                        if (!e.isCausedBy(TopicExistsException.class)) {
                             throw e;
                         }
                     }
@@ -95,7 +98,7 @@ public record TopicLayout(int partitions, Duration retention, long retentionByte
                                 .get(topic)),
                         "find the topic " + topic);
             } catch (ClusterException e) {
-                if (attempt == 100 || !causedBy(e, UnknownTopicOrPartitionException.class)) {
+                if (attempt == 100 || !e.isCausedBy(UnknownTopicOrPartitionException.class)) {
                     throw e;
                 }
                 java.util.concurrent.locks.LockSupport.parkNanos(
@@ -104,7 +107,20 @@ public record TopicLayout(int partitions, Duration retention, long retentionByte
         }
     }
 
-    private static boolean causedBy(ClusterException error, Class<?> type) {
-        return error.getCause() != null && type.isInstance(error.getCause().getCause());
+    /** All of a topic's partitions. */
+    public static List<TopicPartition> partitions(Admin admin, String topic) {
+        return describe(admin, topic).partitions().stream()
+                .map(info -> new TopicPartition(topic, info.partition()))
+                .toList();
+    }
+
+    /** One of a topic's settings whose value is a number. */
+    public static long setting(Admin admin, String topic, String name) {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+        Config config = ClusterException.await(
+                Objects.requireNonNull(
+                        admin.describeConfigs(List.of(resource)).values().get(resource)),
+                "read the settings of " + topic);
+        return Long.parseLong(config.get(name).value());
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 /** The names of one application's topics and consumer groups, which all start with its prefix. */
 public record Topics(String prefix) {
     /** The most bytes in a record: a 4K frame as PNG fits. */
-    public static final int MOST_RECORD_BYTES = 30 << 20;
+    public static final int MAX_RECORD_BYTES = 30 << 20;
     /** The name of the processor's state store. */
     public static final String STATE_STORE = "cameras";
 
@@ -57,6 +57,11 @@ public record Topics(String prefix) {
         return prefix + ".hints";
     }
 
+    /** The topics that the processor publishes to. */
+    public List<String> outputs() {
+        return List.of(masks(), timings(), rejects(), classes(), confidence(), trace());
+    }
+
     /** The topics that hold a stream of records, and lose the oldest. */
     List<String> streams() {
         return List.of(frames(), masks(), timings(), rejects(), confidence(), trace(), hints());
@@ -65,6 +70,11 @@ public record Topics(String prefix) {
     /** The processors' application id, and so their consumer group. */
     public String processorGroup() {
         return prefix + "-processor";
+    }
+
+    /** Where Kafka Streams keeps a copy of every camera's state. */
+    public String changelog() {
+        return processorGroup() + "-" + STATE_STORE + "-changelog";
     }
 
     /** What every sink's consumer group starts with. */

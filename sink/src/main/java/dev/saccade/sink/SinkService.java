@@ -4,51 +4,37 @@ import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
+import dev.saccade.protocol.Trace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Feeds every frame's result to some outputs, on a thread of its own.
- *
- * <p>It follows the timings topic, which has one record for every frame. Beside that topic's offsets it commits the
- * frames topic's, which is how an ingest knows not to run too far ahead of it.
- */
+/** Feeds every frame's result to some outputs, on a thread of its own. */
 public final class SinkService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SinkService.class);
-    private static final Duration POLL = Duration.ofMillis(100);
-    private static final long COMMIT_NANOS = Duration.ofMillis(200).toNanos();
+    private static final long COMMIT_INTERVAL_NANOS = Duration.ofMillis(200).toNanos();
 
-    private final Topics topics;
     private final Scope scope;
     private final List<Output> outputs;
-    private final Consumer<byte[], byte[]> consumer;
-    private final Gatherer gatherer;
+    private final Losses losses = new Losses();
+    private final TimingsConsumer consumer;
+    private final ResultJoiner joiner;
     private final Thread thread = new Thread(this::run, "saccade-sink");
-    private final Map<TopicPartition, OffsetAndMetadata> handled = new HashMap<>();
-    private final Map<Integer, Long> reached = new ConcurrentHashMap<>();
-    private volatile boolean ready;
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
 
@@ -63,55 +49,31 @@ public final class SinkService implements AutoCloseable {
 
     /** Starts reading, and takes over the outputs. The admin client stays the caller's. */
     public SinkService(Connection connection, Admin admin, Topics topics, Scope scope, List<Output> outputs) {
-        this.topics = topics;
         this.scope = scope;
         this.outputs = outputs;
-        gatherer = new Gatherer(connection, admin, topics);
-        // A fixed member id lets a restart replace a killed sink without waiting for its session to lapse.
-        consumer = connection.consumer(Map.of(
-                ConsumerConfig.GROUP_ID_CONFIG,
-                scope.group(),
-                ConsumerConfig.GROUP_INSTANCE_ID_CONFIG,
-                "sink",
-                ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
-                15_000,
-                ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-                32,
-                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                scope.fromNow() ? "latest" : "earliest"));
+        joiner = new ResultJoiner(connection, admin, topics, losses);
+        consumer = new TimingsConsumer(connection, new Offsets(admin), topics, scope.group(), scope.fromNow(), losses);
         thread.start();
     }
 
     private void run() {
         try {
-            consumer.subscribe(List.of(topics.timings()));
-            for (long committedAt = 0; !stopping; ) {
-                step();
-                if (System.nanoTime() - committedAt > COMMIT_NANOS) {
+            for (long committedNanos = System.nanoTime(); !stopping; ) {
+                for (ConsumerRecord<byte[], byte[]> record : consumer.poll()) {
+                    handle(record);
+                }
+                if (System.nanoTime() - committedNanos > COMMIT_INTERVAL_NANOS) {
                     flush();
-                    consumer.commitAsync(
-                            Map.copyOf(handled), (offsets, error) -> LOG.debug("committed {}", offsets, error));
-                    committedAt = System.nanoTime();
+                    consumer.commitAsync();
+                    committedNanos = System.nanoTime();
                 }
             }
             flush();
-            consumer.commitSync(handled, Duration.ofSeconds(3));
+            consumer.commitSync();
         } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
             failure = stopping && e instanceof KafkaException ? null : e;
         } finally {
             release();
-        }
-    }
-
-    private void step() throws IOException {
-        ConsumerRecords<byte[], byte[]> records = consumer.poll(ready ? POLL : Duration.ofMillis(10));
-        if (!ready && !consumer.assignment().isEmpty()) {
-            // Asking fixes each position, so that nothing published from now on is missed.
-            consumer.assignment().forEach(consumer::position);
-            ready = true;
-        }
-        for (ConsumerRecord<byte[], byte[]> record : records) {
-            handle(record);
         }
     }
 
@@ -121,24 +83,31 @@ public final class SinkService implements AutoCloseable {
         try {
             timings = Json.read(record.value(), Timings.class);
             headers = FrameHeaders.read(record.headers());
-            if (timings.camera() == null || timings.status() == null) {
-                throw new IllegalArgumentException("it has no camera or status");
-            }
+            requireComplete(timings, record);
         } catch (IllegalArgumentException e) {
             LOG.warn("offset {} of {} is passed over: {}", record.offset(), record.topic(), e.getMessage());
+            consumer.passedOver(record);
             return;
         }
         if (scope.runs().test(headers.run())) {
-            Result result = gatherer.gather(record, timings, headers);
+            Result result = joiner.join(record, timings, headers);
             for (Output output : outputs) {
                 output.accept(result);
             }
         }
-        handled.put(new TopicPartition(record.topic(), record.partition()), new OffsetAndMetadata(record.offset() + 1));
-        handled.put(
-                new TopicPartition(topics.frames(), record.partition()),
-                new OffsetAndMetadata(timings.sourceOffset() + 1));
-        reached.put(record.partition(), timings.sourceOffset());
+        consumer.handled(record, timings.sourceOffset());
+    }
+
+    /** Any program may publish to the topic, so what later steps read is checked here. */
+    private static void requireComplete(Timings timings, ConsumerRecord<byte[], byte[]> record) {
+        if (timings.camera() == null || timings.status() == null || timings.stagesMs() == null) {
+            throw new IllegalArgumentException("it has no camera, status or stages_ms");
+        } else if (timings.sourceOffset() < 0 || timings.sourceOffset() == Long.MAX_VALUE) {
+            throw new IllegalArgumentException("its source_offset is no offset");
+        }
+        FrameHeaders.text(record.headers(), FrameHeaders.MODEL);
+        FrameHeaders.text(record.headers(), Trace.EXTRAS);
+        FrameHeaders.number(record.headers(), FrameHeaders.BIT_DEPTH);
     }
 
     private void flush() throws IOException {
@@ -156,27 +125,32 @@ public final class SinkService implements AutoCloseable {
                 failure = Objects.requireNonNullElse(failure, e);
             }
         }
-        gatherer.close();
-        consumer.close(CloseOptions.timeout(Duration.ofSeconds(2))
-                .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+        joiner.close();
+        consumer.close();
     }
 
     /** Whether it has its partitions. */
     public boolean isReady() {
-        return ready;
+        return consumer.isReady();
     }
 
-    /** Whether it has handled the frames up to these offsets, by partition. */
+    /** Whether every frame up to these offsets, by partition, has been handled or reported lost. */
     public boolean hasReached(Map<Integer, Long> frameOffsets) {
-        return frameOffsets.entrySet().stream()
-                .allMatch(last -> reached.getOrDefault(last.getKey(), -1L) >= last.getValue());
+        return consumer.hasReached(frameOffsets);
+    }
+
+    /** What it could not deliver. */
+    public Losses losses() {
+        return losses;
     }
 
     /** Throws what stopped the sink, if anything has. */
-    public void requireAlive() {
+    public void checkHealth() {
         Throwable error = failure;
         if (error instanceof IOException io) {
             throw new UncheckedIOException("cannot write the output", io);
+        } else if (error instanceof OutOfMemoryError memory) {
+            throw memory;
         } else if (error instanceof FencedInstanceIdException) {
             throw new ClusterException("another sink has taken over the same output folder");
         } else if (error != null) {
@@ -190,12 +164,12 @@ public final class SinkService implements AutoCloseable {
         stopping = true;
         try {
             thread.join(10_000);
-            // Still there, it is waiting for a broker that has gone.
+            // If it has not ended by now, it is waiting for a broker that has gone.
             thread.interrupt();
             thread.join(5_000);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        requireAlive();
+        checkHealth();
     }
 }

@@ -6,6 +6,8 @@ import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.Reject;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.TopicLayout;
@@ -23,46 +25,57 @@ import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Turns a timings record into a {@link Result}, with the records of the other topics that belong to it. */
-final class Gatherer implements AutoCloseable {
+final class ResultJoiner implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(ResultJoiner.class);
+    /** The classes are committed with a camera's first mask, but may become visible a moment after it. */
     private static final long CLASSES_GRACE_NANOS = Duration.ofSeconds(5).toNanos();
 
     private final Connection connection;
-    private final Admin admin;
+    private final Offsets offsets;
+    private final Losses losses;
     private final Topics topics;
     private final String topicId;
-    private final Map<TopicPartition, Follower> followers = new HashMap<>();
+    private final Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
     private final Consumer<byte[], byte[]> classes;
     private final Map<String, Optional<ClassList>> classesByModel = new HashMap<>();
 
-    Gatherer(Connection connection, Admin admin, Topics topics) {
+    ResultJoiner(Connection connection, Admin admin, Topics topics, Losses losses) {
         this.connection = connection;
-        this.admin = admin;
+        this.losses = losses;
+        offsets = new Offsets(admin);
         this.topics = topics;
         TopicDescription frames = TopicLayout.describe(admin, topics.frames());
         topicId = frames.topicId().toString();
-        classes = connection.consumer(Map.of());
+        classes = connection.consumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
         classes.assign(frames.partitions().stream()
                 .map(info -> new TopicPartition(topics.classes(), info.partition()))
                 .toList());
     }
 
-    Result gather(ConsumerRecord<byte[], byte[]> record, Timings timings, FrameHeaders headers) {
+    Result join(ConsumerRecord<byte[], byte[]> record, Timings timings, FrameHeaders headers) {
         int partition = record.partition();
         long offset = timings.sourceOffset();
         byte[] mask = null;
         String reason = null;
         if (timings.status() == Timings.Status.SEGMENTED) {
-            mask = follower(topics.masks(), partition)
+            mask = cursor(topics.masks(), partition)
                     .outputFor(offset, record.timestamp())
                     .orElse(null);
+            if (mask == null) {
+                losses.add(Losses.Cause.EXPIRED, describe(timings) + ": retention deleted its mask before it was read");
+            }
         } else if (timings.status() == Timings.Status.REJECTED) {
-            reason = follower(topics.rejects(), partition)
+            reason = cursor(topics.rejects(), partition)
                     .outputFor(offset, record.timestamp())
-                    .map(json -> Json.read(json, Reject.class).reason())
+                    .flatMap(json -> read(json, Reject.class))
+                    .map(Reject::reason)
                     .orElse(null);
         }
         ClassList list = mask == null
@@ -73,7 +86,7 @@ final class Gatherer implements AutoCloseable {
                 .split(",", -1));
         Function<String, Supplier<Optional<byte[]>>> extra =
                 topic -> once(() -> extras.contains(topic.substring(topic.lastIndexOf('.') + 1))
-                        ? follower(topic, partition).outputFor(offset, record.timestamp())
+                        ? cursor(topic, partition).outputFor(offset, record.timestamp())
                         : Optional.empty());
         return new Result(
                 timings,
@@ -82,13 +95,35 @@ final class Gatherer implements AutoCloseable {
                 record.timestamp(),
                 topicId,
                 mask,
-                once(() -> follower(topics.frames(), partition)
-                        .at(offset)
-                        .map(file -> ImageCodec.toEightBitPng(file, bitDepth(record)))),
+                once(() -> image(record, timings)),
                 extra.apply(topics.confidence()),
                 extra.apply(topics.trace()),
                 list,
                 reason);
+    }
+
+    private Optional<byte[]> image(ConsumerRecord<byte[], byte[]> record, Timings timings) {
+        Optional<byte[]> file = cursor(topics.frames(), record.partition()).at(timings.sourceOffset());
+        if (file.isEmpty()) {
+            losses.add(
+                    Losses.Cause.IMAGE_EXPIRED,
+                    describe(timings) + ": retention deleted its image, so it has a mask but no overlay");
+        }
+        return file.map(bytes -> ImageCodec.toEightBitPng(bytes, bitDepth(record)));
+    }
+
+    private static String describe(Timings timings) {
+        return "camera " + timings.camera() + ", frame " + timings.frame();
+    }
+
+    /** Any program may publish to these topics, and one bad record must not stop the sink. */
+    private static <T> Optional<T> read(byte[] json, Class<T> type) {
+        try {
+            return Optional.of(Json.read(json, type));
+        } catch (IllegalArgumentException e) {
+            LOG.warn("a record is passed over: {}", e.getMessage());
+            return Optional.empty();
+        }
     }
 
     /** The depth at which the processor read a 16-bit frame. Results that lack the header were read at 16 bits. */
@@ -97,7 +132,7 @@ final class Gatherer implements AutoCloseable {
         return new BitDepth(bits != null && BitDepth.isValid(bits) ? bits.intValue() : BitDepth.MAX_BITS);
     }
 
-    /** Several outputs may ask, and a follower only moves forward. */
+    /** Several outputs may ask, and a cursor only moves forward. */
     private static <T> Supplier<T> once(Supplier<T> fetch) {
         List<T> fetched = new ArrayList<>(1);
         return () -> {
@@ -108,9 +143,9 @@ final class Gatherer implements AutoCloseable {
         };
     }
 
-    private Follower follower(String topic, int partition) {
-        return followers.computeIfAbsent(
-                new TopicPartition(topic, partition), key -> new Follower(connection, admin, key));
+    private PartitionCursor cursor(String topic, int partition) {
+        return cursors.computeIfAbsent(
+                new TopicPartition(topic, partition), key -> new PartitionCursor(connection, offsets, key));
     }
 
     private Optional<ClassList> classesOf(String model) {
@@ -118,8 +153,8 @@ final class Gatherer implements AutoCloseable {
                 !classesByModel.containsKey(model) && System.nanoTime() - since < CLASSES_GRACE_NANOS; ) {
             for (ConsumerRecord<byte[], byte[]> record : classes.poll(Duration.ofMillis(50))) {
                 if (record.value() != null) {
-                    ClassList list = Json.read(record.value(), ClassList.class);
-                    classesByModel.put(list.model(), Optional.of(list));
+                    read(record.value(), ClassList.class)
+                            .ifPresent(list -> classesByModel.put(list.model(), Optional.of(list)));
                 }
             }
         }
@@ -128,7 +163,7 @@ final class Gatherer implements AutoCloseable {
 
     @Override
     public void close() {
-        followers.values().forEach(Follower::close);
+        cursors.values().forEach(PartitionCursor::close);
         classes.close();
     }
 }

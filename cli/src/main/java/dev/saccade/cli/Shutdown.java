@@ -6,17 +6,23 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** Lets a command wind down in order when the process is told to end. */
-final class Stop {
+final class Shutdown {
     private static final CountDownLatch REQUESTED = new CountDownLatch(1);
     private static final CountDownLatch FINISHED = new CountDownLatch(1);
     private static volatile boolean windsDown;
+    private static volatile boolean exitingNormally;
+    private static volatile int status;
 
-    private Stop() {}
+    private Shutdown() {}
 
     static void onSignals() {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             REQUESTED.countDown();
             await(FINISHED, Duration.ofSeconds(windsDown ? 45 : 0));
+            // The JVM would exit with the signal's code, which hides that frames were lost.
+            if (status != 0 && !exitingNormally) {
+                Runtime.getRuntime().halt(status);
+            }
         }));
     }
 
@@ -25,7 +31,10 @@ final class Stop {
         windsDown = true;
     }
 
-    static void finished() {
+    /** Notes that the command has ended, with this exit code. */
+    static void finished(int exitCode) {
+        exitingNormally = REQUESTED.getCount() > 0;
+        status = exitCode;
         FINISHED.countDown();
     }
 

@@ -1,0 +1,131 @@
+package dev.saccade.processor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.saccade.cli.Cluster;
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.Topics;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** The processor's own consumer and producer. The test is in this module because it needs a broker. */
+@Timeout(120)
+class KafkaClientsTest {
+    private static final FrameHeaders LIVE = new FrameHeaders(null, "", null, true, null, false);
+    private static final byte[] DOOR = "door".getBytes(UTF_8);
+
+    private final NewestFrames newest = new NewestFrames();
+    private final Losses losses = new Losses();
+
+    private CatchingUpConsumer consumer(Topics topics, String... names) throws Exception {
+        CatchingUpConsumer consumer = new CatchingUpConsumer(
+                Map.of("bootstrap.servers", Cluster.bootstrap(), "max.poll.records", 8),
+                topics.frames(),
+                newest,
+                false,
+                new ExpiredInput(topics, losses));
+        consumer.assign(
+                List.of(names).stream().map(name -> new TopicPartition(name, 0)).toList());
+        return consumer;
+    }
+
+    private static List<ConsumerRecord<byte[], byte[]>> nextBatch(CatchingUpConsumer consumer) {
+        List<ConsumerRecord<byte[], byte[]>> batch = new ArrayList<>();
+        while (batch.isEmpty()) {
+            consumer.poll(Duration.ofMillis(100)).forEach(batch::add);
+        }
+        return batch;
+    }
+
+    @Test
+    void aLiveBacklogComesInOnePollAndARecordingAtTheUsualPace() throws Exception {
+        Topics topics = Cluster.topics("catching-up");
+        Cluster.publish(topics.frames(), "door", new byte[10], FrameHeaders.NONE, 8);
+        Cluster.publish(topics.frames(), "door", new byte[10], LIVE, 100);
+        try (CatchingUpConsumer consumer = consumer(topics, topics.frames())) {
+            consumer.seekToBeginning(consumer.assignment());
+            assertThat(nextBatch(consumer)).hasSize(8);
+            assertThat(nextBatch(consumer)).hasSize(100);
+        }
+        assertThat(newest.hasSuccessor(0, DOOR, 106)).isTrue();
+        assertThat(newest.hasSuccessor(0, DOOR, 107)).isFalse();
+    }
+
+    @Test
+    void hintsAreNotTakenForNewerFrames() throws Exception {
+        Topics topics = Cluster.topics("many-hints");
+        Cluster.publish(topics.hints(), "door", "{}".getBytes(UTF_8), FrameHeaders.NONE, 500);
+        Cluster.publish(topics.frames(), "door", new byte[10], LIVE, 1);
+        try (CatchingUpConsumer consumer = consumer(topics, topics.frames(), topics.hints())) {
+            consumer.seekToBeginning(consumer.assignment());
+            int records = 0;
+            while (records < 501) {
+                records += nextBatch(consumer).size();
+            }
+        }
+        assertThat(newest.hasSuccessor(0, DOOR, 0)).isFalse();
+    }
+
+    @Test
+    void framesThatExpiredUnreadAreCountedOnce() throws Exception {
+        Topics topics = Cluster.topics("expired-input");
+        TopicPartition frames = new TopicPartition(topics.frames(), 0);
+        Cluster.publish(topics.frames(), "door", new byte[10], FrameHeaders.NONE, 7);
+        Cluster.expire(topics.frames());
+        try (CatchingUpConsumer consumer = consumer(topics, topics.frames())) {
+            assertThatThrownBy(() -> nextBatch(consumer)).isInstanceOf(NoOffsetForPartitionException.class);
+            assertThat(losses.count(Losses.Cause.EXPIRED)).isEqualTo(7);
+
+            Cluster.publish(topics.frames(), "door", new byte[10], FrameHeaders.NONE, 3);
+            Cluster.expire(topics.frames());
+            Cluster.publish(topics.frames(), "door", new byte[10], FrameHeaders.NONE, 1);
+            consumer.seek(frames, 2);
+            assertThat(nextBatch(consumer)).map(ConsumerRecord::offset).containsExactly(10L);
+            assertThat(losses.count(Losses.Cause.EXPIRED)).isEqualTo(10);
+        }
+    }
+
+    @Test
+    void workThatOutlastsTheTransactionTimeoutIsStillCommittedAndAbortedWorkIsNot() throws Exception {
+        Topics topics = Cluster.topics("slow-frames");
+        try (SendAtCommitProducer producer = new SendAtCommitProducer(Map.of(
+                "bootstrap.servers",
+                Cluster.bootstrap(),
+                "transactional.id",
+                "slow",
+                "transaction.timeout.ms",
+                2000))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            var aborted = producer.send(new ProducerRecord<>(topics.masks(), new byte[] {0}));
+            producer.abortTransaction();
+
+            producer.beginTransaction();
+            var first = producer.send(new ProducerRecord<>(topics.masks(), new byte[] {1}));
+            // The timeout, and the time until the broker next looks for transactions that are past it.
+            Thread.sleep(5000);
+            var second = producer.send(new ProducerRecord<>(topics.masks(), new byte[] {2}));
+            producer.flush();
+            producer.commitTransaction();
+            assertThat(aborted).isNotDone();
+            assertThat(second.get().offset()).isEqualTo(first.get().offset() + 1);
+        }
+        while (Cluster.read(Cluster.bootstrap(), topics.masks()).isEmpty()) {
+            Thread.sleep(50);
+        }
+        assertThat(Cluster.read(Cluster.bootstrap(), topics.masks()))
+                .map(record -> (int) record.value()[0])
+                .containsExactly(1, 2);
+    }
+}

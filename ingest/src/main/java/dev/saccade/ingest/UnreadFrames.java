@@ -1,0 +1,99 @@
+package dev.saccade.ingest;
+
+import dev.saccade.protocol.Losses;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.IntFunction;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One recording's frames that are published and not yet read. Publishing waits while there are too many, so that
+ * retention by size deletes none of them. Retention by time still can, if a reader stays away; those are reported.
+ */
+final class UnreadFrames {
+    private static final Logger LOG = LoggerFactory.getLogger(UnreadFrames.class);
+    /** Asking the broker costs CPU, so several frames are let through at a time. */
+    private static final Duration PAUSE = Duration.ofMillis(200);
+    /** The usual wait is a few frames; one this long means that a reader has stopped. */
+    private static final long WARN_AFTER_NANOS = Duration.ofSeconds(20).toNanos();
+
+    private final IntFunction<ConsumerProgress.Position> progress;
+    private final int maxFrames;
+    private final long maxBytes;
+    private final Losses losses;
+    private final Pacer pacer;
+    private final Deque<Sent> unread = new ArrayDeque<>();
+    private long bytes;
+
+    private record Sent(int partition, long offset, int bytes) {}
+
+    /** {@code progress} says where the readers of a partition are. */
+    UnreadFrames(
+            IntFunction<ConsumerProgress.Position> progress, int maxFrames, long maxBytes, Losses losses, Pacer pacer) {
+        this.progress = progress;
+        this.maxFrames = maxFrames;
+        this.maxBytes = maxBytes;
+        this.losses = losses;
+        this.pacer = pacer;
+    }
+
+    void add(int partition, long offset, int size) {
+        unread.add(new Sent(partition, offset, size));
+        bytes += size;
+    }
+
+    /** Waits until another frame may be sent, or the thread is interrupted. */
+    void awaitRoom() {
+        long since = pacer.nanos();
+        boolean warned = false;
+        while (isFull() && !Thread.currentThread().isInterrupted()) {
+            int partition = unread.element().partition();
+            ConsumerProgress.Position position = progress.apply(partition);
+            removeBelow(partition, position.nextOffset());
+            int expired = removeBelow(partition, position.startOffset());
+            if (expired > 0) {
+                losses.expired(
+                        expired,
+                        "retention deleted them from partition " + partition + " before " + position.slowestGroup()
+                                + " read them");
+                // If the reader is still away, more frames would only be lost in their turn.
+                awaitReaders(partition);
+            } else if (isFull()) {
+                if (!warned && pacer.nanos() - since > WARN_AFTER_NANOS) {
+                    warned = true;
+                    LOG.warn("{} frames are waiting for {}; is it running?", unread.size(), position.slowestGroup());
+                }
+                pacer.sleep(PAUSE);
+            }
+        }
+    }
+
+    private void awaitReaders(int partition) {
+        for (boolean warned = false; !Thread.currentThread().isInterrupted(); warned = true, pacer.sleep(PAUSE)) {
+            ConsumerProgress.Position position = progress.apply(partition);
+            if (position.running()) {
+                return;
+            } else if (!warned) {
+                LOG.warn("the rest of the recording waits until the processor and every sink are running again");
+            }
+        }
+    }
+
+    /** Removes the oldest frames, for as long as they are on this partition and before this offset, and counts them. */
+    private int removeBelow(int partition, long offset) {
+        int removed = 0;
+        while (!unread.isEmpty()
+                && unread.element().partition() == partition
+                && unread.element().offset() < offset) {
+            bytes -= unread.remove().bytes();
+            removed++;
+        }
+        return removed;
+    }
+
+    private boolean isFull() {
+        return unread.size() >= maxFrames || bytes >= maxBytes;
+    }
+}

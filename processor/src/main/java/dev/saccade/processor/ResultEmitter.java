@@ -1,0 +1,187 @@
+package dev.saccade.processor;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saccade.engine.Insight;
+import dev.saccade.engine.Segmentation;
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.model.ModelInfo;
+import dev.saccade.engine.probe.Budget;
+import dev.saccade.media.BitDepth;
+import dev.saccade.protocol.ClassList;
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HintRecord;
+import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.Reject;
+import dev.saccade.protocol.Timings;
+import dev.saccade.protocol.Trace;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes the outputs for one frame. Each repeats the frame's headers and says where the frame is. */
+final class ResultEmitter {
+    private final TopologyResources resources;
+    private final ProcessorContext<byte[], byte[]> context;
+    private final RecordMetadata source;
+    private final long publishedMs;
+    private final String camera;
+    private final FrameHeaders headers;
+    /** The optional outputs that this frame has, as its timings record lists them. */
+    private final List<String> extras = new ArrayList<>();
+    /** All of a frame's outputs share a timestamp, which tells the sink where to look for the mask. */
+    private long nowMs;
+
+    private int bitDepth = BitDepth.UNKNOWN;
+
+    /** For the record that the context is on, whose headers must by now have a frame number. */
+    ResultEmitter(
+            TopologyResources resources,
+            ProcessorContext<byte[], byte[]> context,
+            long publishedMs,
+            String camera,
+            FrameHeaders headers) {
+        this.resources = resources;
+        this.context = context;
+        this.publishedMs = publishedMs;
+        this.camera = camera;
+        this.headers = headers;
+        source = context.recordMetadata().orElseThrow();
+    }
+
+    void classes() {
+        ModelInfo model = resources.segmenters().model();
+        send(resources.topics().classes(), Json.write(new ClassList(model.id(), model.classes(), model.colours())));
+    }
+
+    /** Publishes a mask and what goes with it; or rejects the frame, if the mask is too large for its topic. */
+    void segmented(Segmentation result, int bitDepth, @Nullable Insight insight) {
+        Optional<String> refusal = resources.limits().refusal(resources.topics().masks(), result.maskPng());
+        if (refusal.isPresent()) {
+            String reason = "the mask " + refusal.orElseThrow();
+            countTooLarge(reason);
+            rejected(reason);
+            return;
+        }
+        this.bitDepth = bitDepth;
+        send(resources.topics().masks(), result.maskPng());
+        if (result.confidencePng() != null) {
+            sendExtra("confidence", resources.topics().confidence(), result.confidencePng());
+        }
+        if (insight != null) {
+            sendExtra("trace", resources.topics().trace(), Json.write(trace(insight)));
+        }
+        timings(Timings.Status.SEGMENTED, result);
+    }
+
+    private void sendExtra(String name, String topic, byte[] value) {
+        Optional<String> refusal = resources.limits().refusal(topic, value);
+        if (refusal.isPresent()) {
+            countTooLarge("the " + name + " " + refusal.orElseThrow());
+        } else {
+            send(topic, value);
+            extras.add(name);
+        }
+    }
+
+    private void countTooLarge(String reason) {
+        resources
+                .losses()
+                .add(Losses.Cause.TOO_LARGE, "camera " + camera + ", frame " + headers.frame() + ": " + reason);
+    }
+
+    private static Trace trace(Insight insight) {
+        float width = insight.grid().width();
+        float height = insight.grid().height();
+        Box question = insight.question();
+        return new Trace(
+                insight.looks().stream()
+                        .map(box -> List.of(
+                                box.left() / width, box.top() / height, box.width() / width, box.height() / height))
+                        .toList(),
+                insight.regionsPng(),
+                insight.confidencePng(),
+                insight.agePng(),
+                question == null ? null : List.of((question.left() + 0.5f) / width, (question.top() + 0.5f) / height),
+                insight.hints().stream()
+                        .map(hint -> new HintRecord(hint.id(), null, hint.x(), hint.y(), hint.label(), false))
+                        .toList());
+    }
+
+    void skipped() {
+        timings(Timings.Status.SKIPPED, null);
+    }
+
+    void rejected(@Nullable String reason) {
+        send(resources.topics().rejects(), Json.write(reject(camera, reason, source)));
+        timings(Timings.Status.REJECTED, null);
+    }
+
+    /** A reason may quote its record, so it is cut to a length that every topic takes. */
+    static Reject reject(String camera, @Nullable String reason, RecordMetadata source) {
+        String text = String.valueOf(reason);
+        return new Reject(
+                camera,
+                text.substring(0, Math.min(text.length(), 1000)),
+                source.topic(),
+                source.partition(),
+                source.offset());
+    }
+
+    private void timings(Timings.Status status, @Nullable Segmentation result) {
+        Budget budget = resources.settings().budgetOf(camera);
+        Map<String, Double> stages = new LinkedHashMap<>();
+        if (result != null) {
+            result.stagesMs().forEach((stage, ms) -> stages.put(stage.name().toLowerCase(Locale.ROOT), rounded(ms)));
+        }
+        Timings timings = new Timings(
+                camera,
+                Objects.requireNonNull(headers.frame()),
+                status,
+                source.partition(),
+                source.offset(),
+                budget.toString(),
+                budget instanceof Budget.Time time ? time.milliseconds() : null,
+                result == null ? 0 : rounded(result.totalMs()),
+                (double) Math.max(0, now() - publishedMs),
+                result == null ? 0 : rounded(result.observed()),
+                result == null ? 0 : result.samples(),
+                result == null ? 0 : result.polishSteps(),
+                stages);
+        send(resources.topics().timings(), Json.write(timings));
+        resources.listener().accept(timings);
+    }
+
+    private static double rounded(double value) {
+        return Math.round(value * 1000) / 1000.0;
+    }
+
+    private long now() {
+        if (nowMs == 0) {
+            nowMs = resources.clock().millis();
+        }
+        return nowMs;
+    }
+
+    private void send(String topic, byte[] value) {
+        Headers all = headers.write();
+        FrameHeaders.put(all, FrameHeaders.SOURCE_PARTITION, source.partition());
+        FrameHeaders.put(all, FrameHeaders.SOURCE_OFFSET, source.offset());
+        FrameHeaders.put(all, FrameHeaders.MODEL, resources.segmenters().model().id());
+        FrameHeaders.put(all, FrameHeaders.BIT_DEPTH, bitDepth == BitDepth.UNKNOWN ? null : bitDepth);
+        if (topic.equals(resources.topics().timings()) && !extras.isEmpty()) {
+            FrameHeaders.put(all, Trace.EXTRAS, String.join(",", extras));
+        }
+        context.forward(new Record<>(camera.getBytes(UTF_8), value, now(), all), topic);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.saccade.processor;
+
+import dev.saccade.engine.Segmenter;
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.model.ModelInfo;
+import dev.saccade.engine.model.Network;
+import java.util.List;
+import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.LinkedBlockingDeque;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.common.errors.InterruptException;
+
+/**
+ * As many segmenters as there are stream threads, all on one loaded model. A thread borrows one for each frame, since
+ * Kafka Streams may replace its threads.
+ */
+public final class SegmenterPool implements AutoCloseable {
+    private final ModelInfo model;
+    private final List<Segmenter> all;
+    private final BlockingDeque<Segmenter> idle;
+
+    /** Makes the segmenters. The network stays the caller's. */
+    public SegmenterPool(Network network, Settings settings, int count) {
+        model = network.info();
+        all = Stream.generate(() -> new Segmenter(network, settings))
+                .limit(count)
+                .toList();
+        idle = new LinkedBlockingDeque<>(all);
+    }
+
+    /** Warms every segmenter up, which takes a second or two each, and returns the pool. */
+    public SegmenterPool warmedUp() {
+        all.forEach(Segmenter::warmUp);
+        return this;
+    }
+
+    ModelInfo model() {
+        return model;
+    }
+
+    int size() {
+        return all.size();
+    }
+
+    /** Runs some work on a segmenter that no other thread is using. */
+    void borrow(Consumer<Segmenter> work) {
+        Segmenter segmenter;
+        try {
+            segmenter = idle.takeFirst();
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+        try {
+            work.accept(segmenter);
+        } finally {
+            idle.addFirst(segmenter);
+        }
+    }
+
+    @Override
+    public void close() {
+        all.forEach(Segmenter::close);
+    }
+}

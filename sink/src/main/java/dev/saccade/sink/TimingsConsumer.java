@@ -1,0 +1,206 @@
+package dev.saccade.sink;
+
+import dev.saccade.protocol.ClusterException;
+import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.ExpiredOffsets;
+import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.Offsets;
+import dev.saccade.protocol.Topics;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A sink's place in the timings topic, which has one record for every frame. Beside that topic's offsets it commits the
+ * frames topic's: they tell an ingest not to run too far ahead, and a restarted sink what it has missed. It is for one
+ * thread, but for {@link #isReady} and {@link #hasReached}.
+ */
+final class TimingsConsumer implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(TimingsConsumer.class);
+    private static final long GAP_CHECK_INTERVAL_NANOS = Duration.ofSeconds(2).toNanos();
+
+    private final Consumer<byte[], byte[]> consumer;
+    private final Offsets offsets;
+    private final Topics topics;
+    private final boolean fromNow;
+    private final GapDetector gaps;
+    /** By partition, the offset of the first timings record that the sink has not handled. */
+    private final Map<Integer, Long> next = new HashMap<>();
+
+    private long checkedNanos;
+    private volatile boolean ready;
+
+    /** {@code fromNow} says whether a new group starts at the topic's end and not its beginning. */
+    TimingsConsumer(
+            Connection connection, Offsets offsets, Topics topics, String group, boolean fromNow, Losses losses) {
+        this.offsets = offsets;
+        this.topics = topics;
+        this.fromNow = fromNow;
+        gaps = new GapDetector(topics.frames(), losses);
+        Map<String, Object> settings = new HashMap<>();
+        settings.put(ConsumerConfig.GROUP_ID_CONFIG, group);
+        // A fixed member id lets a restart replace a killed sink without waiting for its session to lapse.
+        settings.put(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG, "sink");
+        settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 15_000);
+        settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 32);
+        // A poll must throw where it would pass over deleted records.
+        settings.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+        consumer = connection.consumer(settings);
+        consumer.subscribe(List.of(topics.timings()));
+    }
+
+    /** The next records, each of which the caller must pass to {@link #handled} before it polls again. */
+    List<ConsumerRecord<byte[], byte[]>> poll() {
+        List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
+        try {
+            if (!ready && !consumer.assignment().isEmpty()) {
+                start();
+            } else if (ready && System.nanoTime() - checkedNanos > GAP_CHECK_INTERVAL_NANOS) {
+                checkForGapsAtEnd();
+            }
+            consumer.poll(Duration.ofMillis(ready ? 100 : 10)).forEach(records::add);
+            if (!ready) {
+                // These came with the assignment, before the start was fixed.
+                records.forEach(record -> next.putIfAbsent(record.partition(), record.offset()));
+                records.clear();
+            }
+        } catch (NoOffsetForPartitionException e) {
+            e.partitions().forEach(this::seekUncommitted);
+        } catch (OffsetOutOfRangeException e) {
+            e.partitions().forEach(partition -> next.remove(partition.partition()));
+            ExpiredOffsets.skip(consumer, e)
+                    .forEach(gap -> gaps.onTimingsExpired(gap.partition().partition()));
+        } catch (TimeoutException e) {
+            LOG.debug("the broker is away", e);
+        }
+        // After a rebalance the consumer goes back to the last commit, which may be behind what has been handled.
+        records.removeIf(record -> record.offset() < next.getOrDefault(record.partition(), 0L));
+        return records;
+    }
+
+    private void seekUncommitted(TopicPartition partition) {
+        Long known = next.get(partition.partition());
+        if (known != null) {
+            consumer.seek(partition, known);
+        } else if (fromNow) {
+            consumer.seekToEnd(List.of(partition));
+        } else {
+            consumer.seekToBeginning(List.of(partition));
+        }
+    }
+
+    /** Fixes where each partition starts, so that nothing published from now on can be missed in silence. */
+    private void start() {
+        for (TopicPartition partition : consumer.assignment()) {
+            next.putIfAbsent(partition.partition(), consumer.position(partition));
+            consumer.seek(partition, next.getOrDefault(partition.partition(), 0L));
+        }
+        consumer.committed(Set.copyOf(framesPartitions())).forEach((partition, committed) -> {
+            if (committed != null) {
+                gaps.resume(partition.partition(), committed.offset());
+            }
+        });
+        checkForGapsAtEnd();
+        ready = true;
+    }
+
+    private List<TopicPartition> framesPartitions() {
+        return consumer.assignment().stream().map(this::framesOf).toList();
+    }
+
+    private TopicPartition framesOf(TopicPartition timings) {
+        return new TopicPartition(topics.frames(), timings.partition());
+    }
+
+    /** The three questions are in this order so that a frame being segmented meanwhile is not taken for lost. */
+    private void checkForGapsAtEnd() {
+        checkedNanos = System.nanoTime();
+        try {
+            Map<TopicPartition, Long> starts = offsets.starts(framesPartitions());
+            Map<TopicPartition, Long> processed = offsets.committed(topics.processorGroup(), framesPartitions());
+            offsets.ends(consumer.assignment()).forEach((partition, end) -> {
+                long position = consumer.position(partition);
+                next.merge(partition.partition(), position, Math::max);
+                if (position >= end) {
+                    TopicPartition frames = framesOf(partition);
+                    gaps.onCaughtUp(
+                            partition.partition(), processed.getOrDefault(frames, 0L), starts.getOrDefault(frames, 0L));
+                }
+            });
+        } catch (ClusterException e) {
+            LOG.debug("could not look for gaps; the next result will show any", e);
+        }
+    }
+
+    /** Notes that a record, which is about the frame at an offset, has been given to the outputs. */
+    void handled(ConsumerRecord<byte[], byte[]> record, long frameOffset) {
+        TopicPartition frames = new TopicPartition(topics.frames(), record.partition());
+        gaps.onResult(record.partition(), frameOffset, () -> framesStart(frames));
+        passedOver(record);
+    }
+
+    private long framesStart(TopicPartition frames) {
+        while (true) {
+            try {
+                return consumer.beginningOffsets(List.of(frames)).getOrDefault(frames, 0L);
+            } catch (TimeoutException e) {
+                LOG.debug("the broker is away", e);
+            }
+        }
+    }
+
+    /** Notes that a record was of no use. */
+    void passedOver(ConsumerRecord<byte[], byte[]> record) {
+        next.put(record.partition(), record.offset() + 1);
+    }
+
+    /** Commits what has been handled, without waiting. */
+    void commitAsync() {
+        consumer.commitAsync(toCommit(), (committed, error) -> LOG.trace("committed {}", committed, error));
+    }
+
+    void commitSync() {
+        consumer.commitSync(toCommit(), Duration.ofSeconds(3));
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> toCommit() {
+        Map<TopicPartition, OffsetAndMetadata> all = new HashMap<>();
+        next.forEach((partition, offset) ->
+                all.put(new TopicPartition(topics.timings(), partition), new OffsetAndMetadata(offset)));
+        gaps.nextOffsets()
+                .forEach((partition, offset) ->
+                        all.put(new TopicPartition(topics.frames(), partition), new OffsetAndMetadata(offset)));
+        return all;
+    }
+
+    boolean isReady() {
+        return ready;
+    }
+
+    /** Whether every frame up to these offsets, by partition, has been handled or reported lost. */
+    boolean hasReached(Map<Integer, Long> frameOffsets) {
+        Map<Integer, Long> reached = gaps.nextOffsets();
+        return frameOffsets.entrySet().stream()
+                .allMatch(last -> reached.getOrDefault(last.getKey(), 0L) > last.getValue());
+    }
+
+    @Override
+    public void close() {
+        consumer.close(CloseOptions.timeout(Duration.ofSeconds(2))
+                .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
+    }
+}
