@@ -1,0 +1,124 @@
+"""Compares the topics and the sink's files after a crash campaign with what they should hold."""
+
+import hashlib
+import json
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from confluent_kafka import OFFSET_BEGINNING, Consumer, KafkaError, TopicPartition
+
+# A frame's partition and offset.
+Place = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Record:
+    """A frame or an output. The place is that of the frame."""
+
+    place: Place
+    camera: str
+    run: str
+    frame: int
+    digest: bytes
+
+
+def digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()
+
+
+def lines_written(out: Path, camera: str) -> int:
+    """About how many results the sink has written for a camera, from the sizes of its files."""
+    bytes_a_line = 400
+    return sum(file.stat().st_size for file in out.glob(f"{camera}*/timings.jsonl")) // bytes_a_line
+
+
+def read(bootstrap: str, topic: str) -> tuple[list[Record], int]:
+    """A topic's committed records, and how many partitions an open transaction cuts short."""
+    settings = {"bootstrap.servers": bootstrap, "group.id": "check", "enable.auto.commit": False}
+    everything = Consumer(settings | {"isolation.level": "read_uncommitted"})
+    consumer = Consumer(
+        settings | {"isolation.level": "read_committed", "enable.partition.eof": True}
+    )
+    numbers = list(consumer.list_topics(topic, timeout=60).topics[topic].partitions)
+    ends = {n: everything.get_watermark_offsets(TopicPartition(topic, n), 60)[1] for n in numbers}
+    everything.close()
+    consumer.assign([TopicPartition(topic, number, OFFSET_BEGINNING) for number in numbers])
+    records = []
+    deadline = time.monotonic() + 60
+    while ends and time.monotonic() < deadline:
+        message = consumer.poll(1)
+        if message is None:
+            continue
+        partition, offset = message.partition() or 0, message.offset() or 0
+        if error := message.error():
+            if error.code() == KafkaError._PARTITION_EOF and offset >= ends.get(partition, 0):
+                ends.pop(partition, None)
+            continue
+        deadline = time.monotonic() + 60
+        headers = {
+            name: value.decode()
+            for name, value in dict(message.headers() or []).items()
+            if isinstance(value, bytes)
+        }
+        place = (partition, int(headers.get("source-offset", offset)))
+        camera = (message.key() or b"").decode()
+        value = digest(message.value() or b"")
+        records.append(Record(place, camera, headers["run"], int(headers["frame"]), value))
+    consumer.close()
+    return records, len(ends)
+
+
+def compare(name: str, wanted: list[Place], found: list[Place]) -> dict[str, int]:
+    expected, actual = Counter(wanted), Counter(found)
+    return {
+        f"{name} missing": (expected - actual).total(),
+        f"{name} doubled": (actual - expected).total(),
+    }
+
+
+def out_of_order(records: list[Record]) -> int:
+    """Counts the places where a play's frame numbers do not go 0, 1, 2 and so on."""
+    plays = defaultdict(list)
+    for record in records:
+        plays[record.camera, record.run].append(record.frame)
+    return sum(b != a + 1 for frames in plays.values() for a, b in pairwise([-1, *frames]))
+
+
+def read_files(out: Path) -> list[tuple[Place, bytes]]:
+    """The place of each line of the sink's timings, with the digest of its mask file."""
+    written = []
+    for timings in out.glob("*/timings.jsonl"):
+        for line in map(json.loads, timings.read_text().splitlines()):
+            mask = timings.parent / "masks" / f"{line['frame']:06}.png"
+            place = (line["source_partition"], line["source_offset"])
+            written.append((place, digest(mask.read_bytes()) if mask.exists() else b""))
+    return written
+
+
+def check(bootstrap: str, out: Path) -> tuple[dict[str, int], dict[str, int]]:
+    """Returns how much was checked, and the count of each kind of error."""
+    topics = {name: read(bootstrap, f"saccade.{name}") for name in ("frames", "timings", "masks")}
+    frames, timings, masks = (records for records, _ in topics.values())
+    places = [frame.place for frame in frames]
+    # Each camera's first play was undisturbed, and is first on its partition.
+    first_play: dict[tuple[str, int], bytes] = {}
+    for mask in masks:
+        first_play.setdefault((mask.camera, mask.frame), mask.digest)
+    expected = {frame.place: first_play.get((frame.camera, frame.frame)) for frame in frames}
+    files = read_files(out)
+    errors = {
+        "partitions held up by an open transaction": sum(held for _, held in topics.values()),
+        "frames doubled, missing or out of order within a play": out_of_order(frames),
+        **compare("timings records", places, [record.place for record in timings]),
+        "timings records out of order": out_of_order(timings),
+        **compare("mask records", places, [record.place for record in masks]),
+        "mask records unlike the undisturbed play's": sum(
+            mask.digest != expected.get(mask.place) for mask in masks
+        ),
+        **compare("lines of timings.jsonl", places, [place for place, _ in files]),
+        "mask files missing or wrong": sum(found != expected.get(place) for place, found in files),
+    }
+    return {"frames published": len(frames)}, errors
