@@ -22,6 +22,7 @@
     <module>media</module>
     <module>engine</module>
     <module>protocol</module>
+    <module>net</module>
     <module>ros</module>
     <module>ingest</module>
     <module>processor</module>
@@ -143,6 +144,11 @@
         <groupId>org.apache.commons</groupId>
         <artifactId>commons-compress</artifactId>
         <version>1.28.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.httpcomponents.client5</groupId>
+        <artifactId>httpclient5</artifactId>
+        <version>5.6.5</version>
       </dependency>
       <dependency>
         <groupId>com.microsoft.playwright</groupId>
