@@ -14,6 +14,15 @@
   <dependencies>
     <dependency>
       <groupId>dev.saccade</groupId>
+      <artifactId>saccade-net</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.saccade</groupId>
       <artifactId>saccade-protocol</artifactId>
       <version>${project.version}</version>
     </dependency>
@@ -42,4 +51,16 @@
       <classifier>${native.platform}</classifier>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The tests resolve names from this file alone, and never ask DNS. -->
+          <argLine>-Djdk.net.hosts.file="${project.basedir}/src/test/resources/hosts"</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -13,6 +13,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.saccade</groupId>
+      <artifactId>saccade-net</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
     </dependency>

@@ -101,13 +101,18 @@ public final class Main {
         command.setDefaultValueProvider(new Defaults(command.getCommandSpec(), args, environment));
         command.setExecutionStrategy(parsed -> {
             configureLogs(main.verbose);
+            try {
+                Secrets.refuseMisplacedAddresses(parsed);
+            } catch (IllegalArgumentException e) {
+                return report(e, false, err);
+            }
             return new CommandLine.RunLast().execute(parsed);
         });
         command.setParameterExceptionHandler((error, ignored) -> {
             if (args.length == 0) {
                 command.usage(err);
             } else {
-                err.println(oneLine(error.getMessage() + "; see `"
+                err.println(oneLine(Secrets.describe(error, command, args) + "; see `"
                         + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`"));
             }
             return MISTAKE;
@@ -150,12 +155,8 @@ public final class Main {
                 : String.valueOf(error == null ? null : error.getMessage());
     }
 
-    /** A message may quote an argument, and so a camera's address; all but its scheme is taken out if it could hold a password. */
     static String oneLine(@Nullable String message) {
-        return "saccade: "
-                + String.valueOf(message)
-                        .replaceAll("\\s*\\R\\s*", " ")
-                        .replaceAll("(?i)\\b((?:rtsps?|https?)://)\\S*[@?=]\\S*", "$1...");
+        return "saccade: " + String.valueOf(message).replaceAll("\\s*\\R\\s*", " ");
     }
 
     private static void configureLogs(boolean verbose) {

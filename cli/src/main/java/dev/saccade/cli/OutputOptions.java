@@ -1,5 +1,6 @@
 package dev.saccade.cli;
 
+import dev.saccade.net.Trust;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Topics;
 import dev.saccade.ros.Rosbridge;
@@ -44,9 +45,19 @@ final class OutputOptions {
     @Nullable
     Path mcap;
 
-    @Option(names = "--rosbridge", paramLabel = "ws://HOST:PORT", description = "Also publish the results to a robot.")
+    @Option(
+            names = "--rosbridge",
+            paramLabel = "ws://HOST:PORT",
+            showDefaultValue = CommandLine.Help.Visibility.NEVER,
+            description = "Also publish the results to a robot.")
     @Nullable
     String rosbridge;
+
+    @Option(
+            names = "--rosbridge-cert",
+            paramLabel = "FILE",
+            description = "A certificate to trust for --rosbridge wss://: the robot's own, or its authority's.")
+    List<Path> rosbridgeCertificates = new ArrayList<>();
 
     @Option(names = "--no-viewer", description = "Serve no web page.")
     boolean noViewer;
@@ -94,7 +105,8 @@ final class OutputOptions {
             outputs.add(new McapOutput(mcap, summary::wroteTo));
         }
         if (rosbridge != null) {
-            outputs.add(new RosbridgeOutput(Rosbridge.address(rosbridge)));
+            outputs.add(new RosbridgeOutput(
+                    Rosbridge.address(rosbridge), Trust.of(rosbridgeCertificates, "--rosbridge-cert")));
         }
         outputs.add(summary);
         if (noViewer) {

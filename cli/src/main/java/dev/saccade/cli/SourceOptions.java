@@ -2,6 +2,8 @@ package dev.saccade.cli;
 
 import dev.saccade.ingest.Source;
 import dev.saccade.ingest.Sources;
+import dev.saccade.net.Trust;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +13,7 @@ import picocli.CommandLine.Option;
 /** How sources are read. */
 final class SourceOptions {
     static final String KINDS =
-            "A video file, a folder of images, an MCAP file or rosbag2 folder, an rtsp:// or http:// camera, ws:// for rosbridge, camera:N for a local one, or builtin:drive. Several are several cameras.";
+            "A video file, a folder of images, an MCAP file or rosbag2 folder, an rtsp(s):// or http(s):// camera or recording, ws:// for rosbridge, camera:N for a local one, or builtin:drive. Several are several cameras.";
 
     @Option(
             names = "--camera",
@@ -35,7 +37,10 @@ final class SourceOptions {
             description = "Play recordings at their own speed, like cameras; frames may then be skipped.")
     boolean live;
 
-    @Option(names = "--fps", paramLabel = "RATE", description = "The frame rate of a folder of images.")
+    @Option(
+            names = "--fps",
+            paramLabel = "RATE",
+            description = "The frame rate of a folder of images, and how often a snapshot address is polled.")
     double fps = 15;
 
     @Option(
@@ -48,6 +53,13 @@ final class SourceOptions {
     @Option(names = "--rtsp-udp", description = "Take RTSP over UDP and not TCP.")
     boolean udp;
 
+    @Option(
+            names = "--source-cert",
+            paramLabel = "FILE",
+            description =
+                    "A certificate to trust for https://, rtsps:// and wss:// sources: a camera's own, whatever name it holds, or an authority's.")
+    List<Path> certificates = new ArrayList<>();
+
     List<Source> open(List<String> names, boolean verbose) {
         mostFrames();
         Converters.within("--source-timeout, in ms,", timeout.toMillis(), 100, 3_600_000);
@@ -58,6 +70,7 @@ final class SourceOptions {
                         Converters.within("--fps", fps, 0.001, 1000),
                         timeout,
                         udp ? "udp" : "tcp",
+                        Trust.of(certificates, "--source-cert"),
                         verbose)
                 .open(names);
     }

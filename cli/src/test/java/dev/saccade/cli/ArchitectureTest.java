@@ -22,12 +22,13 @@ class ArchitectureTest {
         "scene, javax.imageio",
         "inference, jdk.incubator.vector",
         "protocol, org.apache.kafka.clients org.apache.kafka.common com.fasterxml",
-        "ros, com.fasterxml com.github.luben org.apache.commons.compress",
+        "net, javax.net.ssl",
+        "ros, dev.saccade.net com.fasterxml com.github.luben org.apache.commons.compress",
         "media, org.bytedeco",
         "engine, dev.saccade.media dev.saccade.inference dev.saccade.scene org.bytedeco.opencv org.bytedeco.javacpp ai.onnxruntime org.ejml com.fasterxml javax.imageio",
-        "ingest, dev.saccade.media dev.saccade.protocol dev.saccade.ros dev.saccade.scene org.bytedeco org.apache.kafka.clients org.apache.kafka.common",
+        "ingest, dev.saccade.net org.apache.hc javax.net.ssl javax.crypto dev.saccade.media dev.saccade.protocol dev.saccade.ros dev.saccade.scene org.bytedeco org.apache.kafka.clients org.apache.kafka.common",
         "processor, dev.saccade.media dev.saccade.protocol dev.saccade.engine org.apache.kafka org.rocksdb",
-        "sink, dev.saccade.media dev.saccade.protocol dev.saccade.ros org.bytedeco org.apache.kafka.clients org.apache.kafka.common com.sun.net.httpserver",
+        "sink, dev.saccade.net dev.saccade.media dev.saccade.protocol dev.saccade.ros org.bytedeco org.apache.kafka.clients org.apache.kafka.common com.sun.net.httpserver",
         "bench, dev.saccade.media dev.saccade.engine dev.saccade.inference org.ejml javax.imageio"
     })
     void aModuleUsesOnlyWhatItMay(String module, String allowed) {

@@ -12,10 +12,13 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.imageio.ImageIO;
@@ -128,6 +131,102 @@ class LiveCameraTest {
             ingest.terminate();
             assertThat(ingest.log()).contains("is sending frames").doesNotContain("hunter2");
         }
+    }
+
+    @Test
+    void passwordsLogInAsTypedOverRtspAndOverTlsWithTheCamerasOwnCertificate() throws Exception {
+        Needs.run(
+                Needs.program("sh"),
+                "-c",
+                "cd \"$0\" && \"$1\" req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=factory"
+                        + " -keyout key.pem -out camera.pem 2>/dev/null",
+                folder,
+                Needs.program("openssl"));
+        int port = Addresses.free(0);
+        int tlsPort = Addresses.free(0);
+        // No colon, since MediaMTX cannot read a Basic login that has a second one.
+        String password = "hunter2@a#b/c?d e%41";
+        String hash = Base64.getEncoder()
+                .encodeToString(MessageDigest.getInstance("SHA-256").digest(password.getBytes(UTF_8)));
+        Files.writeString(folder.resolve("mediamtx.yml"), """
+                rtspAddress: 127.0.0.1:%d
+                rtspsAddress: 127.0.0.1:%d
+                rtspEncryption: optional
+                rtspServerKey: key.pem
+                rtspServerCert: camera.pem
+                rtspTransports: [tcp]
+                rtmp: false
+                hls: false
+                webrtc: false
+                srt: false
+                authInternalUsers:
+                  - {user: me, pass: hunter2, permissions: [{action: publish}]}
+                  - {user: you, pass: "sha256:%s", permissions: [{action: read}]}
+                paths:
+                  door:
+                  empty:
+                """.formatted(port, tlsPort, hash));
+        start(Needs.program("mediamtx"));
+        Needs.eventually("MediaMTX", () -> listens(port));
+        publish(port);
+        String encoded = URLEncoder.encode(password, UTF_8).replace("+", "%20");
+        try (Service ingest = new Service(
+                folder,
+                "ingest",
+                "rtsp://you:" + password + "@127.0.0.1:" + port + "/door",
+                "rtsps://you:" + encoded + "@127.0.0.1:" + tlsPort + "/door",
+                "rtsps://you:hunter2@127.0.0.1:" + tlsPort + "/door",
+                "rtsp://you:" + encoded + "@127.0.0.1:" + port + "/empty",
+                "--camera=typed",
+                "--camera=tls",
+                "--camera=wrong",
+                "--camera=empty",
+                "--source-cert",
+                folder.resolve("camera.pem"),
+                "--source-timeout=20s",
+                "--bootstrap",
+                Cluster.bootstrap(),
+                "--prefix",
+                "login",
+                "--verbose")) {
+            Needs.eventually("frames", () -> frames("login", "typed") > 5 && frames("login", "tls") > 5);
+            ingest.await("camera wrong: the login was refused");
+            ingest.await("camera empty: not found");
+            ingest.terminate();
+            assertThat(ingest.log()).doesNotContain("hunter2", "you:", "/door");
+        }
+    }
+
+    @Test
+    void aSnapshotAddressIsPolledQuietlyAndAnOutageGetsOneWarning() throws Exception {
+        ByteArrayOutputStream jpeg = new ByteArrayOutputStream();
+        ImageIO.write(new BufferedImage(64, 48, BufferedImage.TYPE_INT_RGB), "jpg", jpeg);
+        AtomicInteger calls = new AtomicInteger();
+        HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", exchange -> {
+            try (exchange) {
+                boolean down = calls.incrementAndGet() > 5 && calls.get() <= 8;
+                exchange.sendResponseHeaders(down ? 503 : 200, jpeg.size());
+                jpeg.writeTo(exchange.getResponseBody());
+            }
+        });
+        server.start();
+        String host = "127.0.0.1:" + server.getAddress().getPort();
+        try (Service ingest = new Service(
+                folder,
+                "ingest",
+                "http://" + host + "/video.cgi?user=me@example.test&pwd=S3cret",
+                "--frames=10",
+                "--bootstrap",
+                Cluster.bootstrap(),
+                "--prefix=snapshot",
+                "--verbose")) {
+            ingest.await("Published 10 frames");
+            assertThat(ingest.log()).containsOnlyOnce("trying again").doesNotContain("S3cret", "example", "video.cgi");
+        } finally {
+            server.stop(0);
+        }
+        assertThat(frames("snapshot", host.replace(':', '-'))).isEqualTo(10);
     }
 
     @Test

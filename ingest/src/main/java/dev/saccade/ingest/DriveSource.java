@@ -5,10 +5,10 @@ import dev.saccade.scene.Drive;
 import dev.saccade.scene.Picture;
 import org.jspecify.annotations.Nullable;
 
-/** The built-in drive. */
+/** The source {@code builtin:drive}: 20 seconds of a generated street. */
 final class DriveSource implements Source {
-    private static final int FRAMES_A_SECOND = 30;
-    private static final int FRAMES = 20 * FRAMES_A_SECOND;
+    private static final int FRAMES_PER_SECOND = 30;
+    private static final int FRAMES = 20 * FRAMES_PER_SECOND;
 
     private final Drive drive = new Drive(Drive.BUILT_IN_SEED, 480, 360);
     private final String camera;
@@ -23,7 +23,7 @@ final class DriveSource implements Source {
         if (frame == FRAMES) {
             return null;
         }
-        double seconds = (double) frame++ / FRAMES_A_SECOND;
+        double seconds = (double) frame++ / FRAMES_PER_SECOND;
         Picture picture = drive.at(seconds);
         return Shot.at(
                 camera,

@@ -3,21 +3,22 @@ package dev.saccade.ingest;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A recording played at its own speed, like a camera. */
+/** Plays a recording at its own speed, like a camera. A source that turns out to be live passes through unchanged. */
 final class Paced implements Source {
-    private final Source recording;
+    private final Source source;
     private final Pacer pacer;
+    /** The clock's time minus the recording's, fixed at the first frame. */
     private @Nullable Long offsetNs;
 
-    Paced(Source recording, Pacer pacer) {
-        this.recording = recording;
+    Paced(Source source, Pacer pacer) {
+        this.source = source;
         this.pacer = pacer;
     }
 
     @Override
     public @Nullable Shot next() {
-        Shot shot = recording.next();
-        if (shot != null && shot.captureNs() != null) {
+        Shot shot = source.next();
+        if (shot != null && shot.captureNs() != null && !source.isLive()) {
             if (offsetNs == null) {
                 offsetNs = pacer.nanos() - shot.captureNs();
             }
@@ -33,11 +34,11 @@ final class Paced implements Source {
 
     @Override
     public long expectedFrames() {
-        return recording.expectedFrames();
+        return source.expectedFrames();
     }
 
     @Override
     public void close() {
-        recording.close();
+        source.close();
     }
 }

@@ -3,7 +3,7 @@ package dev.saccade.ingest;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
-/** A clock that can be waited on. */
+/** A monotonic clock that can be slept on. Tests give a fake one. */
 interface Pacer {
     Pacer SYSTEM = new Pacer() {
         @Override
@@ -23,6 +23,6 @@ interface Pacer {
 
     long nanos();
 
-    /** Returns early, with the thread still marked, if it is interrupted. */
+    /** Returns early if the thread is interrupted, and leaves its interrupt flag set. */
     void sleep(Duration time);
 }

@@ -8,19 +8,32 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A live source that is opened again, with back-off, whenever it fails or ends. */
+/**
+ * A camera or network source. It connects at the first call of {@link #next}, so a dead one delays no other, and
+ * connects again, with exponential back-off, whenever the connection fails or ends. Only a {@link Connection} that
+ * says it is finite ends the source.
+ */
 final class Reconnecting implements Source {
     private static final Logger LOG = LoggerFactory.getLogger(Reconnecting.class);
-    private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
-    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
+    private static final Duration MIN_BACKOFF = Duration.ofMillis(250);
+    private static final Duration MAX_BACKOFF = Duration.ofSeconds(15);
 
     private final String name;
     private final Supplier<Source> connect;
     private final Pacer pacer;
     private @Nullable Source connection;
-    private Duration pause = FIRST_PAUSE;
+    private Duration backoff = MIN_BACKOFF;
     private String lastFailure = "";
+    private volatile boolean live = true;
+    private volatile long expectedFrames;
 
+    /** A connection that can tell whether its end is the end of the source. */
+    interface Connection extends Source {
+        /** True for a recording, and for a live stream whose server has announced its end. */
+        boolean isFinite();
+    }
+
+    /** {@code name} is what the log calls the source. */
     Reconnecting(String name, Supplier<Source> connect, Pacer pacer) {
         this.name = name;
         this.connect = connect;
@@ -33,18 +46,33 @@ final class Reconnecting implements Source {
             try {
                 if (connection == null) {
                     connection = connect.get();
+                    live = !isFinite() || connection.isLive();
+                    expectedFrames = live ? 0 : connection.expectedFrames();
                 }
                 Shot shot = connection.next();
                 if (shot != null) {
                     recovered();
                     return shot;
+                } else if (isFinite()) {
+                    if (live) {
+                        LOG.info("{}: the server has ended the stream", name);
+                    }
+                    return null;
                 }
-                failed("the stream ended");
+                backOff("the stream ended");
             } catch (SourceException e) {
-                failed(String.valueOf(e.getMessage()));
+                boolean permanent = isFinite() || e.remedy() == SourceException.Remedy.NONE;
+                if (permanent && !Thread.currentThread().isInterrupted()) {
+                    throw e;
+                }
+                backOff(String.valueOf(e.getMessage()));
             }
         }
         return null;
+    }
+
+    private boolean isFinite() {
+        return connection instanceof Connection known && known.isFinite();
     }
 
     private void recovered() {
@@ -52,22 +80,28 @@ final class Reconnecting implements Source {
             LOG.info("{} is sending frames", name);
         }
         lastFailure = "";
-        pause = FIRST_PAUSE;
+        backoff = MIN_BACKOFF;
     }
 
-    private void failed(String reason) {
+    /** Warns once for each new cause, not once for each attempt. */
+    private void backOff(String cause) {
         close();
-        if (!reason.equals(lastFailure) && !Thread.currentThread().isInterrupted()) {
-            LOG.warn("{}: {}; trying again", name, reason);
+        if (!cause.equals(lastFailure) && !Thread.currentThread().isInterrupted()) {
+            LOG.warn("{}: {}; trying again", name, cause);
         }
-        lastFailure = reason;
-        pacer.sleep(pause);
-        pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE));
+        lastFailure = cause;
+        pacer.sleep(backoff);
+        backoff = Collections.min(List.of(backoff.multipliedBy(2), MAX_BACKOFF));
     }
 
     @Override
     public boolean isLive() {
-        return true;
+        return live;
+    }
+
+    @Override
+    public long expectedFrames() {
+        return expectedFrames;
     }
 
     @Override

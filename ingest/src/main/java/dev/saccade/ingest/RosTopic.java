@@ -1,9 +1,10 @@
 package dev.saccade.ingest;
 
+import dev.saccade.net.Address;
+import dev.saccade.net.Trust;
 import dev.saccade.ros.RosMessage;
 import dev.saccade.ros.Rosbridge;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Duration;
 
 /** One image topic of a running robot, for as long as one connection to rosbridge lasts. */
@@ -11,10 +12,10 @@ final class RosTopic implements Source {
     private final Rosbridge bridge;
     private final RosFrames frames;
 
-    RosTopic(URI address, String topic, String camera, Duration timeout) {
+    RosTopic(Address address, Trust trust, String topic, String camera, Duration timeout) {
         frames = new RosFrames(name -> camera);
         try {
-            bridge = new Rosbridge(address, timeout);
+            bridge = new Rosbridge(address, trust, timeout);
         } catch (IOException e) {
             throw failure(e);
         }

@@ -2,7 +2,7 @@ package dev.saccade.ingest;
 
 import org.jspecify.annotations.Nullable;
 
-/** Frames from somewhere, for one thread. */
+/** A sequence of frames, for one thread to read. */
 public interface Source extends AutoCloseable {
     /**
      * The next frame, or null at the end. Interrupting the thread ends a wait.
@@ -12,12 +12,15 @@ public interface Source extends AutoCloseable {
     @Nullable
     Shot next();
 
-    /** Whether frames come at their own pace, and cannot be held back. */
+    /**
+     * Whether frames come at their own pace, and cannot be held back. A network source knows this only once it has
+     * connected, so ask after the first frame. From then on the answer does not change.
+     */
     default boolean isLive() {
         return false;
     }
 
-    /** How many frames to expect, or 0 if that is not known. */
+    /** How many frames to expect, or 0 if that is not known, or not yet. */
     default long expectedFrames() {
         return 0;
     }

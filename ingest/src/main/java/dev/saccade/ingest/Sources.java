@@ -2,10 +2,10 @@ package dev.saccade.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.net.Address;
+import dev.saccade.net.Trust;
 import dev.saccade.protocol.CameraId;
-import dev.saccade.ros.Rosbridge;
-import java.net.URI;
-import java.net.URL;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,41 +15,51 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.bytedeco.ffmpeg.global.avutil;
 
 /**
- * Opens sources by what users type.
+ * Opens sources from their names on the command line.
  *
  * @param cameras ids for the first sources; the rest are named after their file or host
  * @param rosTopics the image topics to take from ROS sources; for a recording, none means all
  * @param paced whether to play recordings like cameras
- * @param folderRate the frames a second of a folder of images
+ * @param imageRate the frames a second of a folder of images, and of a snapshot address
  * @param timeout how long a live source may stay silent
  * @param rtspTransport tcp or udp
+ * @param trust the TLS servers to accept
+ * @param verbose whether FFmpeg may log
  */
 public record Sources(
         List<String> cameras,
         List<String> rosTopics,
         boolean paced,
-        double folderRate,
+        double imageRate,
         Duration timeout,
         String rtspTransport,
+        Trust trust,
         boolean verbose) {
     /** The source that stands for the built-in drive. */
     public static final String DRIVE = "builtin:drive";
-    /** Up to the last @, so that a password may hold any character. */
-    private static final Pattern URL = Pattern.compile("(?s)([A-Za-z][A-Za-z0-9+.-]+)://(?:.*@)?([^/?#@]*).*");
 
-    private static final Set<String> SCHEMES = Set.of("rtsp", "rtsps", "http", "https");
+    /** Trusts only the JVM's certificates. */
+    public Sources(
+            List<String> cameras,
+            List<String> rosTopics,
+            boolean paced,
+            double imageRate,
+            Duration timeout,
+            String rtspTransport,
+            boolean verbose) {
+        this(cameras, rosTopics, paced, imageRate, timeout, rtspTransport, Trust.SYSTEM, verbose);
+    }
 
-    /** Opens every source, or none. A live one is not contacted yet, so a dead camera delays no other. */
+    /** Opens every source, or none. No camera or server is contacted yet, so a dead one delays no other. */
     public List<Source> open(List<String> names) {
         if (cameras.size() > names.size() * Math.max(1, rosTopics.size())
                 || Set.copyOf(cameras).size() < cameras.size()) {
@@ -57,24 +67,21 @@ public record Sources(
         }
         if (!names.equals(List.of(DRIVE))) {
             // FFmpeg's messages can quote an address, password and all.
-            avutil.av_log_set_level(
-                    verbose
-                                    && names.stream()
-                                            .noneMatch(name -> URL.matcher(name).matches())
-                            ? avutil.AV_LOG_INFO
-                            : avutil.AV_LOG_QUIET);
+            boolean safeToLog = verbose && names.stream().noneMatch(Address::isAddress);
+            avutil.av_log_set_level(safeToLog ? avutil.AV_LOG_INFO : avutil.AV_LOG_QUIET);
         }
-        // A recording names its cameras as it meets them, on its own thread.
+        // Synchronized because a ROS recording names a camera when it first finds its topic, on the reading thread.
         Set<String> taken = Collections.synchronizedSet(new HashSet<>(cameras));
         Iterator<String> given = cameras.iterator();
         List<Source> sources = new ArrayList<>();
         try {
-            for (String name : names) {
+            for (int i = 0; i < names.size(); i++) {
+                requireExists(names, i);
                 for (Source source : open(
-                        name,
+                        names.get(i),
                         wanted -> CameraId.of(
-                                (given.hasNext() ? given.next() : unused(wanted, taken)).getBytes(UTF_8)))) {
-                    sources.add(paced && !source.isLive() ? new Paced(source, Pacer.SYSTEM) : source);
+                                (given.hasNext() ? given.next() : uniqueId(wanted, taken)).getBytes(UTF_8)))) {
+                    sources.add(paced ? new Paced(source, Pacer.SYSTEM) : source);
                 }
             }
             return sources;
@@ -84,44 +91,83 @@ public record Sources(
         }
     }
 
+    /**
+     * Names a missing file, unless the name may be a mistyped address, or the rest of an address whose password has a
+     * space and was not quoted.
+     */
+    private static void requireExists(List<String> names, int index) {
+        String name = names.get(index);
+        if (Address.isAddress(name) || name.equals(DRIVE) || isDevice(name) || exists(name)) {
+            return;
+        } else if (Address.mayHoldSecret(name)
+                || names.subList(0, index).stream().anyMatch(Address::isAddress)) {
+            throw new SourceException("source " + (index + 1) + " is no file, folder or address, and is not shown in"
+                    + " case it holds a password. An address starts with rtsp://, http:// or the like, and needs"
+                    + " quotes if it has a space");
+        }
+        throw new SourceException("there is no file or folder at " + name);
+    }
+
+    private static boolean exists(String name) {
+        return new File(name).exists();
+    }
+
     /** Whether a source is an MCAP recording. */
     public static boolean isMcap(String name) {
-        return !URL.matcher(name).matches()
-                && Files.exists(Path.of(name))
+        return !Address.isAddress(name)
+                && exists(name)
                 && !RosRecording.filesOf(Path.of(name)).isEmpty();
     }
 
-    /** {@code naming} takes the id that a camera would get, and gives the one that it does. */
+    /** {@code naming} takes a camera's default id, and returns the id to use. */
     private List<Source> open(String name, UnaryOperator<String> naming) {
-        List<String> topics = rosTopics.stream()
-                .map(topic -> topic.startsWith("/") ? topic : "/" + topic)
-                .distinct()
-                .toList();
-        if (name.startsWith("ws://") || name.startsWith("wss://")) {
-            if (topics.isEmpty()) {
-                throw new SourceException("a rosbridge source needs --topic, once for each image topic");
-            }
-            URI address = Rosbridge.address(name);
-            return topics.stream()
-                    .<Source>map(topic -> {
-                        String camera = naming.apply(topic.substring(1));
-                        return new Reconnecting(
-                                "camera " + camera, () -> new RosTopic(address, topic, camera, timeout), Pacer.SYSTEM);
-                    })
-                    .toList();
+        if (Address.isAddress(name)) {
+            return openRemote(Address.parse(name), naming);
         } else if (isMcap(name)) {
             Map<String, String> named = new HashMap<>();
-            topics.forEach(topic -> named.put(topic, naming.apply(topic.substring(1))));
+            absoluteTopics().forEach(topic -> named.put(topic, naming.apply(topic.substring(1))));
             return List.of(new RosRecording(
                     Path.of(name),
                     RosRecording.filesOf(Path.of(name)),
-                    Set.copyOf(topics),
-                    topic -> named.computeIfAbsent(topic, met -> naming.apply(met.replaceFirst("^/", "")))));
+                    Set.copyOf(absoluteTopics()),
+                    topic -> named.computeIfAbsent(topic, found -> naming.apply(found.replaceFirst("^/", "")))));
         }
-        return List.of(openOne(name, naming.apply(cameraOf(name))));
+        return List.of(openLocal(name, naming.apply(defaultId(name))));
     }
 
-    private static String unused(String wanted, Set<String> taken) {
+    private List<String> absoluteTopics() {
+        return rosTopics.stream()
+                .map(topic -> topic.startsWith("/") ? topic : "/" + topic)
+                .distinct()
+                .toList();
+    }
+
+    private List<Source> openRemote(Address address, UnaryOperator<String> naming) {
+        if (address.scheme().matches("wss?")) {
+            if (rosTopics.isEmpty()) {
+                throw new SourceException("a rosbridge source needs --topic, once for each image topic");
+            }
+            return absoluteTopics().stream()
+                    .map(topic -> {
+                        String camera = naming.apply(topic.substring(1));
+                        return reconnecting(camera, () -> new RosTopic(address, trust, topic, camera, timeout));
+                    })
+                    .toList();
+        }
+        String camera = naming.apply(defaultId(address));
+        Video.loadLibraries();
+        Function<Address.Reading, Source> connector = switch (address.scheme()) {
+            case "rtsp", "rtsps" -> new RtspConnector(address, camera, trust, timeout, rtspTransport)::connect;
+            case "http", "https" ->
+                new HttpConnector(address, camera, trust, timeout, imageRate, Pacer.SYSTEM)::connect;
+            default ->
+                throw new SourceException("cannot read " + address.scheme() + ":// sources; an address starts"
+                        + " with rtsp, rtsps, http, https or, for rosbridge, ws or wss");
+        };
+        return List.of(reconnecting(camera, new ReadingChooser(address.readings(), connector)));
+    }
+
+    private static String uniqueId(String wanted, Set<String> taken) {
         String camera = wanted;
         for (int copy = 2; !taken.add(camera); copy++) {
             camera = wanted + "-" + copy;
@@ -129,12 +175,13 @@ public record Sources(
         return camera;
     }
 
-    /** A URL gives its host alone: some cameras take the password in the path or the query. */
-    private static String cameraOf(String name) {
-        Matcher url = URL.matcher(name);
-        if (url.matches()) {
-            return url.group(2).replaceAll("[^\\w.-]+", "-");
-        } else if (name.equals(DRIVE)) {
+    /** An address gives only its host and port, since some cameras take the password in the path or the query. */
+    private static String defaultId(Address address) {
+        return address.hostAndPort().replaceAll("[^\\w.-]+", "-");
+    }
+
+    private static String defaultId(String name) {
+        if (name.equals(DRIVE)) {
             return "drive";
         } else if (name.startsWith("camera:")) {
             return name.replace(':', '-');
@@ -144,67 +191,45 @@ public record Sources(
         return Files.isDirectory(path) ? file : file.replaceFirst("(?<=.)\\.[^.]*$", "");
     }
 
-    private Source openOne(String name, String camera) {
-        Matcher url = URL.matcher(name);
-        if (url.matches()) {
-            String scheme = url.group(1).toLowerCase(Locale.ROOT);
-            if (!SCHEMES.contains(scheme)) {
-                throw new SourceException("cannot read " + scheme
-                        + ":// sources; a camera's address starts with rtsp, rtsps, http, https or, for rosbridge, ws");
-            }
-            // A short look at the stream, so that its first frames are not seconds old; tls_verify is off by default.
-            Map<String, String> options = Map.of(
-                    "rtsp_transport",
-                    rtspTransport,
-                    "allowed_media_types",
-                    "video",
-                    "analyzeduration",
-                    "500000",
-                    "fpsprobesize",
-                    "0",
-                    "tls_verify",
-                    "1",
-                    "protocol_whitelist",
-                    "http,https,rtsp,rtsps,rtp,tcp,udp,tls");
-            return live(
-                    camera,
-                    scheme + "://" + url.group(2),
-                    new Demuxer.Input(scheme + name.substring(scheme.length()), null, options, timeout));
-        } else if (name.equals(DRIVE)) {
+    private Source openLocal(String name, String camera) {
+        if (name.equals(DRIVE)) {
             return new DriveSource(camera);
-        } else if (name.startsWith("camera:") || name.matches("/dev/(video\\d+|v4l/.*)")) {
-            return live(camera, name, device(name.replaceFirst("^camera:", "")));
+        } else if (isDevice(name)) {
+            DemuxerInput input = device(name.replaceFirst("^camera:", ""));
+            return reconnecting(camera, () -> Video.open(camera, name, input));
         }
         return recording(Path.of(name), camera);
     }
 
-    private static Source live(String camera, String shown, Demuxer.Input input) {
-        return new Reconnecting("camera " + camera, () -> Video.open(camera, shown, input), Pacer.SYSTEM);
+    private static boolean isDevice(String name) {
+        return name.startsWith("camera:") || name.matches("/dev/(video\\d+|v4l/.*)");
     }
 
-    private Demuxer.Input device(String which) {
+    private static Source reconnecting(String camera, Supplier<Source> connect) {
+        return new Reconnecting("camera " + camera, connect, Pacer.SYSTEM);
+    }
+
+    private DemuxerInput device(String which) {
         String system = System.getProperty("os.name");
         if (system.startsWith("Mac")) {
-            return new Demuxer.Input(which + ":none", "avfoundation", Map.of("framerate", "30"), timeout);
+            return new DemuxerInput(which + ":none", "avfoundation", Map.of("framerate", "30"), timeout);
         } else if (system.startsWith("Windows")) {
-            return new Demuxer.Input("video=" + which, "dshow", Map.of(), timeout);
+            return new DemuxerInput("video=" + which, "dshow", Map.of(), timeout);
         }
-        return new Demuxer.Input(which.matches("\\d+") ? "/dev/video" + which : which, "v4l2", Map.of(), timeout);
+        return new DemuxerInput(which.matches("\\d+") ? "/dev/video" + which : which, "v4l2", Map.of(), timeout);
     }
 
     private Source recording(Path path, String camera) {
-        if (!Files.exists(path)) {
-            throw new SourceException("there is no file or folder at " + path);
-        } else if (ImageFiles.isImage(path)) {
-            return new ImageFiles(camera, List.of(path), folderRate);
+        if (ImageFiles.isImage(path)) {
+            return new ImageFiles(camera, List.of(path), imageRate);
         } else if (!Files.isDirectory(path)) {
-            return Video.open(camera, path.toString(), Demuxer.Input.file(path));
+            return Video.open(camera, path.toString(), DemuxerInput.file(path));
         }
         List<Path> images = ImageFiles.list(path);
         if (images.isEmpty()) {
             throw new SourceException("the folder " + path
                     + " holds no images (JPEG, PNG, BMP, TIFF, WebP or PNM); subfolders are not searched");
         }
-        return new ImageFiles(camera, images, folderRate);
+        return new ImageFiles(camera, images, imageRate);
     }
 }

@@ -1,18 +1,25 @@
 package dev.saccade.ros;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
+import dev.saccade.net.Address;
+import dev.saccade.net.Causes;
+import dev.saccade.net.Trust;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.WebSocket;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -24,21 +31,26 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One connection to a rosbridge server. When it fails, its user opens another. */
 public final class Rosbridge implements AutoCloseable {
-    private static final HttpClient CLIENT = HttpClient.newHttpClient();
+    /** A client owns a thread and cannot be closed in Java 17, so connections share them. */
+    private static final Map<Trust, HttpClient> CLIENTS = new ConcurrentHashMap<>();
+
+    private static final Pattern NOT_IN_URI = Pattern.compile("[\"<>\\[\\]\\\\^`{|}]|%(?![0-9A-Fa-f]{2})");
     private static final JsonMapper JSON = new JsonMapper();
     private static final CBORMapper CBOR = new CBORMapper();
     /** An uncompressed 8K frame is 100 MB. */
-    private static final int MOST_MESSAGE = 128 << 20;
+    private static final int MAX_MESSAGE_BYTES = 128 << 20;
 
+    private final Address address;
     private final Duration timeout;
     private final WebSocket socket;
     private final Set<String> subscribed = ConcurrentHashMap.newKeySet();
     private final Set<String> advertised = new HashSet<>();
-    /** Each topic's newest message, in the order that the topics came due. Guarded by this. */
+    /** Each topic's newest message, with the topic that has waited longest first. Guarded by this. */
     private final Map<String, byte[]> newest = new LinkedHashMap<>();
 
     private @Nullable String failure;
@@ -47,24 +59,51 @@ public final class Rosbridge implements AutoCloseable {
     public record Received(String topic, byte[] cdr) {}
 
     /** Reads a server's address, or throws {@link IllegalArgumentException} without quoting it. */
-    public static URI address(String text) {
-        try {
-            URI address = new URI(text);
-            if (address.getHost() != null
-                    && address.getFragment() == null
-                    && Set.of("ws", "wss").contains(Objects.toString(address.getScheme(), ""))) {
-                return address;
-            }
-        } catch (URISyntaxException e) {
-            throw new IllegalArgumentException("rosbridge's address is not a URL: " + e.getReason());
+    public static Address address(String text) {
+        if (!text.strip().matches("(?is)wss?://.*")) {
+            throw new IllegalArgumentException("rosbridge's address must be of the form ws://HOST:PORT");
         }
-        throw new IllegalArgumentException("rosbridge's address must be of the form ws://HOST:PORT");
+        return Address.parse(text);
     }
 
     /** Connects. The timeout bounds this, every send, and every wait for a message. */
-    public Rosbridge(URI address, Duration timeout) throws IOException {
+    public Rosbridge(Address address, Trust trust, Duration timeout) throws IOException {
+        this.address = address;
         this.timeout = timeout;
-        socket = await(CLIENT.newWebSocketBuilder().connectTimeout(timeout).buildAsync(address, new Listener()));
+        socket = connect(CLIENTS.computeIfAbsent(
+                trust, key -> HttpClient.newBuilder().sslContext(key.context()).build()));
+    }
+
+    /** Tries each reading of the address, and reports the first one's failure. */
+    private WebSocket connect(HttpClient client) throws IOException {
+        IOException first = null;
+        for (Address.Reading reading : address.readings()) {
+            try {
+                return await(handshake(client, reading));
+            } catch (InterruptedIOException e) {
+                throw e;
+            } catch (IOException e) {
+                first = Objects.requireNonNullElse(first, e);
+            }
+        }
+        throw Objects.requireNonNull(first);
+    }
+
+    /** Rosbridge has no login of its own. One in the address is for a proxy in front of it, by Basic authentication. */
+    private CompletableFuture<WebSocket> handshake(HttpClient client, Address.Reading reading) throws IOException {
+        WebSocket.Builder builder = client.newWebSocketBuilder().connectTimeout(timeout);
+        if (!reading.login().isEmpty()) {
+            byte[] login = (reading.user() + ":" + reading.password()).getBytes(UTF_8);
+            builder.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login));
+        }
+        String target =
+                NOT_IN_URI.matcher(reading.target()).replaceAll(found -> URLEncoder.encode(found.group(), UTF_8));
+        try {
+            return builder.buildAsync(new URI(address + target).parseServerAuthority(), new Listener());
+        } catch (URISyntaxException e) {
+            throw new IOException(
+                    "rosbridge at " + address + ": Java does not take this host name; use its IP address");
+        }
     }
 
     /** Asks for a topic's messages as they are on the wire, with a queue of one, so that none is ever old. */
@@ -80,7 +119,7 @@ public final class Rosbridge implements AutoCloseable {
             while (newest.isEmpty()) {
                 requireOpen();
                 if (System.nanoTime() >= end) {
-                    throw new IOException("no image came in time; is the topic being published?");
+                    throw new IOException("timeout: no image came in time; is the topic being published?");
                 }
                 TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
             }
@@ -124,13 +163,8 @@ public final class Rosbridge implements AutoCloseable {
         try {
             return done.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
         } catch (ExecutionException | TimeoutException e) {
-            // The client's own message may quote the address, which may hold a password.
-            throw new IOException(
-                    "rosbridge does not answer ("
-                            + Objects.requireNonNullElse(e.getCause(), e)
-                                    .getClass()
-                                    .getSimpleName() + ")",
-                    e);
+            // Not kept as the cause, since the client's own message may quote the address and its secrets.
+            throw new IOException("rosbridge at " + address + ": " + Causes.of(e));
         } catch (InterruptedException e) {
             throw interrupted();
         }
@@ -152,7 +186,7 @@ public final class Rosbridge implements AutoCloseable {
         @Override
         public @Nullable CompletionStage<?> onBinary(WebSocket from, ByteBuffer data, boolean last) {
             try {
-                if ((long) parts.size() + data.remaining() > MOST_MESSAGE) {
+                if ((long) parts.size() + data.remaining() > MAX_MESSAGE_BYTES) {
                     throw new IOException("a message is over 128 MB");
                 }
                 Channels.newChannel(parts).write(data);

@@ -1,8 +1,9 @@
 package dev.saccade.sink;
 
+import dev.saccade.net.Address;
+import dev.saccade.net.Trust;
 import dev.saccade.ros.Rosbridge;
 import java.io.IOException;
-import java.net.URI;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -21,7 +22,8 @@ public final class RosbridgeOutput implements Output {
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final Duration PAUSE = Duration.ofSeconds(1);
 
-    private final URI address;
+    private final Address address;
+    private final Trust trust;
     private final RosResults ros = new RosResults();
     private final Thread thread = new Thread(this::run, "saccade-rosbridge");
     /** Guarded by this, as is {@link #closing}. */
@@ -30,8 +32,9 @@ public final class RosbridgeOutput implements Output {
     private boolean closing;
 
     /** Starts connecting. */
-    public RosbridgeOutput(URI address) {
+    public RosbridgeOutput(Address address, Trust trust) {
         this.address = address;
+        this.trust = trust;
         thread.setDaemon(true);
         thread.start();
     }
@@ -61,7 +64,7 @@ public final class RosbridgeOutput implements Output {
     private void run() {
         try {
             for (boolean warned = false; ; Thread.sleep(PAUSE.toMillis())) {
-                try (Rosbridge bridge = new Rosbridge(address, TIMEOUT)) {
+                try (Rosbridge bridge = new Rosbridge(address, trust, TIMEOUT)) {
                     warned = false;
                     publishAll(bridge);
                     return;
