@@ -64,7 +64,7 @@ class SixteenBitTopicTest {
                                     && Files.exists(out.resolve("twelve").resolve(mask)));
                     sink.terminate();
                 }
-                for (String file : new String[] {mask, frame == 0 ? "overlay.mp4" : "overlay-2.mp4"}) {
+                for (String file : new String[] {mask, "overlay.mp4"}) {
                     assertThat(out.resolve("twelve").resolve(file))
                             .hasSameBinaryContentAs(out.resolve("eight").resolve(file));
                 }

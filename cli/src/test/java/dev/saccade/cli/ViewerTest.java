@@ -75,7 +75,8 @@ class ViewerTest {
 
     private boolean newestMaskHasASignOnTheRoad() throws IOException {
         try (Stream<Path> cameras = Files.list(folder.resolve("out"))) {
-            List<Path> masks = Street.masks(cameras.findFirst().orElseThrow());
+            List<Path> masks =
+                    cameras.flatMap(camera -> Street.masks(camera).stream()).toList();
             return Street.pixels(masks.get(masks.size() - 1))[172 * 256 + 128] == SIGN;
         }
     }

@@ -22,6 +22,8 @@ public final class BitDepth {
     private static final int SAMPLES_PER_OUTLIER = 10_000;
     /** Even the smallest thermal sensors, of 80x60 pixels, can have a few stuck ones. */
     private static final int MIN_OUTLIERS = 4;
+    /** Samples are counted this many rows at a time, so that a large frame needs no second copy. */
+    private static final int STRIP_ROWS = 64;
 
     private int bits;
 
@@ -68,11 +70,17 @@ public final class BitDepth {
     }
 
     private static boolean fits(Mat image, int bits) {
+        long tooLarge = 0;
         try (Mat samples = image.reshape(1);
-                Mat tooLarge = new Mat()) {
-            opencv_imgproc.threshold(samples, tooLarge, (1 << bits) - 1, 1, opencv_imgproc.THRESH_BINARY);
+                Mat flags = new Mat()) {
+            for (int top = 0; top < samples.rows(); top += STRIP_ROWS) {
+                try (Mat strip = samples.rowRange(top, Math.min(samples.rows(), top + STRIP_ROWS))) {
+                    opencv_imgproc.threshold(strip, flags, (1 << bits) - 1, 1, opencv_imgproc.THRESH_BINARY);
+                    tooLarge += opencv_core.countNonZero(flags);
+                }
+            }
             long allowed = Math.max(MIN_OUTLIERS, samples.total() / SAMPLES_PER_OUTLIER);
-            return opencv_core.countNonZero(tooLarge) <= Math.min(allowed, samples.total() / 2);
+            return tooLarge <= Math.min(allowed, samples.total() / 2);
         }
     }
 }

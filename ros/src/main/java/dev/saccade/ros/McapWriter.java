@@ -105,6 +105,16 @@ public final class McapWriter implements AutoCloseable {
         return record;
     }
 
+    /** The size of the summary, which stays in memory until {@link #close}. */
+    public long indexBytes() {
+        return summary.values().stream().mapToLong(Bytes::size).sum();
+    }
+
+    /** How many topics have had a message. */
+    public int topicCount() {
+        return channelIds.size();
+    }
+
     /** Writes out the messages in hand. */
     public void finishChunk() throws IOException {
         if (chunkTimes.getCount() == 0) {

@@ -1,111 +1,115 @@
 package dev.saccade.sink;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.saccade.protocol.Timings;
 import java.io.IOException;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Locale;
-import org.bytedeco.opencv.opencv_core.Mat;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
-/** The files of one run of one camera. */
-final class CameraFolder implements AutoCloseable {
-    /** Says whose folder it is, so that the same run resumes in it and any other goes elsewhere. */
-    private static final String OWNER = ".run";
-    /** At four bytes a character, this leaves room for a suffix within the usual 255 bytes of a name. */
-    private static final int MOST_NAME = 56;
-
+/**
+ * The masks, timings and overlay video of one run of one camera. Each gets every frame once, however the sink ends.
+ *
+ * <p>A frame's mask and timings line are written at once, in that order. Its overlay reaches the disk at the next
+ * {@link #flush}, which then stores a {@link Checkpoint}. After a crash the video is cut back to the checkpoint, and
+ * Kafka delivers the later frames again: they are added to the video, and skipped in the files that have them.
+ */
+final class CameraFolder {
     private final Path folder;
     private final TimingsFile timings;
-    private @Nullable VideoFile video;
+    private final VideoFile video;
+    private final Map<Integer, Long> overlayOffsets;
+    private boolean changed;
 
-    private CameraFolder(Path folder) throws IOException {
+    CameraFolder(Path folder) throws IOException {
         this.folder = folder;
         Files.createDirectories(folder.resolve("masks"));
-        timings = new TimingsFile(folder.resolve("timings.jsonl"));
-    }
-
-    /** Opens {@code CAMERA}, or the first of {@code CAMERA-2}, {@code CAMERA-3} and so on that is free or this owner's. */
-    static CameraFolder open(Path parent, String camera, String owner) throws IOException {
-        Files.createDirectories(parent);
-        String name = safeName(camera);
-        for (int copy = 1; ; copy++) {
-            Path folder = parent.resolve(copy == 1 ? name : name + "-" + copy);
-            try {
-                Files.writeString(Files.createDirectory(folder).resolve(OWNER), owner);
-                return new CameraFolder(folder);
-            } catch (FileAlreadyExistsException taken) {
-                if (Files.isRegularFile(folder.resolve(OWNER))
-                        && Arrays.equals(Files.readAllBytes(folder.resolve(OWNER)), owner.getBytes(UTF_8))) {
-                    return new CameraFolder(folder);
-                }
-            }
+        Path timingsPath = folder.resolve("timings.jsonl");
+        Checkpoint checkpoint = Checkpoint.readFrom(folder);
+        if (checkpoint != null
+                && checkpoint.timingsBytes() <= (Files.exists(timingsPath) ? Files.size(timingsPath) : 0)) {
+            timings = new TimingsFile(timingsPath, checkpoint.timingsBytes(), checkpoint.timingsOffsets());
+            overlayOffsets = new HashMap<>(checkpoint.overlayOffsets());
+            video = new VideoFile(folder, checkpoint.overlay());
+        } else {
+            timings = new TimingsFile(timingsPath, 0, Map.of());
+            overlayOffsets = new HashMap<>(timings.lastOffsets());
+            video = new VideoFile(folder, VideoFile.Position.ofNewFile(folder));
+            saveCheckpoint();
         }
-    }
-
-    /** One plain path element on any system, whatever the id holds. */
-    static String safeName(String camera) {
-        boolean unicodePaths = "UTF-8".equals(System.getProperty("sun.jnu.encoding"));
-        String cut = camera.substring(
-                0, camera.offsetByCodePoints(0, Math.min(MOST_NAME, camera.codePointCount(0, camera.length()))));
-        return cut.replaceAll(unicodePaths ? "[^\\p{L}\\p{M}\\p{N} ._()+-]" : "[^\\w .()+-]", "_")
-                .replaceAll("^[. -]|[. ]$|^$", "_")
-                .replaceFirst("(?i)^(?=(con|prn|aux|nul|com\\d|lpt\\d)(\\.|$))", "_");
     }
 
     Path path() {
         return folder;
     }
 
-    /** The timings line goes last, since it marks the frame as written. */
-    void write(Result result, Overlay overlay) throws IOException {
-        if (timings.has(result.timings())) {
-            return;
-        }
-        if (result.mask() != null) {
-            writeMask(result.timings(), result.mask());
-        }
-        Mat tinted = overlay.draw(result);
-        if (tinted != null) {
-            if (video == null) {
-                video = new VideoFile(unused(folder.resolve("overlay.mp4")), tinted.cols(), tinted.rows());
+    /** Writes what the folder lacks of a frame. {@code encoders} may flush other folders to make room. */
+    void write(Result result, EncoderBudget encoders) throws IOException {
+        Timings frame = result.timings();
+        if (!timings.contains(frame)) {
+            if (result.mask() != null) {
+                writeMask(frame, result.mask());
             }
-            video.add(tinted, result.headers().captureNs());
+            timings.append(result);
+            changed = true;
         }
-        timings.add(result);
+        if (frame.sourceOffset() > overlayOffsets.getOrDefault(frame.sourcePartition(), -1L)) {
+            addToOverlay(result, encoders);
+            overlayOffsets.put(frame.sourcePartition(), frame.sourceOffset());
+            changed = true;
+        }
+        if (video.isBufferFull()) {
+            flush();
+        }
     }
 
-    /** A frame number that comes twice gets its offset added, unless the mask is the same, as after a crash. */
+    /** If another mask already has this frame number, the new one's name gets its partition and offset too. */
     private void writeMask(Timings frame, byte[] mask) throws IOException {
         Path file = folder.resolve("masks").resolve(String.format(Locale.ROOT, "%06d.png", frame.frame()));
         if (Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), mask)) {
             file = file.resolveSibling(String.format(
                     Locale.ROOT, "%06d-%d-%d.png", frame.frame(), frame.sourcePartition(), frame.sourceOffset()));
         }
-        Files.move(Files.write(folder.resolve(".mask"), mask), file, StandardCopyOption.ATOMIC_MOVE);
+        AtomicFiles.write(file, mask, folder.resolve(".mask"));
     }
 
-    /** The path, or the first with -2, -3 and so on before its extension that is free. */
-    static Path unused(Path wanted) {
-        Path file = wanted;
-        for (int copy = 2; Files.exists(file); copy++) {
-            file = wanted.resolveSibling(
-                    String.valueOf(wanted.getFileName()).replaceFirst("(\\.[^.]*)?$", "-" + copy + "$1"));
-        }
-        return file;
-    }
-
-    @Override
-    public void close() throws IOException {
-        try (timings) {
-            if (video != null) {
-                video.close();
+    private void addToOverlay(Result result, EncoderBudget encoders) throws IOException {
+        try (MaskedFrame frame = MaskedFrame.decode(result, VideoFile.MAX_SIDE)) {
+            if (frame == null) {
+                return;
             }
+            encoders.reserve(this, video.encoderBytes(frame.width(), frame.height()));
+            if (video.openEncoder(frame.width(), frame.height())) {
+                // The new file's name is stored before the file exists, so that a restart knows it to be its own.
+                saveCheckpoint();
+            }
+            video.add(frame.tint(result.classes()), result.headers().captureNs());
         }
+    }
+
+    /** Makes everything written so far safe from a crash of this process. */
+    void flush() throws IOException {
+        if (changed) {
+            // Cleared first: if the disk is full, closing must not store a checkpoint that claims the lost fragment.
+            changed = false;
+            video.flush();
+            saveCheckpoint();
+        }
+    }
+
+    /** Flushes, and frees the encoder's memory. The folder stays usable: its next frame opens another encoder. */
+    void closeEncoder() throws IOException {
+        try {
+            flush();
+        } finally {
+            video.closeEncoder();
+        }
+    }
+
+    private void saveCheckpoint() throws IOException {
+        new Checkpoint(Checkpoint.VERSION, timings.bytes(), timings.lastOffsets(), overlayOffsets, video.position())
+                .writeTo(folder);
     }
 }

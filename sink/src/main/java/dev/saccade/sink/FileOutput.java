@@ -5,34 +5,45 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Writes each camera's masks, timings and overlay video under one folder, and never over an earlier run's. */
+/**
+ * Writes each camera's masks, timings and overlay video under one folder, and never over an earlier run's. Its memory
+ * does not grow with the number of cameras or runs, because all that is needed to continue a run is on disk.
+ */
 public final class FileOutput implements Output {
-    private static final Logger LOG = LoggerFactory.getLogger(FileOutput.class);
-    /** Each open folder holds an encoder of a few megabytes and two files. */
-    private static final int MOST_OPEN = 256;
-    /** A camera this long silent has its files closed; they are continued if it comes back. */
-    private static final Duration IDLE = Duration.ofMinutes(10);
+    /** An open folder takes about 2 kB without its encoder. Opening one again costs a few small reads. */
+    private static final int MAX_OPEN_FOLDERS = 4096;
 
-    private final Path parent;
+    private static final long MAX_ENCODER_BYTES = 256L << 20;
+
+    private final RunFolders runFolders;
     private final Consumer<Path> opened;
-    private final Overlay overlay = new Overlay();
-    private final Map<String, Open> byCamera = new LinkedHashMap<>();
+    private final EncoderBudget encoders;
+    private final int maxOpenFolders;
+    /** From the least to the most recently used. */
+    private final Map<String, OpenRun> runsByCamera = new LinkedHashMap<>(16, 0.75f, true);
 
-    private record Open(String owner, CameraFolder folder, long usedNanos) {}
+    private record OpenRun(String key, CameraFolder folder) {}
 
     /** Makes the folder at once, so that one that cannot be written is refused at the start. */
     public FileOutput(Path parent, Consumer<Path> opened) {
-        this.parent = parent;
+        this(parent, opened, new EncoderBudget(MAX_ENCODER_BYTES, System::nanoTime), MAX_OPEN_FOLDERS);
+    }
+
+    FileOutput(Path parent, Consumer<Path> opened, EncoderBudget encoders, int maxOpenFolders) {
         this.opened = opened;
+        this.encoders = encoders;
+        this.maxOpenFolders = maxOpenFolders;
         requireWritable(parent);
+        try {
+            runFolders = new RunFolders(parent);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot index the earlier runs in " + parent, e);
+        }
     }
 
     static void requireWritable(Path folder) {
@@ -46,52 +57,57 @@ public final class FileOutput implements Output {
     @Override
     public void accept(Result result) throws IOException {
         String camera = result.timings().camera();
-        String owner = String.join("\n", result.topicId(), result.headers().run(), camera, "");
-        Open open = byCamera.remove(camera);
-        // A record whose headers were refused has no run, and belongs with the frames around it.
-        boolean continues = open != null
-                && (open.owner().equals(owner)
-                        || (result.timings().status() == Timings.Status.REJECTED
-                                && result.headers().run().isEmpty()));
-        if (open != null && !continues) {
-            open.folder().close();
+        String key = runKey(result);
+        OpenRun run = runsByCamera.get(camera);
+        boolean alreadyOpen = run != null && run.key().equals(key);
+        CameraFolder folder = run != null && alreadyOpen ? run.folder() : open(camera, key);
+        folder.write(result, encoders);
+        if (!alreadyOpen || result.headers().end()) {
+            // After the write, so that the latest run's timings cover any earlier record that is delivered again.
+            runFolders.setLatestKey(result, key);
         }
-        CameraFolder folder = open != null && continues ? open.folder() : CameraFolder.open(parent, camera, owner);
-        byCamera.put(camera, new Open(open != null && continues ? open.owner() : owner, folder, System.nanoTime()));
-        if (!continues) {
-            opened.accept(folder.path());
-        }
-        if (result.timings().status() == Timings.Status.SEGMENTED && result.mask() == null) {
-            LOG.warn(
-                    "camera {}: retention took the mask of frame {} before it was written",
-                    camera,
-                    result.timings().frame());
-        }
-        folder.write(result, overlay);
         if (result.headers().end()) {
-            byCamera.remove(camera);
-            folder.close();
+            closeRun(camera);
         }
     }
 
-    /** Files are written unbuffered, so there is only closing to do. The map is in order of last use. */
+    /** A record that was rejected for its headers names no run, and is filed with the frames before it. */
+    private String runKey(Result result) throws IOException {
+        boolean runUnknown = result.timings().status() == Timings.Status.REJECTED
+                && result.headers().run().isEmpty();
+        return Objects.requireNonNullElse(runUnknown ? runFolders.latestKey(result) : null, RunFolders.key(result));
+    }
+
+    private CameraFolder open(String camera, String key) throws IOException {
+        closeRun(camera);
+        if (runsByCamera.size() >= maxOpenFolders) {
+            closeRun(runsByCamera.keySet().iterator().next());
+        }
+        CameraFolder folder = new CameraFolder(runFolders.folderFor(key, camera));
+        runsByCamera.put(camera, new OpenRun(key, folder));
+        opened.accept(folder.path());
+        return folder;
+    }
+
+    private void closeRun(String camera) throws IOException {
+        OpenRun run = runsByCamera.remove(camera);
+        if (run != null) {
+            encoders.release(run.folder());
+        }
+    }
+
     @Override
     public void flush() throws IOException {
-        for (Iterator<Open> all = byCamera.values().iterator(); all.hasNext(); ) {
-            Open open = all.next();
-            if (byCamera.size() > MOST_OPEN || System.nanoTime() - open.usedNanos() > IDLE.toNanos()) {
-                all.remove();
-                open.folder().close();
-            }
+        for (OpenRun run : runsByCamera.values()) {
+            run.folder().flush();
         }
+        encoders.releaseIdle();
     }
 
     @Override
     public void close() throws IOException {
-        try (overlay) {
-            for (Open open : byCamera.values()) {
-                open.folder().close();
-            }
+        while (!runsByCamera.isEmpty()) {
+            closeRun(runsByCamera.keySet().iterator().next());
         }
     }
 }

@@ -6,30 +6,31 @@ import dev.saccade.ros.Rosbridge;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Publishes results to a robot through rosbridge, on a thread of its own. A robot wants the newest mask, so while
- * the link is slow or down a camera's older results give way, and nothing else is held up.
+ * the link is slow or down a camera's newer result replaces its older one, and the other outputs are not delayed.
  */
 public final class RosbridgeOutput implements Output {
     private static final Logger LOG = LoggerFactory.getLogger(RosbridgeOutput.class);
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
-    private static final Duration PAUSE = Duration.ofSeconds(1);
+    private static final Duration RETRY_DELAY = Duration.ofSeconds(1);
+    private static final long MAX_QUEUED_BYTES = 64 << 20;
+    /** Both ends remember every topic of a connection, so after this many a new connection is made. */
+    private static final int MAX_TOPICS_PER_CONNECTION = 40_000;
 
     private final Address address;
     private final Trust trust;
-    private final RosResults ros = new RosResults();
+    private final RosConverter converter = new RosConverter();
     private final Thread thread = new Thread(this::run, "saccade-rosbridge");
-    /** Guarded by this, as is {@link #closing}. */
-    private final Map<String, List<RosResults.Outgoing>> waiting = new LinkedHashMap<>();
-
-    private boolean closing;
+    private final LatestResultQueue queue = new LatestResultQueue(MAX_QUEUED_BYTES);
+    private long dropped;
 
     /** Starts connecting. */
     public RosbridgeOutput(Address address, Trust trust) {
@@ -41,33 +42,24 @@ public final class RosbridgeOutput implements Output {
 
     @Override
     public void accept(Result result) {
-        List<RosResults.Outgoing> messages = ros.of(result);
-        synchronized (this) {
-            if (!messages.isEmpty()) {
-                waiting.put(result.timings().camera(), messages);
-                notifyAll();
-            }
+        List<RosConverter.TopicMessage> messages = converter.convert(result);
+        int droppedNow = messages.isEmpty() ? 0 : queue.put(result.timings().camera(), messages);
+        if (dropped == 0 && droppedNow > 0) {
+            LOG.warn(
+                    "rosbridge is not keeping up: over {} MB of results are waiting, so the oldest are not sent to it",
+                    MAX_QUEUED_BYTES >> 20);
         }
-    }
-
-    /** Empty once closed and drained. */
-    private synchronized List<RosResults.Outgoing> take() throws InterruptedException {
-        while (waiting.isEmpty() && !closing) {
-            wait();
-        }
-        return waiting.isEmpty()
-                ? List.of()
-                : Objects.requireNonNull(
-                        waiting.remove(waiting.keySet().iterator().next()));
+        dropped += droppedNow;
     }
 
     private void run() {
         try {
-            for (boolean warned = false; ; Thread.sleep(PAUSE.toMillis())) {
+            for (boolean warned = false; ; Thread.sleep(RETRY_DELAY.toMillis())) {
                 try (Rosbridge bridge = new Rosbridge(address, trust, TIMEOUT)) {
                     warned = false;
-                    publishAll(bridge);
-                    return;
+                    if (publishAll(bridge)) {
+                        return;
+                    }
                 } catch (IOException e) {
                     if (!warned && !thread.isInterrupted()) {
                         LOG.warn("{}; trying again", e.getMessage());
@@ -80,26 +72,36 @@ public final class RosbridgeOutput implements Output {
         }
     }
 
-    /** A latched message lives only as long as its connection, so each connection sends the class names anew. */
-    private void publishAll(Rosbridge bridge) throws IOException, InterruptedException {
+    /**
+     * Returns true when the queue is closed and empty, and false when the connection has too many topics. A latched
+     * message lasts only as long as its connection, so each connection sends the class names again.
+     */
+    private boolean publishAll(Rosbridge bridge) throws IOException, InterruptedException {
         Map<String, List<String>> classesSent = new HashMap<>();
-        for (List<RosResults.Outgoing> messages = take(); !messages.isEmpty(); messages = take()) {
-            for (RosResults.Outgoing outgoing : messages) {
-                if (outgoing.isNews(classesSent)) {
+        Set<String> topics = new HashSet<>();
+        while (topics.size() < MAX_TOPICS_PER_CONNECTION) {
+            List<RosConverter.TopicMessage> messages = queue.take();
+            if (messages.isEmpty()) {
+                return true;
+            }
+            for (RosConverter.TopicMessage outgoing : messages) {
+                topics.add(outgoing.topic());
+                if (outgoing.needsSending(classesSent)) {
                     bridge.publish(outgoing.topic(), outgoing.message(), outgoing.latched());
                 }
             }
         }
+        return false;
     }
 
     @Override
     public void close() {
-        synchronized (this) {
-            closing = true;
-            notifyAll();
+        queue.close();
+        if (dropped > 0) {
+            LOG.warn("{} results were not sent to rosbridge, because its queue was full", dropped);
         }
-        try (ros) {
-            thread.join(PAUSE.toMillis());
+        try {
+            thread.join(RETRY_DELAY.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

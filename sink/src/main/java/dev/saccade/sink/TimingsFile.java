@@ -1,71 +1,91 @@
 package dev.saccade.sink;
 
+import static java.nio.file.StandardOpenOption.APPEND;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Timings;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.channels.FileChannel;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A {@code timings.jsonl}. Its lines also record which frames are written, so a redelivery adds nothing twice. */
-final class TimingsFile implements AutoCloseable {
-    private final Map<Integer, Long> lastOffsets = new HashMap<>();
-    private final OutputStream out;
+/**
+ * A {@code timings.jsonl}. Its lines also record which frames are written, so a frame that is delivered again is not
+ * added twice. The file is open only during a call, so thousands of cameras need no more file handles than one.
+ */
+final class TimingsFile {
+    private final Path file;
+    private final Map<Integer, Long> lastOffsets;
+    private long bytes;
 
-    TimingsFile(Path file) throws IOException {
-        if (Files.exists(file)) {
-            long whole = scan(file);
-            try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-                channel.truncate(whole);
-            }
+    /**
+     * Reads the lines that are not yet known, and removes half a line that a crash may have left at the end.
+     *
+     * @param knownBytes how much of the file need not be read
+     * @param knownOffsets by partition, the offset of the last frame in that part
+     */
+    TimingsFile(Path file, long knownBytes, Map<Integer, Long> knownOffsets) throws IOException {
+        this.file = file;
+        lastOffsets = new HashMap<>(knownOffsets);
+        try (SeekableByteChannel channel = Files.newByteChannel(file, CREATE, READ, WRITE)) {
+            InputStream rest = new BufferedInputStream(Channels.newInputStream(channel.position(knownBytes)));
+            bytes = knownBytes + readLines(rest);
+            channel.truncate(bytes);
         }
-        out = Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
 
-    /** Notes every line, and returns the length up to the last newline: a crash may have left half a line. */
-    private long scan(Path file) throws IOException {
-        long whole = 0;
+    /** Returns the number of bytes up to the last newline. */
+    private long readLines(InputStream in) throws IOException {
+        long length = 0;
         ByteArrayOutputStream line = new ByteArrayOutputStream();
-        try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+        try {
             for (int next = in.read(); next >= 0; next = in.read()) {
                 line.write(next);
                 if (next == '\n') {
-                    note(Json.read(line.toByteArray(), Timings.class));
-                    whole += line.size();
+                    markWritten(Json.read(line.toByteArray(), Timings.class));
+                    length += line.size();
                     line.reset();
                 }
             }
         } catch (IllegalArgumentException e) {
             throw new IOException(file + " has been changed, so it cannot be continued: " + e.getMessage(), e);
         }
-        return whole;
+        return length;
     }
 
-    private void note(Timings timings) {
+    private void markWritten(Timings timings) {
         lastOffsets.put(timings.sourcePartition(), timings.sourceOffset());
     }
 
-    boolean has(Timings timings) {
+    boolean contains(Timings timings) {
         return timings.sourceOffset() <= lastOffsets.getOrDefault(timings.sourcePartition(), -1L);
     }
 
-    void add(Result result) throws IOException {
+    void append(Result result) throws IOException {
         byte[] line = Arrays.copyOf(result.json(), result.json().length + 1);
         line[line.length - 1] = '\n';
-        out.write(line);
-        note(result.timings());
+        Files.write(file, line, CREATE, APPEND);
+        bytes += line.length;
+        markWritten(result.timings());
     }
 
-    @Override
-    public void close() throws IOException {
-        out.close();
+    /** The length of the whole lines written. */
+    long bytes() {
+        return bytes;
+    }
+
+    /** By partition, the offset of the last frame written. */
+    Map<Integer, Long> lastOffsets() {
+        return Map.copyOf(lastOffsets);
     }
 }

@@ -1,144 +1,201 @@
 package dev.saccade.sink;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.bytedeco.ffmpeg.global.avcodec.*;
-import static org.bytedeco.ffmpeg.global.avformat.*;
-import static org.bytedeco.ffmpeg.global.avutil.*;
-import static org.bytedeco.ffmpeg.global.swscale.*;
+import static dev.saccade.sink.FragmentEncoder.NOMINAL_FRAME_RATE;
+import static dev.saccade.sink.FragmentEncoder.TICKS_PER_SECOND;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.saccade.media.video.Ffmpeg;
 import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Objects;
-import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
-import org.bytedeco.ffmpeg.avcodec.AVPacket;
-import org.bytedeco.ffmpeg.avformat.AVFormatContext;
-import org.bytedeco.ffmpeg.avformat.AVIOContext;
-import org.bytedeco.ffmpeg.avformat.AVStream;
-import org.bytedeco.ffmpeg.avutil.AVDictionary;
-import org.bytedeco.ffmpeg.avutil.AVFrame;
-import org.bytedeco.ffmpeg.swscale.SwsContext;
-import org.bytedeco.javacpp.BytePointer;
-import org.bytedeco.javacpp.PointerPointer;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** An H.264 video in fragmented MP4, which plays up to its last second however the writing ends. */
-final class VideoFile implements AutoCloseable {
-    /** A larger frame is scaled down: this is for looking at, and 4K would take more time than the masks. */
-    private static final int MOST_SIDE = 1920;
-    /** The encoder's least. */
-    private static final int LEAST_SIDE = 16;
+/**
+ * A camera's overlay video, in fragmented MP4. Each flush appends one fragment, so the file plays at any time, and it
+ * can be continued from a {@link Position} after its encoder was closed or the process was killed.
+ */
+final class VideoFile {
+    /** A larger frame is scaled down: the video is for looking at, and 4K would take more time than the masks. */
+    static final int MAX_SIDE = 1920;
 
-    private static final int TICKS_A_SECOND = 90_000;
-    /** For rate control, and for frames with no usable time. */
-    private static final int USUAL_RATE = 30;
-    /** A longer gap, as when a camera was away, is closed up. */
-    private static final long LONGEST_GAP_TICKS = 5L * TICKS_A_SECOND;
-    /** Flat colour over video looks clean at a quarter of a bit a pixel. */
-    private static final double BITS_A_PIXEL = 0.25;
+    private static final Logger LOG = LoggerFactory.getLogger(VideoFile.class);
+    /** The smallest that OpenH264 takes. */
+    private static final int MIN_SIDE = 16;
+    /** A longer gap between two frames, as when a camera was away, is shortened to one frame's time. */
+    private static final long MAX_GAP_TICKS = 5L * TICKS_PER_SECOND;
 
-    private final Path path;
-    private final AVFormatContext format = new AVFormatContext(null);
-    private final AVCodecContext encoder;
-    private final AVStream stream;
-    private final SwsContext scaler = sws_alloc_context();
-    private final AVFrame bgr = av_frame_alloc();
-    private final AVFrame yuv = av_frame_alloc();
-    private final AVPacket packet = av_packet_alloc();
-    private long lastNs = -1;
-    private long ticks = -1;
-    private long period = TICKS_A_SECOND / USUAL_RATE;
+    private static final int MAX_BUFFERED_BYTES = 256 << 10;
+    /** An encoder's measured memory, with its buffered frames, is below this plus an amount for each pixel. */
+    private static final long ENCODER_BASE_BYTES = 2 << 20;
 
-    /** Frames of any other size are scaled to the first one's. */
-    VideoFile(Path path, int width, int height) throws IOException {
-        this.path = path;
-        av_log_set_level(Math.min(av_log_get_level(), AV_LOG_FATAL));
-        double scale = Math.min(1, (double) MOST_SIDE / Math.max(width, height));
-        encoder = avcodec_alloc_context3(avcodec_find_encoder_by_name("libopenh264"));
-        encoder.width(even(width * scale))
-                .height(even(height * scale))
-                .pix_fmt(AV_PIX_FMT_YUV420P)
-                .color_range(AVCOL_RANGE_MPEG)
-                .colorspace(AVCOL_SPC_BT709);
-        encoder.bit_rate((long) (BITS_A_PIXEL * USUAL_RATE * encoder.width() * encoder.height()))
-                .gop_size(USUAL_RATE)
-                .thread_count(1)
-                .flags(AV_CODEC_FLAG_GLOBAL_HEADER);
-        encoder.time_base().num(1).den(TICKS_A_SECOND);
-        encoder.framerate().num(USUAL_RATE).den(1);
-        check(avcodec_open2(encoder, null, (PointerPointer<?>) null));
+    private static final long ENCODER_BYTES_PER_PIXEL = 16;
 
-        check(avformat_alloc_output_context2(format, null, "mp4", (String) null));
-        stream = avformat_new_stream(format, null).time_base(encoder.time_base());
-        check(avcodec_parameters_from_context(stream.codecpar(), encoder));
-        AVIOContext file = new AVIOContext(null);
-        try (BytePointer url = new BytePointer("file:" + path.toAbsolutePath(), UTF_8)) {
-            check(avio_open(file, url, AVIO_FLAG_WRITE));
+    private final Path folder;
+    private Position position;
+    private Clock clock;
+    private @Nullable FragmentEncoder encoder;
+
+    /**
+     * The end of a video on disk.
+     *
+     * @param bytes the file's length; 0 if the name is reserved and the file not yet written
+     * @param format null until the first frame, whose size all later frames are scaled to
+     */
+    record Position(
+            String name,
+            long bytes,
+            int fragments,
+            @Nullable Format format,
+            Clock clock) {
+        static Position ofNewFile(Path folder) {
+            Path file = UniqueNames.file(folder.resolve("overlay.mp4"));
+            return new Position(String.valueOf(file.getFileName()), 0, 0, null, Clock.START);
         }
-        format.pb(file);
-        AVDictionary options = new AVDictionary(null);
-        av_dict_set(options, "movflags", "empty_moov+default_base_moof", 0);
-        av_dict_set(options, "frag_duration", "1000000", 0);
-        av_dict_set(options, "flush_packets", "1", 0);
-        int written = avformat_write_header(format, options);
-        av_dict_free(options);
-        check(written);
     }
 
-    private static int even(double side) {
-        return Math.max(LEAST_SIDE, 2 * (int) Math.round(side / 2));
+    /** What every fragment of a file must agree on. */
+    record Format(int width, int height, int parametersHash) {}
+
+    /**
+     * The last frame's time.
+     *
+     * @param ticks its time in the video; -1 before the first frame
+     * @param periodTicks its distance from the frame before
+     */
+    record Clock(long ticks, long periodTicks, @Nullable Long captureNs) {
+        static final Clock START = new Clock(-1, TICKS_PER_SECOND / NOMINAL_FRAME_RATE, null);
+
+        Clock next(@Nullable Long nextCaptureNs) {
+            long gap = captureNs == null || nextCaptureNs == null
+                    ? 0
+                    : Math.round((nextCaptureNs - captureNs) / 1e9 * TICKS_PER_SECOND);
+            long period = gap > 0 && gap <= MAX_GAP_TICKS ? gap : periodTicks;
+            return new Clock(ticks < 0 ? 0 : ticks + period, period, nextCaptureNs);
+        }
     }
 
-    /** Adds a BGR frame, timed by when it was captured if that is known. */
+    /** Continues a video, and removes what a crash has left of it after the position. */
+    VideoFile(Path folder, Position position) throws IOException {
+        this.folder = folder;
+        this.position = position;
+        clock = position.clock();
+        if (lengthOnDisk() > position.bytes()) {
+            truncateToPosition();
+        }
+    }
+
+    /** Anything but the start of a fragment means that someone has replaced the file, which is then left alone. */
+    private void truncateToPosition() throws IOException {
+        if (position.bytes() == 0) {
+            Files.delete(path());
+            return;
+        }
+        try (RandomAccessFile file = new RandomAccessFile(path().toFile(), "rw")) {
+            byte[] boxHeader = new byte[8];
+            file.seek(position.bytes());
+            if (file.read(boxHeader) < boxHeader.length || new String(boxHeader, 4, 4, US_ASCII).equals("moof")) {
+                file.setLength(position.bytes());
+            }
+        }
+    }
+
+    /** The end of what has been flushed. */
+    Position position() {
+        return position;
+    }
+
+    /** An upper estimate of the memory that the encoder takes, once it is open for a frame of this size. */
+    long encoderBytes(int width, int height) {
+        Format format = Objects.requireNonNullElse(position.format(), new Format(width, height, 0));
+        return ENCODER_BASE_BYTES
+                + ENCODER_BYTES_PER_PIXEL * Math.max(width * height, format.width() * format.height());
+    }
+
+    /** Opens the encoder if it is closed. Returns true if the old file cannot be continued, and a new name was chosen. */
+    boolean openEncoder(int frameWidth, int frameHeight) throws IOException {
+        if (encoder != null) {
+            return false;
+        }
+        Format format = position.format();
+        if (format != null) {
+            encoder = new FragmentEncoder(format.width(), format.height());
+            if (encoder.parametersHash() == format.parametersHash() && lengthOnDisk() == position.bytes()) {
+                return false;
+            }
+            startNewFile();
+        }
+        int width = evenSide(frameWidth);
+        int height = evenSide(frameHeight);
+        encoder = new FragmentEncoder(width, height);
+        position = new Position(position.name(), 0, 0, new Format(width, height, encoder.parametersHash()), clock);
+        return format != null;
+    }
+
+    private static int evenSide(int side) {
+        return Math.max(MIN_SIDE, side + side % 2);
+    }
+
+    private void startNewFile() {
+        closeEncoder();
+        position = Position.ofNewFile(folder);
+        clock = position.clock();
+    }
+
+    /** Encodes a BGR frame with the open encoder, timed by when it was captured if that is known. */
     void add(Mat image, @Nullable Long captureNs) throws IOException {
-        long gap = captureNs == null || lastNs < 0 ? 0 : Math.round((captureNs - lastNs) / 1e9 * TICKS_A_SECOND);
-        period = gap > 0 && gap <= LONGEST_GAP_TICKS ? gap : period;
-        ticks = ticks < 0 ? 0 : ticks + period;
-        lastNs = Objects.requireNonNullElse(captureNs, -1L);
-
-        bgr.format(AV_PIX_FMT_BGR24)
-                .width(image.cols())
-                .height(image.rows())
-                .data(0, image.data())
-                .linesize(0, 3 * image.cols());
-        av_frame_unref(yuv);
-        yuv.format(encoder.pix_fmt())
-                .width(encoder.width())
-                .height(encoder.height())
-                .color_range(encoder.color_range())
-                .colorspace(encoder.colorspace());
-        check(sws_scale_frame(scaler, yuv, bgr));
-        encode(yuv.pts(ticks));
+        clock = clock.next(captureNs);
+        Objects.requireNonNull(encoder).encode(image, clock.ticks(), clock.periodTicks());
     }
 
-    private void encode(@Nullable AVFrame frame) throws IOException {
-        check(avcodec_send_frame(encoder, frame));
-        while (avcodec_receive_packet(encoder, packet) >= 0) {
-            av_packet_rescale_ts(packet.duration(period), encoder.time_base(), stream.time_base());
-            check(av_interleaved_write_frame(format, packet));
+    boolean isBufferFull() {
+        return encoder != null && encoder.bufferedBytes() > MAX_BUFFERED_BYTES;
+    }
+
+    /** Appends the frames added since the last flush. */
+    void flush() throws IOException {
+        if (encoder == null || encoder.bufferedBytes() == 0) {
+            return;
+        }
+        if (lengthOnDisk() != position.bytes()) {
+            // The buffered frames are coded against earlier ones, so they are of no use in another file.
+            LOG.warn("{} was moved or changed while it was being written, and lacks its last frames", path());
+            startNewFile();
+            return;
+        }
+        FragmentEncoder.Fragment fragment = encoder.takeFragment(position.fragments() + 1);
+        byte[] bytes = fragment.body();
+        if (position.bytes() == 0) {
+            bytes = ByteBuffer.allocate(fragment.header().length + bytes.length)
+                    .put(fragment.header())
+                    .put(bytes)
+                    .array();
+            AtomicFiles.write(path(), bytes, folder.resolve(".overlay"));
+        } else {
+            Files.write(path(), bytes, StandardOpenOption.APPEND);
+        }
+        position = new Position(
+                position.name(), position.bytes() + bytes.length, position.fragments() + 1, position.format(), clock);
+    }
+
+    /** Frees the encoder, with any frames that were not flushed. */
+    void closeEncoder() {
+        if (encoder != null) {
+            encoder.close();
+            encoder = null;
         }
     }
 
-    private void check(int result) throws IOException {
-        if (result < 0) {
-            throw new IOException(path + ": " + Ffmpeg.errorText(result));
-        }
+    private Path path() {
+        return folder.resolve(position.name());
     }
 
-    @Override
-    public void close() throws IOException {
-        try {
-            encode(null);
-            check(av_write_trailer(format));
-        } finally {
-            avio_close(format.pb());
-            avformat_free_context(format);
-            avcodec_free_context(encoder);
-            sws_free_context(scaler);
-            av_frame_free(bgr);
-            av_frame_free(yuv);
-            av_packet_free(packet);
-        }
+    private long lengthOnDisk() throws IOException {
+        return Files.exists(path()) ? Files.size(path()) : 0;
     }
 }

@@ -35,14 +35,14 @@ public final class Viewer implements Output {
     private static final Map<String, String> TYPES =
             Map.of("html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");
     private static final Duration LONG_POLL = Duration.ofSeconds(1);
-    /** A page asks for its state twice a second, so it learns that the run is over before the server goes. */
-    private static final Duration FAREWELL = Duration.ofMillis(1200);
+    /** A page asks for its state twice a second, so in this time it learns that the run is over. */
+    private static final Duration SHUTDOWN_DELAY = Duration.ofMillis(1200);
 
-    private static final int MOST_HINT_BYTES = 4096;
+    private static final int MAX_HINT_BYTES = 4096;
     private static final int THREADS = 32;
 
-    private final Board board = new Board();
-    private final Gate gate;
+    private final ViewerState state = new ViewerState(System::nanoTime);
+    private final AccessControl accessControl;
     private final HttpServer server;
     private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, task -> {
         Thread thread = new Thread(task, "saccade-viewer");
@@ -72,7 +72,8 @@ public final class Viewer implements Output {
             throw new IllegalArgumentException(
                     "the viewer's host " + access.address().getHostString() + " is unknown");
         }
-        gate = new Gate(access.address().getAddress().isLoopbackAddress(), access.names(), access.token());
+        accessControl =
+                new AccessControl(access.address().getAddress().isLoopbackAddress(), access.names(), access.token());
         // Without this, the JDK's server holds each reply's body back for 40 ms.
         System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
         server = listen(access.address());
@@ -112,19 +113,19 @@ public final class Viewer implements Output {
 
     /** Whether someone is looking at a camera's layers just now. */
     public boolean wantsTrace() {
-        return board.wantsTrace();
+        return state.wantsTrace();
     }
 
     private void handle(HttpExchange exchange) throws IOException {
         String path = exchange.getRequestURI().getPath();
-        if (!gate.isOurs(exchange.getRequestHeaders())) {
+        if (!accessControl.isSameOrigin(exchange.getRequestHeaders())) {
             refuse(
                     exchange,
                     403,
                     "This request is from another site, or for a host name that --viewer-name does not give.");
         } else if (!path.startsWith("/api/")) {
             serveFile(exchange, path.equals("/") ? "index.html" : path.substring(1));
-        } else if (!gate.hasToken(exchange.getRequestHeaders())) {
+        } else if (!accessControl.hasToken(exchange.getRequestHeaders())) {
             refuse(exchange, 401, "This viewer needs its token.");
         } else {
             try {
@@ -142,26 +143,26 @@ public final class Viewer implements Output {
     private void answer(HttpExchange exchange, String route) throws IOException, InterruptedException {
         String camera = parameter(exchange, "camera", "");
         switch (route) {
-            case "GET /api/state" -> send(exchange, 200, "application/json", Json.write(board.overview(camera)));
+            case "GET /api/state" -> send(exchange, 200, "application/json", Json.write(state.overview(camera)));
             case "GET /api/picture" -> {
-                Optional<Board.Still> still = board.after(
+                Optional<ViewerState.Snapshot> snapshot = state.awaitSnapshot(
                         camera,
                         Long.parseLong(parameter(exchange, "after", "0")),
                         parameter(exchange, "wait", "").isEmpty() ? Duration.ZERO : LONG_POLL);
                 send(
                         exchange,
-                        still.isPresent() ? 200 : 204,
+                        snapshot.isPresent() ? 200 : 204,
                         "application/json",
-                        still.map(Json::write).orElse(new byte[0]));
+                        snapshot.map(Json::write).orElse(new byte[0]));
             }
             case "POST /api/hints" -> {
-                HintRecord hint = Json.read(exchange.getRequestBody().readNBytes(MOST_HINT_BYTES), HintRecord.class);
-                Board.Still still = board.after(camera, 0, Duration.ZERO)
+                HintRecord hint = Json.read(exchange.getRequestBody().readNBytes(MAX_HINT_BYTES), HintRecord.class);
+                int partition = state.partitionOf(camera)
                         .orElseThrow(() -> new IllegalArgumentException("There is no such camera."));
                 ClusterException.await(
                         producer()
                                 .send(new ProducerRecord<>(
-                                        hintsTopic, still.partition(), camera.getBytes(UTF_8), Json.write(hint))),
+                                        hintsTopic, partition, camera.getBytes(UTF_8), Json.write(hint))),
                         "publish the hint");
                 send(exchange, 204, "text/plain", new byte[0]);
             }
@@ -219,14 +220,14 @@ public final class Viewer implements Output {
 
     @Override
     public void accept(Result result) {
-        board.accept(result);
+        state.accept(result);
     }
 
     @Override
     public void close() {
-        board.finish();
-        if (board.isWatched()) {
-            java.util.concurrent.locks.LockSupport.parkNanos(FAREWELL.toNanos());
+        state.finish();
+        if (state.isWatched()) {
+            java.util.concurrent.locks.LockSupport.parkNanos(SHUTDOWN_DELAY.toNanos());
         }
         server.stop(0);
         threads.shutdownNow();

@@ -10,8 +10,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Decides who may ask. A page on another site can make a browser send requests here, even under a name of its own. */
-final class Gate {
+/**
+ * Decides which requests are served. A page on another site can make a browser send requests here (cross-site request
+ * forgery), even under that site's own host name (DNS rebinding).
+ */
+final class AccessControl {
     private static final Pattern ADDRESS = Pattern.compile("localhost|\\d+(\\.\\d+){3}|\\[[\\p{XDigit}:.]+]");
     private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d+){3}|\\[::1]");
 
@@ -19,7 +22,7 @@ final class Gate {
     private final Set<String> names;
     private final @Nullable String token;
 
-    Gate(boolean loopback, Set<String> names, @Nullable String token) {
+    AccessControl(boolean loopback, Set<String> names, @Nullable String token) {
         if (!loopback && token == null) {
             throw new IllegalArgumentException(
                     "a viewer that listens beyond loopback needs a token; set SACCADE_VIEWER_TOKEN");
@@ -33,7 +36,7 @@ final class Gate {
     }
 
     /** Whether the request is addressed to this server by a name that it knows, and comes from its own page. */
-    boolean isOurs(com.sun.net.httpserver.Headers headers) {
+    boolean isSameOrigin(com.sun.net.httpserver.Headers headers) {
         String host = Objects.toString(headers.getFirst("Host"), "").toLowerCase(Locale.ROOT);
         String name = host.replaceFirst(":\\d+$", "");
         String origin = headers.getFirst("Origin");
