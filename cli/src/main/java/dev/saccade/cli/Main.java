@@ -83,14 +83,16 @@ public final class Main {
                     args,
                     System.getenv(),
                     new PrintWriter(System.out, true, UTF_8),
-                    new PrintWriter(System.err, true, UTF_8));
+                    new PrintWriter(System.err, true, UTF_8),
+                    temporary == null ? () -> {} : temporary::removeAbandonedSiblings);
         } finally {
             Shutdown.finished(status);
         }
         System.exit(status);
     }
 
-    static int execute(String[] args, Map<String, String> environment, PrintWriter out, PrintWriter err) {
+    /** {@code cleanUp} runs before the command, but after the logs are configured: the first logger fixes their level. */
+    static int execute(String[] args, Map<String, String> environment, PrintWriter out, PrintWriter err, Runnable cleanUp) {
         Main main = new Main();
         CommandLine command = new CommandLine(main)
                 .setOut(out)
@@ -101,6 +103,7 @@ public final class Main {
         command.setDefaultValueProvider(new Defaults(command.getCommandSpec(), args, environment));
         command.setExecutionStrategy(parsed -> {
             configureLogs(main.verbose);
+            cleanUp.run();
             try {
                 Secrets.refuseMisplacedAddresses(parsed);
             } catch (IllegalArgumentException e) {

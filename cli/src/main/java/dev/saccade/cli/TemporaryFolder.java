@@ -1,5 +1,6 @@
 package dev.saccade.cli;
 
+import org.slf4j.LoggerFactory;
 import dev.saccade.processor.DirectoryLock;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -24,7 +25,9 @@ final class TemporaryFolder implements AutoCloseable {
 
     /** Makes a new one in the JVM's temporary folder. */
     static TemporaryFolder create() throws IOException {
-        return new TemporaryFolder(Files.createTempDirectory(PREFIX));
+        TemporaryFolder created = new TemporaryFolder(Files.createTempDirectory(PREFIX));
+        created.removeAbandonedSiblings();
+        return created;
     }
 
     /** Takes charge of an empty folder that was made for this process. */
@@ -32,10 +35,17 @@ final class TemporaryFolder implements AutoCloseable {
         this.folder = folder;
         lock = DirectoryLock.tryAcquire(folder).orElseThrow();
         Files.createFile(folder.resolve(MARKER));
-        UserPrincipal user = Files.getOwner(folder);
-        try (DirectoryStream<Path> others =
-                Files.newDirectoryStream(folder.toAbsolutePath().getParent(), PREFIX + "*")) {
-            others.forEach(other -> removeIfAbandoned(other, user));
+    }
+
+    /** Removes the folders beside this one that this user's killed processes left. */
+    void removeAbandonedSiblings() {
+        try (DirectoryStream<Path> others = Files.newDirectoryStream(folder.toAbsolutePath().getParent(), PREFIX + "*")) {
+            UserPrincipal user = Files.getOwner(folder);
+            for (Path other : others) {
+                removeIfAbandoned(other, user);
+            }
+        } catch (IOException e) {
+            LoggerFactory.getLogger(TemporaryFolder.class).debug("could not look for abandoned folders", e);
         }
     }
 
@@ -51,8 +61,7 @@ final class TemporaryFolder implements AutoCloseable {
                 }
             }
         } catch (IOException e) {
-            // Another process is removing the same folder; if it is not, the next one tries again.
-            return;
+            LoggerFactory.getLogger(TemporaryFolder.class).debug("{} was not removed; another process may be at it", other, e);
         }
     }
 

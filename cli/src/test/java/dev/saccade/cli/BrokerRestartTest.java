@@ -137,11 +137,20 @@ class BrokerRestartTest {
         broker.await("Broker ready");
         List<Path> before = temporaryFolders();
         assertThat(before).hasSize(2).contains(users);
-        new TemporaryFolder(Files.createTempDirectory(folder, "saccade-")).close();
+        assertThat(runAsLauncherDoes()).isEmpty();
         assertThat(temporaryFolders()).isEqualTo(before);
         broker.close();
-        new TemporaryFolder(Files.createTempDirectory(folder, "saccade-")).close();
+        assertThat(runAsLauncherDoes()).isEmpty();
         assertThat(temporaryFolders()).containsExactly(users);
+    }
+
+    /** Runs a command that has Kafka's client fail, in a temporary folder of its own, and returns what Kafka logged. */
+    private List<String> runAsLauncherDoes() throws Exception {
+        String option = "-Dsaccade.temporary=" + Files.createTempDirectory(folder, "saccade-");
+        try (Service sink = new Service(option, folder, "sink", "--bootstrap", "no port")) {
+            assertThat(sink.exitStatus()).isEqualTo(Main.CLUSTER);
+            return sink.log().lines().filter(line -> !line.startsWith("saccade: ")).toList();
+        }
     }
 
     private List<Path> temporaryFolders() throws Exception {

@@ -20,12 +20,17 @@ final class Service implements AutoCloseable {
     private final Path log;
 
     Service(Path folder, Object... args) throws IOException {
+        this("-Djava.io.tmpdir=" + folder, folder, args);
+    }
+
+    Service(String jvmOption, Path folder, Object... args) throws IOException {
         log = Files.createTempFile(folder, "service", ".log");
         Stream<Object> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java"),
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
                 "-Djava.io.tmpdir=" + folder,
+                jvmOption,
                 "-cp",
                 System.getProperty("java.class.path"),
                 Main.class.getName());
