@@ -1,10 +1,10 @@
 package dev.saccade.cli;
 
 import dev.saccade.bench.Dataset;
-import dev.saccade.ingest.ImageFiles;
-import dev.saccade.ingest.Shot;
-import dev.saccade.ingest.Source;
-import dev.saccade.ingest.Sources;
+import dev.saccade.ingest.source.ImageFiles;
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.SourceFrame;
+import dev.saccade.ingest.source.Sources;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -81,9 +81,9 @@ final class DatasetOptions {
                 .open(List.of(path.toString()))
                 .get(0)) {
             int index = 0;
-            for (Shot shot = source.next(); shot != null && samples.size() < frames; shot = source.next()) {
+            for (SourceFrame frame = source.next(); frame != null && samples.size() < frames; frame = source.next()) {
                 if (index++ % every == 0) {
-                    samples.add(new Dataset.Sample("frame " + (index - 1), shot::image, null));
+                    samples.add(new Dataset.Sample("frame " + (index - 1), frame::image, null));
                 }
             }
         }

@@ -2,7 +2,7 @@ package dev.saccade.cli;
 
 import dev.saccade.engine.model.Network;
 import dev.saccade.ingest.Ingest;
-import dev.saccade.ingest.Source;
+import dev.saccade.ingest.source.Source;
 import dev.saccade.processor.ProcessorService;
 import dev.saccade.processor.SegmenterPool;
 import dev.saccade.protocol.ClusterWatchdog;

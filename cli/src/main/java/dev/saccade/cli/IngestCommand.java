@@ -1,7 +1,7 @@
 package dev.saccade.cli;
 
 import dev.saccade.ingest.Ingest;
-import dev.saccade.ingest.Source;
+import dev.saccade.ingest.source.Source;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import java.util.ArrayList;
@@ -50,7 +50,7 @@ final class IngestCommand implements Callable<Integer> {
     @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
     public Integer call() {
         Ingest.Limits limits =
-                new Ingest.Limits(sources.mostFrames(), Converters.within("--ahead", ahead, 1, 10_000_000), Set.of());
+                new Ingest.Limits(sources.maxFrames(), Converters.within("--ahead", ahead, 1, 10_000_000), Set.of());
         List<Source> opened = sources.open(names, Main.isVerbose(spec));
         Connection connection = cluster.connection();
         try (Monitor monitor = monitoring.open();

@@ -2,7 +2,7 @@ package dev.saccade.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.saccade.ingest.SourceException;
+import dev.saccade.ingest.source.SourceException;
 import dev.saccade.protocol.ClusterException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -92,7 +92,8 @@ public final class Main {
     }
 
     /** {@code cleanUp} runs before the command, but after the logs are configured: the first logger fixes their level. */
-    static int execute(String[] args, Map<String, String> environment, PrintWriter out, PrintWriter err, Runnable cleanUp) {
+    static int execute(
+            String[] args, Map<String, String> environment, PrintWriter out, PrintWriter err, Runnable cleanUp) {
         Main main = new Main();
         CommandLine command = new CommandLine(main)
                 .setOut(out)

@@ -33,7 +33,7 @@ import picocli.CommandLine.Option;
 /** A service's Prometheus metrics, and its health and readiness endpoints. */
 final class Monitor implements AutoCloseable {
     /** Camera ids come from outside, so the series that they can create are bounded. */
-    private static final int MOST_CAMERAS = 2000;
+    private static final int MAX_CAMERAS = 2000;
 
     private static final Duration[] BUCKETS = LongStream.of(5, 10, 20, 33, 50, 66, 100, 200, 500, 1000, 5000)
             .mapToObj(Duration::ofMillis)
@@ -62,7 +62,7 @@ final class Monitor implements AutoCloseable {
 
     private Monitor(String address) {
         registry.config()
-                .meterFilter(MeterFilter.maximumAllowableTags("saccade", "camera", MOST_CAMERAS, MeterFilter.deny()));
+                .meterFilter(MeterFilter.maximumAllowableTags("saccade", "camera", MAX_CAMERAS, MeterFilter.deny()));
         new JvmMemoryMetrics().bindTo(registry);
         new ProcessorMetrics().bindTo(registry);
         try {

@@ -22,16 +22,16 @@ import java.util.regex.Pattern;
  */
 record Npy(int[] shape, float[] values) {
     /** A 4K image with 30 labels; the solvers then need about 8 GB. */
-    private static final long MOST_VALUES = 1 << 28;
+    private static final long MAX_VALUES = 1 << 28;
     /** NumPy itself refuses a longer header. */
-    private static final int MOST_HEADER = 10_000;
+    private static final int MAX_HEADER = 10_000;
 
     private static final String MAGIC = "\u0093NUMPY";
 
     /** The file is a magic string, a version, the header's length, a Python dictionary, and the data. */
     static Npy read(Path file) {
         try (FileChannel channel = FileChannel.open(file)) {
-            byte[] start = Channels.newInputStream(channel).readNBytes(12 + MOST_HEADER);
+            byte[] start = Channels.newInputStream(channel).readNBytes(12 + MAX_HEADER);
             String text = new String(start, StandardCharsets.ISO_8859_1);
             require(
                     text.startsWith(MAGIC) && start.length >= 12,
@@ -88,9 +88,9 @@ record Npy(int[] shape, float[] values) {
         require(sides.size() == 3, file, "has the shape (" + tuple + "); it must be height by width by labels");
         double count = sides.stream().mapToDouble(Double::parseDouble).reduce(1, (product, side) -> product * side);
         require(
-                count >= 1 && count < MOST_VALUES,
+                count >= 1 && count < MAX_VALUES,
                 file,
-                "has the shape (" + tuple + "); it must have from 1 to " + (MOST_VALUES - 1) + " values");
+                "has the shape (" + tuple + "); it must have from 1 to " + (MAX_VALUES - 1) + " values");
         return sides.stream().mapToInt(Integer::parseInt).toArray();
     }
 

@@ -4,10 +4,11 @@ import dev.saccade.net.Trust;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Topics;
 import dev.saccade.ros.Rosbridge;
-import dev.saccade.sink.FileOutput;
-import dev.saccade.sink.McapOutput;
-import dev.saccade.sink.Output;
-import dev.saccade.sink.RosbridgeOutput;
+import dev.saccade.sink.HintProducer;
+import dev.saccade.sink.output.FileOutput;
+import dev.saccade.sink.output.McapOutput;
+import dev.saccade.sink.output.Output;
+import dev.saccade.sink.output.RosbridgeOutput;
 import dev.saccade.sink.viewer.Viewer;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -114,8 +115,7 @@ final class OutputOptions {
         }
         Viewer viewer = new Viewer(
                 new Viewer.Access(Addresses.parse("--viewer", address), names, token),
-                () -> connection.get().producer(),
-                topics.hints());
+                new HintProducer(connection, topics.hints()));
         announce.println("Viewer    " + viewer.url());
         outputs.add(viewer);
         return new Opened(outputs, viewer::wantsTrace);

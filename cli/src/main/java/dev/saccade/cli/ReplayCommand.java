@@ -1,7 +1,7 @@
 package dev.saccade.cli;
 
-import dev.saccade.ingest.RecordedTopic;
-import dev.saccade.ingest.Source;
+import dev.saccade.ingest.RecordedTopicSource;
+import dev.saccade.ingest.source.Source;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Topics;
@@ -89,10 +89,10 @@ final class ReplayCommand implements Callable<Integer> {
         Connection connection = cluster.connection();
         connection.admin().close();
         Losses losses = new Losses();
-        Source recording = new RecordedTopic(
+        Source recording = new RecordedTopicSource(
                 connection,
                 topics.topics.frames(),
-                new RecordedTopic.Range(from, to, fromOffset, toOffset, Set.copyOf(cameras)),
+                new RecordedTopicSource.Range(from, to, fromOffset, toOffset, Set.copyOf(cameras)),
                 losses);
         InProcessPipeline.Job job = new InProcessPipeline.Job(
                 List.of(recording),

@@ -1,7 +1,7 @@
 package dev.saccade.cli;
 
-import dev.saccade.ingest.Source;
-import dev.saccade.ingest.Sources;
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.Sources;
 import dev.saccade.protocol.Losses;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -57,7 +57,7 @@ final class RunCommand implements Callable<Integer> {
             output.mcap = output.folder().resolve("saccade.mcap");
         }
         InProcessPipeline.Job job = new InProcessPipeline.Job(
-                opened, sources.mostFrames(), new Losses(), cluster.named().orElse(null), topics.topics);
+                opened, sources.maxFrames(), new Losses(), cluster.named().orElse(null), topics.topics);
         return new InProcessPipeline(
                         job,
                         processing,

@@ -2,8 +2,8 @@ package dev.saccade.cli;
 
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
-import dev.saccade.sink.Output;
 import dev.saccade.sink.SinkService;
+import dev.saccade.sink.output.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.saccade.cli;
 
-import dev.saccade.ingest.Source;
-import dev.saccade.ingest.Sources;
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.Sources;
 import dev.saccade.net.Trust;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,7 +61,7 @@ final class SourceOptions {
     List<Path> certificates = new ArrayList<>();
 
     List<Source> open(List<String> names, boolean verbose) {
-        mostFrames();
+        maxFrames();
         Converters.within("--source-timeout, in ms,", timeout.toMillis(), 100, 3_600_000);
         return new Sources(
                         cameras,
@@ -75,7 +75,7 @@ final class SourceOptions {
                 .open(names);
     }
 
-    long mostFrames() {
+    long maxFrames() {
         return frames == null ? Long.MAX_VALUE : Converters.within("--frames", frames, 1, 1e15);
     }
 }

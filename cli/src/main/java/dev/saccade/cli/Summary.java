@@ -1,8 +1,8 @@
 package dev.saccade.cli;
 
 import dev.saccade.protocol.Timings;
-import dev.saccade.sink.Output;
-import dev.saccade.sink.Result;
+import dev.saccade.sink.output.Output;
+import dev.saccade.sink.output.Result;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -19,7 +19,7 @@ final class Summary implements Output {
     /** Times are counted in bins that are 1% apart, from a microsecond to beyond an hour. */
     private static final double BIN = Math.log(1.01);
     /** Further reasons are on the rejects topic, and further folders beside these. */
-    private static final int MOST_LISTED = 20;
+    private static final int MAX_LISTED = 20;
 
     private final long[] bins = new long[2400];
     private final Set<Path> folders = new LinkedHashSet<>();
@@ -43,7 +43,7 @@ final class Summary implements Output {
         switch (timings.status()) {
             case SKIPPED -> skipped++;
             case REJECTED -> {
-                if (rejected++ < MOST_LISTED) {
+                if (rejected++ < MAX_LISTED) {
                     LOG.warn(
                             "{}",
                             ("camera " + timings.camera() + ", frame " + timings.frame() + " was rejected: "
@@ -64,7 +64,7 @@ final class Summary implements Output {
     }
 
     synchronized void wroteTo(Path folder) {
-        if (folders.size() < MOST_LISTED) {
+        if (folders.size() < MAX_LISTED) {
             folders.add(folder);
         }
     }

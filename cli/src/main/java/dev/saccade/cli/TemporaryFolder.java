@@ -1,6 +1,5 @@
 package dev.saccade.cli;
 
-import org.slf4j.LoggerFactory;
 import dev.saccade.processor.DirectoryLock;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
@@ -10,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.Optional;
 import org.apache.kafka.common.utils.Utils;
+import org.slf4j.LoggerFactory;
 
 /**
  * A temporary folder that is removed, with all that is in it, when closed. A process that is killed cannot do that, so
@@ -39,7 +39,8 @@ final class TemporaryFolder implements AutoCloseable {
 
     /** Removes the folders beside this one that this user's killed processes left. */
     void removeAbandonedSiblings() {
-        try (DirectoryStream<Path> others = Files.newDirectoryStream(folder.toAbsolutePath().getParent(), PREFIX + "*")) {
+        try (DirectoryStream<Path> others =
+                Files.newDirectoryStream(folder.toAbsolutePath().getParent(), PREFIX + "*")) {
             UserPrincipal user = Files.getOwner(folder);
             for (Path other : others) {
                 removeIfAbandoned(other, user);
@@ -61,7 +62,8 @@ final class TemporaryFolder implements AutoCloseable {
                 }
             }
         } catch (IOException e) {
-            LoggerFactory.getLogger(TemporaryFolder.class).debug("{} was not removed; another process may be at it", other, e);
+            LoggerFactory.getLogger(TemporaryFolder.class)
+                    .debug("{} was not removed; another process may be at it", other, e);
         }
     }
 

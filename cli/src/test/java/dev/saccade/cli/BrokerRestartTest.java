@@ -149,7 +149,10 @@ class BrokerRestartTest {
         String option = "-Dsaccade.temporary=" + Files.createTempDirectory(folder, "saccade-");
         try (Service sink = new Service(option, folder, "sink", "--bootstrap", "no port")) {
             assertThat(sink.exitStatus()).isEqualTo(Main.CLUSTER);
-            return sink.log().lines().filter(line -> !line.startsWith("saccade: ")).toList();
+            return sink.log()
+                    .lines()
+                    .filter(line -> !line.startsWith("saccade: "))
+                    .toList();
         }
     }
 

@@ -20,7 +20,8 @@ record Cli(int status, String out, String err) {
                 Arrays.stream(args).map(String::valueOf).toArray(String[]::new),
                 environment,
                 new PrintWriter(out, true),
-                new PrintWriter(err, true), () -> {});
+                new PrintWriter(err, true),
+                () -> {});
         return new Cli(status, out.toString(), err.toString());
     }
 

@@ -9,7 +9,7 @@ import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
-import dev.saccade.ingest.ImageFiles;
+import dev.saccade.ingest.source.ImageFiles;
 import dev.saccade.protocol.Timings;
 import java.nio.file.Files;
 import java.nio.file.Path;

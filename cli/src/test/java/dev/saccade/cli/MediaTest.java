@@ -12,8 +12,8 @@ import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
-import dev.saccade.ingest.Shot;
-import dev.saccade.ingest.SourceException;
+import dev.saccade.ingest.source.SourceException;
+import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.media.ImageHeader;
 import dev.saccade.scene.Drive;
 import dev.saccade.scene.Picture;
@@ -60,7 +60,7 @@ class MediaTest {
     }
 
     /** Compares the first frame, as the engine sees it, with FFmpeg's. */
-    private void assertShownAsAPlayerWould(Path file, Shot first) throws Exception {
+    private void assertShownAsAPlayerWould(Path file, SourceFrame first) throws Exception {
         BufferedImage expected = ImageIO.read(new ByteArrayInputStream(Needs.run(
                 Needs.program("ffmpeg"),
                 "-v",
@@ -107,10 +107,10 @@ class MediaTest {
     })
     void realFilesComeOutAsAPlayerShowsThem(String name, int frames) throws Exception {
         Path file = Needs.shared("data/" + name);
-        List<Shot> shots = Street.read(file);
+        List<SourceFrame> shots = Street.read(file);
         assertThat(shots)
                 .hasSizeBetween(Math.max(1, frames), frames == 0 ? 1000 : frames)
-                .map(Shot::captureNs)
+                .map(SourceFrame::captureNs)
                 .isSorted()
                 .doesNotHaveDuplicates();
         assertShownAsAPlayerWould(file, shots.get(0));
@@ -127,8 +127,8 @@ class MediaTest {
     })
     void otherKindsOfVideoDoToo(String name, String options) throws Exception {
         Path file = make(name, options);
-        List<Shot> shots = Street.read(file);
-        assertThat(shots).hasSize(30).map(Shot::captureNs).isSorted().doesNotHaveDuplicates();
+        List<SourceFrame> shots = Street.read(file);
+        assertThat(shots).hasSize(30).map(SourceFrame::captureNs).isSorted().doesNotHaveDuplicates();
         assertShownAsAPlayerWould(file, shots.get(0));
     }
 
@@ -144,7 +144,7 @@ class MediaTest {
     }
 
     /** Encodes raw frames without loss: a bright one, and then one so dark that alone it would fit in fewer bits. */
-    private List<Shot> lossless(String pixelFormat, int channels, int shift, String codec) throws Exception {
+    private List<SourceFrame> lossless(String pixelFormat, int channels, int shift, String codec) throws Exception {
         int samples = 64 * 48 * channels;
         boolean wide = pixelFormat.endsWith("le");
         ByteBuffer raw = ByteBuffer.allocate(2 * samples * (wide ? 2 : 1)).order(ByteOrder.LITTLE_ENDIAN);
@@ -189,9 +189,9 @@ class MediaTest {
             String format, int shift, String twin, int channels, String codec) throws Exception {
         assertThat(lossless(format, channels, shift, codec))
                 .hasSize(2)
-                .map(Shot::image)
+                .map(SourceFrame::image)
                 .containsExactlyElementsOf(lossless(twin, channels, 0, codec).stream()
-                        .map(Shot::image)
+                        .map(SourceFrame::image)
                         .toList());
     }
 
@@ -214,7 +214,7 @@ class MediaTest {
     void aTruncatedFileGivesItsGoodFramesAndThenAMessage(String name, String options) throws Exception {
         Path file = make(name, options);
         Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) Files.size(file) / 2));
-        List<Shot> shots = new ArrayList<>();
+        List<SourceFrame> shots = new ArrayList<>();
         assertThatThrownBy(() -> Street.read(file, shots))
                 .isInstanceOf(SourceException.class)
                 .hasMessageContaining(name + " is cut short");

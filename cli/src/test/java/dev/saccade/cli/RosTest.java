@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
-import dev.saccade.ingest.Shot;
+import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.ros.McapReader;
 import dev.saccade.ros.RosHeader;
 import dev.saccade.ros.RosMessage;
@@ -70,7 +70,7 @@ class RosTest {
 
         Path cut = folder.resolve("none.mcap");
         Files.write(cut, Arrays.copyOf(Files.readAllBytes(cut), (int) Files.size(cut) * 2 / 3));
-        List<Shot> good = new ArrayList<>();
+        List<SourceFrame> good = new ArrayList<>();
         assertThatThrownBy(() -> Street.read(cut, good)).hasMessageContaining("cut short");
         assertThat(good).hasSizeBetween(3, 6);
     }
@@ -79,7 +79,7 @@ class RosTest {
     void recordingsFromTheFieldAreReadOrExplained() throws IOException {
         Path ros = Needs.shared("data/ros");
         assertThat(Street.read(ros.resolve("ros2_image_and_compressed.mcap")))
-                .map(Shot::camera)
+                .map(SourceFrame::camera)
                 .hasSize(2)
                 .doesNotHaveDuplicates();
         assertThatThrownBy(() -> Street.read(ros.resolve("ros2_no_images.mcap")))

@@ -3,10 +3,10 @@ package dev.saccade.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.saccade.ingest.ImageFiles;
-import dev.saccade.ingest.Shot;
-import dev.saccade.ingest.Source;
-import dev.saccade.ingest.Sources;
+import dev.saccade.ingest.source.ImageFiles;
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.SourceFrame;
+import dev.saccade.ingest.source.Sources;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Timings;
 import dev.saccade.scene.Drive;
@@ -73,18 +73,18 @@ final class Street {
     }
 
     /** Every frame of a source, as ingest would publish it. */
-    static void read(Path source, List<Shot> into) {
+    static void read(Path source, List<SourceFrame> into) {
         try (Source opened = new Sources(List.of(), List.of(), false, 15, Duration.ofSeconds(1), "tcp", false)
                 .open(List.of(source.toString()))
                 .get(0)) {
-            for (Shot shot = opened.next(); shot != null; shot = opened.next()) {
+            for (SourceFrame shot = opened.next(); shot != null; shot = opened.next()) {
                 into.add(shot);
             }
         }
     }
 
-    static List<Shot> read(Path source) {
-        List<Shot> shots = new ArrayList<>();
+    static List<SourceFrame> read(Path source) {
+        List<SourceFrame> shots = new ArrayList<>();
         read(source, shots);
         return shots;
     }

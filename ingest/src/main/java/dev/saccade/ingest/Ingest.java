@@ -1,5 +1,8 @@
 package dev.saccade.ingest;
 
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.SourceException;
+import dev.saccade.ingest.source.TimeSource;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
@@ -52,7 +55,7 @@ public final class Ingest implements AutoCloseable {
             Publisher publisher = new Publisher(
                     producer,
                     topics.frames(),
-                    new UnreadFrames(progress::position, limits.ahead(), bytesEach, losses, Pacer.SYSTEM),
+                    new UnreadFrames(progress::position, limits.ahead(), bytesEach, losses, TimeSource.SYSTEM),
                     limits.frames(),
                     losses,
                     this::countPublished);

@@ -2,6 +2,9 @@ package dev.saccade.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.SourceException;
+import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Losses;
@@ -47,7 +50,7 @@ final class Publisher {
     private final String run = UUID.randomUUID().toString();
     private final Map<String, Long> counts = new HashMap<>();
     /** A recording's latest frame of each camera, held until it is known whether it is the last. */
-    private final Map<String, Shot> held = new LinkedHashMap<>();
+    private final Map<String, SourceFrame> held = new LinkedHashMap<>();
 
     private final Deque<InFlight> inFlight = new ArrayDeque<>();
     private boolean dropping;
@@ -79,15 +82,15 @@ final class Publisher {
     void publish(Source source) {
         try {
             for (long taken = 1; taken <= maxFrames && !Thread.currentThread().isInterrupted(); taken++) {
-                Shot shot = source.next();
-                if (shot == null) {
+                SourceFrame frame = source.next();
+                if (frame == null) {
                     break;
                 } else if (source.isLive()) {
-                    sendLive(shot, taken == maxFrames || taken == source.expectedFrames());
+                    sendLive(frame, taken == maxFrames || taken == source.expectedFrames());
                 } else {
-                    Shot before = held.put(shot.camera(), shot);
+                    SourceFrame before = held.put(frame.camera(), frame);
                     if (before != null) {
-                        sendRecorded(before, !before.run().equals(shot.run()));
+                        sendRecorded(before, !before.run().equals(frame.run()));
                     }
                 }
             }
@@ -100,29 +103,29 @@ final class Publisher {
 
     private void finish() {
         if (!Thread.currentThread().isInterrupted()) {
-            held.values().forEach(shot -> sendRecorded(shot, true));
+            held.values().forEach(frame -> sendRecorded(frame, true));
             inFlight.forEach(this::awaitLive);
         }
     }
 
-    private void sendRecorded(Shot shot, boolean last) {
+    private void sendRecorded(SourceFrame frame, boolean last) {
         unread.awaitRoom();
-        await(send(record(shot, false, last)))
-                .ifPresent(sent -> unread.add(sent.partition(), sent.offset(), shot.image().length));
+        await(send(record(frame, false, last)))
+                .ifPresent(sent -> unread.add(sent.partition(), sent.offset(), frame.image().length));
     }
 
-    private void sendLive(Shot shot, boolean last) {
+    private void sendLive(SourceFrame frame, boolean last) {
         while (!inFlight.isEmpty() && (last || inFlight.element().answer().isDone())) {
             awaitLive(inFlight.remove());
         }
-        ProducerRecord<byte[], byte[]> record = record(shot, true, last);
+        ProducerRecord<byte[], byte[]> record = record(frame, true, last);
         // A source that hands over several frames at once is not to blame the broker, so a short wait comes first.
         if (inFlight.size() >= MAX_IN_FLIGHT && !dropping && isAnsweredWithin(inFlight.element(), BROKER_PATIENCE)) {
             awaitLive(inFlight.remove());
         }
         dropping = inFlight.size() >= MAX_IN_FLIGHT;
         if (dropping) {
-            countDropped(shot.camera());
+            countDropped(frame.camera());
         } else {
             inFlight.add(send(record));
         }
@@ -184,14 +187,19 @@ final class Publisher {
         }
     }
 
-    private ProducerRecord<byte[], byte[]> record(Shot shot, boolean live, boolean last) {
-        long count = counts.merge(shot.camera(), 1L, Long::sum) - 1;
+    private ProducerRecord<byte[], byte[]> record(SourceFrame frame, boolean live, boolean last) {
+        long count = counts.merge(frame.camera(), 1L, Long::sum) - 1;
         // Each recorded run of a replay stays a run of its own, under an id that starts with this publisher's.
-        String runId = shot.run().isEmpty()
+        String runId = frame.run().isEmpty()
                 ? run
-                : run + "-" + Integer.toHexString(shot.run().hashCode());
+                : run + "-" + Integer.toHexString(frame.run().hashCode());
         FrameHeaders headers = new FrameHeaders(
-                Objects.requireNonNullElse(shot.frame(), count), runId, shot.captureNs(), live, shot.frameId(), last);
-        return new ProducerRecord<>(topic, null, shot.camera().getBytes(UTF_8), shot.image(), headers.write());
+                Objects.requireNonNullElse(frame.number(), count),
+                runId,
+                frame.captureNs(),
+                live,
+                frame.frameId(),
+                last);
+        return new ProducerRecord<>(topic, null, frame.camera().getBytes(UTF_8), frame.image(), headers.write());
     }
 }

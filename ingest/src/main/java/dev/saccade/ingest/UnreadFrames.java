@@ -1,5 +1,6 @@
 package dev.saccade.ingest;
 
+import dev.saccade.ingest.source.TimeSource;
 import dev.saccade.protocol.Losses;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -23,7 +24,7 @@ final class UnreadFrames {
     private final int maxFrames;
     private final long maxBytes;
     private final Losses losses;
-    private final Pacer pacer;
+    private final TimeSource time;
     private final Deque<Sent> unread = new ArrayDeque<>();
     private long bytes;
 
@@ -31,12 +32,16 @@ final class UnreadFrames {
 
     /** {@code progress} says where the readers of a partition are. */
     UnreadFrames(
-            IntFunction<ConsumerProgress.Position> progress, int maxFrames, long maxBytes, Losses losses, Pacer pacer) {
+            IntFunction<ConsumerProgress.Position> progress,
+            int maxFrames,
+            long maxBytes,
+            Losses losses,
+            TimeSource time) {
         this.progress = progress;
         this.maxFrames = maxFrames;
         this.maxBytes = maxBytes;
         this.losses = losses;
-        this.pacer = pacer;
+        this.time = time;
     }
 
     void add(int partition, long offset, int size) {
@@ -46,7 +51,7 @@ final class UnreadFrames {
 
     /** Waits until another frame may be sent, or the thread is interrupted. */
     void awaitRoom() {
-        long since = pacer.nanos();
+        long since = time.nanos();
         boolean warned = false;
         while (isFull() && !Thread.currentThread().isInterrupted()) {
             int partition = unread.element().partition();
@@ -61,17 +66,17 @@ final class UnreadFrames {
                 // If the reader is still away, more frames would only be lost in their turn.
                 awaitReaders(partition);
             } else if (isFull()) {
-                if (!warned && pacer.nanos() - since > WARN_AFTER_NANOS) {
+                if (!warned && time.nanos() - since > WARN_AFTER_NANOS) {
                     warned = true;
                     LOG.warn("{} frames are waiting for {}; is it running?", unread.size(), position.slowestGroup());
                 }
-                pacer.sleep(PAUSE);
+                time.sleep(PAUSE);
             }
         }
     }
 
     private void awaitReaders(int partition) {
-        for (boolean warned = false; !Thread.currentThread().isInterrupted(); warned = true, pacer.sleep(PAUSE)) {
+        for (boolean warned = false; !Thread.currentThread().isInterrupted(); warned = true, time.sleep(PAUSE)) {
             ConsumerProgress.Position position = progress.apply(partition);
             if (position.running()) {
                 return;

@@ -3,6 +3,11 @@ package dev.saccade.ingest;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.saccade.ingest.source.FakeTimeSource;
+import dev.saccade.ingest.source.PacedSource;
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.SourceException;
+import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Losses;
 import java.util.ArrayList;
@@ -17,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class PublishingTest {
-    private final FakePacer pacer = new FakePacer();
+    private final FakeTimeSource time = new FakeTimeSource();
     private final Losses losses = new Losses();
     private final MockProducer<byte[], byte[]> producer =
             new MockProducer<>(true, null, new ByteArraySerializer(), new ByteArraySerializer());
@@ -29,16 +34,18 @@ class PublishingTest {
             if (next.get() == count && failing) {
                 throw new SourceException("cut short");
             }
-            return next.get() == count ? null : Shot.at("door", new byte[100], 40_000_000L * next.getAndIncrement());
+            return next.get() == count
+                    ? null
+                    : SourceFrame.at("door", new byte[100], 40_000_000L * next.getAndIncrement());
         };
     }
 
-    private Publisher publisher(UnreadFrames window, long mostFrames) {
-        return new Publisher(producer, "frames", window, mostFrames, losses, sent -> {});
+    private Publisher publisher(UnreadFrames window, long maxFrames) {
+        return new Publisher(producer, "frames", window, maxFrames, losses, sent -> {});
     }
 
     private UnreadFrames unbounded() {
-        return new UnreadFrames(partition -> null, 1000, Long.MAX_VALUE, losses, pacer);
+        return new UnreadFrames(partition -> null, 1000, Long.MAX_VALUE, losses, time);
     }
 
     private List<String> sent() {
@@ -63,19 +70,19 @@ class PublishingTest {
 
     @ParameterizedTest
     @CsvSource({"4, 100000", "1000, 400"})
-    void aRecordingStaysWithinItsWindowOfTheSlowestReader(int mostFrames, long mostBytes) {
+    void aRecordingStaysWithinItsWindowOfTheSlowestReader(int maxFrames, long maxBytes) {
         List<Long> ahead = new ArrayList<>();
         publisher(
                         new UnreadFrames(
                                 partition -> {
-                                    long read = pacer.sleepsMs.size();
+                                    long read = time.sleepsMs.size();
                                     ahead.add(producer.history().size() - read);
                                     return new ConsumerProgress.Position("sink", read, 0, true);
                                 },
-                                mostFrames,
-                                mostBytes,
+                                maxFrames,
+                                maxBytes,
                                 losses,
-                                pacer),
+                                time),
                         99)
                 .publish(frames(20, false));
         assertThat(sent()).hasSize(20);
@@ -87,7 +94,7 @@ class PublishingTest {
         List<Integer> sentWhileAway = new ArrayList<>();
         UnreadFrames unread = new UnreadFrames(
                 partition -> {
-                    int pauses = pacer.sleepsMs.size();
+                    int pauses = time.sleepsMs.size();
                     if (pauses >= 10) {
                         return new ConsumerProgress.Position(
                                 "sink", producer.history().size() > 4 ? 99 : 0, 4, true);
@@ -98,7 +105,7 @@ class PublishingTest {
                 4,
                 Long.MAX_VALUE,
                 losses,
-                pacer);
+                time);
         publisher(unread, 99).publish(frames(12, false));
         assertThat(sentWhileAway).containsOnly(4);
         assertThat(sent()).hasSize(12);
@@ -111,31 +118,22 @@ class PublishingTest {
                 new MockProducer<>(false, null, new ByteArraySerializer(), new ByteArraySerializer());
         Source recording = frames(20, false);
         Source camera = () -> {
-            Shot shot = recording.next();
+            SourceFrame shot = recording.next();
             while (shot == null && away.errorNext(new TimeoutException("away"))) {
                 assertThat(away.history()).hasSize(16);
             }
             return shot;
         };
-        new Publisher(away, "frames", unbounded(), 99, losses, sent -> {}).publish(new Paced(camera, pacer));
+        new Publisher(away, "frames", unbounded(), 99, losses, sent -> {}).publish(new PacedSource(camera, time));
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(20);
         assertThat(losses.isFailure()).isFalse();
     }
 
     @Test
     void aPacedRecordingKeepsItsOwnTime() {
-        publisher(unbounded(), 99).publish(new Paced(frames(4, false), pacer));
-        assertThat(pacer.sleepsMs).containsExactly(0L, 40L, 40L, 40L);
+        publisher(unbounded(), 99).publish(new PacedSource(frames(4, false), time));
+        assertThat(time.sleepsMs).containsExactly(0L, 40L, 40L, 40L);
         assertThat(producer.history())
                 .allMatch(record -> FrameHeaders.read(record.headers()).live());
-    }
-
-    @Test
-    void aDeadCameraIsTriedEverLessOftenUntilItIsBack() {
-        AtomicInteger tries = new AtomicInteger();
-        Source camera = new Reconnecting("door", () -> frames(tries.incrementAndGet() > 8 ? 1 : 0, true), pacer);
-        assertThat(camera.next()).isNotNull();
-        assertThat(camera.next()).isNotNull();
-        assertThat(pacer.sleepsMs).containsExactly(250L, 500L, 1000L, 2000L, 4000L, 8000L, 15_000L, 15_000L, 250L);
     }
 }

@@ -107,9 +107,13 @@ public final class ProcessorService implements AutoCloseable {
     /** Throws what stopped the application, if anything has, and logs a long stall. Call it often, from one thread. */
     public void checkHealth() {
         Throwable error = failure;
-        if (error instanceof OutOfMemoryError memory) {
-            throw memory;
-        } else if (error != null) {
+        if (error != null) {
+            ClusterException.chain(error)
+                    .filter(OutOfMemoryError.class::isInstance)
+                    .findAny()
+                    .ifPresent(memory -> {
+                        throw (OutOfMemoryError) memory;
+                    });
             Matcher topic = REFUSING_TOPIC.matcher(String.valueOf(error.getMessage()));
             boolean tooLarge = ClusterException.chain(error).anyMatch(RecordTooLargeException.class::isInstance);
             throw new ClusterException(

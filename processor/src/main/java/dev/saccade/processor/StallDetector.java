@@ -14,6 +14,8 @@ final class StallDetector implements StateRestoreListener {
     /** Longer than a start usually takes, and than the group waits for a processor that has died. */
     private static final Duration INTERVAL = Duration.ofSeconds(20);
 
+    private static final int MAX_LISTED = 3;
+
     private final LongSupplier nanoClock;
     private final Consumer<String> warn;
     private final Map<TopicPartition, Restore> restores = new ConcurrentHashMap<>();
@@ -45,12 +47,15 @@ final class StallDetector implements StateRestoreListener {
         if (restores.isEmpty()) {
             return "it is waiting for the broker, for its group to share out the partitions, or for an open transaction to end";
         }
+        int more = restores.size() - MAX_LISTED;
         return restores.entrySet().stream()
                 .map(restore -> restore.getKey() + " at offset "
                         + restore.getValue().offset() + " of "
                         + restore.getValue().end())
                 .sorted()
-                .collect(Collectors.joining(", ", "it is restoring cameras' state from ", ""));
+                .limit(MAX_LISTED)
+                .collect(Collectors.joining(
+                        ", ", "it is restoring cameras' state from ", more > 0 ? ", and " + more + " more" : ""));
     }
 
     @Override

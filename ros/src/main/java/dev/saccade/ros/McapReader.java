@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class McapReader implements AutoCloseable {
     /** An uncompressed 8K frame is 100 MB. */
-    private static final int MOST_MESSAGE = 128 << 20;
+    private static final int MAX_MESSAGE = 128 << 20;
 
     private final Section file;
     private final InputStream source;
@@ -105,7 +105,7 @@ public final class McapReader implements AutoCloseable {
         record.number(4);
         long logTime = record.number(8);
         record.number(8);
-        if (record.left() > MOST_MESSAGE) {
+        if (record.left() > MAX_MESSAGE) {
             throw new RosFormatException("a message on " + channel.topic() + " is over 128 MB");
         }
         return new Message(channel, logTime, record.bytes((int) record.left()));

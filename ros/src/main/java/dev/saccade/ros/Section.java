@@ -11,7 +11,7 @@ import java.util.Arrays;
 /** The next so many bytes of a stream, read as MCAP's fields. No length in it is trusted with memory. */
 final class Section extends InputStream {
     /** Far above any name. */
-    private static final int MOST_TEXT = 1 << 16;
+    private static final int MAX_TEXT = 1 << 16;
 
     private final InputStream in;
     private long left;
@@ -36,7 +36,7 @@ final class Section extends InputStream {
 
     String text() throws IOException {
         long length = number(4);
-        if (length > MOST_TEXT) {
+        if (length > MAX_TEXT) {
             throw new RosFormatException("a name's length is damaged");
         }
         return new String(bytes((int) length), UTF_8);

@@ -33,6 +33,7 @@ final class PartitionCursor implements AutoCloseable {
     private final Offsets offsets;
     private final TopicPartition partition;
     private final Deque<ConsumerRecord<byte[], byte[]>> fetched = new ArrayDeque<>();
+    private long lastFetchBytes;
     private boolean exhausted;
     /** The offset of the frame that was last asked about. */
     private long lastWanted = Long.MAX_VALUE;
@@ -80,7 +81,7 @@ final class PartitionCursor implements AutoCloseable {
             for (long step = 16; ; from -= step, step *= 4) {
                 seek(Math.max(start, from));
                 while (fetched.isEmpty() && consumer.position(partition) < end) {
-                    consumer.poll(POLL).forEach(fetched::add);
+                    poll();
                 }
                 long found = fetched.isEmpty() ? -1 : sourceOffset(fetched.element());
                 if (from <= start || (found >= 0 && found <= sourceOffset)) {
@@ -104,6 +105,20 @@ final class PartitionCursor implements AutoCloseable {
         }
     }
 
+    private void poll() {
+        long bytes = 0;
+        for (ConsumerRecord<byte[], byte[]> record : consumer.poll(POLL)) {
+            fetched.add(record);
+            bytes += Math.max(0, record.serializedValueSize());
+        }
+        lastFetchBytes = bytes > 0 ? bytes : lastFetchBytes;
+    }
+
+    /** About how much memory it holds: the last fetch, and the next one, which the consumer makes ahead of time. */
+    long bufferedBytes() {
+        return 2 * lastFetchBytes;
+    }
+
     private void seek(long offset) {
         fetched.clear();
         consumer.seek(partition, offset);
@@ -122,7 +137,7 @@ final class PartitionCursor implements AutoCloseable {
                         ? Optional.ofNullable(fetched.remove().value())
                         : Optional.empty();
             }
-            consumer.poll(POLL).forEach(fetched::add);
+            poll();
             // Once a record has been found missing at the end, the next ones are missing too, and are not waited for.
             exhausted = fetched.isEmpty() && (exhausted || System.nanoTime() - since > GRACE_NANOS) && isAtEnd();
             if (exhausted) {

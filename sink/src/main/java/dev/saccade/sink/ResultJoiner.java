@@ -13,9 +13,12 @@ import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
 import dev.saccade.protocol.Trace;
+import dev.saccade.sink.output.Result;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -36,13 +39,17 @@ final class ResultJoiner implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ResultJoiner.class);
     /** The classes are committed with a camera's first mask, but may become visible a moment after it. */
     private static final long CLASSES_GRACE_NANOS = Duration.ofSeconds(5).toNanos();
+    /** Room for four partitions of the largest frames, or over a hundred of usual ones. */
+    private static final long MAX_BUFFERED_BYTES = 256L << 20;
 
     private final Connection connection;
     private final Offsets offsets;
     private final Losses losses;
     private final Topics topics;
     private final String topicId;
-    private final Map<TopicPartition, PartitionCursor> cursors = new HashMap<>();
+    /** From the least recently used to the most. */
+    private final Map<TopicPartition, PartitionCursor> cursors = new LinkedHashMap<>(16, 0.75f, true);
+
     private final Consumer<byte[], byte[]> classes;
     private final Map<String, Optional<ClassList>> classesByModel = new HashMap<>();
 
@@ -60,6 +67,7 @@ final class ResultJoiner implements AutoCloseable {
     }
 
     Result join(ConsumerRecord<byte[], byte[]> record, Timings timings, FrameHeaders headers) {
+        closeCursorsOverLimit();
         int partition = record.partition();
         long offset = timings.sourceOffset();
         byte[] mask = null;
@@ -141,6 +149,19 @@ final class ResultJoiner implements AutoCloseable {
             }
             return fetched.get(0);
         };
+    }
+
+    /** With many partitions of large frames, the cursors used longest ago give way, and are opened again when needed. */
+    private void closeCursorsOverLimit() {
+        long bytes = cursors.values().stream()
+                .mapToLong(PartitionCursor::bufferedBytes)
+                .sum();
+        for (Iterator<PartitionCursor> oldestFirst = cursors.values().iterator(); bytes > MAX_BUFFERED_BYTES; ) {
+            PartitionCursor cursor = oldestFirst.next();
+            bytes -= cursor.bufferedBytes();
+            cursor.close();
+            oldestFirst.remove();
+        }
     }
 
     private PartitionCursor cursor(String topic, int partition) {

@@ -9,6 +9,8 @@ import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
 import dev.saccade.protocol.Trace;
+import dev.saccade.sink.output.Output;
+import dev.saccade.sink.output.Result;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -7,8 +7,8 @@ import com.sun.net.httpserver.HttpServer;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
-import dev.saccade.sink.Output;
-import dev.saccade.sink.Result;
+import dev.saccade.sink.output.Output;
+import dev.saccade.sink.output.Result;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -24,9 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Supplier;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -49,9 +46,7 @@ public final class Viewer implements Output {
         thread.setDaemon(true);
         return thread;
     });
-    private final Supplier<Producer<byte[], byte[]>> connect;
-    private final String hintsTopic;
-    private @Nullable Producer<byte[], byte[]> producer;
+    private final HintSender hints;
 
     /**
      * Where to listen, and for whom.
@@ -64,10 +59,9 @@ public final class Viewer implements Output {
             Set<String> names,
             @Nullable String token) {}
 
-    /** Starts serving. {@code connect} is called when the first hint is given. */
-    public Viewer(Access access, Supplier<Producer<byte[], byte[]>> connect, String hintsTopic) {
-        this.connect = connect;
-        this.hintsTopic = hintsTopic;
+    /** Starts serving, and takes over the sender. */
+    public Viewer(Access access, HintSender hints) {
+        this.hints = hints;
         if (access.address().isUnresolved()) {
             throw new IllegalArgumentException(
                     "the viewer's host " + access.address().getHostString() + " is unknown");
@@ -159,22 +153,11 @@ public final class Viewer implements Output {
                 HintRecord hint = Json.read(exchange.getRequestBody().readNBytes(MAX_HINT_BYTES), HintRecord.class);
                 int partition = state.partitionOf(camera)
                         .orElseThrow(() -> new IllegalArgumentException("There is no such camera."));
-                ClusterException.await(
-                        producer()
-                                .send(new ProducerRecord<>(
-                                        hintsTopic, partition, camera.getBytes(UTF_8), Json.write(hint))),
-                        "publish the hint");
+                hints.send(camera, partition, hint);
                 send(exchange, 204, "text/plain", new byte[0]);
             }
             default -> refuse(exchange, 404, "Not found.");
         }
-    }
-
-    private synchronized Producer<byte[], byte[]> producer() {
-        if (producer == null) {
-            producer = connect.get();
-        }
-        return producer;
     }
 
     private static String parameter(HttpExchange exchange, String name, String otherwise) {
@@ -231,10 +214,6 @@ public final class Viewer implements Output {
         }
         server.stop(0);
         threads.shutdownNow();
-        synchronized (this) {
-            if (producer != null) {
-                producer.close(Duration.ofSeconds(2));
-            }
-        }
+        hints.close();
     }
 }

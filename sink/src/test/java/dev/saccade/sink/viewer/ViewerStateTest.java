@@ -3,7 +3,7 @@ package dev.saccade.sink.viewer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.media.ImageHeader;
-import dev.saccade.sink.Results;
+import dev.saccade.sink.output.Results;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;

@@ -1,0 +1,177 @@
+package dev.saccade.ingest;
+
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.SourceException;
+import dev.saccade.ingest.source.SourceFrame;
+import dev.saccade.protocol.CameraId;
+import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.ExpiredOffsets;
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.Losses;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A range of a frames topic, read with no consumer group, so that nothing on its cluster changes. */
+public final class RecordedTopicSource implements Source {
+    private static final Logger LOG = LoggerFactory.getLogger(RecordedTopicSource.class);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+    private final Consumer<byte[], byte[]> consumer;
+    private final Set<String> cameras;
+    private final Losses losses;
+    /** The partitions that are not finished, and the offset at which each stops. */
+    private final Map<TopicPartition, Long> ends;
+
+    private Iterator<ConsumerRecord<byte[], byte[]>> batch = Collections.emptyIterator();
+    private final Map<TopicPartition, Long> limits;
+
+    /**
+     * What to replay. Starts are included and ends are not; null means no bound.
+     *
+     * @param cameras empty for all
+     */
+    public record Range(
+            @Nullable Instant from,
+            @Nullable Instant to,
+            @Nullable Long fromOffset,
+            @Nullable Long toOffset,
+            Set<String> cameras) {}
+
+    /** Fixes the range's end at what the topic holds now. What retention deletes from it later is counted as lost. */
+    public RecordedTopicSource(Connection connection, String topic, Range range, Losses losses) {
+        this.losses = losses;
+        cameras = range.cameras();
+        consumer = connection.consumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none"));
+        List<TopicPartition> partitions = consumer.partitionsFor(topic).stream()
+                .map(info -> new TopicPartition(topic, info.partition()))
+                .toList();
+        if (partitions.isEmpty()) {
+            consumer.close();
+            throw new SourceException("there is no topic " + topic + " at " + connection);
+        }
+        consumer.assign(partitions);
+        ends = new HashMap<>(consumer.endOffsets(partitions));
+        Map<TopicPartition, Long> starts = new HashMap<>(consumer.beginningOffsets(partitions));
+        Map<TopicPartition, Long> oldest = Map.copyOf(starts);
+        if (range.from() != null) {
+            offsetsAt(range.from()).forEach((partition, offset) -> starts.merge(partition, offset, Math::max));
+        }
+        oldest.forEach((partition, first) -> {
+            boolean startsThere = first.equals(starts.get(partition))
+                    && (range.fromOffset() == null ? range.from() != null : range.fromOffset() < first);
+            if (first > 0 && startsThere) {
+                LOG.warn(
+                        "partition {} of {} starts at offset {}: retention has deleted any earlier frames of the range",
+                        partition.partition(),
+                        topic,
+                        first);
+            }
+        });
+        if (range.to() != null) {
+            ends.putAll(offsetsAt(range.to()));
+        }
+        ends.replaceAll((partition, end) -> Math.min(end, Objects.requireNonNullElse(range.toOffset(), end)));
+        starts.forEach((partition, start) ->
+                consumer.seek(partition, Math.max(start, Objects.requireNonNullElse(range.fromOffset(), start))));
+        limits = Map.copyOf(ends);
+    }
+
+    /** The first offset at or after a time, or the end. */
+    private Map<TopicPartition, Long> offsetsAt(Instant time) {
+        Map<TopicPartition, Long> offsets = new HashMap<>(ends);
+        consumer.offsetsForTimes(ends.keySet().stream()
+                        .collect(Collectors.toMap(
+                                partition -> partition, partition -> Math.max(0, time.toEpochMilli()))))
+                .forEach((partition, found) -> {
+                    if (found != null) {
+                        offsets.merge(partition, found.offset(), Math::min);
+                    }
+                });
+        return offsets;
+    }
+
+    @Override
+    public @Nullable SourceFrame next() {
+        for (long waitingSince = System.nanoTime(); System.nanoTime() - waitingSince < PATIENCE.toNanos(); ) {
+            while (batch.hasNext()) {
+                waitingSince = System.nanoTime();
+                SourceFrame frame = toFrame(batch.next());
+                if (frame != null) {
+                    return frame;
+                }
+            }
+            List<TopicPartition> done = ends.entrySet().stream()
+                    .filter(end -> consumer.position(end.getKey()) >= end.getValue())
+                    .map(Map.Entry::getKey)
+                    .toList();
+            consumer.pause(done);
+            done.forEach(ends::remove);
+            if (ends.isEmpty()) {
+                return null;
+            }
+            batch = poll();
+        }
+        throw new SourceException("the recorded topic gave nothing for a minute, before the end of the range");
+    }
+
+    private Iterator<ConsumerRecord<byte[], byte[]>> poll() {
+        try {
+            return consumer.poll(Duration.ofMillis(200)).iterator();
+        } catch (OffsetOutOfRangeException e) {
+            for (ExpiredOffsets gap : ExpiredOffsets.skip(consumer, e)) {
+                long end = Math.min(gap.end(), limits.getOrDefault(gap.partition(), 0L));
+                if (end > gap.first()) {
+                    losses.expired(
+                            end - gap.first(),
+                            "retention deleted " + new ExpiredOffsets(gap.partition(), gap.first(), end)
+                                    + " before the replay reached them");
+                }
+            }
+            return Collections.emptyIterator();
+        }
+    }
+
+    private @Nullable SourceFrame toFrame(ConsumerRecord<byte[], byte[]> record) {
+        if (record.offset() >= limits.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L)) {
+            return null;
+        }
+        try {
+            String camera = CameraId.of(record.key());
+            if (!cameras.isEmpty() && !cameras.contains(camera)) {
+                return null;
+            }
+            FrameHeaders headers = FrameHeaders.read(record.headers());
+            return new SourceFrame(
+                    camera,
+                    Objects.requireNonNullElse(record.value(), new byte[0]),
+                    headers.captureNs(),
+                    headers.frame(),
+                    headers.frameId(),
+                    headers.run());
+        } catch (IllegalArgumentException e) {
+            LOG.warn("offset {} of partition {} is left out: {}", record.offset(), record.partition(), e.getMessage());
+            return null;
+        }
+    }
+
+    @Override
+    public void close() {
+        consumer.close();
+    }
+}

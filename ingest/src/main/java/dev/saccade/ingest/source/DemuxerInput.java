@@ -1,0 +1,71 @@
+package dev.saccade.ingest.source;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a {@link Demuxer} opens.
+ *
+ * @param url as FFmpeg takes it; it may hold secrets
+ * @param format FFmpeg's name for the container or the kind of local camera; null to have it probed
+ * @param timeout how long FFmpeg may wait for a packet; null for no limit
+ * @param io where the bytes come from; null if FFmpeg opens the URL itself
+ * @param maxSegmentGap the longest wait between two segments; zero if the stream does not come in segments
+ */
+record DemuxerInput(
+        String url,
+        @Nullable String format,
+        Map<String, String> options,
+        boolean live,
+        @Nullable Duration timeout,
+        @Nullable CustomIo io,
+        Duration maxSegmentGap) {
+    /** Live if it has a timeout. */
+    DemuxerInput(String url, @Nullable String format, Map<String, String> options, @Nullable Duration timeout) {
+        this(url, format, options, timeout != null, timeout, null, Duration.ZERO);
+    }
+
+    /** A local file. It may not lead to the network, as a playlist could, and its name is no protocol or pattern. */
+    static DemuxerInput file(Path path) {
+        return new DemuxerInput(
+                "file:" + path.toAbsolutePath(),
+                null,
+                Map.of("protocol_whitelist", "file", "pattern_type", "none"),
+                null);
+    }
+
+    /** A live stream. It is probed for only half a second, so that its first frames are not seconds old. */
+    static DemuxerInput stream(String url, @Nullable String format, String allowedProtocols, Duration timeout) {
+        return new DemuxerInput(
+                url,
+                format,
+                Map.of("analyzeduration", "500000", "fpsprobesize", "0", "protocol_whitelist", allowedProtocols),
+                timeout);
+    }
+
+    DemuxerInput with(String option, String value) {
+        Map<String, String> more = new HashMap<>(options);
+        more.put(option, value);
+        return new DemuxerInput(url, format, more, live, timeout, io, maxSegmentGap);
+    }
+
+    DemuxerInput through(CustomIo bytes) {
+        return new DemuxerInput(url, format, options, live, timeout, bytes, maxSegmentGap);
+    }
+
+    DemuxerInput inSegments(Duration maxGap) {
+        return new DemuxerInput(url, format, options, live, timeout, io, maxGap);
+    }
+
+    DemuxerInput asRecording() {
+        return new DemuxerInput(url, format, options, false, timeout, io, maxSegmentGap);
+    }
+
+    @Override
+    public String toString() {
+        return "an input whose address may hold a password";
+    }
+}

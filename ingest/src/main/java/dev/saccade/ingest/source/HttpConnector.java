@@ -1,0 +1,167 @@
+package dev.saccade.ingest.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saccade.ingest.source.SourceException.Remedy;
+import dev.saccade.net.Address;
+import dev.saccade.net.Trust;
+import java.time.Duration;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Connects to an http:// or https:// source, and finds out whether it is a recording, a stream or a snapshot. */
+final class HttpConnector {
+    private static final int MAX_MANIFEST_MEGABYTES = 16;
+    /** A DASH manifest need not state its longest segment, so this allows for three of 10 s. */
+    private static final Duration MAX_DASH_GAP = Duration.ofSeconds(30);
+
+    private final Address address;
+    private final String camera;
+    private final Trust trust;
+    private final Duration timeout;
+    private final double snapshotRate;
+    private final TimeSource time;
+    private final HlsStream hls = new HlsStream();
+    /** Once a source has been live it stays so, whatever it answers with while it restarts. */
+    private boolean wasLive;
+
+    HttpConnector(Address address, String camera, Trust trust, Duration timeout, double snapshotRate, TimeSource time) {
+        this.address = address;
+        this.camera = camera;
+        this.trust = trust;
+        this.timeout = timeout;
+        this.snapshotRate = snapshotRate;
+        this.time = time;
+    }
+
+    Source connect(Address.Reading reading) {
+        HttpSession session = new HttpSession(address, reading, trust, timeout);
+        try {
+            Source frames = open(session, reading);
+            boolean recording = !frames.isLive();
+            wasLive |= !recording;
+            return new NetworkConnection(
+                    frames, () -> recording || frames instanceof EndedStream || hls.hasEnded(), session::close);
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    private Source open(HttpSession session, Address.Reading reading) {
+        String url = address + reading.target();
+        Response response = session.get(url, Map.of("Range", "bytes=0-"));
+        HttpContent content = HttpContent.of(response);
+        return switch (content) {
+            case PAGE ->
+                throw new SourceException(
+                        "it answers with a web page or nothing, not with video; check the path and the login",
+                        Remedy.OTHER_READING);
+            case IMAGE ->
+                new SnapshotSource(
+                        camera,
+                        session,
+                        url,
+                        response.readAll("the image", SnapshotSource.MAX_MEGABYTES),
+                        snapshotRate,
+                        time);
+            case HLS -> {
+                DemuxerInput input = hls.open(session, response, wasLive, timeout);
+                yield input == null ? new EndedStream() : video(input);
+            }
+            case DASH -> dash(response, reading);
+            case SDP ->
+                video(DemuxerInput.stream("", "sdp", "rtp,udp", timeout)
+                        .through(inMemory(response.readAll("the SDP file", MAX_MANIFEST_MEGABYTES))));
+            case MULTIPART, RAW_MJPEG, MP4_INDEX_LAST, MP4_FRAGMENTED, CONTAINER ->
+                container(session, url, response, content);
+        };
+    }
+
+    private Source container(HttpSession session, String url, Response response, HttpContent content) {
+        String format = content == HttpContent.RAW_MJPEG ? "mjpeg" : null;
+        boolean isFile =
+                content == HttpContent.MP4_INDEX_LAST || (response.size() >= 0 && content != HttpContent.MULTIPART);
+        if (isFile && wasLive) {
+            throw new SourceException("it answers with a file, and no longer with its live stream");
+        } else if (isFile) {
+            ByteInput bytes = response.rangeStart() == 0 && response.size() >= 0
+                    ? new RangeReader(session, url, response)
+                    : spooled(response);
+            return video(new DemuxerInput("", format, Map.of("protocol_whitelist", "none"), null)
+                    .through(new CustomIo(bytes, true, null)));
+        }
+        Download download = new Download(response);
+        Demuxer demuxer = new Demuxer(
+                DemuxerInput.stream("", format, "none", timeout).through(new CustomIo(download, false, null)));
+        try {
+            if (!wasLive
+                    && content != HttpContent.MULTIPART
+                    && demuxer.turnsOutToBeRecording(content == HttpContent.MP4_FRAGMENTED)) {
+                download.spool();
+            }
+        } catch (SourceException e) {
+            demuxer.close();
+            throw e;
+        }
+        return new VideoSource(camera, name(), demuxer);
+    }
+
+    private static Download spooled(Response response) {
+        Download download = new Download(response);
+        download.spool();
+        return download;
+    }
+
+    /** FFmpeg fetches DASH segments by its own client, which cannot check a certificate as this class does. */
+    private Source dash(Response response, Address.Reading reading) {
+        if (!response.url().startsWith("http://")) {
+            throw new SourceException("cannot read " + name() + ": DASH is not supported over https://", Remedy.NONE);
+        }
+        byte[] manifest = response.readAll("the manifest", MAX_MANIFEST_MEGABYTES);
+        boolean live = new String(manifest, UTF_8).matches("(?s).*\\btype\\s*=\\s*[\"']dynamic.*");
+        if (wasLive && !live) {
+            return new EndedStream();
+        }
+        String url = reading.login().isEmpty() || !response.url().startsWith(address + "/")
+                ? response.url()
+                : "http://" + reading.login() + "@" + response.url().substring("http://".length());
+        DemuxerInput input = new DemuxerInput(
+                        url, "dash", Map.of("protocol_whitelist", "http,tcp"), timeout.plus(MAX_DASH_GAP))
+                .through(inMemory(manifest))
+                .inSegments(MAX_DASH_GAP);
+        return video(live ? input : input.asRecording());
+    }
+
+    private static CustomIo inMemory(byte[] bytes) {
+        return new CustomIo(ByteInput.of(bytes), true, null);
+    }
+
+    /** A recording that has arrived but cannot be played will be no better at the next attempt. */
+    private Source video(DemuxerInput input) {
+        try {
+            return new VideoSource(camera, name(), new Demuxer(input));
+        } catch (SourceException e) {
+            throw input.live()
+                    ? e
+                    : new SourceException("cannot read " + name() + " as video: " + e.getMessage(), Remedy.NONE);
+        }
+    }
+
+    private String name() {
+        return "the recording of camera " + camera + " at " + address;
+    }
+
+    /** A live stream whose server says that it is over. What the server still lists has been played. */
+    private static final class EndedStream implements Source {
+        @Override
+        public @Nullable SourceFrame next() {
+            return null;
+        }
+
+        @Override
+        public boolean isLive() {
+            return true;
+        }
+    }
+}

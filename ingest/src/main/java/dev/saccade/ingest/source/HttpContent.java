@@ -1,0 +1,97 @@
+package dev.saccade.ingest.source;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.Locale;
+
+/** What an HTTP response holds, judged by its first bytes, since cameras often give a wrong Content-Type. */
+enum HttpContent {
+    HLS,
+    DASH,
+    /** A description of an RTP stream. */
+    SDP,
+    /** One picture. */
+    IMAGE,
+    /** MJPEG as most cameras send it, as the parts of a MIME multipart body. */
+    MULTIPART,
+    /** JPEG images with nothing between them. */
+    RAW_MJPEG,
+    /** An MP4 whose index follows its frames, so that it cannot be played without seeking. */
+    MP4_INDEX_LAST,
+    /** An MP4 in fragments, which may be live. */
+    MP4_FRAGMENTED,
+    /** HTML, XML or JSON: most often a login page or an error. */
+    PAGE,
+    /** Anything else, for FFmpeg to identify. */
+    CONTAINER;
+
+    /** Enough for a manifest's root element, and less than any video stream sends at its start. */
+    private static final int HEAD_BYTES = 512;
+    /** One JPEG file may embed a thumbnail, a preview, a depth map and a gain map. */
+    private static final int MAX_IMAGES_IN_JPEG = 5;
+
+    /** Such an index lists one fragment at most, in a few kilobytes. */
+    private static final int MAX_FRAGMENTED_INDEX_BYTES = 256 << 10;
+
+    private static final String JPEG_START = "\u00FF\u00D8\u00FF";
+
+    /** Looks at the start of the body, and leaves it unread. */
+    static HttpContent of(Response response) {
+        String type = response.header("Content-Type").toLowerCase(Locale.ROOT);
+        if (type.startsWith("multipart/")) {
+            return MULTIPART;
+        }
+        byte[] bytes = response.read(HEAD_BYTES);
+        response.unread(bytes);
+        String head = new String(bytes, ISO_8859_1);
+        if (head.startsWith(HlsPlaylist.SIGNATURE)) {
+            return HLS;
+        } else if (head.startsWith(JPEG_START)) {
+            return holdsManyImages(response) ? RAW_MJPEG : IMAGE;
+        } else if (head.startsWith("\u0089PNG") || type.matches("image/(x-ms-)?(bmp|webp|tiff).*")) {
+            return IMAGE;
+        } else if (head.startsWith("ftyp", 4)) {
+            return ofMp4(response, bytes, head);
+        } else if (head.contains("<MPD") || type.startsWith("application/dash+xml")) {
+            return DASH;
+        } else if (head.startsWith("v=0")) {
+            return SDP;
+        }
+        // The three bytes at the start are UTF-8's byte order mark.
+        return head.matches("(?s)(\u00EF\u00BB\u00BF)?\\s*([<{\\[].*)?") ? PAGE : CONTAINER;
+    }
+
+    /** An MP4 box is a length and then a name. The index is the box "moov", and holds "mvex" if fragments follow. */
+    private static HttpContent ofMp4(Response response, byte[] bytes, String head) {
+        int indexStart = head.indexOf("moov") - Integer.BYTES;
+        if (indexStart < 0) {
+            return head.contains("mdat") ? MP4_INDEX_LAST : CONTAINER;
+        }
+        long indexEnd =
+                indexStart + Integer.toUnsignedLong(ByteBuffer.wrap(bytes).getInt(indexStart));
+        byte[] index = response.read((int) Math.min(indexEnd, MAX_FRAGMENTED_INDEX_BYTES));
+        response.unread(index);
+        return new String(index, ISO_8859_1).contains("mvex") ? MP4_FRAGMENTED : CONTAINER;
+    }
+
+    private static boolean holdsManyImages(Response response) {
+        ByteArrayOutputStream seen = new ByteArrayOutputStream();
+        byte[] buffer = new byte[16 << 10];
+        int images = 0;
+        int lastThreeBytes = 0;
+        int count;
+        while (images <= MAX_IMAGES_IN_JPEG
+                && seen.size() <= SnapshotSource.MAX_MEGABYTES << 20
+                && (count = response.read(buffer, buffer.length)) >= 0) {
+            seen.write(buffer, 0, count);
+            for (int i = 0; i < count; i++) {
+                lastThreeBytes = (lastThreeBytes << 8 | (buffer[i] & 0xFF)) & 0xFFFFFF;
+                images += lastThreeBytes == 0xFFD8FF ? 1 : 0;
+            }
+        }
+        response.unread(seen.toByteArray());
+        return images > MAX_IMAGES_IN_JPEG;
+    }
+}

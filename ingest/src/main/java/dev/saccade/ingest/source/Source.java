@@ -1,0 +1,30 @@
+package dev.saccade.ingest.source;
+
+import org.jspecify.annotations.Nullable;
+
+/** A sequence of frames, for one thread to read. */
+public interface Source extends AutoCloseable {
+    /**
+     * The next frame, or null at the end. Interrupting the thread ends a wait.
+     *
+     * @throws SourceException if what is left cannot be read
+     */
+    @Nullable
+    SourceFrame next();
+
+    /**
+     * Whether frames come at their own pace, and cannot be held back. A network source knows this only once it has
+     * connected, so ask after the first frame. From then on the answer does not change.
+     */
+    default boolean isLive() {
+        return false;
+    }
+
+    /** How many frames to expect, or 0 if that is not known, or not yet. */
+    default long expectedFrames() {
+        return 0;
+    }
+
+    @Override
+    default void close() {}
+}

@@ -1,0 +1,35 @@
+package dev.saccade.ingest.source;
+
+/** A source that cannot be read, or not to its end. Neither the message nor a cause holds any secret of an address. */
+public final class SourceException extends RuntimeException {
+    /** What is worth trying after a failure to open a network source. */
+    enum Remedy {
+        /** The same request, after a pause. */
+        RETRY,
+        /** The server refused the request, so first another reading of the address, if it has one. */
+        OTHER_READING,
+        /** Nothing: the source is a recording that cannot be read. */
+        NONE
+    }
+
+    private final Remedy remedy;
+
+    /** A failure with this message. */
+    public SourceException(String message) {
+        this(message, Remedy.RETRY);
+    }
+
+    SourceException(String message, Remedy remedy) {
+        super(message);
+        this.remedy = remedy;
+    }
+
+    SourceException(String message, Throwable cause) {
+        super(message, cause);
+        remedy = cause instanceof SourceException inner ? inner.remedy : Remedy.RETRY;
+    }
+
+    Remedy remedy() {
+        return remedy;
+    }
+}

@@ -1,0 +1,235 @@
+package dev.saccade.ingest.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saccade.net.Address;
+import dev.saccade.net.Trust;
+import dev.saccade.protocol.CameraId;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.bytedeco.ffmpeg.global.avutil;
+
+/**
+ * Opens sources from their names on the command line.
+ *
+ * @param cameras ids for the first sources; the rest are named after their file or host
+ * @param rosTopics the image topics to take from ROS sources; for a recording, none means all
+ * @param paced whether to play recordings like cameras
+ * @param imageRate the frames a second of a folder of images, and of a snapshot address
+ * @param timeout how long a live source may stay silent
+ * @param rtspTransport tcp or udp
+ * @param trust the TLS servers to accept
+ * @param verbose whether FFmpeg may log
+ */
+public record Sources(
+        List<String> cameras,
+        List<String> rosTopics,
+        boolean paced,
+        double imageRate,
+        Duration timeout,
+        String rtspTransport,
+        Trust trust,
+        boolean verbose) {
+    /** The source that stands for the built-in drive. */
+    public static final String DRIVE = "builtin:drive";
+
+    /** Trusts only the JVM's certificates. */
+    public Sources(
+            List<String> cameras,
+            List<String> rosTopics,
+            boolean paced,
+            double imageRate,
+            Duration timeout,
+            String rtspTransport,
+            boolean verbose) {
+        this(cameras, rosTopics, paced, imageRate, timeout, rtspTransport, Trust.SYSTEM, verbose);
+    }
+
+    /** Opens every source, or none. No camera or server is contacted yet, so a dead one delays no other. */
+    public List<Source> open(List<String> names) {
+        if (cameras.size() > names.size() * Math.max(1, rosTopics.size())
+                || Set.copyOf(cameras).size() < cameras.size()) {
+            throw new IllegalArgumentException("give --camera at most once for each source, with ids that differ");
+        }
+        if (!names.equals(List.of(DRIVE))) {
+            // FFmpeg's messages can quote an address, password and all.
+            boolean safeToLog = verbose && names.stream().noneMatch(Address::isAddress);
+            avutil.av_log_set_level(safeToLog ? avutil.AV_LOG_INFO : avutil.AV_LOG_QUIET);
+        }
+        // Synchronized because a ROS recording names a camera when it first finds its topic, on the reading thread.
+        Set<String> taken = Collections.synchronizedSet(new HashSet<>(cameras));
+        Iterator<String> given = cameras.iterator();
+        List<Source> sources = new ArrayList<>();
+        try {
+            for (int i = 0; i < names.size(); i++) {
+                requireExists(names, i);
+                for (Source source : open(
+                        names.get(i),
+                        wanted -> CameraId.of(
+                                (given.hasNext() ? given.next() : uniqueId(wanted, taken)).getBytes(UTF_8)))) {
+                    sources.add(paced ? new PacedSource(source, TimeSource.SYSTEM) : source);
+                }
+            }
+            return sources;
+        } catch (RuntimeException e) {
+            sources.forEach(Source::close);
+            throw e;
+        }
+    }
+
+    /**
+     * Names a missing file, unless the name may be a mistyped address, or the rest of an address whose password has a
+     * space and was not quoted.
+     */
+    private static void requireExists(List<String> names, int index) {
+        String name = names.get(index);
+        if (Address.isAddress(name) || name.equals(DRIVE) || isDevice(name) || exists(name)) {
+            return;
+        } else if (Address.mayHoldSecret(name)
+                || names.subList(0, index).stream().anyMatch(Address::isAddress)) {
+            throw new SourceException("source " + (index + 1) + " is no file, folder or address, and is not shown in"
+                    + " case it holds a password. An address starts with rtsp://, http:// or the like, and needs"
+                    + " quotes if it has a space");
+        }
+        throw new SourceException("there is no file or folder at " + name);
+    }
+
+    private static boolean exists(String name) {
+        return new File(name).exists();
+    }
+
+    /** Whether a source is an MCAP recording. */
+    public static boolean isMcap(String name) {
+        return !Address.isAddress(name)
+                && exists(name)
+                && !RosRecording.filesOf(Path.of(name)).isEmpty();
+    }
+
+    /** {@code naming} takes a camera's default id, and returns the id to use. */
+    private List<Source> open(String name, UnaryOperator<String> naming) {
+        if (Address.isAddress(name)) {
+            return openRemote(Address.parse(name), naming);
+        } else if (isMcap(name)) {
+            Map<String, String> named = new HashMap<>();
+            absoluteTopics().forEach(topic -> named.put(topic, naming.apply(topic.substring(1))));
+            return List.of(new RosRecording(
+                    Path.of(name),
+                    RosRecording.filesOf(Path.of(name)),
+                    Set.copyOf(absoluteTopics()),
+                    topic -> named.computeIfAbsent(topic, found -> naming.apply(found.replaceFirst("^/", "")))));
+        }
+        return List.of(openLocal(name, naming.apply(defaultId(name))));
+    }
+
+    private List<String> absoluteTopics() {
+        return rosTopics.stream()
+                .map(topic -> topic.startsWith("/") ? topic : "/" + topic)
+                .distinct()
+                .toList();
+    }
+
+    private List<Source> openRemote(Address address, UnaryOperator<String> naming) {
+        if (address.scheme().matches("wss?")) {
+            if (rosTopics.isEmpty()) {
+                throw new SourceException("a rosbridge source needs --topic, once for each image topic");
+            }
+            return absoluteTopics().stream()
+                    .map(topic -> {
+                        String camera = naming.apply(topic.substring(1));
+                        return reconnecting(camera, () -> new RosTopic(address, trust, topic, camera, timeout));
+                    })
+                    .toList();
+        }
+        String camera = naming.apply(defaultId(address));
+        VideoSource.loadLibraries();
+        Function<Address.Reading, Source> connector = switch (address.scheme()) {
+            case "rtsp", "rtsps" -> new RtspConnector(address, camera, trust, timeout, rtspTransport)::connect;
+            case "http", "https" ->
+                new HttpConnector(address, camera, trust, timeout, imageRate, TimeSource.SYSTEM)::connect;
+            default ->
+                throw new SourceException("cannot read " + address.scheme() + ":// sources; an address starts"
+                        + " with rtsp, rtsps, http, https or, for rosbridge, ws or wss");
+        };
+        return List.of(reconnecting(camera, new ReadingChooser(address.readings(), connector)));
+    }
+
+    private static String uniqueId(String wanted, Set<String> taken) {
+        String camera = wanted;
+        for (int copy = 2; !taken.add(camera); copy++) {
+            camera = wanted + "-" + copy;
+        }
+        return camera;
+    }
+
+    /** An address gives only its host and port, since some cameras take the password in the path or the query. */
+    private static String defaultId(Address address) {
+        return address.hostAndPort().replaceAll("[^\\w.-]+", "-");
+    }
+
+    private static String defaultId(String name) {
+        if (name.equals(DRIVE)) {
+            return "drive";
+        } else if (name.startsWith("camera:")) {
+            return name.replace(':', '-');
+        }
+        Path path = Path.of(name).toAbsolutePath().normalize();
+        String file = Objects.toString(path.getFileName(), "root");
+        return Files.isDirectory(path) ? file : file.replaceFirst("(?<=.)\\.[^.]*$", "");
+    }
+
+    private Source openLocal(String name, String camera) {
+        if (name.equals(DRIVE)) {
+            return new DriveSource(camera);
+        } else if (isDevice(name)) {
+            DemuxerInput input = device(name.replaceFirst("^camera:", ""));
+            return reconnecting(camera, () -> VideoSource.open(camera, name, input));
+        }
+        return recording(Path.of(name), camera);
+    }
+
+    private static boolean isDevice(String name) {
+        return name.startsWith("camera:") || name.matches("/dev/(video\\d+|v4l/.*)");
+    }
+
+    private static Source reconnecting(String camera, Supplier<Source> connect) {
+        return new ReconnectingSource("camera " + camera, connect, TimeSource.SYSTEM);
+    }
+
+    private DemuxerInput device(String which) {
+        String system = System.getProperty("os.name");
+        if (system.startsWith("Mac")) {
+            return new DemuxerInput(which + ":none", "avfoundation", Map.of("framerate", "30"), timeout);
+        } else if (system.startsWith("Windows")) {
+            return new DemuxerInput("video=" + which, "dshow", Map.of(), timeout);
+        }
+        return new DemuxerInput(which.matches("\\d+") ? "/dev/video" + which : which, "v4l2", Map.of(), timeout);
+    }
+
+    private Source recording(Path path, String camera) {
+        if (ImageFiles.isImage(path)) {
+            return new ImageFiles(camera, List.of(path), imageRate);
+        } else if (!Files.isDirectory(path)) {
+            return VideoSource.open(camera, path.toString(), DemuxerInput.file(path));
+        }
+        List<Path> images = ImageFiles.list(path);
+        if (images.isEmpty()) {
+            throw new SourceException("the folder " + path
+                    + " holds no images (JPEG, PNG, BMP, TIFF, WebP or PNM); subfolders are not searched");
+        }
+        return new ImageFiles(camera, images, imageRate);
+    }
+}

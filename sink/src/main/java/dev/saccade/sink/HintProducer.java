@@ -1,0 +1,48 @@
+package dev.saccade.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saccade.protocol.ClusterException;
+import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.HintRecord;
+import dev.saccade.protocol.Json;
+import dev.saccade.sink.viewer.HintSender;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes the viewer's hints to their topic. */
+public final class HintProducer implements HintSender {
+    private final Supplier<Connection> connection;
+    private final String topic;
+    private @Nullable Producer<byte[], byte[]> producer;
+
+    /** The connection is asked for only when the first hint is given, so the broker need not be up yet. */
+    public HintProducer(Supplier<Connection> connection, String topic) {
+        this.connection = connection;
+        this.topic = topic;
+    }
+
+    @Override
+    public void send(String camera, int partition, HintRecord hint) {
+        ClusterException.await(
+                producer().send(new ProducerRecord<>(topic, partition, camera.getBytes(UTF_8), Json.write(hint))),
+                "publish the hint");
+    }
+
+    private synchronized Producer<byte[], byte[]> producer() {
+        if (producer == null) {
+            producer = connection.get().producer();
+        }
+        return producer;
+    }
+
+    @Override
+    public synchronized void close() {
+        if (producer != null) {
+            producer.close(Duration.ofSeconds(2));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package dev.saccade.sink.output;
+
+import dev.saccade.protocol.Timings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+
+/**
+ * The masks, timings and overlay video of one run of one camera. Each gets every frame once, however the sink ends.
+ *
+ * <p>A frame's mask and timings line are written at once, in that order. Its overlay reaches the disk at the next
+ * {@link #flush}, which then stores a {@link Checkpoint}. After a crash the video is cut back to the checkpoint, and
+ * Kafka delivers the later frames again: they are added to the video, and skipped in the files that have them.
+ */
+final class CameraFolder {
+    private final Path folder;
+    private final TimingsFile timings;
+    private final VideoFile video;
+    private final Map<Integer, Long> overlayOffsets;
+    private boolean changed;
+
+    CameraFolder(Path folder) throws IOException {
+        this.folder = folder;
+        Files.createDirectories(folder.resolve("masks"));
+        Path timingsPath = folder.resolve("timings.jsonl");
+        Checkpoint checkpoint = Checkpoint.readFrom(folder);
+        if (checkpoint != null
+                && checkpoint.timingsBytes() <= (Files.exists(timingsPath) ? Files.size(timingsPath) : 0)) {
+            timings = new TimingsFile(timingsPath, checkpoint.timingsBytes(), checkpoint.timingsOffsets());
+            overlayOffsets = new HashMap<>(checkpoint.overlayOffsets());
+            video = new VideoFile(folder, checkpoint.overlay());
+        } else {
+            timings = new TimingsFile(timingsPath, 0, Map.of());
+            overlayOffsets = new HashMap<>(timings.lastOffsets());
+            video = new VideoFile(folder, VideoFile.Position.ofNewFile(folder));
+            saveCheckpoint();
+        }
+    }
+
+    Path path() {
+        return folder;
+    }
+
+    /** Writes what the folder lacks of a frame. {@code encoders} may flush other folders to make room. */
+    void write(Result result, EncoderBudget encoders) throws IOException {
+        Timings frame = result.timings();
+        if (!timings.contains(frame)) {
+            if (result.mask() != null) {
+                writeMask(frame, result.mask());
+            }
+            timings.append(result);
+            changed = true;
+        }
+        if (frame.sourceOffset() > overlayOffsets.getOrDefault(frame.sourcePartition(), -1L)) {
+            addToOverlay(result, encoders);
+            overlayOffsets.put(frame.sourcePartition(), frame.sourceOffset());
+            changed = true;
+        }
+        if (video.isBufferFull()) {
+            flush();
+        }
+    }
+
+    /** If another mask already has this frame number, the new one's name gets its partition and offset too. */
+    private void writeMask(Timings frame, byte[] mask) throws IOException {
+        Path file = folder.resolve("masks").resolve(String.format(Locale.ROOT, "%06d.png", frame.frame()));
+        if (Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), mask)) {
+            file = file.resolveSibling(String.format(
+                    Locale.ROOT, "%06d-%d-%d.png", frame.frame(), frame.sourcePartition(), frame.sourceOffset()));
+        }
+        AtomicFiles.write(file, mask, folder.resolve(".mask"));
+    }
+
+    private void addToOverlay(Result result, EncoderBudget encoders) throws IOException {
+        try (MaskedFrame frame = MaskedFrame.decode(result, VideoFile.MAX_SIDE)) {
+            if (frame == null) {
+                return;
+            }
+            encoders.reserve(this, video.encoderBytes(frame.width(), frame.height()));
+            if (video.openEncoder(frame.width(), frame.height())) {
+                // The new file's name is stored before the file exists, so that a restart knows it to be its own.
+                saveCheckpoint();
+            }
+            video.add(frame.tint(result.classes()), result.headers().captureNs());
+        }
+    }
+
+    /** Makes everything written so far safe from a crash of this process. */
+    void flush() throws IOException {
+        if (changed) {
+            // Cleared first: if the disk is full, closing must not store a checkpoint that claims the lost fragment.
+            changed = false;
+            video.flush();
+            saveCheckpoint();
+        }
+    }
+
+    /** Flushes, and frees the encoder's memory. The folder stays usable: its next frame opens another encoder. */
+    void closeEncoder() throws IOException {
+        try {
+            flush();
+        } finally {
+            video.closeEncoder();
+        }
+    }
+
+    private void saveCheckpoint() throws IOException {
+        new Checkpoint(Checkpoint.VERSION, timings.bytes(), timings.lastOffsets(), overlayOffsets, video.position())
+                .writeTo(folder);
+    }
+}

@@ -1,0 +1,46 @@
+package dev.saccade.sink.output;
+
+import dev.saccade.protocol.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far the files of a {@link CameraFolder} are known to be complete. It is stored there as JSON.
+ *
+ * @param timingsBytes the length of {@code timings.jsonl}; only lines after it need to be read again
+ * @param timingsOffsets by partition, the offset of the last frame in those bytes
+ * @param overlayOffsets by partition, the offset of the last frame that the overlay video has dealt with
+ */
+record Checkpoint(
+        int version,
+        long timingsBytes,
+        Map<Integer, Long> timingsOffsets,
+        Map<Integer, Long> overlayOffsets,
+        VideoFile.Position overlay) {
+    static final int VERSION = 1;
+    private static final String FILE = ".checkpoint";
+
+    static boolean existsIn(Path folder) {
+        return Files.exists(folder.resolve(FILE));
+    }
+
+    /** Null if the folder has none that this release can read. The folder's other files are enough to go on from. */
+    static @Nullable Checkpoint readFrom(Path folder) throws IOException {
+        if (!existsIn(folder)) {
+            return null;
+        }
+        try {
+            Checkpoint checkpoint = Json.read(Files.readAllBytes(folder.resolve(FILE)), Checkpoint.class);
+            return checkpoint.version() == VERSION ? checkpoint : null;
+        } catch (IllegalArgumentException damaged) {
+            return null;
+        }
+    }
+
+    void writeTo(Path folder) throws IOException {
+        AtomicFiles.write(folder.resolve(FILE), Json.write(this), folder.resolve(FILE + ".tmp"));
+    }
+}

@@ -1,0 +1,176 @@
+package dev.saccade.sink.output;
+
+import static org.bytedeco.ffmpeg.global.avcodec.*;
+import static org.bytedeco.ffmpeg.global.avformat.*;
+import static org.bytedeco.ffmpeg.global.avutil.*;
+import static org.bytedeco.ffmpeg.global.swscale.*;
+
+import dev.saccade.media.video.Ffmpeg;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
+import org.bytedeco.ffmpeg.avcodec.AVPacket;
+import org.bytedeco.ffmpeg.avformat.AVFormatContext;
+import org.bytedeco.ffmpeg.avformat.AVIOContext;
+import org.bytedeco.ffmpeg.avformat.AVStream;
+import org.bytedeco.ffmpeg.avutil.AVDictionary;
+import org.bytedeco.ffmpeg.avutil.AVFrame;
+import org.bytedeco.ffmpeg.swscale.SwsContext;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.PointerPointer;
+import org.bytedeco.opencv.opencv_core.Mat;
+
+/**
+ * Encodes frames as H.264, and packs them in memory as fragments of an MP4 file. Encoders of one size make the same
+ * header and start with a key frame, so one can continue the file of another.
+ */
+final class FragmentEncoder implements AutoCloseable {
+    static final int TICKS_PER_SECOND = 90_000;
+    /** For rate control, and for frames with no usable capture time. */
+    static final int NOMINAL_FRAME_RATE = 30;
+    /** Flat colour over video looks clean at a quarter of a bit a pixel. */
+    private static final double BITS_PER_PIXEL = 0.25;
+
+    private final AVCodecContext encoder;
+    private final SwsContext scaler = sws_alloc_context();
+    private final AVFrame bgr = av_frame_alloc();
+    private final AVFrame yuv = av_frame_alloc();
+    private final AVPacket received = av_packet_alloc();
+    private final List<AVPacket> packets = new ArrayList<>();
+    private long bufferedBytes;
+
+    /**
+     * Part of an MP4 file.
+     *
+     * @param header what the file starts with: its {@code ftyp} and {@code moov} boxes
+     * @param body a {@code moof} and an {@code mdat} box
+     */
+    record Fragment(byte[] header, byte[] body) {}
+
+    /** Both sides must be even and at least 16. */
+    FragmentEncoder(int width, int height) throws IOException {
+        av_log_set_level(Math.min(av_log_get_level(), AV_LOG_FATAL));
+        encoder = avcodec_alloc_context3(avcodec_find_encoder_by_name("libopenh264"));
+        encoder.width(width)
+                .height(height)
+                .pix_fmt(AV_PIX_FMT_YUV420P)
+                .color_range(AVCOL_RANGE_MPEG)
+                .colorspace(AVCOL_SPC_BT709);
+        encoder.bit_rate((long) (BITS_PER_PIXEL * NOMINAL_FRAME_RATE * width * height))
+                .gop_size(NOMINAL_FRAME_RATE)
+                .thread_count(1)
+                .flags(AV_CODEC_FLAG_GLOBAL_HEADER);
+        encoder.time_base().num(1).den(TICKS_PER_SECOND);
+        encoder.framerate().num(NOMINAL_FRAME_RATE).den(1);
+        check(avcodec_open2(encoder, null, (PointerPointer<?>) null));
+    }
+
+    /** A hash of the H.264 parameter sets. Fragments of two encoders can share a file only if it is the same. */
+    int parametersHash() {
+        byte[] parameters = new byte[encoder.extradata_size()];
+        encoder.extradata().get(parameters);
+        return Arrays.hashCode(parameters);
+    }
+
+    /** Scales a BGR frame to the encoder's size and encodes it. OpenH264 holds no frame back for later. */
+    void encode(Mat image, long startTicks, long durationTicks) throws IOException {
+        bgr.format(AV_PIX_FMT_BGR24)
+                .width(image.cols())
+                .height(image.rows())
+                .data(0, image.data())
+                .linesize(0, 3 * image.cols());
+        yuv.format(encoder.pix_fmt())
+                .width(encoder.width())
+                .height(encoder.height())
+                .color_range(encoder.color_range())
+                .colorspace(encoder.colorspace());
+        try {
+            check(sws_scale_frame(scaler, yuv, bgr));
+            check(avcodec_send_frame(encoder, yuv.pts(startTicks)));
+        } finally {
+            av_frame_unref(yuv);
+        }
+        while (avcodec_receive_packet(encoder, received) >= 0) {
+            bufferedBytes += received.size();
+            packets.add(av_packet_clone(received.duration(durationTicks)));
+        }
+    }
+
+    /** The size of the frames that wait for {@link #takeFragment}. */
+    long bufferedBytes() {
+        return bufferedBytes;
+    }
+
+    /** Packs the frames encoded since the last call. {@code number} counts a file's fragments from 1. */
+    Fragment takeFragment(int number) throws IOException {
+        AVFormatContext muxer = new AVFormatContext(null);
+        AVIOContext buffer = new AVIOContext(null);
+        BytePointer data = new BytePointer((BytePointer) null);
+        check(avformat_alloc_output_context2(muxer, null, "mp4", (String) null));
+        try {
+            check(avio_open_dyn_buf(buffer));
+            int headerBytes;
+            int totalBytes;
+            try {
+                headerBytes = mux(muxer.pb(buffer), number);
+            } finally {
+                totalBytes = avio_close_dyn_buf(buffer, data);
+            }
+            Fragment fragment = new Fragment(new byte[headerBytes], new byte[totalBytes - headerBytes]);
+            data.get(fragment.header());
+            data.getPointer(headerBytes).get(fragment.body());
+            return fragment;
+        } finally {
+            av_free(data);
+            avformat_free_context(muxer);
+            freePackets();
+        }
+    }
+
+    /** Writes a whole MP4 file of one fragment, and returns the length of its header. */
+    private int mux(AVFormatContext muxer, int number) throws IOException {
+        AVStream stream = avformat_new_stream(muxer, null).time_base(encoder.time_base());
+        check(avcodec_parameters_from_context(stream.codecpar(), encoder));
+        AVDictionary options = new AVDictionary(null);
+        av_dict_set(options, "movflags", "empty_moov+default_base_moof+frag_custom+frag_discont+skip_trailer", 0);
+        av_dict_set(options, "fragment_index", String.valueOf(number), 0);
+        // With frag_discont, this keeps the fragment's own timestamps, which FFmpeg would otherwise start at zero.
+        av_dict_set(options, "avoid_negative_ts", "disabled", 0);
+        int result = avformat_write_header(muxer, options);
+        av_dict_free(options);
+        check(result);
+        int headerBytes = (int) avio_tell(muxer.pb());
+        for (AVPacket packet : packets) {
+            av_packet_rescale_ts(packet, encoder.time_base(), stream.time_base());
+            check(av_write_frame(muxer, packet));
+        }
+        check(av_write_trailer(muxer));
+        return headerBytes;
+    }
+
+    private void freePackets() {
+        for (AVPacket packet : packets) {
+            av_packet_free(packet);
+        }
+        packets.clear();
+        bufferedBytes = 0;
+    }
+
+    private static void check(int result) throws IOException {
+        if (result < 0) {
+            throw new IOException("cannot encode the overlay video: " + Ffmpeg.errorText(result));
+        }
+    }
+
+    @Override
+    public void close() {
+        freePackets();
+        avcodec_free_context(encoder);
+        sws_free_context(scaler);
+        av_frame_free(bgr);
+        av_frame_free(yuv);
+        av_packet_free(received);
+    }
+}

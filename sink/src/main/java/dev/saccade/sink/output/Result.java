@@ -1,0 +1,52 @@
+package dev.saccade.sink.output;
+
+import dev.saccade.protocol.ClassList;
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Timings;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of one frame. A supplier fetches when first asked, gives nothing if its
+ * record was not published or is gone, and may be asked only while the result is being accepted.
+ *
+ * @param json the timings record as it was published
+ * @param topicId of the frames topic, since offsets start again in a new one
+ * @param mask null unless the frame was segmented and its mask is still on the topic
+ * @param image the frame's file, with 8-bit samples as the model saw them
+ * @param classes null if the frame has no mask, or its model's classes are no longer published
+ * @param reason why it was rejected, if it was
+ */
+public record Result(
+        Timings timings,
+        byte[] json,
+        FrameHeaders headers,
+        long publishedMs,
+        String topicId,
+        byte @Nullable [] mask,
+        Supplier<Optional<byte[]>> image,
+        Supplier<Optional<byte[]>> confidence,
+        Supplier<Optional<byte[]>> trace,
+        @Nullable ClassList classes,
+        @Nullable String reason) {
+    /**
+     * The result of a frame that was segmented in this process, with no topics. Its source offset must rise from
+     * each of the camera's frames to the next, since an output takes one that does not for a repeat.
+     */
+    public static Result of(Timings timings, FrameHeaders headers, byte[] image, byte[] mask, ClassList classes) {
+        return new Result(
+                timings,
+                Json.write(timings),
+                headers,
+                System.currentTimeMillis(),
+                "",
+                mask,
+                () -> Optional.of(image),
+                Optional::empty,
+                Optional::empty,
+                classes,
+                null);
+    }
+}

@@ -1,0 +1,120 @@
+package dev.saccade.sink.output;
+
+import dev.saccade.media.ImageCodec;
+import dev.saccade.ros.RosHeader;
+import dev.saccade.ros.RosMessage;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.opencv.opencv_core.Mat;
+
+/** Turns results into the ROS messages that Nav2 and Foxglove read. Not thread-safe. */
+final class RosConverter {
+    /** Later cameras get a hash in their names, which keeps those distinct with nothing to remember. */
+    private static final int MAX_REMEMBERED_CAMERAS = 10_000;
+
+    /** A ROS name allows few characters, so two cameras' ids can give the same one; the second is then numbered. */
+    private final Map<String, String> namespaceByCamera = new HashMap<>();
+
+    private final Set<String> namespaces = new HashSet<>();
+
+    /** A message and its topic. Only the class names are latched, that is, kept for subscribers that come later. */
+    record TopicMessage(String topic, RosMessage message) {
+        boolean latched() {
+            return message instanceof RosMessage.LabelInfo;
+        }
+
+        /** The memory that the message holds, to within a few hundred bytes. */
+        long sizeBytes() {
+            int data = message instanceof RosMessage.Image image
+                    ? image.data().length
+                    : message instanceof RosMessage.CompressedImage compressed ? compressed.data().length : 0;
+            return data + 512L;
+        }
+
+        /** False for class names that repeat the last ones on their topic. This call updates {@code sent}. */
+        boolean needsSending(Map<String, List<String>> sent) {
+            return !(message instanceof RosMessage.LabelInfo info)
+                    || !info.classes().equals(sent.put(topic, info.classes()));
+        }
+    }
+
+    /** The class names, the mask, the confidence and the overlay, as far as the result has them. */
+    List<TopicMessage> convert(Result result) {
+        List<TopicMessage> messages = new ArrayList<>();
+        if (result.mask() == null) {
+            return messages;
+        }
+        String namespace = namespace(result.timings().camera());
+        // Nav2 pairs a mask with its point cloud by these, so they are the source's own.
+        RosHeader header = new RosHeader(
+                Objects.requireNonNullElse(result.headers().captureNs(), result.publishedMs() * 1_000_000),
+                Objects.requireNonNullElse(
+                        result.headers().frameId(), result.timings().camera()));
+        if (result.classes() != null) {
+            messages.add(new TopicMessage(
+                    namespace + "/label_info",
+                    new RosMessage.LabelInfo(header, result.classes().names())));
+        }
+        mono8(header, result.mask()).ifPresent(image -> messages.add(new TopicMessage(namespace + "/mask", image)));
+        result.confidence()
+                .get()
+                .flatMap(png -> mono8(header, png))
+                .ifPresent(image -> messages.add(new TopicMessage(namespace + "/confidence", image)));
+        try (MaskedFrame frame = MaskedFrame.decode(result, Integer.MAX_VALUE)) {
+            if (frame != null) {
+                byte[] jpeg = ImageCodec.encodeJpeg(frame.tint(result.classes()));
+                messages.add(new TopicMessage(
+                        namespace + "/overlay/compressed", new RosMessage.CompressedImage(header, "jpeg", jpeg)));
+            }
+        }
+        return messages;
+    }
+
+    private String namespace(String camera) {
+        String known = namespaceByCamera.get(camera);
+        if (known != null) {
+            return known;
+        }
+        String wanted = "/saccade/"
+                + Arrays.stream(camera.split("/", -1))
+                        .map(part -> part.replaceAll("[\\W_]+", "_").replaceAll("^_|_$", ""))
+                        .filter(part -> !part.isEmpty())
+                        .map(part -> part.matches("\\d.*") ? "camera_" + part : part)
+                        .reduce((one, other) -> one + "/" + other)
+                        .orElse("camera");
+        if (namespaces.size() >= MAX_REMEMBERED_CAMERAS) {
+            return wanted + "_"
+                    + UUID.nameUUIDFromBytes(camera.getBytes(StandardCharsets.UTF_8))
+                            .toString()
+                            .replace("-", "");
+        }
+        String name = UniqueNames.find(wanted, number -> wanted + "_" + number, namespaces::contains);
+        namespaces.add(name);
+        namespaceByCamera.put(camera, name);
+        return name;
+    }
+
+    private static Optional<RosMessage> mono8(RosHeader header, byte[] png) {
+        try (Mat grey = new Mat()) {
+            if (!ImageCodec.decodeGrey(png, grey)) {
+                return Optional.empty();
+            }
+            byte[] pixels = new byte[grey.rows() * grey.cols()];
+            try (BytePointer data = grey.data()) {
+                data.get(pixels);
+            }
+            return Optional.of(
+                    new RosMessage.Image(header, grey.rows(), grey.cols(), "mono8", false, grey.cols(), pixels));
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.saccade.sink.output;
+
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Timings;
+import java.awt.image.BufferedImage;
+import java.awt.image.DataBufferByte;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import javax.imageio.ImageIO;
+
+/** Results for the tests of outputs. */
+public final class Results {
+    private Results() {}
+
+    /** A PNG file of one grey level. */
+    public static byte[] png(int width, int height, int level) {
+        BufferedImage image = new BufferedImage(width, height, BufferedImage.TYPE_BYTE_GRAY);
+        Arrays.fill(((DataBufferByte) image.getRaster().getDataBuffer()).getData(), (byte) level);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        try {
+            ImageIO.write(image, "png", out);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return out.toByteArray();
+    }
+
+    /** A frame of a camera that takes ten a second. Without a mask, it is a rejected one. */
+    public static Result of(
+            String camera, String run, long frame, long offset, boolean end, byte[] image, byte[] mask) {
+        Timings.Status status = mask == null ? Timings.Status.REJECTED : Timings.Status.SEGMENTED;
+        Timings timings = new Timings(camera, frame, status, 0, offset, "full", null, 1, 1, 1, 0, 0, Map.of());
+        return new Result(
+                timings,
+                Json.write(timings),
+                new FrameHeaders(frame, run, frame * 100_000_000, null, null, end),
+                0,
+                "topic",
+                mask,
+                () -> Optional.ofNullable(image),
+                Optional::empty,
+                Optional::empty,
+                null,
+                null);
+    }
+}
