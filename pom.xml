@@ -21,6 +21,7 @@
     <module>inference</module>
     <module>media</module>
     <module>engine</module>
+    <module>hub</module>
     <module>protocol</module>
     <module>net</module>
     <module>ros</module>

@@ -13,6 +13,7 @@
 
   <properties>
     <internal>false</internal>
+    <excludePackageNames>dev.saccade.engine.internal:dev.saccade.engine.internal.*</excludePackageNames>
   </properties>
 
   <dependencies>
@@ -25,6 +26,7 @@
       <groupId>dev.saccade</groupId>
       <artifactId>saccade-scene</artifactId>
       <version>${project.version}</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.saccade</groupId>

@@ -17,7 +17,7 @@ public final class Chart {
     private static final int RIGHT = 660;
     private static final int TOP = 50;
     private static final int BOTTOM = 400;
-    /** The first stands out; the rest are told apart by the legend's order too. */
+    /** The first colour, which is Saccade's, stands out. The legend lists the lines in this order. */
     private static final List<String> COLOURS = List.of(
             "#d6336c", "#1c7ed6", "#2b8a3e", "#e67700", "#7048e8", "#0c8599", "#868e96", "#a9742c", "#74b816",
             "#f783ac", "#364fc7", "#212529", "#66d9e8", "#fab005", "#862e9c");

@@ -1,7 +1,7 @@
 package dev.saccade.bench;
 
+import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.image.Size;
-import dev.saccade.media.BadImageException;
 import dev.saccade.media.BitDepth;
 import dev.saccade.media.ImageCodec;
 import dev.saccade.media.ImageHeader;

@@ -1,14 +1,13 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.CameraState;
-import dev.saccade.engine.Segmentation;
 import dev.saccade.engine.Settings;
+import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.Calibration;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.engine.probe.Stage;
-import dev.saccade.media.BadImageException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -20,17 +19,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs methods over a data set, one after another on the calling thread. */
 public final class Evaluation {
-    /** Frames of untimed work before the first timed, for the compiler's sake. */
+    /** Untimed frames before the first timed one, so that the JIT compiler has finished. */
     private static final int WARM_UP_FRAMES = 400;
 
     private final Dataset data;
     private final boolean stills;
     private final Network network;
     /** With no labels, the plain model's masks stand for the truth. */
-    private final List<Segmentation> reference = new ArrayList<>();
+    private final List<FrameOutcome> reference = new ArrayList<>();
 
     private final Row whole;
-    private boolean rehearsed;
+    private boolean backgroundWarmedUp;
 
     /** Runs the plain model, whose median time is W. {@code timed} says whether any budget will be a time. */
     public Evaluation(Dataset data, boolean stills, Network network, boolean timed) {
@@ -38,9 +37,9 @@ public final class Evaluation {
         this.stills = stills;
         this.network = network;
         if (timed) {
-            try (Contender warm = Contender.of(Method.SACCADE, network, Settings.DEFAULT, new Budget.Share(6), 0);
-                    Contender scaled = new ScaledDown(network, new Budget.Share(6))) {
-                CameraState camera = new CameraState("warm-up");
+            try (MethodRunner warm = Methods.create(Method.SACCADE, network, Settings.DEFAULT, new Budget.Share(6), 0);
+                    MethodRunner scaled = new ScaledDown(network, new Budget.Share(6))) {
+                CameraHistory camera = new CameraHistory("warm-up");
                 for (int i = 0; i < WARM_UP_FRAMES; i++) {
                     segment(
                             i % 4 == 0 ? scaled : warm,
@@ -49,7 +48,7 @@ public final class Evaluation {
                 }
             }
         }
-        whole = measure("whole-frame", "full", Contender.plain(network), null);
+        whole = measure("whole-frame", "full", Methods.plain(network), null);
     }
 
     /** The plain model on the whole of every frame. */
@@ -62,7 +61,7 @@ public final class Evaluation {
         if (!other.info().classes().equals(network.info().classes())) {
             throw new IllegalArgumentException("the model to compare with must have the same classes");
         }
-        return measure(other.info().id().replaceFirst("@[^@]*$", ""), "full", Contender.plain(other), null);
+        return measure(other.info().id().replaceFirst("@[^@]*$", ""), "full", Methods.plain(other), null);
     }
 
     /** Reads a budget, which may also be a fraction of the plain model's time, such as {@code W/3}. */
@@ -76,22 +75,22 @@ public final class Evaluation {
     /** One method at one budget. */
     public Row run(Method method, Settings settings, String budgetText) {
         Budget budget = budget(budgetText, whole.p50Ms());
-        if (budget instanceof Budget.Time time && !rehearsed && isPaced()) {
-            // The background's code is reached only at a real pace.
+        if (budget instanceof Budget.Time time && !backgroundWarmedUp && isPaced()) {
+            // The code for background probes is reached only when frames come at a camera's pace.
             List<Dataset.Sample> start = data.samples()
                     .subList(0, Math.min(WARM_UP_FRAMES, data.samples().size()));
             for (int done = 0; done < WARM_UP_FRAMES; done += start.size()) {
                 play(
-                        Contender.of(Method.SACCADE, network, settings, budget, whole.p50Ms()),
+                        Methods.create(Method.SACCADE, network, settings, budget, whole.p50Ms()),
                         start,
                         time.milliseconds());
             }
-            rehearsed = true;
+            backgroundWarmedUp = true;
         }
         return measure(
                 method.name().toLowerCase(Locale.ROOT).replace('_', '-'),
                 budgetText,
-                Contender.of(method, network, settings, budget, whole.p50Ms()),
+                Methods.create(method, network, settings, budget, whole.p50Ms()),
                 budget instanceof Budget.Time time ? time.milliseconds() : null);
     }
 
@@ -102,12 +101,12 @@ public final class Evaluation {
     public Calibrated calibrate(Settings settings, String budgetText) {
         Reliability reliability = new Reliability();
         Budget budget = budget(budgetText, whole.p50Ms());
-        List<Segmentation> results = play(
-                Contender.of(Method.SACCADE, network, settings.withConfidence(true), budget, whole.p50Ms()),
+        List<FrameOutcome> results = play(
+                Methods.create(Method.SACCADE, network, settings.withConfidence(true), budget, whole.p50Ms()),
                 data.samples(),
                 null);
         for (int i = 0; i < results.size(); i++) {
-            Segmentation result = results.get(i);
+            FrameOutcome result = results.get(i);
             reliability.add(truth(i, result.size()), result.labels(), result.confidence());
         }
         return new Calibrated(
@@ -123,26 +122,29 @@ public final class Evaluation {
                 : reference.get(index).labels();
     }
 
-    private static Segmentation segment(Contender contender, CameraState camera, Dataset.Sample sample) {
+    private static FrameOutcome segment(MethodRunner runner, CameraHistory camera, Dataset.Sample sample) {
         try {
-            return contender.segment(camera, sample.image().get());
+            return runner.segment(camera, sample.image().get());
         } catch (BadImageException e) {
             throw new IllegalArgumentException(sample.name() + ": " + e.getMessage(), e);
         }
     }
 
-    /** A fixed-size model may be at work in the background, so its frames come one a budget, as a camera's would. */
+    /**
+     * A fixed-size model may run in the background, so it is given one frame in each budget's time, as a camera would
+     * give it.
+     */
     private boolean isPaced() {
-        return network.info().fixedInput() != null && !stills;
+        return network.info().fixedInput().isPresent() && !stills;
     }
 
-    /** Runs a contender over frames, and closes it. */
-    private List<Segmentation> play(Contender contender, List<Dataset.Sample> samples, @Nullable Double budgetMs) {
-        List<Segmentation> results = new ArrayList<>();
-        try (contender) {
-            CameraState camera = new CameraState("eval");
+    /** Runs a method over frames, and closes its runner. */
+    private List<FrameOutcome> play(MethodRunner runner, List<Dataset.Sample> samples, @Nullable Double budgetMs) {
+        List<FrameOutcome> results = new ArrayList<>();
+        try (runner) {
+            CameraHistory camera = new CameraHistory("eval");
             for (Dataset.Sample sample : samples) {
-                Segmentation result = segment(contender, stills ? new CameraState("eval") : camera, sample);
+                FrameOutcome result = segment(runner, stills ? new CameraHistory("eval") : camera, sample);
                 results.add(result);
                 if (budgetMs != null && isPaced()) {
                     LockSupport.parkNanos((long) (1e6 * (budgetMs - result.totalMs())));
@@ -152,9 +154,9 @@ public final class Evaluation {
         return results;
     }
 
-    private Row measure(String method, String budget, Contender contender, @Nullable Double budgetMs) {
+    private Row measure(String method, String budget, MethodRunner runner, @Nullable Double budgetMs) {
         // Scoring waits until the end, so that it does not push the method's data out of the caches.
-        List<Segmentation> results = play(contender, data.samples(), budgetMs);
+        List<FrameOutcome> results = play(runner, data.samples(), budgetMs);
         if (reference.isEmpty()) {
             reference.addAll(results);
         }
@@ -174,10 +176,10 @@ public final class Evaluation {
                     method,
                     budget,
                     confusion.accuracy(),
-                    flicker.percent(),
-                    mean(results, Segmentation::totalMs),
-                    quantile(results, Segmentation::totalMs, 0.5),
-                    quantile(results, Segmentation::totalMs, 0.99),
+                    flicker.percent().orElse(null),
+                    mean(results, FrameOutcome::totalMs),
+                    quantile(results, FrameOutcome::totalMs, 0.5),
+                    quantile(results, FrameOutcome::totalMs, 0.99),
                     budgetMs == null ? null : mean(results, result -> result.totalMs() <= budgetMs + 1e-6 ? 100 : 0),
                     staged
                             ? quantile(
@@ -186,16 +188,16 @@ public final class Evaluation {
                                             result.totalMs() - result.stagesMs().getOrDefault(Stage.MODEL, 0.0),
                                     0.5)
                             : null,
-                    100 * mean(results, Segmentation::observed),
-                    mean(results, result -> result.samples() > 0 && result.polishSteps() > 0 ? 100 : 0));
+                    100 * mean(results, FrameOutcome::observed),
+                    mean(results, result -> result.ranBothMethods() ? 100 : 0));
         }
     }
 
-    private static double mean(List<Segmentation> results, ToDoubleFunction<Segmentation> value) {
+    private static double mean(List<FrameOutcome> results, ToDoubleFunction<FrameOutcome> value) {
         return results.stream().mapToDouble(value).average().orElseThrow();
     }
 
-    private static double quantile(List<Segmentation> results, ToDoubleFunction<Segmentation> value, double share) {
-        return results.stream().mapToDouble(value).sorted().toArray()[(int) Math.ceil(share * results.size()) - 1];
+    private static double quantile(List<FrameOutcome> results, ToDoubleFunction<FrameOutcome> value, double fraction) {
+        return results.stream().mapToDouble(value).sorted().toArray()[(int) Math.ceil(fraction * results.size()) - 1];
     }
 }

@@ -1,35 +1,41 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.motion.Flow;
-import dev.saccade.engine.motion.InverseSearch;
+import dev.saccade.engine.internal.codec.FrameDecoder;
+import dev.saccade.engine.internal.image.WorkingFrame;
+import dev.saccade.engine.internal.motion.DenseInverseSearch;
+import dev.saccade.engine.internal.motion.Flow;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The share of pixels whose label differs from that of the place they came from in the frame before. */
+/**
+ * Measures flicker: the fraction of pixels whose label differs from that of the point they came from in the previous
+ * frame.
+ */
 final class Flicker implements AutoCloseable {
-    private final Frame frame = new Frame();
+    private final WorkingFrame frame = new WorkingFrame();
     private final UnaryOperator<Size> workingSize;
     private @Nullable Last last;
     private long changed;
     private long compared;
 
-    private record Last(Size size, byte[] grey, byte[] labels, InverseSearch search) {}
+    private record Last(Size size, byte[] grey, byte[] labels, DenseInverseSearch search) {}
 
     Flicker(UnaryOperator<Size> workingSize) {
         this.workingSize = workingSize;
     }
 
     void add(byte[] image, byte[] labels) {
-        frame.decode(image, workingSize);
+        FrameDecoder.decode(image, workingSize, frame);
         Size size = frame.source();
-        Size grid = frame.working().half();
+        Size grid = frame.size().half();
         byte[][] lab = new byte[3][grid.area()];
         frame.toLab(grid, lab);
-        InverseSearch search = last != null && last.size().equals(size) ? last.search() : new InverseSearch(grid);
+        DenseInverseSearch search =
+                last != null && last.size().equals(size) ? last.search() : new DenseInverseSearch(grid);
         if (last != null && last.size().equals(size)) {
-            compare(search.estimate(last.grey(), lab[0], Flow.still(new Size(1, 1))), size, last.labels(), labels);
+            compare(search.estimate(last.grey(), lab[0], Flow.zero(new Size(1, 1))), size, last.labels(), labels);
         }
         last = new Last(size, lab[0], labels, search);
     }
@@ -50,10 +56,9 @@ final class Flicker implements AutoCloseable {
         }
     }
 
-    /** In per cent; null if no two frames were compared. */
-    @Nullable
-    Double percent() {
-        return compared == 0 ? null : 100.0 * changed / compared;
+    /** In per cent; empty if no two frames were compared. */
+    Optional<Double> percent() {
+        return compared == 0 ? Optional.empty() : Optional.of(100.0 * changed / compared);
     }
 
     @Override

@@ -1,35 +1,38 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.CameraState;
-import dev.saccade.engine.Segmentation;
+import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.probe.Budget;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
-/** The plain model whenever the budget has saved up for it, and the same mask in between, at no cost. */
-final class HeldKeyFrames implements Contender {
-    private final Contender plain;
-    private final double income;
-    private double saved;
-    private @Nullable CameraState keyCamera;
-    private @Nullable Segmentation key;
+/** The plain model whenever the budget has saved up for a whole run, and the same mask, at no cost, in between. */
+final class HeldKeyFrames implements MethodRunner {
+    /** The credit that pays for a run. It is under 1 so that five fifths are enough, whatever the rounding. */
+    static final double WHOLE_RUN = 0.999;
 
-    HeldKeyFrames(Contender plain, Budget budget, double wholeMs) {
+    private final MethodRunner plain;
+    private final double budgetFraction;
+    /** In whole-frame runs. */
+    private double credit;
+
+    private Optional<KeyFrame> last = Optional.empty();
+
+    private record KeyFrame(CameraHistory camera, FrameOutcome outcome) {}
+
+    HeldKeyFrames(MethodRunner plain, Budget budget, double wholeMs) {
         this.plain = plain;
-        income = Contender.share(budget, wholeMs);
+        budgetFraction = Methods.budgetFraction(budget, wholeMs);
     }
 
     @Override
-    public Segmentation segment(CameraState camera, byte[] image) {
-        saved += income;
-        // Five fifths must make a whole, whatever the rounding.
-        if (key == null || !camera.equals(keyCamera) || saved > 0.999) {
-            saved = Math.max(0, saved - 1);
-            keyCamera = camera;
-            key = plain.segment(camera, image);
-            return key;
+    public FrameOutcome segment(CameraHistory camera, byte[] image) {
+        credit += budgetFraction;
+        if (last.isPresent() && last.get().camera().equals(camera) && credit <= WHOLE_RUN) {
+            return last.get().outcome().chargedWith(0, 0);
         }
-        return new Segmentation(key.size(), key.maskPng(), null, 0, Map.of(), 0, 0, 0);
+        credit = Math.max(0, credit - 1);
+        FrameOutcome outcome = plain.segment(camera, image);
+        last = Optional.of(new KeyFrame(camera, outcome));
+        return outcome;
     }
 
     @Override

@@ -16,7 +16,7 @@ public enum Method {
     SELECT_RANDOM,
     /** Carried and fused windows at random places, with no regions or polish to pay for. */
     RANDOM,
-    /** The same with windows chosen by each cell's doubt and variance alone. */
+    /** The same with windows chosen by each cell's own uncertainty and variance alone. */
     UNCERTAINTY,
     /** The whole frame scaled down to fit, and nothing else. */
     SCALED,

@@ -1,10 +1,15 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.belief.Cells;
-import dev.saccade.engine.image.Frame;
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.Cells;
+import dev.saccade.engine.internal.codec.FrameDecoder;
+import dev.saccade.engine.internal.image.WorkingFrame;
+import dev.saccade.engine.internal.network.ScoreReader;
+import dev.saccade.engine.model.Deadline;
+import dev.saccade.engine.model.InferenceRequest;
 import dev.saccade.engine.model.Network;
-import dev.saccade.engine.model.ScoreReader;
+import dev.saccade.engine.model.Scores;
 import dev.saccade.inference.active.ActiveMap;
 import dev.saccade.inference.active.ActiveMapSettings;
 import dev.saccade.inference.active.RegionGraph;
@@ -14,7 +19,6 @@ import dev.saccade.inference.active.Unaries;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,7 +37,7 @@ public final class RegionExperiment {
     private final float sigma;
 
     /**
-     * One selection at one share of the regions, averaged over the seeds.
+     * The result of one reward at one percentage of the regions, averaged over the seeds.
      *
      * @param probes the mean for an image, which is also how often Algorithm 1 scores the regions
      * @param scorings the mean for an image
@@ -61,12 +65,12 @@ public final class RegionExperiment {
         double[] probes = new double[trials.size()];
         double[] scorings = new double[trials.size()];
         double runs = (double) seeds * data.samples().size();
-        try (Frame frame = new Frame()) {
+        try (WorkingFrame frame = new WorkingFrame()) {
             int classes = network == null
                     ? classesInLabels(frame)
                     : network.info().classes().size();
             for (Dataset.Sample sample : data.samples()) {
-                frame.decode(sample.image().get(), size -> size);
+                FrameDecoder.decode(sample.image().get(), size -> size, frame);
                 Size size = frame.source();
                 byte[] truth = data.truth(sample, size, classes);
                 byte[][] lab = new byte[3][size.area()];
@@ -107,15 +111,15 @@ public final class RegionExperiment {
                 .toList();
     }
 
-    private int classesInLabels(Frame frame) {
-        int most = 1;
+    private int classesInLabels(WorkingFrame frame) {
+        int highest = 1;
         for (Dataset.Sample sample : data.samples()) {
-            frame.decode(sample.image().get(), size -> size);
+            FrameDecoder.decode(sample.image().get(), size -> size, frame);
             for (byte id : data.truth(sample, frame.source(), Dataset.VOID)) {
-                most = (id & 255) == Dataset.VOID ? most : Math.max(most, id & 255);
+                highest = (id & 255) == Dataset.VOID ? highest : Math.max(highest, id & 255);
             }
         }
-        return most + 1;
+        return highest + 1;
     }
 
     private ActiveMap.Effort reveal(RegionGraph graph, float[][] answers, Trial trial, int[] labels, int seed) {
@@ -127,7 +131,10 @@ public final class RegionExperiment {
                 .run(unaries, labels, new RegionProbes(region -> answers[region], count), new SplittableRandom(seed));
     }
 
-    /** A region's commonest true label. One that is all void tells nothing, and still costs its question. */
+    /**
+     * Unaries that select each region's commonest true label. A region that is all void tells nothing, but still uses
+     * up a probe.
+     */
     private static float[][] personAnswers(Slic slic, byte[] truth, int classes) {
         int[][] votes = new int[slic.graph().size()][classes];
         for (int at = 0; at < truth.length; at++) {
@@ -137,33 +144,30 @@ public final class RegionExperiment {
         }
         float[][] answers = new float[votes.length][classes];
         for (int region = 0; region < votes.length; region++) {
-            int most = Arrays.stream(votes[region]).max().orElseThrow();
+            int highest = Arrays.stream(votes[region]).max().orElseThrow();
             for (int label = 0; label < classes; label++) {
-                answers[region][label] = votes[region][label] == most ? 0 : WRONG;
+                answers[region][label] = votes[region][label] == highest ? 0 : WRONG;
             }
         }
         return answers;
     }
 
     /** Minus the logarithm of the network's mean probability over each region. */
-    private static float[][] networkAnswers(Slic slic, Frame frame, Network network) {
+    private static float[][] networkAnswers(Slic slic, WorkingFrame frame, Network network) {
         Size size = frame.source();
         Size input = network.info().wholeInput(network.info().workingSize(size));
         long[] cells = new long[size.area()];
-        new ScoreReader()
-                .read(
-                        Objects.requireNonNull(
-                                network.runner().run(frame.pixels(input), input, Network.Runner.NO_LIMIT)),
-                        size,
-                        false,
-                        cells);
+        Scores scores = network.runner()
+                .run(new InferenceRequest(frame, Box.of(size), input, /* mirrored= */ false, Deadline.NONE))
+                .orElseThrow();
+        new ScoreReader(network.info().temperature()).read(scores, size, /* mirrored= */ false, cells);
         float[][] answers =
                 new float[slic.graph().size()][network.info().classes().size()];
         int[] totals = new int[answers.length];
         for (int at = 0; at < cells.length; at++) {
-            totals[slic.regionOf()[at]] += Cells.WHOLE;
+            totals[slic.regionOf()[at]] += Cells.CERTAIN;
             for (int rank = 0; rank < Cells.RANKS; rank++) {
-                answers[slic.regionOf()[at]][Cells.label(cells[at], rank)] += Cells.share(cells[at], rank);
+                answers[slic.regionOf()[at]][Cells.label(cells[at], rank)] += Cells.probability(cells[at], rank);
             }
         }
         for (int region = 0; region < answers.length; region++) {

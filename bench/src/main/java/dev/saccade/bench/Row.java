@@ -3,7 +3,7 @@ package dev.saccade.bench;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One method's result at one budget. Times are in milliseconds and shares in per cent.
+ * One method's result at one budget. Times are in milliseconds and fractions in per cent.
  *
  * @param flicker null for stills
  * @param onTime null unless the budget is a time

@@ -1,79 +1,88 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.CameraState;
-import dev.saccade.engine.Segmentation;
-import dev.saccade.engine.belief.Upsampler;
-import dev.saccade.engine.image.Frame;
-import dev.saccade.engine.image.MaskPng;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.codec.FrameDecoder;
+import dev.saccade.engine.internal.cost.NetworkLatency;
+import dev.saccade.engine.internal.cost.RollingWindow;
+import dev.saccade.engine.internal.image.WorkingFrame;
+import dev.saccade.engine.internal.network.InferenceThreads;
+import dev.saccade.engine.internal.network.Probe;
+import dev.saccade.engine.internal.network.ProbeRunner;
+import dev.saccade.engine.internal.pipeline.NetworkTimer;
+import dev.saccade.engine.internal.pipeline.Stopwatch;
+import dev.saccade.engine.internal.render.LabelUpsampler;
+import dev.saccade.engine.internal.render.ScoreGrid;
+import dev.saccade.engine.internal.select.WindowSearch;
+import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.Scores;
 import dev.saccade.engine.probe.Budget;
-import dev.saccade.engine.probe.Eye;
-import dev.saccade.engine.probe.Probe;
-import dev.saccade.engine.probe.ProbeChooser;
-import dev.saccade.engine.probe.Recent;
 import dev.saccade.engine.probe.Stage;
-import dev.saccade.engine.probe.Stopwatch;
+import dev.saccade.media.MaskPngEncoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 
-/** The plain model on a frame scaled down until the whole step fits the budget. */
-final class ScaledDown implements Contender {
+/** The plain model on a frame that is scaled down until the whole step fits the budget. */
+final class ScaledDown implements MethodRunner {
+    /** The fraction of a time budget that is planned for. Saccade's smallest safety margin is the same 3%. */
+    private static final double PLANNED_FRACTION = 0.97;
+
     private final ModelInfo model;
     private final Budget budget;
-    private final Frame frame = new Frame();
-    private final MaskPng png = new MaskPng();
-    private final Eye eye;
-    private final Recent encodeMs = new Recent(2);
-    private final Map<List<Size>, Upsampler> upsamplers = new HashMap<>();
-    private final Map<Size, ProbeChooser> choosers = new HashMap<>();
+    private final WorkingFrame frame = new WorkingFrame();
+    private final MaskPngEncoder png = new MaskPngEncoder();
+    private final InferenceThreads threads = new InferenceThreads(1);
+    private final ProbeRunner runner;
+    private final NetworkLatency latency = new NetworkLatency();
+    private final RollingWindow encodeMs = new RollingWindow(2);
+    private final Map<List<Size>, LabelUpsampler> upsamplers = new HashMap<>();
+    private final Map<Size, WindowSearch> searches = new HashMap<>();
     private byte[] mask = new byte[0];
 
     ScaledDown(Network network, Budget budget) {
         this.budget = budget;
         model = network.info();
-        eye = new Eye(network, System::nanoTime, null);
-        eye.time(frame);
+        runner = new ProbeRunner(network, threads, System::nanoTime);
+        NetworkTimer.time(model, runner, System::nanoTime, latency);
     }
 
     @Override
-    public Segmentation segment(CameraState camera, byte[] image) {
+    public FrameOutcome segment(CameraHistory camera, byte[] image) {
         Stopwatch stopwatch = new Stopwatch(System::nanoTime);
-        frame.decode(image, model::workingSize);
-        ProbeChooser chooser = choosers.computeIfAbsent(frame.working(), working -> new ProbeChooser(model, working));
+        FrameDecoder.decode(image, model::workingSize, frame);
+        WindowSearch windows = searches.computeIfAbsent(frame.size(), working -> new WindowSearch(model, working));
         stopwatch.lap(Stage.DECODE);
-        // The same 3% in hand as Saccade's plan keeps.
         int pixels = budget instanceof Budget.Time time
-                ? eye.cost().pixelsWithin(0.97 * time.milliseconds() - stopwatch.elapsedMs() - encodeMs.forecast())
-                : (int) (Contender.share(budget, 0) * chooser.mostPixels());
-        Probe probe = chooser.whole(Math.max(pixels, chooser.leastPixels()));
-        Scores scores = Objects.requireNonNull(eye.look(frame, probe, Network.Runner.NO_LIMIT));
-        stopwatch.lap(Stage.MODEL);
+                ? latency.estimate()
+                        .pixelsWithin(
+                                PLANNED_FRACTION * time.milliseconds() - stopwatch.elapsedMs() - encodeMs.forecast())
+                : (int) (Methods.budgetFraction(budget, 0) * windows.maxPixels());
+        Probe probe = windows.whole(Math.max(pixels, windows.minPixels()));
+        Scores scores = runner.run(frame, probe);
+        latency.record(probe.pixels(), stopwatch.lap(Stage.MODEL));
         Size source = frame.source();
         mask = mask.length < source.area() ? new byte[source.area()] : mask;
         upsamplers
-                .computeIfAbsent(List.of(scores.size(), source), sizes -> new Upsampler(scores.size(), source))
-                .draw(scores.field(), mask);
-        byte[] encoded = png.encode(source, mask);
+                .computeIfAbsent(List.of(scores.size(), source), sizes -> new LabelUpsampler(scores.size(), source))
+                .draw(ScoreGrid.of(scores), mask);
+        byte[] encoded = png.encode(source.width(), source.height(), mask);
         encodeMs.add(stopwatch.lap(Stage.ENCODE));
-        return new Segmentation(
+        return new FrameOutcome(
                 source,
                 encoded,
-                null,
+                Optional.empty(),
                 stopwatch.totalMs(),
                 stopwatch.stagesMs(),
-                (double) probe.input().area() / chooser.mostPixels(),
-                0,
-                0);
+                (double) probe.pixels() / windows.maxPixels(),
+                false);
     }
 
     @Override
     public void close() {
-        eye.close();
+        threads.close();
         frame.close();
     }
 }

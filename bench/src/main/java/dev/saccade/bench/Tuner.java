@@ -13,7 +13,7 @@ public final class Tuner {
     /** Returns the best weights found; the start itself unless some beat it. */
     public static Tuning search(Tuning start, ToDoubleFunction<Tuning> miou) {
         Tuning best = start;
-        double most = miou.applyAsDouble(start);
+        double bestScore = miou.applyAsDouble(start);
         for (int weight = 0; weight < 3; weight++) {
             Tuning centre = best;
             for (float factor : FACTORS) {
@@ -22,8 +22,8 @@ public final class Tuner {
                         centre.sigma() * (weight == 1 ? factor : 1),
                         centre.polish() * (weight == 2 ? factor : 1));
                 double score = miou.applyAsDouble(trial);
-                if (score > most) {
-                    most = score;
+                if (score > bestScore) {
+                    bestScore = score;
                     best = trial;
                 }
             }

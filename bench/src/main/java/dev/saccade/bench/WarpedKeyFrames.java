@@ -1,84 +1,73 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.CameraState;
-import dev.saccade.engine.Segmentation;
-import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
-import dev.saccade.engine.Surroundings;
+import dev.saccade.engine.internal.budget.Decision;
+import dev.saccade.engine.internal.budget.ProbePurpose;
+import dev.saccade.engine.internal.budget.Snapshot;
+import dev.saccade.engine.internal.network.InferenceThreads;
+import dev.saccade.engine.internal.network.ManualExecutor;
+import dev.saccade.engine.internal.select.ProbeScorer;
+import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.Network;
-import dev.saccade.engine.probe.Attention;
 import dev.saccade.engine.probe.Budget;
-import dev.saccade.engine.probe.Gaze;
-import dev.saccade.engine.probe.Probe;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.Map;
 
 /**
  * Whole-frame runs as often as the budget pays for, with Saccade's own carrying and fusion between them.
  *
- * <p>In the background form a run is charged to the time that each frame leaves over, as a second thread on the same
- * core would be. It is really made between two frames, once that time adds up.
+ * <p>The background form simulates a second thread on the same core. A run is charged to the time that each frame leaves
+ * over, and is really made between two frames, once that time adds up to a whole run.
  */
-final class WarpedKeyFrames implements Contender {
-    private final Segmenter segmenter;
-    private final Budget budget;
+final class WarpedKeyFrames implements MethodRunner {
+    private final EngineRunner engine;
+    private final boolean timed;
+    private final double budgetFraction;
     private final double wholeMs;
     private final boolean background;
-    private final Deque<Runnable> waiting = new ArrayDeque<>();
+    private final ManualExecutor backgroundRuns = new ManualExecutor();
     /** In whole-frame runs. */
-    private double saved;
+    private double credit;
 
     WarpedKeyFrames(Network network, Settings settings, Budget budget, double wholeMs, boolean background) {
-        this.budget = budget;
         this.wholeMs = wholeMs;
         this.background = background;
-        segmenter = new Segmenter(
-                network,
-                settings,
-                new Surroundings(
-                        System::nanoTime, warning -> {}, waiting::add, (gaze, memory, random) -> attend(gaze)));
+        timed = budget instanceof Budget.Time;
+        budgetFraction = Methods.budgetFraction(budget, wholeMs);
+        engine = new EngineRunner(
+                network, settings, ProbeScorer::wholeFrame, this::decide, new InferenceThreads(backgroundRuns, 1));
     }
 
-    private Attention.Outcome attend(Gaze gaze) {
-        Probe whole = gaze.vary(gaze.bench().chooser().whole(Integer.MAX_VALUE));
-        if (background && waiting.isEmpty()) {
-            gaze.send(whole);
-        } else if (!background && saved + Contender.share(budget, wholeMs) > 0.999) {
-            gaze.run(whole, Network.Runner.NO_LIMIT);
+    private Decision decide(Snapshot now) {
+        int wholeFrame = now.limits().maxPixels();
+        if (now.purpose() == ProbePurpose.INITIAL) {
+            return Decision.RunNow.toCompletion(wholeFrame);
         }
-        return Attention.Outcome.PLAIN;
+        if (background) {
+            return backgroundRuns.isIdle() ? new Decision.Submit(wholeFrame) : Decision.STOP;
+        }
+        return credit + budgetFraction > HeldKeyFrames.WHOLE_RUN
+                ? Decision.RunNow.toCompletion(wholeFrame)
+                : Decision.STOP;
     }
 
     @Override
-    public Segmentation segment(CameraState camera, byte[] image) {
-        Segmentation result = segmenter.segment(camera, image, new Budget.Share(100));
-        boolean timed = budget instanceof Budget.Time;
-        double left = Contender.share(budget, wholeMs)
-                - (timed ? result.totalMs() / wholeMs : background ? 0 : result.observed());
-        // The first frame's run is free, and no other is on credit.
-        saved = Math.max(result.observed() > 0 && saved == 0 ? 0 : -1, saved + left);
+    public FrameOutcome segment(CameraHistory camera, byte[] image) {
+        FrameOutcome outcome = engine.segment(camera, image);
+        double unspent = budgetFraction - (timed ? outcome.totalMs() / wholeMs : background ? 0 : outcome.observed());
+        // The first frame's run is free. After it, the debt is at most one run.
+        credit = Math.max(outcome.observed() > 0 && credit == 0 ? 0 : -1, credit + unspent);
         if (!background) {
-            return result;
+            return outcome;
         }
-        if (saved > 0.999 && !waiting.isEmpty()) {
-            long started = System.nanoTime();
-            waiting.remove().run();
-            saved -= timed ? (System.nanoTime() - started) / 1e6 / wholeMs : 1;
+        if (credit > HeldKeyFrames.WHOLE_RUN && !backgroundRuns.isIdle()) {
+            long startedNanos = System.nanoTime();
+            backgroundRuns.runNext();
+            credit -= timed ? (System.nanoTime() - startedNanos) / 1e6 / wholeMs : 1;
         }
-        return new Segmentation(
-                result.size(),
-                result.maskPng(),
-                null,
-                result.totalMs() + Math.max(0, left) * wholeMs,
-                Map.of(),
-                result.observed(),
-                0,
-                0);
+        return outcome.chargedWith(outcome.totalMs() + Math.max(0, unspent) * wholeMs, outcome.observed());
     }
 
     @Override
     public void close() {
-        segmenter.close();
+        engine.close();
     }
 }

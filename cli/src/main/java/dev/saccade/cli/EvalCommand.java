@@ -160,7 +160,7 @@ final class EvalCommand implements Callable<Integer> {
             if (tuned != null) {
                 writeCard(tuned, Tuner.search(network.info().tuning(), weights -> {
                     table.println(weights);
-                    return show(evaluation.run(Method.SACCADE, paper.settings().tuned(weights), budgets.get(0)))
+                    return show(evaluation.run(Method.SACCADE, paper.settings().withTuning(weights), budgets.get(0)))
                             .accuracy()
                             .miou();
                 }));

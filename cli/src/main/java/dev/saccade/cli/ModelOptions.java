@@ -1,8 +1,8 @@
 package dev.saccade.cli;
 
 import dev.saccade.engine.model.Compute;
-import dev.saccade.engine.model.Hub;
 import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.hub.Hub;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

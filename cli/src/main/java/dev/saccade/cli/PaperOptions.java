@@ -90,14 +90,9 @@ final class PaperOptions {
     }
 
     Settings settings() {
-        return new Settings(
-                Reward.ELC,
+        return Settings.DEFAULT.withSampling(
                 Objects.requireNonNullElse(values, Settings.DEFAULT.values()),
-                Objects.requireNonNullElse(repeats, Settings.DEFAULT.repeats()),
-                true,
-                true,
-                false,
-                null);
+                Objects.requireNonNullElse(repeats, Settings.DEFAULT.repeats()));
     }
 
     List<RegionExperiment.Outcome> run(Dataset data, @Nullable Network network, PrintWriter table, Chart chart) {

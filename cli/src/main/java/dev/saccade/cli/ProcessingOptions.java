@@ -109,8 +109,9 @@ final class ProcessingOptions {
         return new SegmenterPool(
                         network,
                         Settings.DEFAULT
-                                .selecting(select)
-                                .with(!noReuse, !noPolish)
+                                .withSelection(select)
+                                .withReuse(!noReuse)
+                                .withPolish(!noPolish)
                                 .withConfidence(confidence),
                         count)
                 .warmedUp();

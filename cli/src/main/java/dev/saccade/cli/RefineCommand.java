@@ -1,8 +1,6 @@
 package dev.saccade.cli;
 
 import dev.saccade.bench.Chart;
-import dev.saccade.engine.image.Frame;
-import dev.saccade.engine.image.GreyPng;
 import dev.saccade.engine.image.Size;
 import dev.saccade.inference.dense.DenseCrf;
 import dev.saccade.inference.dense.GaussianKernel;
@@ -10,6 +8,8 @@ import dev.saccade.inference.dense.Solution;
 import dev.saccade.inference.dense.SolveOptions;
 import dev.saccade.inference.dense.Solver;
 import dev.saccade.media.BadImageException;
+import dev.saccade.media.BgrImage;
+import dev.saccade.media.MaskPngEncoder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -117,46 +117,48 @@ final class RefineCommand implements Callable<Integer> {
         SolveOptions options = new SolveOptions(
                 converge && solver == Solver.MF ? Solver.MF_CONVERGED : solver, start, limit, levels, plot != null);
         List<GaussianKernel> kernels = kernels();
-        try (Frame frame = new Frame();
-                GreyPng png = new GreyPng()) {
-            decode(frame);
-            Size size = frame.source();
-            DenseCrf crf = new DenseCrf(size.width(), size.height(), frame.pixels(size), costs(size), kernels);
-            double[] times = new double[Converters.within("--repeat", repeat, 1, 10_000)];
-            Solution solution = null;
-            for (int i = 0; i < repeat; i++) {
-                long started = System.nanoTime();
-                solution = crf.solve(options, System::nanoTime);
-                times[i] = (System.nanoTime() - started) / 1e6;
-            }
-            Arrays.sort(times, repeat / 2, repeat);
-            Files.createDirectories(Objects.requireNonNull(out.toAbsolutePath().getParent()));
-            Files.write(out, png.encode(size, Objects.requireNonNull(solution).labels()));
-            spec.commandLine()
-                    .getOut()
-                    .printf(
-                            Locale.ROOT,
-                            "energy=%.0f solve_ms=%d stop=%s%n",
-                            solution.energy(),
-                            Math.round(times[repeat * 3 / 4]),
-                            Converters.nameOf(solution.stop()));
-            if (plot != null) {
-                Chart chart = new Chart();
-                solution.trace()
-                        .forEach(
-                                moment -> chart.add(Converters.nameOf(solver), moment.milliseconds(), moment.energy()));
-                Files.writeString(plot, chart.toSvg("Energy against time", "milliseconds", "energy on the lattice"));
-            }
+        BgrImage picture = decode();
+        Size size = new Size(picture.width(), picture.height());
+        DenseCrf crf = new DenseCrf(size.width(), size.height(), picture.pixels(), costs(size), kernels);
+        double[] times = new double[Converters.within("--repeat", repeat, 1, 10_000)];
+        Solution solution = null;
+        for (int i = 0; i < repeat; i++) {
+            long started = System.nanoTime();
+            solution = crf.solve(options, System::nanoTime);
+            times[i] = (System.nanoTime() - started) / 1e6;
+        }
+        Arrays.sort(times, repeat / 2, repeat);
+        Files.createDirectories(Objects.requireNonNull(out.toAbsolutePath().getParent()));
+        Files.write(
+                out,
+                new MaskPngEncoder()
+                        .encode(
+                                size.width(),
+                                size.height(),
+                                Objects.requireNonNull(solution).labels()));
+        spec.commandLine()
+                .getOut()
+                .printf(
+                        Locale.ROOT,
+                        "energy=%.0f solve_ms=%d stop=%s%n",
+                        solution.energy(),
+                        Math.round(times[repeat * 3 / 4]),
+                        Converters.nameOf(solution.stop()));
+        if (plot != null) {
+            Chart chart = new Chart();
+            solution.trace()
+                    .forEach(moment -> chart.add(Converters.nameOf(solver), moment.milliseconds(), moment.energy()));
+            Files.writeString(plot, chart.toSvg("Energy against time", "milliseconds", "energy on the lattice"));
         }
         return 0;
     }
 
-    private void decode(Frame frame) throws IOException {
+    private BgrImage decode() throws IOException {
         if (!Files.isRegularFile(image)) {
             throw new IllegalArgumentException("there is no image at " + image);
         }
         try {
-            frame.decode(Files.readAllBytes(image), size -> size);
+            return BgrImage.decode(Files.readAllBytes(image));
         } catch (BadImageException e) {
             throw new IllegalArgumentException(image + ": " + e.getMessage(), e);
         }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.saccade.engine.CameraState;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
-import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
@@ -14,6 +13,7 @@ import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
+import dev.saccade.media.BgrImage;
 import dev.saccade.media.ImageHeader;
 import dev.saccade.scene.Drive;
 import dev.saccade.scene.Picture;
@@ -76,19 +76,17 @@ class MediaTest {
                 "-f",
                 "image2pipe",
                 "-")));
-        try (Frame frame = new Frame()) {
-            frame.decode(first.image(), size -> size);
-            Size size = frame.source();
-            assertThat(size).isEqualTo(new Size(expected.getWidth(), expected.getHeight()));
-            byte[] actual = frame.pixels(size);
-            assertThat(IntStream.range(0, 3 * size.area())
-                            .map(at -> Math.abs((actual[at] & 255)
-                                    - (expected.getRGB(at / 3 % size.width(), at / 3 / size.width()) >> (8 * (at % 3))
-                                            & 255)))
-                            .average()
-                            .orElseThrow())
-                    .isLessThan(6);
-        }
+        BgrImage frame = BgrImage.decode(first.image());
+        Size size = new Size(frame.width(), frame.height());
+        assertThat(size).isEqualTo(new Size(expected.getWidth(), expected.getHeight()));
+        byte[] actual = frame.pixels();
+        assertThat(IntStream.range(0, 3 * size.area())
+                        .map(at -> Math.abs((actual[at] & 255)
+                                - (expected.getRGB(at / 3 % size.width(), at / 3 / size.width()) >> (8 * (at % 3))
+                                        & 255)))
+                        .average()
+                        .orElseThrow())
+                .isLessThan(6);
     }
 
     @ParameterizedTest

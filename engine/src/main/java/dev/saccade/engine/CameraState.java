@@ -1,55 +1,59 @@
 package dev.saccade.engine;
 
-import dev.saccade.engine.belief.Belief;
 import dev.saccade.engine.hint.Hint;
-import dev.saccade.engine.hint.Hints;
-import dev.saccade.engine.image.Size;
-import dev.saccade.engine.motion.Afterimage;
-import dev.saccade.engine.probe.Attention;
-import dev.saccade.engine.probe.Ledger;
+import dev.saccade.engine.internal.state.CameraHistory;
+import dev.saccade.engine.internal.state.HintTracker;
 import dev.saccade.media.BitDepth;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.SplittableRandom;
-import org.jspecify.annotations.Nullable;
 
-/** What one camera carries from frame to frame. It may move between segmenters and threads, one at a time. */
-public final class CameraState implements Attention.Memory {
-    private final long seed;
+/**
+ * What one camera carries from frame to frame. It may move between segmenters and threads, as long as one uses it at a
+ * time. It holds nothing but heap memory, at most eight times the length of {@link #toBytes()} plus a few kilobytes, so
+ * it can simply be dropped.
+ */
+public final class CameraState {
+    /** A hint on a frame that is older than this many is treated as if it were on the frame of this age. */
+    public static final int HINT_HISTORY_FRAMES = HintTracker.HISTORY_FRAMES;
+
+    private final CameraHistory history;
     private final BitDepth bitDepth;
-    private long frames;
-    private @Nullable Track track;
-    private short[] centres = new short[0];
-
-    /** The part that holds for one model and one frame size. */
-    record Track(String model, Size source, Belief belief, Afterimage last, Ledger ledger, Hints hints) {}
 
     /** Starts a camera with no history. Its name seeds its randomness. */
     public CameraState(String camera) {
-        this(camera.hashCode(), 0, new BitDepth(), null, new short[0]);
+        this(new CameraHistory(camera), new BitDepth());
     }
 
-    CameraState(long seed, long frames, BitDepth bitDepth, @Nullable Track track, short[] centres) {
-        this.seed = seed;
-        this.frames = frames;
+    CameraState(CameraHistory history, BitDepth bitDepth) {
+        this.history = history;
         this.bitDepth = bitDepth;
-        this.track = track;
-        this.centres = centres;
     }
 
-    /** Restores a state from {@link #toBytes}, or throws {@link IllegalArgumentException} saying why it cannot. */
+    /**
+     * Restores a state that this or an earlier release stored.
+     *
+     * @throws IllegalArgumentException saying why, if the bytes are damaged or from a later release
+     */
+    public static CameraState fromBytes(byte[] bytes) {
+        return fromBytes(ByteBuffer.wrap(bytes));
+    }
+
+    /** The same, from a buffer's position onwards. */
     public static CameraState fromBytes(ByteBuffer bytes) {
         return StateFormat.read(bytes);
     }
 
     /**
-     * All that is needed to continue exactly, bar a background probe that is still out, and the motion that
-     * brings a hint about an earlier frame up to date.
-     *
-     * @param room how many bytes to leave free at the start, for the caller's own
+     * Stores all that is needed to continue with exactly the same masks. Two things are left out: a background probe that
+     * has not ended, and the history of motion with which a hint on an earlier frame is brought up to date.
      */
-    public byte[] toBytes(int room) {
-        return StateFormat.write(this, room);
+    public byte[] toBytes() {
+        return toBytes(0);
+    }
+
+    /** The same, after this many zero bytes, so that a caller can write a header of its own without copying the state. */
+    public byte[] toBytes(int headerBytes) {
+        return StateFormat.write(this, headerBytes);
     }
 
     /** How many bits the camera's 16-bit frames have used so far. */
@@ -57,67 +61,28 @@ public final class CameraState implements Attention.Memory {
         return bitDepth;
     }
 
-    /** Takes a person's hint on the frame that was segmented this many frames ago; 0 is the last. */
+    /**
+     * Takes a person's hint on the frame that was segmented this many frames ago; 0 is the last. A hint for a class
+     * that the model lacks has no effect.
+     */
     public void addHint(Hint hint, int framesAgo) {
-        if (track == null) {
-            throw new IllegalArgumentException("the camera has no frame for the hint to be about");
-        }
-        track.hints().add(hint, framesAgo);
+        history.track()
+                .orElseThrow(() -> new IllegalArgumentException("the camera has no frame for the hint to be about"))
+                .hints()
+                .add(hint, framesAgo);
     }
 
     /** Undoes a hint, if it is still in force. */
     public void undoHint(String id) {
-        if (track != null) {
-            track.hints().remove(id);
-        }
+        history.track().ifPresent(track -> track.hints().remove(id));
     }
 
-    /** The track for a model and a size, which is new if either has changed. */
-    Track track(String model, Size source, Size grid) {
-        if (track == null
-                || !track.model().equals(model)
-                || !track.source().equals(source)
-                || !track.belief().size().equals(grid)) {
-            if (track != null) {
-                track.ledger().dropPending();
-            }
-            track = new Track(
-                    model, source, Belief.blank(grid), Afterimage.blank(grid), new Ledger(0), new Hints(grid));
-            centres = new short[0];
-        }
-        return track;
-    }
-
-    @Nullable
-    Track track() {
-        return track;
-    }
-
-    /** Counts a frame, and returns its randomness. */
-    SplittableRandom nextFrame() {
-        return new SplittableRandom((seed << 32) + frames++);
-    }
-
-    long seed() {
-        return seed;
-    }
-
-    long frames() {
-        return frames;
-    }
-
-    @Override
+    /** The hints in force, oldest first, each at the point to which it has moved. */
     public List<Hint> hints() {
-        return track == null ? List.of() : track.hints().active();
+        return history.track().map(track -> track.hints().active()).orElse(List.of());
     }
 
-    @Override
-    public short[] centres() {
-        return centres;
-    }
-
-    @Override
-    public void setCentres(short[] moved) {
-        centres = moved;
+    CameraHistory history() {
+        return history;
     }
 }

@@ -1,55 +1,104 @@
 package dev.saccade.engine;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.codec.OutputEncoder;
+import dev.saccade.engine.internal.codec.OutputImage;
+import dev.saccade.engine.internal.pipeline.FrameResult;
+import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.probe.Stage;
-import java.awt.image.DataBufferByte;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Map;
-import java.util.Objects;
-import javax.imageio.ImageIO;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /**
- * One frame's result. The arrays belong to the caller.
+ * One frame's result. Its arrays belong to the caller, and each method returns the same array on every call.
  *
- * @param size the frame's, upright
- * @param maskPng an 8-bit grey PNG of class ids
- * @param confidencePng the same of each label's chance of being right, out of 255; null unless the settings ask for it
- * @param totalMs from frame in to mask out
- * @param observed the pixels put through the network, as a share of a whole-frame run's
- * @param samples Perturb-and-MAP samples drawn
- * @param polishSteps PROX-LP's conditional-gradient steps
+ * <p>A frame that came as a file has its PNG files ready, and one that came as pixels has its pixels ready. The other
+ * form is made when it is first asked for.
  */
-public record Segmentation(
-        Size size,
-        byte[] maskPng,
-        byte @Nullable [] confidencePng,
-        double totalMs,
-        Map<Stage, Double> stagesMs,
-        double observed,
-        int samples,
-        int polishSteps) {
-    /** Decodes the mask: one unsigned class id a pixel, row by row. */
+public final class Segmentation {
+    private final OutputImage mask;
+    private final Optional<OutputImage> confidence;
+    private final double totalMs;
+    private final Map<Stage, Double> stagesMs;
+    private final double observed;
+    private final int samples;
+    private final int polishSteps;
+
+    Segmentation(FrameResult<OutputEncoder.Output> result, Stopwatch stopwatch) {
+        mask = result.output().mask();
+        confidence = result.output().confidence();
+        totalMs = stopwatch.totalMs();
+        stagesMs = stopwatch.stagesMs();
+        observed = result.observed();
+        samples = result.samples();
+        polishSteps = result.polishSteps();
+    }
+
+    /** The size of the frame, upright, which is also that of the mask. */
+    public Size size() {
+        return mask.size();
+    }
+
+    /** The mask: one unsigned class id a pixel, row by row. */
     public byte[] labels() {
-        return decode(maskPng);
+        return mask.pixels();
     }
 
-    /** Decodes the confidence, laid out as the labels are. */
+    /** The mask as an 8-bit grey PNG file. */
+    public byte[] maskPng() {
+        return mask.png();
+    }
+
+    /** Whether the settings asked for confidence. */
+    public boolean hasConfidence() {
+        return confidence.isPresent();
+    }
+
+    /**
+     * The chance that each label is right, out of 255, laid out as the labels are.
+     *
+     * @throws IllegalStateException unless the segmenter has {@link Settings#withConfidence} switched on
+     */
     public byte[] confidence() {
-        return decode(Objects.requireNonNull(confidencePng, "confidence is not switched on in the settings"));
+        return requireConfidence().pixels();
     }
 
-    private static byte[] decode(byte[] png) {
-        try {
-            return ((DataBufferByte) ImageIO.read(
-                                    new javax.imageio.stream.MemoryCacheImageInputStream(new ByteArrayInputStream(png)))
-                            .getRaster()
-                            .getDataBuffer())
-                    .getData();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    /**
+     * The confidence as an 8-bit grey PNG file.
+     *
+     * @throws IllegalStateException unless the segmenter has {@link Settings#withConfidence} switched on
+     */
+    public byte[] confidencePng() {
+        return requireConfidence().png();
+    }
+
+    private OutputImage requireConfidence() {
+        return confidence.orElseThrow(() -> new IllegalStateException(
+                "confidence is off; make the Segmenter with Settings.DEFAULT.withConfidence(true)"));
+    }
+
+    /** Milliseconds from frame in to mask out. */
+    public double totalMs() {
+        return totalMs;
+    }
+
+    /** The same time, by stage. */
+    public Map<Stage, Double> stagesMs() {
+        return stagesMs;
+    }
+
+    /** The input pixels of the probes that this frame fused, as a fraction of a whole-frame run's. */
+    public double observed() {
+        return observed;
+    }
+
+    /** The number of Perturb-and-MAP samples that Active MAP drew. */
+    public int samples() {
+        return samples;
+    }
+
+    /** The number of PROX-LP's conditional-gradient steps. */
+    public int polishSteps() {
+        return polishSteps;
     }
 }

@@ -1,30 +1,36 @@
 package dev.saccade.engine;
 
-import dev.saccade.engine.belief.Confidence;
-import dev.saccade.engine.image.Frame;
-import dev.saccade.engine.image.GreyPng;
+import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.budget.BudgetPolicy;
+import dev.saccade.engine.internal.codec.FrameDecoder;
+import dev.saccade.engine.internal.codec.OutputEncoder;
+import dev.saccade.engine.internal.codec.SampleFrames;
+import dev.saccade.engine.internal.image.WorkingFrame;
+import dev.saccade.engine.internal.network.InferenceThreads;
+import dev.saccade.engine.internal.pipeline.EngineCore;
+import dev.saccade.engine.internal.pipeline.FrameJob;
+import dev.saccade.engine.internal.pipeline.FrameLabels;
+import dev.saccade.engine.internal.pipeline.FrameResult;
+import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
-import dev.saccade.engine.probe.ActiveAttention;
-import dev.saccade.engine.probe.Attention;
 import dev.saccade.engine.probe.Budget;
-import dev.saccade.engine.probe.Eye;
-import dev.saccade.engine.probe.Stopwatch;
-import dev.saccade.media.BadImageException;
-import dev.saccade.scene.Drive;
-import dev.saccade.scene.Picture;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 
 /**
- * Turns frames into masks within a budget: carry the last labels, let Active MAP choose where the network looks,
- * fuse, polish with PROX-LP, draw.
+ * Turns frames into masks within a budget. It carries the last frame's labels forward, lets Active MAP choose where the
+ * network looks, fuses the result, and polishes it with PROX-LP.
  *
- * <p>A segmenter is a workspace for one thread, and serves any number of cameras. Segmenters can share a network.
+ * <p>A segmenter is a workspace for one thread, and serves any number of cameras. Segmenters can share a network. What
+ * it keeps for the frame sizes that it has seen takes at most 96 MB of heap, or what the current size needs if that is
+ * more.
  *
  * <pre>{@code
  * try (Network network = OnnxNetwork.bundled(Compute.ONE_CORE);
@@ -35,34 +41,52 @@ import java.util.Optional;
  * }</pre>
  */
 public final class Segmenter implements AutoCloseable {
-    /** Workspaces are about 10 MB each, so only those of the frame sizes in use lately are kept. */
-    private static final int MOST_SIZES = 16;
-    /** Enough for the compiler to reach every hot loop. */
+    /** Enough for the JIT compiler to reach every hot loop. */
     private static final int WARM_UP_FRAMES = 70;
 
     private final ModelInfo model;
     private final Settings settings;
-    private final Surroundings surroundings;
-    private final Frame frame = new Frame();
-    private final GreyPng png = new GreyPng();
-    private final Confidence confidence;
-    private final Eye eye;
-    private final LateFrames lateFrames;
-    private final Map<Size, Pipeline> pipelines = new LinkedHashMap<>(MOST_SIZES, 0.75f, true);
+    private final LongSupplier nanoClock;
+    private final Optional<InferenceThreads> ownedThreads;
+    private final EngineCore core;
+    private final LateFrameWarner lateFrames;
+    private final WorkingFrame frame = new WorkingFrame();
+    private final OutputEncoder encoder = new OutputEncoder();
+    private Optional<Supplier<FrameResult.Internals>> lastInternals = Optional.empty();
 
-    /** A segmenter on the system's clock that logs its warnings. The caller keeps the network open, and closes it. */
+    /** A segmenter with a background thread of its own. The caller keeps the network, and closes it afterwards. */
     public Segmenter(Network network, Settings settings) {
-        this(network, settings, Surroundings.SYSTEM);
+        this(
+                network,
+                settings,
+                new InferenceThreads(1),
+                /* ownsThreads= */ true,
+                System::nanoTime,
+                Segmenter::logWarning);
     }
 
-    /** A segmenter with its clock, threads or attention replaced. */
-    public Segmenter(Network network, Settings settings, Surroundings surroundings) {
+    /** A segmenter that shares background threads. The caller keeps them and the network, and closes them afterwards. */
+    public Segmenter(Network network, Settings settings, InferenceExecutor executor) {
+        this(network, settings, executor.threads(), /* ownsThreads= */ false, System::nanoTime, Segmenter::logWarning);
+    }
+
+    Segmenter(
+            Network network,
+            Settings settings,
+            InferenceThreads threads,
+            boolean ownsThreads,
+            LongSupplier nanoClock,
+            Consumer<String> warnings) {
         this.settings = settings;
-        this.surroundings = surroundings;
+        this.nanoClock = nanoClock;
         model = network.info();
-        confidence = new Confidence(model.calibration());
-        eye = new Eye(network, surroundings.nanoClock(), surroundings.background());
-        lateFrames = new LateFrames(surroundings.warnings());
+        ownedThreads = ownsThreads ? Optional.of(threads) : Optional.empty();
+        core = new EngineCore(network, settings, EngineCore.activeMap(model, settings), threads, nanoClock);
+        lateFrames = new LateFrameWarner(warnings);
+    }
+
+    private static void logWarning(String message) {
+        LoggerFactory.getLogger(Segmenter.class).warn(message);
     }
 
     /**
@@ -71,80 +95,87 @@ public final class Segmenter implements AutoCloseable {
      * @throws BadImageException if the bytes are no usable image; the state is then unchanged
      */
     public Segmentation segment(CameraState camera, byte[] image, Budget budget) {
-        Stopwatch stopwatch = new Stopwatch(surroundings.nanoClock());
-        frame.decode(image, camera.bitDepth(), model::workingSize);
-        return finish(camera, budget, stopwatch);
-    }
-
-    /** Segments decoded pixels: blue, green and red, row by row. */
-    public Segmentation segment(CameraState camera, Size size, byte[] bgr, Budget budget) {
-        Stopwatch stopwatch = new Stopwatch(surroundings.nanoClock());
-        frame.load(size, bgr, model::workingSize);
-        return finish(camera, budget, stopwatch);
-    }
-
-    private Segmentation finish(CameraState camera, Budget budget, Stopwatch stopwatch) {
-        Segmentation result = pipeline().segment(camera, budget, stopwatch);
-        lateFrames.note(budget, result);
-        return result;
-    }
-
-    /** The method at work on the frame just segmented, for showing to people. The plain model has none. */
-    public Optional<Insight> insight() {
-        return Optional.ofNullable(pipelines.get(frame.source())).flatMap(Pipeline::insight);
-    }
-
-    private Pipeline pipeline() {
-        Pipeline pipeline = pipelines.computeIfAbsent(
-                frame.source(), size -> new Pipeline(model, settings, frame, eye, png, confidence, this::attentionFor));
-        if (pipelines.size() > MOST_SIZES) {
-            pipelines.remove(pipelines.keySet().iterator().next());
-        }
-        return pipeline;
-    }
-
-    private Attention attentionFor(Size grid) {
-        return surroundings.attention() != null
-                ? surroundings.attention()
-                : new ActiveAttention(
-                        grid,
-                        settings.select(),
-                        settings.values(),
-                        settings.repeats(),
-                        Objects.requireNonNullElse(settings.tuning(), model.tuning()));
-    }
-
-    /** Times the network, without which the first frames of a time budget make only the smallest probe. */
-    public void timeNetwork() {
-        eye.time(frame);
+        Stopwatch stopwatch = new Stopwatch(nanoClock);
+        FrameDecoder.decode(image, camera.bitDepth(), model::workingSize, frame);
+        return segmentLoadedFrame(camera, budget, stopwatch, encoder::toFiles);
     }
 
     /**
-     * Times the network and exercises the code on a generated street, so that the first real frames keep their budget.
+     * Segments decoded pixels: blue, green and red, row by row.
+     *
+     * @throws BadImageException if the bytes do not fit the size; the state is then unchanged
      */
-    public void warmUp() {
-        timeNetwork();
-        Size size = new Size(480, 360);
-        Drive drive = new Drive(Drive.BUILT_IN_SEED, size.width(), size.height());
-        List<Picture> pictures = List.of(drive.at(0), drive.at(0.05), drive.at(0.1));
-        // The smallest share: it is the code around the network that needs the exercise.
-        Budget least = new Budget.Share(model.fixedInput() != null ? 2 : 6);
-        // For the background's path: no model fits 1 ms, and a fixed-size one that fits 33 will seldom take that path.
-        Budget tight = new Budget.Time(model.fixedInput() != null ? 33 : 1);
-        CameraState camera = new CameraState("warm-up");
-        for (int i = 0; i < (settings.reuse() || model.fixedInput() == null ? WARM_UP_FRAMES : 1); i++) {
-            frame.load(size, pictures.get(Math.abs(i % 4 - 2)).bgr(), model::workingSize);
-            boolean inBackground = settings.reuse() && i / 20 == 1;
-            pipeline().segment(camera, inBackground ? tight : least, new Stopwatch(surroundings.nanoClock()));
-            camera.toBytes(0);
-        }
-        pipelines.clear();
+    public Segmentation segment(CameraState camera, Size size, byte[] bgr, Budget budget) {
+        Stopwatch stopwatch = new Stopwatch(nanoClock);
+        FrameDecoder.load(size, bgr, model::workingSize, frame);
+        return segmentLoadedFrame(camera, budget, stopwatch, encoder::toPixels);
     }
 
+    private Segmentation segmentLoadedFrame(
+            CameraState camera,
+            Budget budget,
+            Stopwatch stopwatch,
+            Function<FrameLabels, OutputEncoder.Output> output) {
+        lastInternals = Optional.empty();
+        FrameResult<OutputEncoder.Output> result =
+                core.segment(new FrameJob(frame, camera.history(), BudgetPolicy.of(budget), stopwatch), output);
+        lastInternals = result.internals();
+        Segmentation segmentation = new Segmentation(result, stopwatch);
+        lateFrames.record(camera, budget, segmentation);
+        return segmentation;
+    }
+
+    /** What the engine did on the frame just segmented. Empty for the plain model, which has nothing to show. */
+    public Optional<FrameTrace> trace() {
+        return lastInternals.map(Supplier::get).map(internals -> {
+            Size grid = internals.age().size();
+            return new FrameTrace(
+                    grid,
+                    internals.probes(),
+                    internals.regions().map(regions -> encoder.toPng(regions, regions.size())),
+                    encoder.toPng(internals.confidence(), grid.half()),
+                    encoder.toPng(internals.age(), grid),
+                    internals.question(),
+                    internals.hints());
+        });
+    }
+
+    /** Times the network. Without this or {@link #warmUp}, a time budget's first frames make only the smallest probe. */
+    public void timeNetwork() {
+        core.timeNetwork();
+    }
+
+    /** Times the network and runs the engine on sample frames, so that the first real frames keep their budget. */
+    public void warmUp() {
+        timeNetwork();
+        boolean fixedSize = model.fixedInput().isPresent();
+        // It is the code around the network that needs compiling, so the network gets as little as possible.
+        Budget smallProbes = new Budget.Share(fixedSize ? 2 : 6);
+        // No model fits in 1 ms, so this reaches the code for background probes. A fixed-size model that fits in 33 ms
+        // will seldom need that code.
+        Budget backgroundProbes = new Budget.Time(fixedSize ? 33 : 1);
+        List<byte[]> files = SampleFrames.files();
+        CameraState camera = new CameraState("warm-up");
+        // Without reuse, a fixed-size model would run in full on every frame.
+        int frames = settings.reuse() || !fixedSize ? WARM_UP_FRAMES : 1;
+        for (int i = 0; i < frames; i++) {
+            Budget budget = settings.reuse() && i >= 20 && i < 40 ? backgroundProbes : smallProbes;
+            Stopwatch stopwatch = new Stopwatch(nanoClock);
+            // The frames play backwards and forwards, so that there is always motion and never a cut.
+            FrameDecoder.decode(files.get(Math.abs(i % 4 - 2)), model::workingSize, frame);
+            core.segment(new FrameJob(frame, camera.history(), BudgetPolicy.of(budget), stopwatch), encoder::toFiles);
+            camera.toBytes();
+        }
+        lastInternals = Optional.empty();
+        core.clearWorkspaces();
+    }
+
+    /** Cancels this segmenter's background probes, and returns once none is running. Its cameras can go on elsewhere. */
     @Override
     public void close() {
-        eye.close();
+        core.close();
+        ownedThreads.ifPresent(InferenceThreads::close);
         frame.close();
-        png.close();
+        encoder.close();
     }
 }

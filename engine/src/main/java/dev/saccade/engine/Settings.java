@@ -2,18 +2,18 @@ package dev.saccade.engine;
 
 import dev.saccade.engine.model.Tuning;
 import dev.saccade.inference.active.Reward;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /**
- * How a {@link Segmenter} works.
+ * How a {@link Segmenter} works. Start from {@link #DEFAULT}, and change it with the {@code with} methods.
  *
- * @param select how regions are ranked for the network's attention
- * @param values Active MAP's T: the values drawn for each region's unary
+ * @param select how superpixels are scored for probing
+ * @param values Active MAP's T: the values drawn for each superpixel's unary
  * @param repeats Active MAP's K: the samples that share each value
- * @param reuse whether labels are carried from frame to frame
+ * @param reuse whether the belief is carried from frame to frame
  * @param polish whether PROX-LP runs
- * @param confidence whether each mask comes with a picture of its confidence
- * @param tuning weights to use instead of the model card's, if any
+ * @param confidence whether each mask comes with its confidence
+ * @param tuning weights to use in place of the model's own
  */
 public record Settings(
         Reward select,
@@ -22,29 +22,39 @@ public record Settings(
         boolean reuse,
         boolean polish,
         boolean confidence,
-        @Nullable Tuning tuning) {
-    /** Everything on. A window sums over so many regions that a few samples rank it well. */
-    public static final Settings DEFAULT = new Settings(Reward.ELC, 3, 1, true, true, false, null);
+        Optional<Tuning> tuning) {
+    /** Reuse and polish on, and confidence off. A window covers so many superpixels that three samples score it well. */
+    public static final Settings DEFAULT = new Settings(Reward.ELC, 3, 1, true, true, false, Optional.empty());
 
-    /** These settings with another reward. The paper's own rewards compare groups of samples, so K is at least 3. */
-    public Settings selecting(Reward reward) {
+    /** With another reward. The paper's own rewards compare groups of samples, so they raise K to at least 3. */
+    public Settings withSelection(Reward reward) {
         boolean grouped = reward == Reward.ELC_LITERAL || reward == Reward.ERE;
         return new Settings(
                 reward, values, grouped ? Math.max(3, repeats) : repeats, reuse, polish, confidence, tuning);
     }
 
-    /** These settings with carrying and polish switched on or off. */
-    public Settings with(boolean reusing, boolean polishing) {
-        return new Settings(select, values, repeats, reusing, polishing, confidence, tuning);
+    /** With another T and K. */
+    public Settings withSampling(int newValues, int newRepeats) {
+        return new Settings(select, newValues, newRepeats, reuse, polish, confidence, tuning);
     }
 
-    /** These settings with confidence switched on or off. */
-    public Settings withConfidence(boolean wanted) {
-        return new Settings(select, values, repeats, reuse, polish, wanted, tuning);
+    /** With the belief carried from frame to frame, or with each frame treated on its own. */
+    public Settings withReuse(boolean on) {
+        return new Settings(select, values, repeats, on, polish, confidence, tuning);
     }
 
-    /** These settings with other weights. */
-    public Settings tuned(Tuning weights) {
-        return new Settings(select, values, repeats, reuse, polish, confidence, weights);
+    /** With polish on or off. */
+    public Settings withPolish(boolean on) {
+        return new Settings(select, values, repeats, reuse, on, confidence, tuning);
+    }
+
+    /** With {@link Segmentation#confidence} on or off. */
+    public Settings withConfidence(boolean on) {
+        return new Settings(select, values, repeats, reuse, polish, on, tuning);
+    }
+
+    /** With these weights in place of the model's own. */
+    public Settings withTuning(Tuning weights) {
+        return new Settings(select, values, repeats, reuse, polish, confidence, Optional.of(weights));
     }
 }

@@ -2,17 +2,18 @@ package dev.saccade.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.saccade.engine.belief.Belief;
-import dev.saccade.engine.belief.Cells;
 import dev.saccade.engine.hint.Hint;
-import dev.saccade.engine.hint.Hints;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.motion.Afterimage;
-import dev.saccade.engine.probe.Ledger;
+import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.belief.Cells;
+import dev.saccade.engine.internal.motion.PreviousFrame;
+import dev.saccade.engine.internal.state.CameraHistory;
+import dev.saccade.engine.internal.state.Track;
 import dev.saccade.media.BitDepth;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A {@link CameraState} as bytes, big-endian.
@@ -24,11 +25,11 @@ import java.util.List;
  * byte   bit depth of 16-bit frames, or 0 if there has been none; version 2 lacks this byte and is otherwise the same
  * short  length of the model's id; 0 if there is no belief, and then nothing follows
  * bytes  the id, in UTF-8
- * int    source width, source height, grid width, grid height, saved pixels, count of centre values
+ * int    source width, source height, grid width, grid height, pixel credit, count of superpixel centre values
  * short  each centre value
- * bytes  seven planes: L, a, b, variance, age, slip x, slip y
- * bytes  the last flow; see {@link Afterimage#pace}
- * cells  for each, pairs of share and class, until the shares add up to 255
+ * bytes  seven planes: L, a, b, variance, age, subpixel offset x, subpixel offset y
+ * bytes  the last flow; see {@link PreviousFrame#flow}
+ * cells  for each, pairs of probability and class, until the probabilities add up to 255
  * byte   count of hints; each is a byte of class, floats x and y, an int of frames left, and an id as the model's is
  * </pre>
  */
@@ -36,45 +37,54 @@ final class StateFormat {
     private static final byte VERSION = 3;
     private static final byte VERSION_WITHOUT_BIT_DEPTH = 2;
     private static final int PLANES = 7;
+    private static final int FIXED_BYTES = 20;
+    private static final int FIXED_TRACK_BYTES = 25;
+    private static final int FIXED_HINT_BYTES = 15;
 
     private StateFormat() {}
 
-    static byte[] write(CameraState state, int room) {
-        CameraState.Track track = state.track();
-        boolean empty = track == null || track.belief().isBlank();
-        byte[] model = track == null || empty ? new byte[0] : track.model().getBytes(UTF_8);
-        int length = room + 20 + model.length;
-        if (track != null && !empty) {
-            length += state.hints().stream()
-                    .mapToInt(hint -> 15 + hint.id().getBytes(UTF_8).length)
-                    .sum();
-            length += 25
-                    + 2 * state.centres().length
-                    + planes(track).stream().mapToInt(plane -> plane.length).sum();
-            for (long cell : track.belief().cells()) {
-                length += 2 * ((Long.SIZE + 15 - Long.numberOfLeadingZeros(cell)) / 16);
-            }
-        }
-        ByteBuffer out = ByteBuffer.allocate(length).position(room);
+    static byte[] write(CameraState state, int headerBytes) {
+        CameraHistory history = state.history();
+        Optional<Track> track = history.track();
+        byte[] modelId = track.map(Track::modelId).orElse("").getBytes(UTF_8);
+        int length = headerBytes
+                + FIXED_BYTES
+                + modelId.length
+                + track.map(StateFormat::length).orElse(0);
+        ByteBuffer out = ByteBuffer.allocate(length).position(headerBytes);
         out.put(VERSION)
-                .putLong(state.seed())
-                .putLong(state.frames())
+                .putLong(history.seed())
+                .putLong(history.frames())
                 .put((byte) state.bitDepth().bits())
-                .putShort((short) model.length)
-                .put(model);
-        if (track != null && !empty) {
-            writeTrack(track, state.centres(), out);
-        }
+                .putShort((short) modelId.length)
+                .put(modelId);
+        track.ifPresent(present -> writeTrack(present, out));
         return out.array();
     }
 
-    private static void writeTrack(CameraState.Track track, short[] centres, ByteBuffer out) {
+    private static int length(Track track) {
+        int length = FIXED_TRACK_BYTES + 2 * track.superpixelCentres().length;
+        for (byte[] plane : planes(track)) {
+            length += plane.length;
+        }
+        for (long cell : track.belief().cells()) {
+            // Two bytes for each entry that is in use.
+            length += 2 * ((Long.SIZE + 15 - Long.numberOfLeadingZeros(cell)) / 16);
+        }
+        for (Hint hint : track.hints().active()) {
+            length += FIXED_HINT_BYTES + hint.id().getBytes(UTF_8).length;
+        }
+        return length;
+    }
+
+    private static void writeTrack(Track track, ByteBuffer out) {
+        short[] centres = track.superpixelCentres();
         Belief belief = track.belief();
         out.putInt(track.source().width())
                 .putInt(track.source().height())
                 .putInt(belief.size().width())
                 .putInt(belief.size().height());
-        out.putInt(track.ledger().savedPixels()).putInt(centres.length);
+        out.putInt(track.probes().creditPixels()).putInt(centres.length);
         for (short value : centres) {
             out.putShort(value);
         }
@@ -96,18 +106,18 @@ final class StateFormat {
         }
     }
 
-    private static List<byte[]> planes(CameraState.Track track) {
+    private static List<byte[]> planes(Track track) {
         Belief belief = track.belief();
-        byte[][] lab = track.last().lab();
+        byte[][] lab = track.previousFrame().lab();
         return List.of(
                 lab[0],
                 lab[1],
                 lab[2],
                 belief.variance(),
                 belief.age(),
-                belief.slipX(),
-                belief.slipY(),
-                track.last().pace());
+                belief.subpixelOffsetX(),
+                belief.subpixelOffsetY(),
+                track.previousFrame().flow());
     }
 
     static CameraState read(ByteBuffer in) {
@@ -125,9 +135,8 @@ final class StateFormat {
             }
             BitDepth depth = new BitDepth(bits);
             String model = text(in);
-            return model.isEmpty()
-                    ? new CameraState(seed, frames, depth, null, new short[0])
-                    : readTrack(in, seed, frames, depth, model);
+            Optional<Track> track = model.isEmpty() ? Optional.empty() : Optional.of(readTrack(in, model));
+            return new CameraState(new CameraHistory(seed, frames, track), depth);
         } catch (BufferUnderflowException e) {
             throw new IllegalArgumentException("the state is cut short", e);
         }
@@ -139,10 +148,10 @@ final class StateFormat {
         return new String(bytes, UTF_8);
     }
 
-    private static CameraState readTrack(ByteBuffer in, long seed, long frames, BitDepth depth, String model) {
+    private static Track readTrack(ByteBuffer in, String model) {
         Size source = new Size(in.getInt(), in.getInt());
         Size grid = new Size(in.getInt(), in.getInt());
-        Ledger ledger = new Ledger(in.getInt());
+        int creditPixels = in.getInt();
         int values = in.getInt();
         if (grid.width() < 1
                 || grid.height() < 1
@@ -154,11 +163,12 @@ final class StateFormat {
         for (int i = 0; i < values; i++) {
             centres[i] = in.getShort();
         }
-        CameraState.Track track = new CameraState.Track(
-                model, source, Belief.blank(grid), Afterimage.blank(grid), ledger, new Hints(grid));
+        Track track = new Track(model, source, grid);
+        track.probes().setCreditPixels(creditPixels);
+        track.setSuperpixelCentres(centres);
         planes(track).forEach(in::get);
         for (int at = 0; at < grid.area(); at++) {
-            for (int rank = 0, total = 0; total != Cells.WHOLE; rank++) {
+            for (int rank = 0, total = 0; total != Cells.CERTAIN; rank++) {
                 int entry = in.getChar();
                 if (rank == Cells.RANKS || entry >> 8 == 0) {
                     throw new IllegalArgumentException("the state's cell " + at + " is damaged");
@@ -174,6 +184,6 @@ final class StateFormat {
             int framesLeft = in.getInt();
             track.hints().add(new Hint(text(in), label, x, y, framesLeft), 0);
         }
-        return new CameraState(seed, frames, depth, track, centres);
+        return track;
     }
 }

@@ -4,19 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.model.ModelInfo;
-import dev.saccade.engine.model.Network;
+import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.network.InferenceThreads;
+import dev.saccade.engine.internal.network.ManualExecutor;
 import dev.saccade.engine.probe.Budget;
-import dev.saccade.engine.probe.Gaze;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -26,24 +23,29 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Drives the budget logic with a clock that only the network moves. */
 class BudgetTest {
     private final List<String> warnings = new ArrayList<>();
-    private final Deque<Runnable> background = new ArrayDeque<>();
+    private ManualExecutor background;
     private final CameraState camera = new CameraState("test");
     private FakeNetwork network;
     private Segmenter segmenter;
     private int frame;
 
-    private void start(Size fixedInput, Executor executor, long nanosPerLook) {
-        startWith(new FakeNetwork(fixedInput, 2), executor, nanosPerLook);
+    private void start(Size fixedInput) {
+        network = new FakeNetwork(fixedInput, 2);
+        start(Settings.DEFAULT, network.clock::get);
     }
 
-    private void startWith(FakeNetwork fake, Executor executor, long nanosPerLook) {
-        network = fake;
-        segmenter = new Segmenter(
-                network,
-                Settings.DEFAULT,
-                new Surroundings(() -> network.clock.addAndGet(nanosPerLook), warnings::add, executor, null));
+    private void start(Settings settings, LongSupplier clock) {
+        close();
+        background = new ManualExecutor();
+        segmenter = new Segmenter(network, settings, new InferenceThreads(background, 1), true, clock, warnings::add);
         segmenter.timeNetwork();
         network.calls.clear();
+    }
+
+    private void finishBackgroundProbes() {
+        while (!background.isIdle()) {
+            background.runNext();
+        }
     }
 
     private List<Segmentation> run(int frames, String budget) {
@@ -62,7 +64,7 @@ class BudgetTest {
 
     @Test
     void aTimeBudgetIsKeptAndMostlyUsed() {
-        start(null, background::add, 0);
+        start(null);
         List<Segmentation> results = run(25, "33ms");
         assertThat(results).allMatch(result -> result.totalMs() <= 33);
         assertThat(results.subList(3, 25)).allMatch(result -> result.totalMs() > 0.8 * 33 && result.samples() > 0);
@@ -72,7 +74,7 @@ class BudgetTest {
 
     @Test
     void aBusyMachineAbortsTheCallAndShrinksThePlan() {
-        start(null, background::add, 0);
+        start(null);
         double before = run(10, "33ms").get(9).observed();
         network.wholeFrameMs = 170;
         List<Segmentation> busy = run(12, "33ms");
@@ -86,15 +88,19 @@ class BudgetTest {
 
     @Test
     void aBudgetThatCannotBeKeptGivesRealMasksAndOneWarning() {
-        start(null, Runnable::run, 100_000);
-        List<Segmentation> results = run(30, "1ms");
-        assertThat(Panorama.overlap(results.get(29), 29)).isGreaterThan(0.9);
+        network = new FakeNetwork(null, 2);
+        start(Settings.DEFAULT, () -> network.clock.addAndGet(100_000));
+        for (int i = 0; i < 29; i++) {
+            run(1, "1ms");
+            finishBackgroundProbes();
+        }
+        assertThat(Panorama.overlap(run(1, "1ms").get(0), 29)).isGreaterThan(0.9);
         assertThat(warnings).singleElement().asString().matches("a budget of 1ms cannot be kept.* about \\d+ms");
     }
 
     @Test
     void aModelSlowerThanTheBudgetAnswersLateAndIsCarriedForward() {
-        start(Panorama.SIZE, background::add, 0);
+        start(Panorama.SIZE);
         run(1, "5ms");
         for (int round = 0; round < 4; round++) {
             List<Segmentation> results = run(6, "5ms");
@@ -102,8 +108,8 @@ class BudgetTest {
             assertThat(results.get(0).observed()).isEqualTo(round == 0 ? 0 : 1);
             // Fused where it was seen, an answer 18 pixels old would spoil a third of the overlap.
             assertThat(Panorama.overlap(results.get(0), frame - 6)).isGreaterThan(0.93);
-            assertThat(background).hasSize(1);
-            background.remove().run();
+            assertThat(background.isIdle()).isFalse();
+            background.runNext();
         }
     }
 
@@ -112,7 +118,7 @@ class BudgetTest {
 
         network = new FakeNetwork(Panorama.SIZE, 2);
         network.wholeFrameMs = 40_000;
-        startWith(network, background::add, 0);
+        start(Settings.DEFAULT, network.clock::get);
         run(2, "10s");
         // Three frames pass, and the answer falls due two seconds into the fourth.
         for (int waiting = 0; waiting < 3; waiting++) {
@@ -121,25 +127,17 @@ class BudgetTest {
         }
         network.clock.addAndGet(9_500_000_000L);
 
-        CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS).execute(background.remove());
+        CompletableFuture.delayedExecutor(300, TimeUnit.MILLISECONDS).execute(background::runNext);
         assertThat(run(1, "10s").get(0).observed()).isOne();
-        assertThat(background).hasSize(1);
+        assertThat(background.isIdle()).isFalse();
     }
 
     @Test
-    void aFrameWhoseDecodingCrowdsTheNetworkOutGetsUsefulProbesInTheBackground() {
+    void aFrameThatIsSlowToDecodeGetsGoodProbesInTheBackground() {
         network = new FakeNetwork(null, 2);
         // The clock's second reading in a frame ends its decoding.
         AtomicInteger readings = new AtomicInteger(2);
-        segmenter = new Segmenter(
-                network,
-                Settings.DEFAULT,
-                new Surroundings(
-                        () -> network.clock.addAndGet(readings.incrementAndGet() == 2 ? 22_000_000 : 0),
-                        warnings::add,
-                        background::add,
-                        null));
-        segmenter.timeNetwork();
+        start(Settings.DEFAULT, () -> network.clock.addAndGet(readings.incrementAndGet() == 2 ? 22_000_000 : 0));
         for (int i = 0; i < 12; i++) {
             readings.set(0);
             Segmentation result = run(1, "33ms").get(0);
@@ -148,55 +146,28 @@ class BudgetTest {
                 assertThat(result.observed()).isGreaterThan(0.17);
                 assertThat(Panorama.overlap(result, i)).isGreaterThan(0.9);
             }
-            background.forEach(Runnable::run);
-            background.clear();
+            finishBackgroundProbes();
         }
     }
 
     @Test
     void aCameraGoesOnWhenTheSegmenterThatHoldsItsProbeIsClosed() {
-        FakeNetwork fixed = new FakeNetwork(Panorama.SIZE, 2);
-        Budget budget = Budget.parse("5ms");
-        Thread frames = Thread.currentThread();
-        Network stuck = new Network() {
-            @Override
-            public ModelInfo info() {
-                return fixed.info();
-            }
+        start(Panorama.SIZE);
+        run(2, "5ms");
+        assertThat(background.isIdle()).isFalse();
 
-            @Override
-            public Runner runner() {
-                return (bgr, size, limitNanos) -> {
-                    while (!Thread.currentThread().equals(frames)
-                            && !Thread.currentThread().isInterrupted()) {
-                        LockSupport.park();
-                    }
-                    return fixed.runner().run(bgr, size, limitNanos);
-                };
-            }
-
-            @Override
-            public void close() {}
-        };
-        try (Segmenter first =
-                new Segmenter(stuck, Settings.DEFAULT, new Surroundings(fixed.clock::get, warnings::add, null, null))) {
-            for (CameraState each : List.of(new CameraState("ahead"), camera)) {
-                first.segment(each, Panorama.SIZE, Panorama.at(0), budget);
-                first.segment(each, Panorama.SIZE, Panorama.at(0), budget);
-            }
-        }
-        startWith(fixed, background::add, 0);
+        start(Panorama.SIZE);
         run(1, "5ms");
-        assertThat(background).hasSize(1);
+        background.runNext();
+        assertThat(run(1, "5ms").get(0).observed()).isOne();
     }
 
     @Test
     void aShareIsNeverOverspentAndAFixedModelSavesUpForItsCalls() {
-        start(null, background::add, 0);
+        start(null);
         assertThat(run(8, "20%")).allMatch(result -> result.observed() > 0.16 && result.observed() <= 0.2);
-        segmenter.close();
 
-        start(Panorama.SIZE, background::add, 0);
+        start(Panorama.SIZE);
         run(20, "20%");
         assertThat(network.calls).hasSize(4).containsOnly(Panorama.SIZE);
     }
@@ -204,10 +175,10 @@ class BudgetTest {
     @ParameterizedTest
     @ValueSource(strings = {"0.01%", "6%"})
     void everyCellIsSeenAgainWithinTheStatedAge(String budget) {
-        start(null, background::add, 0);
-        for (int i = 0; i < 2 * Gaze.REFRESH_AGE + 5; i++) {
+        start(null);
+        for (int i = 0; i < 2 * Belief.MAX_AGE + 5; i++) {
             run(1, budget);
-            assertThat(camera.track().belief().oldest()).isLessThanOrEqualTo(Gaze.REFRESH_AGE);
+            assertThat(camera.history().track().orElseThrow().belief().maxAge()).isLessThanOrEqualTo(Belief.MAX_AGE);
         }
     }
 

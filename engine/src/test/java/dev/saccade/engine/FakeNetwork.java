@@ -1,35 +1,42 @@
 package dev.saccade.engine;
 
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.model.Calibration;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.Scores;
-import dev.saccade.engine.model.Tuning;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Takes a set time a pixel on a clock of its own, and says that bright pixels are the last class. */
 final class FakeNetwork implements Network {
     final AtomicLong clock = new AtomicLong();
     final List<Size> calls = new ArrayList<>();
+    /** For an input of 480x360. */
     double wholeFrameMs = 100;
+
     int aborted;
     private final ModelInfo info;
 
-    FakeNetwork(Size fixed, int classes) {
-        info = new ModelInfo(
-                "fake" + classes,
-                Collections.nCopies(classes, "class"),
-                Collections.nCopies(classes, "#000000"),
-                fixed,
-                4,
-                true,
-                480 * 360,
-                Tuning.DEFAULT,
-                Calibration.NONE);
+    /** Takes any input size if {@code fixedInput} is null. */
+    FakeNetwork(Size fixedInput, int classes) {
+        this(
+                fixedInput == null
+                        ? describe(classes).build()
+                        : describe(classes).fixedInput(fixedInput).build());
+    }
+
+    FakeNetwork(ModelInfo info) {
+        this.info = info;
+    }
+
+    static ModelInfo.Builder describe(int classes) {
+        return ModelInfo.builder("fake" + classes, Collections.nCopies(classes, "class"))
+                .inputMultiple(4)
+                .outputStride(2)
+                .mirror(true);
     }
 
     @Override
@@ -39,27 +46,25 @@ final class FakeNetwork implements Network {
 
     @Override
     public Runner runner() {
-        return (bgr, size, limitNanos) -> {
+        return request -> {
+            Size size = request.inputSize();
             long nanos = (long) (1e6 * wholeFrameMs * size.area() / (480 * 360));
+            long limitNanos = request.deadline().remainingNanos();
             clock.addAndGet(Math.max(0, Math.min(nanos, limitNanos)));
             if (nanos > limitNanos) {
                 aborted++;
-                return null;
+                return Optional.empty();
             }
             calls.add(size);
+            byte[] bgr = request.pixels();
             Size out = size.half();
             int last = info.classes().size() - 1;
             float[] logits = new float[(last + 1) * out.area()];
             for (int at = 0; at < out.area(); at++) {
-                logits[
-                        ((bgr[6 * (at / out.width() * size.width() + at % out.width())] & 255) > 150 ? last : 0)
-                                        * out.area()
-                                + at] = 12;
+                boolean bright = (bgr[6 * (at / out.width() * size.width() + at % out.width())] & 255) > 150;
+                logits[(bright ? last : 0) * out.area() + at] = 12;
             }
-            return new Scores(Scores.Kind.LOGITS, out, last + 1, logits);
+            return Optional.of(new Scores(Scores.Kind.LOGITS, out, last + 1, logits));
         };
     }
-
-    @Override
-    public void close() {}
 }

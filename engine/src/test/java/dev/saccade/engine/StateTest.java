@@ -14,7 +14,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import javax.imageio.ImageIO;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -30,7 +32,7 @@ class StateTest {
             segmenter.segment(camera, Panorama.SIZE, Panorama.at(1), BUDGET);
         }
         camera.addHint(Hint.of("one", 1, 0.2f, 0.2f), 0);
-        return camera.toBytes(0);
+        return camera.toBytes();
     }
 
     private static final byte[] STATE = stateAfterTwoFrames(2);
@@ -57,7 +59,7 @@ class StateTest {
                 .put(released, 17, released.length - 17)
                 .array();
         assertThat(released[0]).isEqualTo((byte) 2);
-        assertThat(camera.toBytes(0)).isEqualTo(withBitDepth);
+        assertThat(camera.toBytes()).isEqualTo(withBitDepth);
         try (Segmenter segmenter = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT)) {
             segmenter.segment(
                     camera, new Size(64, 48), new Drive(1, 64, 48).at(0.1).bgr(), BUDGET);
@@ -92,7 +94,7 @@ class StateTest {
                         .segment(twelve, greyPng(frame, BufferedImage.TYPE_USHORT_GRAY, 16 * gain), budget)
                         .labels();
                 assertThat(actual).isEqualTo(expected);
-                twelve = CameraState.fromBytes(ByteBuffer.wrap(twelve.toBytes(0)));
+                twelve = CameraState.fromBytes(ByteBuffer.wrap(twelve.toBytes()));
                 assertThat(twelve.bitDepth().bits()).isEqualTo(12);
             }
         }
@@ -108,18 +110,55 @@ class StateTest {
         }
     }
 
-    @Property(tries = 200, seed = "9")
-    void damagedBytesAreRefusedOrReadButNeverCrash(@ForAll long seed) {
+    private static final Size SMALL = new Size(96, 64);
+    private static final Drive SMALL_DRIVE = new Drive(1, 96, 64);
+    private static final byte[] SMALL_STATE = smallState();
+
+    private static byte[] smallState() {
+        CameraState camera = new CameraState("test");
+        try (Segmenter segmenter = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT)) {
+            segmenter.segment(camera, SMALL, SMALL_DRIVE.at(0).bgr(), BUDGET);
+            segmenter.segment(camera, SMALL, SMALL_DRIVE.at(0.03).bgr(), BUDGET);
+        }
+        camera.addHint(Hint.of("one", 1, 0.2f, 0.2f), 0);
+        return camera.toBytes();
+    }
+
+    @Property(tries = 400, seed = "9")
+    void aDamagedStateIsRefusedOrGivesMasksOfTheModelsClasses(@ForAll long seed) {
         Random random = new Random(seed);
-        byte[] damaged = random.nextBoolean() ? STATE.clone() : Arrays.copyOf(STATE, 1 + random.nextInt(STATE.length));
-        damaged[random.nextInt(random.nextBoolean() ? Math.min(60, damaged.length) : damaged.length)] =
-                (byte) random.nextInt();
+        byte[] damaged = Arrays.copyOf(
+                SMALL_STATE, random.nextInt(5) > 0 ? SMALL_STATE.length : 1 + random.nextInt(SMALL_STATE.length));
+        // The header and the superpixels' centres are at the start, and the hints at the end.
+        int span = Math.min(damaged.length, List.of(60, 400, 30, damaged.length).get(random.nextInt(4)));
+        int at = random.nextInt(span);
+        damaged[span == 30 ? damaged.length - 1 - at : at] = (byte) random.nextInt();
+        CameraState camera;
         try {
-            assertThat(CameraState.fromBytes(ByteBuffer.wrap(damaged)).toBytes(0).length)
-                    .isLessThanOrEqualTo(damaged.length + 64);
+            camera = CameraState.fromBytes(damaged);
         } catch (IllegalArgumentException refused) {
             assertThat(refused.getMessage()).containsAnyOf("state", "hint");
+            return;
         }
+        try (Segmenter segmenter = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT)) {
+            for (double seconds : new double[] {0.06, 0.09}) {
+                byte[] labels = segmenter
+                        .segment(camera, SMALL, SMALL_DRIVE.at(seconds).bgr(), BUDGET)
+                        .labels();
+                assertThat(IntStream.range(0, labels.length)
+                                .map(i -> labels[i] & 255)
+                                .max()
+                                .orElseThrow())
+                        .isLessThan(3);
+            }
+        }
+        assertThat(CameraState.fromBytes(camera.toBytes()).toBytes()).isEqualTo(camera.toBytes());
+    }
+
+    @Test
+    void aHeaderLeavesTheStateAfterItUnchanged() {
+        byte[] withHeader = CameraState.fromBytes(STATE).toBytes(5);
+        assertThat(Arrays.copyOfRange(withHeader, 5, withHeader.length)).isEqualTo(STATE);
     }
 
     @Test
@@ -130,7 +169,7 @@ class StateTest {
                 segmenter.segment(camera, Panorama.SIZE, Panorama.at(frame), BUDGET);
             }
             camera.addHint(Hint.of("mine", 1, 330 / 480f, 0.5f), 20);
-            camera = CameraState.fromBytes(ByteBuffer.wrap(camera.toBytes(0)));
+            camera = CameraState.fromBytes(ByteBuffer.wrap(camera.toBytes()));
             byte[] labels = null;
             for (int frame = 21; frame <= 30; frame++) {
                 labels = segmenter

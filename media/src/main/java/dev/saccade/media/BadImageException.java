@@ -1,7 +1,7 @@
 package dev.saccade.media;
 
 /** Bytes that are no usable image. The message says why, in words for the sender. */
-public final class BadImageException extends IllegalArgumentException {
+public class BadImageException extends IllegalArgumentException {
     /** The reason is a whole clause, such as "the frame is empty". */
     public BadImageException(String reason) {
         super(reason);

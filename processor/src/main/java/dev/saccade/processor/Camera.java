@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.engine.CameraState;
 import dev.saccade.engine.hint.Hint;
-import dev.saccade.engine.hint.Hints;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HintRecord;
 import java.nio.ByteBuffer;
@@ -99,7 +98,7 @@ final class Camera {
 
     void segmented(long frame) {
         recent.add(frame);
-        if (recent.size() > Hints.HISTORY) {
+        if (recent.size() > CameraState.HINT_HISTORY_FRAMES) {
             recent.remove();
         }
     }

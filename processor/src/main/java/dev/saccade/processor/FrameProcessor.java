@@ -128,7 +128,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
                 result,
                 camera.state().bitDepth().bits(),
                 resources.settings().tracing().getAsBoolean()
-                        ? segmenter.insight().orElse(null)
+                        ? segmenter.trace().orElse(null)
                         : null);
     }
 

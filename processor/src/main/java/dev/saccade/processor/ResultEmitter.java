@@ -2,7 +2,7 @@ package dev.saccade.processor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.saccade.engine.Insight;
+import dev.saccade.engine.FrameTrace;
 import dev.saccade.engine.Segmentation;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.model.ModelInfo;
@@ -65,7 +65,7 @@ final class ResultEmitter {
     }
 
     /** Publishes a mask and what goes with it; or rejects the frame, if the mask is too large for its topic. */
-    void segmented(Segmentation result, int bitDepth, @Nullable Insight insight) {
+    void segmented(Segmentation result, int bitDepth, @Nullable FrameTrace frameTrace) {
         Optional<String> refusal = resources.limits().refusal(resources.topics().masks(), result.maskPng());
         if (refusal.isPresent()) {
             String reason = "the mask " + refusal.orElseThrow();
@@ -75,11 +75,11 @@ final class ResultEmitter {
         }
         this.bitDepth = bitDepth;
         send(resources.topics().masks(), result.maskPng());
-        if (result.confidencePng() != null) {
+        if (result.hasConfidence()) {
             sendExtra("confidence", resources.topics().confidence(), result.confidencePng());
         }
-        if (insight != null) {
-            sendExtra("trace", resources.topics().trace(), Json.write(trace(insight)));
+        if (frameTrace != null) {
+            sendExtra("trace", resources.topics().trace(), Json.write(trace(frameTrace)));
         }
         timings(Timings.Status.SEGMENTED, result);
     }
@@ -100,20 +100,20 @@ final class ResultEmitter {
                 .add(Losses.Cause.TOO_LARGE, "camera " + camera + ", frame " + headers.frame() + ": " + reason);
     }
 
-    private static Trace trace(Insight insight) {
-        float width = insight.grid().width();
-        float height = insight.grid().height();
-        Box question = insight.question();
+    private static Trace trace(FrameTrace frameTrace) {
+        float width = frameTrace.grid().width();
+        float height = frameTrace.grid().height();
+        Box question = frameTrace.question().orElse(null);
         return new Trace(
-                insight.looks().stream()
+                frameTrace.probes().stream()
                         .map(box -> List.of(
                                 box.left() / width, box.top() / height, box.width() / width, box.height() / height))
                         .toList(),
-                insight.regionsPng(),
-                insight.confidencePng(),
-                insight.agePng(),
+                frameTrace.regionsPng().orElse(null),
+                frameTrace.confidencePng(),
+                frameTrace.agePng(),
                 question == null ? null : List.of((question.left() + 0.5f) / width, (question.top() + 0.5f) / height),
-                insight.hints().stream()
+                frameTrace.hints().stream()
                         .map(hint -> new HintRecord(hint.id(), null, hint.x(), hint.y(), hint.label(), false))
                         .toList());
     }

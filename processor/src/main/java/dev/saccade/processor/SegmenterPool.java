@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import dev.saccade.engine.InferenceExecutor;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.ModelInfo;
@@ -17,13 +18,15 @@ import org.apache.kafka.common.errors.InterruptException;
  */
 public final class SegmenterPool implements AutoCloseable {
     private final ModelInfo model;
+    private final InferenceExecutor executor;
     private final List<Segmenter> all;
     private final BlockingDeque<Segmenter> idle;
 
     /** Makes the segmenters. The network stays the caller's. */
     public SegmenterPool(Network network, Settings settings, int count) {
         model = network.info();
-        all = Stream.generate(() -> new Segmenter(network, settings))
+        executor = new InferenceExecutor(count);
+        all = Stream.generate(() -> new Segmenter(network, settings, executor))
                 .limit(count)
                 .toList();
         idle = new LinkedBlockingDeque<>(all);
@@ -61,5 +64,6 @@ public final class SegmenterPool implements AutoCloseable {
     @Override
     public void close() {
         all.forEach(Segmenter::close);
+        executor.close();
     }
 }

@@ -12,28 +12,28 @@ import dev.saccade.engine.image.Size;
  */
 public record Hint(String id, int label, float x, float y, int framesLeft) {
     /** Half a minute of video. By then a tracked point has usually slid off its object. */
-    public static final int LIFE = 900;
+    public static final int LIFETIME_FRAMES = 900;
 
-    private static final int MOST_ID = 64;
+    private static final int MAX_ID_LENGTH = 64;
 
     /** Refuses a hint that is not on the frame. */
     public Hint {
         if (id.isEmpty()
-                || id.length() > MOST_ID
+                || id.length() > MAX_ID_LENGTH
                 || !(x >= 0 && x <= 1 && y >= 0 && y <= 1)
                 || label < 0
                 || label > 254) {
             throw new IllegalArgumentException(
-                    "a hint needs an id of 1 to " + MOST_ID + " characters, a class id, and x and y from 0 to 1");
+                    "a hint needs an id of 1 to " + MAX_ID_LENGTH + " characters, a class id, and x and y from 0 to 1");
         }
     }
 
     /** A new hint. */
     public static Hint of(String id, int label, float x, float y) {
-        return new Hint(id, label, x, y, LIFE);
+        return new Hint(id, label, x, y, LIFETIME_FRAMES);
     }
 
-    /** The cell that it is in, counted row by row. */
+    /** The index of the cell that contains the point, counting row by row. */
     public int cell(Size grid) {
         return Math.min(grid.height() - 1, (int) (y * grid.height())) * grid.width()
                 + Math.min(grid.width() - 1, (int) (x * grid.width()));

@@ -1,4 +1,4 @@
-/** Frames in and masks out, on the parts of OpenCV that load on a server with no display libraries. */
+/** Sizes, boxes and frames. */
 @NullMarked
 package dev.saccade.engine.image;
 

@@ -5,10 +5,10 @@ package dev.saccade.engine.model;
  * {@code saccade eval} prints the values that fit a data set.
  */
 public record Calibration(float slope, float offset) {
-    /** The network's own word. */
+    /** Leaves the network's own probabilities as they are. */
     public static final Calibration NONE = new Calibration(1, 0);
 
-    /** Refuses a map under which doubt could raise confidence. */
+    /** Refuses a slope that would give a less probable label more confidence. */
     public Calibration {
         if (!(slope > 0 && Float.isFinite(slope + offset))) {
             throw new ModelException("\"calibration\" needs a slope above 0 and an offset");

@@ -4,7 +4,7 @@ import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OrtException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.saccade.engine.image.Size;
-import dev.saccade.scene.Picture;
+import dev.saccade.engine.internal.codec.SampleFrames;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,31 +26,31 @@ import org.jspecify.annotations.Nullable;
 public record Inspection(List<String> findings, String draft) {
     private static final int TIMED_RUNS = 5;
 
-    /** Loads a model, runs it on a generated street, and times it. */
+    /** Loads a model, runs it on a sample picture, and times it. */
     public static Inspection of(Path file, Compute compute) {
         if (!Files.isRegularFile(file)) {
             throw new ModelException("there is no model at " + file);
         }
-        try (Graph graph =
-                new Graph((environment, options) -> environment.createSession(file.toString(), options), compute)) {
+        try (OnnxGraph graph =
+                new OnnxGraph((environment, options) -> environment.createSession(file.toString(), options), compute)) {
             return of(graph, String.valueOf(file.getFileName()), compute);
         } catch (OrtException e) {
             throw new ModelException("ONNX Runtime cannot run " + file + ": " + e.getMessage(), e);
         }
     }
 
-    private static Inspection of(Graph graph, String name, Compute compute) throws OrtException {
+    private static Inspection of(OnnxGraph graph, String name, Compute compute) throws OrtException {
         InputFormat input = graph.input();
         boolean raw = input.type() == OnnxJavaType.UINT8;
         InputWriter writer = new InputWriter(
                 input, "rgb", Collections.nCopies(3, raw ? 0f : 127.5f), Collections.nCopies(3, raw ? 1f : 127.5f));
-        Picture trial = graph.trialPicture();
-        Size size = new Size(trial.width(), trial.height());
+        Size size = graph.trialSize();
+        byte[] trial = SampleFrames.pixels(size);
         List<String> findings = new ArrayList<>();
         Map<String, OutputTensor> maps = new LinkedHashMap<>();
         for (String output : graph.outputs()) {
             try {
-                OutputTensor answer = graph.run(writer, trial.bgr(), size, graph.reader(output, 0), null);
+                OutputTensor answer = graph.run(writer, trial, size, graph.reader(output, 0), null);
                 findings.add(String.format(
                         Locale.ROOT,
                         "Output  %s: %s, %d channel(s) %s, %s for an input of %s",
@@ -83,7 +83,7 @@ public record Inspection(List<String> findings, String draft) {
         double[] times = new double[TIMED_RUNS];
         for (int i = 0; i < times.length; i++) {
             long started = System.nanoTime();
-            graph.run(writer, trial.bgr(), size, graph.reader(output, 0), null);
+            graph.run(writer, trial, size, graph.reader(output, 0), null);
             times[i] = (System.nanoTime() - started) / 1e6;
         }
         Arrays.sort(times);

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,15 +38,13 @@ public record ModelCard(
         @Nullable String output,
         @Nullable List<Integer> size,
         @Nullable Boolean mirror,
+        @Nullable Integer context,
+        @Nullable Float temperature,
         @Nullable Tuning tuning,
         @Nullable Calibration calibration,
         @Nullable JsonNode about) {
-    /** Class ids fit a byte, and 255 means unknown. */
-    public static final int MOST_CLASSES = 255;
-    /** A camera's state at this size still fits a Kafka record of the size that we set. */
-    static final int MOST_PIXELS = 1 << 21;
-    /** Hundreds of times a card with every class named. */
-    private static final int MOST_BYTES = 1 << 20;
+    /** Hundreds of times the size of a card with 255 named classes. */
+    private static final int MAX_BYTES = 1 << 20;
 
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
@@ -74,9 +71,9 @@ public record ModelCard(
         require(
                 classes != null
                         && classes.size() >= 2
-                        && classes.size() <= MOST_CLASSES
+                        && classes.size() <= ModelInfo.MAX_CLASSES
                         && classes.stream().allMatch(Objects::nonNull),
-                "\"classes\" must name 2 to " + MOST_CLASSES + " classes, in the order of the output");
+                "\"classes\" must name 2 to " + ModelInfo.MAX_CLASSES + " classes, in the order of the output");
         require(
                 colours == null
                         || (colours.size() == classes.size()
@@ -87,8 +84,13 @@ public record ModelCard(
                 size == null
                         || (size.size() == 2
                                 && size.stream().allMatch(side -> side != null && side >= 64)
-                                && (long) size.get(0) * size.get(1) <= MOST_PIXELS),
-                "\"size\" must be a width and a height, each from 64, of at most " + MOST_PIXELS + " pixels");
+                                && (long) size.get(0) * size.get(1) <= ModelInfo.MAX_WORKING_PIXELS),
+                "\"size\" must be a width and a height, each from 64, of at most " + ModelInfo.MAX_WORKING_PIXELS
+                        + " pixels");
+        require(context == null || context >= 0, "\"context\" must be a number of pixels, from 0");
+        require(
+                temperature == null || (temperature > 0 && Float.isFinite(temperature)),
+                "\"temperature\" must be above 0");
     }
 
     private static boolean isTriple(List<Float> values) {
@@ -104,7 +106,7 @@ public record ModelCard(
     /** Reads a card file. */
     public static ModelCard read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
-            return parse(in.readNBytes(MOST_BYTES + 1), file.toString());
+            return parse(in.readNBytes(MAX_BYTES + 1), file.toString());
         } catch (NoSuchFileException e) {
             throw new ModelException("there is no model card at " + file, e);
         } catch (IOException e) {
@@ -113,14 +115,14 @@ public record ModelCard(
     }
 
     static ModelCard parse(byte[] json, String name) throws IOException {
-        require(json.length <= MOST_BYTES, name + " is over 1 MB, so it is not a model card");
+        require(json.length <= MAX_BYTES, name + " is over 1 MB, so it is not a model card");
         try {
             JsonNode tree = JSON.readTree(json);
             require(tree.isObject(), name + " must hold one JSON object");
             List<String> known = Arrays.stream(ModelCard.class.getRecordComponents())
                     .map(field -> field.getName())
                     .toList();
-            // Before binding, or a misspelt field would be reported as a missing one.
+            // Checked before binding, which would report a misspelt field as a missing one.
             tree.fieldNames()
                     .forEachRemaining(field -> require(
                             known.contains(field),
@@ -148,25 +150,24 @@ public record ModelCard(
     /** This card with other weights, for a model file at another path. */
     public ModelCard tuned(String onnxPath, Tuning weights) {
         return new ModelCard(
-                onnxPath, channels, mean, std, classes, colours, output, size, mirror, weights, calibration, about);
+                onnxPath,
+                channels,
+                mean,
+                std,
+                classes,
+                colours,
+                output,
+                size,
+                mirror,
+                context,
+                temperature,
+                weights,
+                calibration,
+                about);
     }
 
     /** The card as JSON. */
     public String toJson() {
         return JSON.valueToTree(this).toPrettyString() + "\n";
-    }
-
-    /** The card's colours, or hues a golden angle apart. */
-    List<String> palette() {
-        return colours != null
-                ? colours
-                : IntStream.range(0, classes.size()).mapToObj(ModelCard::colour).toList();
-    }
-
-    private static String colour(int id) {
-        int[] rgb = new int[3];
-        Arrays.setAll(rgb, channel ->
-                (int) (140 + (id % 2 == 0 ? 110 : 75) * Math.cos(2.39996 * id + 2 * Math.PI * channel / 3)));
-        return String.format("#%02x%02x%02x", rgb[0], rgb[1], rgb[2]);
     }
 }

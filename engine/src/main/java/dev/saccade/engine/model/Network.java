@@ -1,31 +1,34 @@
 package dev.saccade.engine.model;
 
-import dev.saccade.engine.image.Size;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
-/** A segmentation network. One instance serves any number of threads, each through a runner of its own. */
+/**
+ * A source of unaries: anything that gives class scores for a region of a frame. {@link OnnxNetwork} is one. Another
+ * runtime, a remote service or a rule written by hand needs only this interface.
+ *
+ * <p>One instance serves any number of threads, each through a {@link Runner} of its own.
+ */
 public interface Network extends AutoCloseable {
-    /** What the network is and takes. */
+    /** Its classes, the input sizes that it takes, and how its scores are to be read. */
     ModelInfo info();
 
-    /** Makes a runner for one thread. */
+    /** Makes a runner, which may keep buffers: it is never called from two threads at once. */
     Runner runner();
 
+    /** Frees what the network holds; by default, nothing. */
     @Override
-    void close();
+    default void close() {}
 
-    /** One thread's way to the network. */
+    /** Runs the network. */
     @FunctionalInterface
     interface Runner {
-        /** A call that is never aborted. */
-        long NO_LIMIT = Long.MAX_VALUE;
-
         /**
-         * Runs the network on BGR bytes, row by row.
+         * Scores a region of a frame.
          *
-         * @return the scores, good until the next call; or null if the call was aborted at the limit
+         * @return scores at any resolution that span the region, mirrored if the request is. They need stay valid only
+         *     until the next call. Empty if the runner gave up because the request's deadline passed
+         * @throws ModelException if the network fails on this input
          */
-        @Nullable
-        Scores run(byte[] bgr, Size size, long limitNanos);
+        Optional<Scores> run(InferenceRequest request);
     }
 }

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OrtException;
 import dev.saccade.engine.image.Size;
-import dev.saccade.scene.Picture;
+import dev.saccade.engine.internal.codec.SampleFrames;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -15,31 +15,26 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.Optional;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 
 /** A network on ONNX Runtime. */
 public final class OnnxNetwork implements Network {
     private static final String BUNDLED = "street";
-    /** CamVid's 480 by 360, at which a small network takes tens of milliseconds. */
-    private static final int USUAL_PIXELS = 480 * 360;
+    /** The coarsest stride in common use. A larger ratio means an output whose size does not follow the input's. */
+    private static final int MAX_STRIDE = 32;
 
     private final ModelCard card;
-    private final Graph graph;
+    private final OnnxGraph graph;
     private final String output;
     private final Scores.Kind kind;
     private final ModelInfo info;
-    private final ScheduledThreadPoolExecutor watchdog = new ScheduledThreadPoolExecutor(1, task -> {
-        Thread thread = new Thread(task, "saccade-watchdog");
-        thread.setDaemon(true);
-        return thread;
-    });
 
-    private OnnxNetwork(String name, ModelCard card, long checksum, Graph graph) throws OrtException {
+    private OnnxNetwork(String name, ModelCard card, long checksum, OnnxGraph graph) throws OrtException {
         this.card = card;
         this.graph = graph;
-        watchdog.setRemoveOnCancelPolicy(true);
+
         List<String> outputs = graph.outputs();
         if (card.output() == null ? outputs.size() > 1 : !outputs.contains(card.output())) {
             throw new ModelException(
@@ -54,29 +49,43 @@ public final class OnnxNetwork implements Network {
         InputWriter writer = new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
         int classes = card.classes().size();
         int multiple = graph.findMultiple(writer, output, classes);
-        Picture trial = graph.trialPicture();
-        OutputTensor answer = graph.run(
-                writer, trial.bgr(), new Size(trial.width(), trial.height()), graph.reader(output, classes), null);
-        kind = answer.scores(answer.kind(), classes).kind();
+        Size trialSize = graph.trialSize();
+        OutputTensor trial =
+                graph.run(writer, SampleFrames.pixels(trialSize), trialSize, graph.reader(output, classes), null);
+        kind = trial.scores(trial.kind(), classes).kind();
+        // Padding makes the measured ratio inexact, as with 257 pixels in and 33 out. Real strides are powers of two.
+        int stride = Integer.highestOneBit(
+                (int) Math.round(1.25 * trialSize.width() / trial.size().width()));
+        info = describe(name, checksum, multiple, Math.max(1, Math.min(MAX_STRIDE, stride)));
+    }
 
-        Size fixed = graph.input().fixed();
+    /** Joins what the card says with what trying the graph has shown. */
+    private ModelInfo describe(String name, long checksum, int multiple, int stride) {
+        Optional<Size> fixed = Optional.ofNullable(graph.input().fixed());
         int pixels = card.size() != null
                 ? card.size().get(0) * card.size().get(1)
-                : Math.min(ModelCard.MOST_PIXELS, Math.max(USUAL_PIXELS, fixed == null ? 0 : fixed.area()));
+                : Math.min(
+                        ModelInfo.MAX_WORKING_PIXELS,
+                        Math.max(
+                                ModelInfo.DEFAULT_WORKING_PIXELS,
+                                fixed.map(Size::area).orElse(0)));
+        // Stored camera states name this digest, so what goes into it must not change.
         CRC32 digest = new CRC32();
         digest.update(List.of(checksum, card.channels(), card.mean(), card.std(), card.classes(), output, pixels)
                 .toString()
                 .getBytes(UTF_8));
-        info = new ModelInfo(
-                String.format("%s@%08x", name, digest.getValue()),
-                card.classes(),
-                card.palette(),
-                fixed,
-                multiple,
-                Objects.requireNonNullElse(card.mirror(), false),
-                pixels,
-                Objects.requireNonNullElse(card.tuning(), Tuning.DEFAULT),
-                Objects.requireNonNullElse(card.calibration(), Calibration.NONE));
+        ModelInfo.Builder builder = ModelInfo.builder(String.format("%s@%08x", name, digest.getValue()), card.classes())
+                .workingPixels(pixels)
+                .inputMultiple(multiple)
+                .outputStride(stride);
+        fixed.ifPresent(builder::fixedInput);
+        Optional.ofNullable(card.colours()).ifPresent(builder::colours);
+        Optional.ofNullable(card.mirror()).ifPresent(builder::mirror);
+        Optional.ofNullable(card.context()).ifPresent(builder::contextPixels);
+        Optional.ofNullable(card.temperature()).ifPresent(builder::temperature);
+        Optional.ofNullable(card.tuning()).ifPresent(builder::tuning);
+        Optional.ofNullable(card.calibration()).ifPresent(builder::calibration);
+        return builder.build();
     }
 
     /** Loads the street model that comes with Saccade. */
@@ -162,9 +171,10 @@ public final class OnnxNetwork implements Network {
         return String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*$", "");
     }
 
-    private static OnnxNetwork open(String name, ModelCard card, long checksum, Graph.Source source, Compute compute) {
+    private static OnnxNetwork open(
+            String name, ModelCard card, long checksum, OnnxGraph.Source source, Compute compute) {
         try {
-            Graph graph = new Graph(source, compute);
+            OnnxGraph graph = new OnnxGraph(source, compute);
             try {
                 return new OnnxNetwork(name, card, checksum, graph);
             } catch (OrtException | ModelException e) {
@@ -186,13 +196,15 @@ public final class OnnxNetwork implements Network {
         InputWriter writer = new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
         int classes = card.classes().size();
         OutputReader reader = graph.reader(output, classes);
-        return (bgr, size, limitNanos) -> {
-            try (Abort abort = new Abort(watchdog, limitNanos)) {
+        return request -> {
+            Size size = request.inputSize();
+            try (AbortableRun run = new AbortableRun(request.deadline())) {
                 try {
-                    return graph.run(writer, bgr, size, reader, abort.options()).scores(kind, classes);
+                    return Optional.of(graph.run(writer, request.pixels(), size, reader, run.options())
+                            .scores(kind, classes));
                 } catch (OrtException e) {
-                    if (abort.fired()) {
-                        return null;
+                    if (run.wasAborted()) {
+                        return Optional.empty();
                     }
                     throw e;
                 }
@@ -204,7 +216,7 @@ public final class OnnxNetwork implements Network {
 
     @Override
     public void close() {
-        watchdog.shutdownNow();
+
         graph.close();
     }
 }

@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * gives is known, a float output is written to this reader's own memory instead.
  */
 final class OutputReader {
-    /** Several times the window sizes of any one frame size. */
-    private static final int MOST_SHAPES = 4096;
+    /** Several times the number of window sizes that one frame size gives. */
+    private static final int MAX_SHAPES = 4096;
 
     private final String output;
     private final int classes;
@@ -60,7 +60,7 @@ final class OutputReader {
                 throw new ModelException("the model's output is not a tensor");
             }
             if (tensor.getInfo().type == OnnxJavaType.FLOAT
-                    && shapes.size() < MOST_SHAPES
+                    && shapes.size() < MAX_SHAPES
                     && isAsDeclared(session, tensor.getInfo().getShape())) {
                 shapes.put(size, tensor.getInfo());
             }
@@ -68,7 +68,10 @@ final class OutputReader {
         }
     }
 
-    /** Exporters often declare the size that they traced. The runtime lets that pass, unless it is given the memory. */
+    /**
+     * Exporters often declare the output size that they traced with. The runtime ignores a mismatch when it allocates
+     * the output itself, but fails when it is given the memory.
+     */
     private boolean isAsDeclared(OrtSession session, long[] shape) throws OrtException {
         long[] declared = ((TensorInfo)
                         Objects.requireNonNull(session.getOutputInfo().get(output))

@@ -5,12 +5,17 @@ import ai.onnxruntime.TensorInfo;
 import dev.saccade.engine.image.Size;
 import java.util.Arrays;
 
-/** One output tensor as floats, with its axes told apart. The array may be longer. */
-record OutputTensor(Size size, int channels, boolean planar, boolean whole, float[] values) {
+/**
+ * One output tensor as floats, with its axes identified. The array may be longer than the tensor.
+ *
+ * @param planar true if the class axis comes first
+ */
+record OutputTensor(Size size, int channels, boolean planar, boolean integerType, float[] values) {
     /**
-     * Names a tensor's axes. Axes of length 1 in front are batches; the class axis is the first or last of three.
+     * Identifies a tensor's axes. Leading axes of length 1 are batch axes. Of the remaining three, the class axis is
+     * the first or the last: whichever leaves the other two in the input's aspect ratio.
      *
-     * @param classes settles which it is when the input's shape does not; failing both, the input's layout does
+     * @param classes decides if the aspect ratio does not; failing both, the input's layout does
      */
     static OutputTensor of(TensorInfo info, float[] values, int classes, Size input, boolean planarInput) {
         long[] shape = info.getShape();
@@ -25,9 +30,9 @@ record OutputTensor(Size size, int channels, boolean planar, boolean whole, floa
             throw new ModelException("the model's output " + Arrays.toString(shape) + " is not a map of classes");
         }
         OnnxJavaType type = info.type;
-        boolean whole = type != OnnxJavaType.FLOAT && type != OnnxJavaType.FLOAT16 && type != OnnxJavaType.DOUBLE;
+        boolean integerType = type != OnnxJavaType.FLOAT && type != OnnxJavaType.FLOAT16 && type != OnnxJavaType.DOUBLE;
         if (axes.length == 2) {
-            return new OutputTensor(new Size(axes[1], axes[0]), 1, true, whole, values);
+            return new OutputTensor(new Size(axes[1], axes[0]), 1, true, integerType, values);
         }
         double aspect = (double) input.width() / input.height();
         double misfitIfPlanar = Math.abs(Math.log(axes[2] / aspect / axes[1]));
@@ -39,40 +44,33 @@ record OutputTensor(Size size, int channels, boolean planar, boolean whole, floa
             planar = misfitIfPlanar == misfitIfNot ? planarInput : axes[2] != 1 && misfitIfPlanar < misfitIfNot;
         }
         return planar
-                ? new OutputTensor(new Size(axes[2], axes[1]), axes[0], true, whole, values)
-                : new OutputTensor(new Size(axes[1], axes[0]), axes[2], false, whole, values);
+                ? new OutputTensor(new Size(axes[2], axes[1]), axes[0], true, integerType, values)
+                : new OutputTensor(new Size(axes[1], axes[0]), axes[2], false, integerType, values);
     }
 
-    /** What the values are, judged from an answer to a varied picture. */
+    /** What the values are, judged from the output for a varied picture. */
     Scores.Kind kind() {
         boolean integers = true;
-        boolean shares = true;
+        boolean withinUnitRange = true;
         for (int at = 0; at < channels * size.area(); at++) {
             float value = values[at];
             if (Float.isNaN(value)) {
                 throw new ModelException("the model's output holds NaN; check the card's \"mean\" and \"std\"");
             }
             integers &= value == Math.rint(value) && value >= 0;
-            shares &= value >= 0 && value <= 1.001f;
+            withinUnitRange &= value >= 0 && value <= 1.001f;
         }
-        // A sigmoid that saturates looks like ids, and must not be rounded later.
-        if (channels == 1 && (whole || (integers && !shares))) {
+        // A saturated sigmoid also holds only 0 and 1, but must not be read as ids: other inputs give fractions.
+        if (channels == 1 && (integerType || (integers && !withinUnitRange))) {
             return Scores.Kind.IDS;
         }
-        return shares ? Scores.Kind.PROBABILITIES : Scores.Kind.LOGITS;
+        return withinUnitRange ? Scores.Kind.PROBABILITIES : Scores.Kind.LOGITS;
     }
 
     /** The scores, with a plane for each class. One channel for more than two classes can only be ids. */
     Scores scores(Scores.Kind kind, int classes) {
         int area = size.area();
         if (channels == 1 && (kind == Scores.Kind.IDS || classes > 2)) {
-            for (int at = 0; at < area; at++) {
-                float id = values[at];
-                if (!(id >= 0 && id < classes && id == (int) id)) {
-                    throw new ModelException("the model's one output channel holds " + id
-                            + ", which is not the id of one of the card's " + classes + " classes");
-                }
-            }
             return new Scores(Scores.Kind.IDS, size, classes, values);
         }
         if (channels == 1) {

@@ -1,13 +1,14 @@
 package dev.saccade.engine.model;
 
-import dev.saccade.engine.belief.Upsampler;
 import dev.saccade.engine.image.Size;
-import java.util.Arrays;
 
 /**
- * A network's output, at whatever stride it has.
+ * A network's output for one region.
  *
- * @param values for {@link Kind#IDS}, one class id a pixel; otherwise one plane for each class, row by row
+ * @param size the output's resolution, which need not be the input's
+ * @param classes the number of the model's classes
+ * @param values for {@link Kind#IDS}, one class id a pixel; otherwise one plane for each class. Planes run row by row,
+ *     and the array may be longer than they need
  */
 public record Scores(Kind kind, Size size, int classes, float[] values) {
     /** What the values are. */
@@ -17,37 +18,19 @@ public record Scores(Kind kind, Size size, int classes, float[] values) {
         IDS
     }
 
-    /** The scores as they are, for drawing their exact upsampled argmax. */
-    public Upsampler.Field field() {
-        int area = size.area();
-        byte[] best = new byte[area];
-        float[] most = Arrays.copyOf(values, area);
-        for (int at = 0; kind == Kind.IDS && at < area; at++) {
-            best[at] = (byte) (int) values[at];
+    /** Refuses too few values, and ids that are not those of classes. */
+    public Scores {
+        long needed = (long) size.area() * (kind == Kind.IDS ? 1 : classes);
+        if (size.width() < 1 || size.height() < 1 || values.length < needed) {
+            throw new ModelException("the model's output of " + size + " and " + classes + " classes needs " + needed
+                    + " values, but has " + values.length);
         }
-        for (int id = 1; kind != Kind.IDS && id < classes; id++) {
-            for (int at = 0, from = id * area; at < area; at++, from++) {
-                if (values[from] > most[at]) {
-                    most[at] = values[from];
-                    best[at] = (byte) id;
-                }
+        for (int at = 0; kind == Kind.IDS && at < needed; at++) {
+            float id = values[at];
+            if (!(id >= 0 && id < classes && id == (int) id)) {
+                throw new ModelException("the model's one output channel holds " + id
+                        + ", which is not the id of one of its " + classes + " classes");
             }
         }
-        return new Upsampler.Field() {
-            @Override
-            public int best(int at) {
-                return best[at] & 255;
-            }
-
-            @Override
-            public float score(int at, int id) {
-                return kind != Kind.IDS ? values[id * area + at] : best(at) == id ? 1 : 0;
-            }
-
-            @Override
-            public int others() {
-                return kind == Kind.IDS ? 0 : classes;
-            }
-        };
     }
 }

@@ -1,4 +1,4 @@
-/** Model cards, and ONNX networks behind one interface. */
+/** The source of unaries: the {@link dev.saccade.engine.model.Network} interface, its ONNX form, and model cards. */
 @NullMarked
 package dev.saccade.engine.model;
 

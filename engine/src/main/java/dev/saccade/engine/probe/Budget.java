@@ -21,9 +21,11 @@ public sealed interface Budget {
         }
     }
 
-    /** A share of one whole-frame run of the model, with fixed solver work: the same masks on every run. */
+    /**
+     * A percentage of the input pixels of one whole-frame run. Solver work is fixed, so every run gives the same masks.
+     */
     record Share(double percent) implements Budget {
-        /** Refuses a share outside (0, 100]. */
+        /** Refuses a percentage outside (0, 100]. */
         public Share {
             if (!(percent > 0 && percent <= 100)) {
                 throw new IllegalArgumentException("a share budget must be above 0% and at most 100%");

@@ -4,15 +4,15 @@ package dev.saccade.engine.probe;
 public enum Stage {
     /** Decoding and scaling. */
     DECODE,
-    /** Optical flow, and moving the belief along it. */
+    /** Optical flow, and warping the belief along it. */
     CARRY,
     /** Superpixels and their unaries. */
     REGIONS,
-    /** Graph cuts, and choosing a probe. */
+    /** Active MAP's graph cuts, and choosing a probe. */
     SELECT,
     /** The network, or waiting for it. */
     MODEL,
-    /** Reading the network's output into the belief. */
+    /** Fusing the network's output into the belief. */
     FUSE,
     /** PROX-LP. */
     POLISH,

@@ -1,4 +1,4 @@
-/** Where the network looks, how much of it the budget affords, and how its answers come back. */
+/** A frame's budget, and the stages on which its time is spent. */
 @NullMarked
 package dev.saccade.engine.probe;
 

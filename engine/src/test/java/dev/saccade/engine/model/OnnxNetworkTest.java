@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.saccade.engine.CameraState;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.probe.Budget;
 import java.io.IOException;
@@ -63,6 +65,22 @@ class OnnxNetworkTest {
         return OnnxNetwork.load(Files.writeString(folder.resolve("net.json"), card), Compute.ONE_CORE);
     }
 
+    /** A request for the whole of a frame, at the frame's own size. */
+    private static InferenceRequest request(byte[] bgr, Size size, Deadline deadline) {
+        Frame frame = new Frame() {
+            @Override
+            public Size size() {
+                return size;
+            }
+
+            @Override
+            public byte[] crop(Box box, Size scaled, boolean mirrored) {
+                return bgr;
+            }
+        };
+        return new InferenceRequest(frame, Box.of(size), size, false, deadline);
+    }
+
     /** The labels in the middle of a red, a green and a blue stripe. */
     private static List<Integer> stripes(Network network, boolean plain) {
         Size size = new Size(300, 200);
@@ -71,7 +89,8 @@ class OnnxNetworkTest {
             bgr[3 * at + 2 - at % 300 / 100] = (byte) 200;
         }
         try (network;
-                Segmenter segmenter = new Segmenter(network, Settings.DEFAULT.with(!plain, !plain))) {
+                Segmenter segmenter = new Segmenter(
+                        network, Settings.DEFAULT.withReuse(!plain).withPolish(!plain))) {
             CameraState camera = new CameraState("test");
             byte[] labels = null;
             for (int frame = 0; frame < 3; frame++) {
@@ -110,7 +129,9 @@ class OnnxNetworkTest {
                 Size size = call % 2 == 0 ? new Size(64, 32) : new Size(16, 48);
                 byte[] bgr = new byte[3 * size.area()];
                 bgr[3 * size.area() - 3] = (byte) (10 + call);
-                float[] values = runner.run(bgr, size, Network.Runner.NO_LIMIT).values();
+                float[] values = runner.run(request(bgr, size, Deadline.NONE))
+                        .orElseThrow()
+                        .values();
                 assertThat(values[3 * size.area() - 1]).isEqualTo(10 + call);
                 assertThat(values == memory).isEqualTo(call > 2);
                 memory = values;
@@ -125,8 +146,20 @@ class OnnxNetworkTest {
                         .then("DepthToSpace", attribute("blocksize", 32))
                         .output("out", FLOAT),
                 CARD)) {
-            assertThat(network.info().multiple()).isEqualTo(32);
+            assertThat(network.info().inputMultiple()).isEqualTo(32);
             assertThat(network.info().workingSize(new Size(480, 360))).isEqualTo(new Size(480, 352));
+        }
+    }
+
+    @Test
+    void theStrideComesFromTheGraphAndTheContextAndTemperatureFromTheCard() throws IOException {
+        TinyOnnx graph = planar().then("MaxPool", attributes("kernel_shape", 32, 32), attributes("strides", 32, 32))
+                .output("coarse", FLOAT);
+        try (Network network = load(graph, CARD.replace("{", "{\"context\": 10, \"temperature\": 3,"))) {
+            assertThat(network.info().outputStride()).isEqualTo(32);
+            assertThat(network.info().windowStep()).isEqualTo(32);
+            assertThat(network.info().contextPixels()).isEqualTo(10);
+            assertThat(network.info().temperature()).isEqualTo(3);
         }
     }
 
@@ -150,6 +183,7 @@ class OnnxNetworkTest {
                 "\"blue\"|\"blue\", \"black\"|names 4 classes, but the model's output has 3",
                 "[1, 1, 1]|[0.229, 0.224, 0.225]|multiply",
                 "[1, 1, 1]|\"one\"|\"std\" is",
+                "{|{\"temperature\": 0,|\"temperature\" must be above 0",
                 "net.onnx|gone.onnx|gone.onnx",
                 "net.onnx|net.json|ONNX Runtime cannot run",
                 "]}|]|not JSON at line 1",

@@ -1,6 +1,7 @@
 package dev.saccade.inference.active;
 
 import java.util.Arrays;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,7 @@ public final class ActiveMap {
     private final boolean[] discarded;
     private final NodeQueue queue;
     private @Nullable Influence influence;
+    private int scorings;
 
     /** What a run did. Each scoring but a random one draws T K samples. */
     public record Effort(int probes, int scorings, int samples) {}
@@ -52,30 +54,58 @@ public final class ActiveMap {
      * @param labels where alpha-expansion starts; overwritten with the MAP under the unaries' final means
      */
     public Effort run(Unaries unaries, int[] labels, Probes probes, SplittableRandom random) {
-        influence = settings.reach() > 0 ? new Influence(graph, settings.reach()) : null;
-
-        Arrays.fill(discarded, true);
+        start();
         int submitted = 0;
-        int scorings = 0;
         while (probes.canAfford()) {
-            if (!settings.areaOfInfluence() || !anyCandidate()) {
-                score(unaries, labels, random);
-                scorings++;
-                if (!anyCandidate()) {
-                    break;
-                }
+            Optional<float[]> rewards = scoreCandidates(unaries, labels, random);
+            if (rewards.isEmpty()) {
+                break;
             }
-            rank();
-            probes.submit(scores, this::discardAround);
+            probes.submit(rewards.get(), this::discardAround);
             submitted++;
             probes.poll(unaries);
         }
         probes.poll(unaries);
         solveMap(unaries, labels);
-        return new Effort(submitted, scorings, settings.reward() == Reward.RANDOM ? 0 : scorings * samples.count());
+        return new Effort(submitted, scorings, samplesDrawn());
     }
 
-    private void solveMap(Unaries unaries, int[] labels) {
+    /**
+     * Starts a run whose loop the caller writes, in place of {@link #run}: {@link #scoreCandidates}, probe, {@link
+     * #discardAround} each probed region, repeat; then {@link #solveMap}.
+     */
+    public void start() {
+        influence = settings.reach() > 0 ? new Influence(graph, settings.reach()) : null;
+        Arrays.fill(discarded, true);
+        scorings = 0;
+    }
+
+    /**
+     * Each region's expected reward, with negative infinity for those discarded. Algorithm 2 draws new samples only
+     * when no candidate is left. The next call overwrites the array.
+     *
+     * @param labels as for {@link #run}
+     * @return empty if every unary is known
+     */
+    public Optional<float[]> scoreCandidates(Unaries unaries, int[] labels, SplittableRandom random) {
+        if (!settings.areaOfInfluence() || !anyCandidate()) {
+            score(unaries, labels, random);
+            scorings++;
+            if (!anyCandidate()) {
+                return Optional.empty();
+            }
+        }
+        rank();
+        return Optional.of(scores);
+    }
+
+    /** The number of Perturb-and-MAP samples drawn since {@link #start}. */
+    public int samplesDrawn() {
+        return settings.reward() == Reward.RANDOM ? 0 : scorings * samples.count();
+    }
+
+    /** Overwrites {@code labels} with the MAP under the unaries' means, by alpha-expansion from its present values. */
+    public void solveMap(Unaries unaries, int[] labels) {
         if (influence != null) {
             influence.spread(unaries);
         }
@@ -126,7 +156,7 @@ public final class ActiveMap {
     }
 
     /** Discards a probed region, and the connected regions that share its label in every sample. */
-    private void discardAround(int probed) {
+    public void discardAround(int probed) {
         discarded[probed] = true;
         if (influence != null) {
             influence.cover(probed);

@@ -1,0 +1,67 @@
+package dev.saccade.bench;
+
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.internal.budget.BudgetPolicy;
+import dev.saccade.engine.internal.codec.FrameDecoder;
+import dev.saccade.engine.internal.codec.OutputEncoder;
+import dev.saccade.engine.internal.codec.OutputImage;
+import dev.saccade.engine.internal.image.WorkingFrame;
+import dev.saccade.engine.internal.network.InferenceThreads;
+import dev.saccade.engine.internal.pipeline.EngineCore;
+import dev.saccade.engine.internal.pipeline.FrameJob;
+import dev.saccade.engine.internal.pipeline.FrameResult;
+import dev.saccade.engine.internal.pipeline.Stopwatch;
+import dev.saccade.engine.internal.select.ProbeScorer;
+import dev.saccade.engine.internal.state.CameraHistory;
+import dev.saccade.engine.model.ModelInfo;
+import dev.saccade.engine.model.Network;
+
+/** The engine with any scorer and budget policy. Like a {@code Segmenter}, it times everything from file in to PNG out. */
+final class EngineRunner implements MethodRunner {
+    private final ModelInfo model;
+    private final BudgetPolicy policy;
+    private final InferenceThreads threads;
+    private final EngineCore core;
+    private final WorkingFrame frame = new WorkingFrame();
+    private final OutputEncoder encoder = new OutputEncoder();
+
+    /** Takes over the threads, and closes them. */
+    EngineRunner(
+            Network network,
+            Settings settings,
+            ProbeScorer.Factory scorers,
+            BudgetPolicy policy,
+            InferenceThreads threads) {
+        this.policy = policy;
+        this.threads = threads;
+        model = network.info();
+        core = new EngineCore(network, settings, scorers, threads, System::nanoTime);
+        if (Double.isFinite(policy.deadlineMs())) {
+            core.timeNetwork();
+        }
+    }
+
+    @Override
+    public FrameOutcome segment(CameraHistory camera, byte[] image) {
+        Stopwatch stopwatch = new Stopwatch(System::nanoTime);
+        FrameDecoder.decode(image, model::workingSize, frame);
+        FrameResult<OutputEncoder.Output> result =
+                core.segment(new FrameJob(frame, camera, policy, stopwatch), encoder::toFiles);
+        return new FrameOutcome(
+                frame.source(),
+                result.output().mask().png(),
+                result.output().confidence().map(OutputImage::png),
+                stopwatch.totalMs(),
+                stopwatch.stagesMs(),
+                result.observed(),
+                result.samples() > 0 && result.polishSteps() > 0);
+    }
+
+    @Override
+    public void close() {
+        core.close();
+        threads.close();
+        frame.close();
+        encoder.close();
+    }
+}

@@ -1,0 +1,12 @@
+package dev.saccade.bench;
+
+import dev.saccade.engine.internal.state.CameraHistory;
+
+/** One {@link Method} at one budget, ready to run over a sequence. */
+interface MethodRunner extends AutoCloseable {
+    /** Segments a JPEG or PNG file. */
+    FrameOutcome segment(CameraHistory camera, byte[] image);
+
+    @Override
+    void close();
+}

@@ -1,0 +1,72 @@
+package dev.saccade.bench;
+
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.internal.budget.BudgetPolicy;
+import dev.saccade.engine.internal.network.InferenceThreads;
+import dev.saccade.engine.internal.pipeline.EngineCore;
+import dev.saccade.engine.internal.select.CellValue;
+import dev.saccade.engine.internal.select.ProbeScorer;
+import dev.saccade.engine.internal.select.WindowSearch;
+import dev.saccade.engine.model.Network;
+import dev.saccade.engine.probe.Budget;
+import dev.saccade.inference.active.Reward;
+import java.util.Optional;
+
+/** Builds the runner of each {@link Method}. */
+final class Methods {
+    private Methods() {}
+
+    /** {@code wholeMs} is the time of the plain model on a whole frame. */
+    static MethodRunner create(Method method, Network network, Settings settings, Budget budget, double wholeMs) {
+        Settings unpolished = settings.withReuse(true).withPolish(false);
+        return switch (method) {
+            case SACCADE -> saccade(network, settings, budget);
+            case NO_REUSE -> saccade(network, settings.withReuse(false).withPolish(true), budget);
+            case NO_POLISH -> saccade(network, unpolished, budget);
+            case ELC_LITERAL -> saccade(network, settings.withSelection(Reward.ELC_LITERAL), budget);
+            case ERE -> saccade(network, settings.withSelection(Reward.ERE), budget);
+            case SELECT_RANDOM -> saccade(network, settings.withSelection(Reward.RANDOM), budget);
+            case RANDOM -> engine(network, unpolished, budget, Methods::randomWindow);
+            case UNCERTAINTY -> engine(network, unpolished, budget, Methods::mostUncertainWindow);
+            case SCALED_FUSED -> engine(network, unpolished, budget, ProbeScorer::wholeFrame);
+            case SCALED -> new ScaledDown(network, budget);
+            case KEY_HELD -> new HeldKeyFrames(plain(network), budget, wholeMs);
+            case KEY_WARPED -> new WarpedKeyFrames(network, unpolished, budget, wholeMs, /* background= */ false);
+            case KEY_BACKGROUND -> new WarpedKeyFrames(network, unpolished, budget, wholeMs, /* background= */ true);
+        };
+    }
+
+    /** The model on the whole of every frame, and nothing else. */
+    static MethodRunner plain(Network network) {
+        return saccade(network, Settings.DEFAULT.withReuse(false).withPolish(false), new Budget.Full());
+    }
+
+    /** What a budget gives each frame, as a fraction of a whole-frame run. */
+    static double budgetFraction(Budget budget, double wholeMs) {
+        if (budget instanceof Budget.Time time) {
+            return time.milliseconds() / wholeMs;
+        }
+        return budget instanceof Budget.Share share ? share.percent() / 100 : 1;
+    }
+
+    private static MethodRunner saccade(Network network, Settings settings, Budget budget) {
+        return engine(network, settings, budget, EngineCore.activeMap(network.info(), settings));
+    }
+
+    private static MethodRunner engine(Network network, Settings settings, Budget budget, ProbeScorer.Factory scorers) {
+        return new EngineRunner(network, settings, scorers, BudgetPolicy.of(budget), new InferenceThreads(1));
+    }
+
+    /** One window a frame, at a random place. */
+    private static ProbeScorer randomWindow(WindowSearch windows) {
+        return (posterior, probed, random) ->
+                probed.isEmpty() ? Optional.of(maxPixels -> windows.random(maxPixels, random)) : Optional.empty();
+    }
+
+    /** One window a frame, chosen by each cell's own uncertainty. */
+    private static ProbeScorer mostUncertainWindow(WindowSearch windows) {
+        return (posterior, probed, random) -> probed.isEmpty()
+                ? Optional.of(maxPixels -> windows.best(maxPixels, CellValue.uncertainty(posterior), posterior))
+                : Optional.empty();
+    }
+}

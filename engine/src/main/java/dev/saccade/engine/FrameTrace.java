@@ -1,0 +1,27 @@
+package dev.saccade.engine;
+
+import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What the engine did on one frame, for showing to people. The pictures are grey PNG files that span the frame, each at
+ * a size of its own.
+ *
+ * @param grid the size of the belief's grid, in whose cells the boxes are given
+ * @param probes where the network looked
+ * @param regionsPng the superpixels: neighbours have different values. Empty if the frame was not divided into any
+ * @param agePng the age of each cell's evidence, in frames
+ * @param question a cell in the superpixel whose true class, if it were known, would change the most labels
+ * @param hints those in force
+ */
+public record FrameTrace(
+        Size grid,
+        List<Box> probes,
+        Optional<byte[]> regionsPng,
+        byte[] confidencePng,
+        byte[] agePng,
+        Optional<Box> question,
+        List<Hint> hints) {}

@@ -1,0 +1,115 @@
+package dev.saccade.engine.internal.belief;
+
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.motion.Flow;
+import dev.saccade.engine.internal.motion.Motion;
+import dev.saccade.engine.internal.motion.MotionEstimator;
+import java.util.Arrays;
+
+/**
+ * The flow from the frame that a background probe saw to the current frame. The probe's observation is warped along it
+ * when it arrives. Flows are composed frame by frame, so the memory needed does not grow with the delay.
+ */
+public final class AccumulatedFlow {
+    private final byte[][] probedFrame;
+    private Buffers sums;
+    private float exposureChange;
+    private int frames;
+
+    /** Each cell's total displacement, and the variance that it has gained on the way. */
+    record Buffers(Flow flow, byte[] variance) {
+        Buffers(Size size) {
+            this(Flow.zero(size), new byte[size.area()]);
+        }
+    }
+
+    /** Allocates for a grid. */
+    public AccumulatedFlow(Size size) {
+        probedFrame = new byte[3][size.area()];
+        sums = new Buffers(size);
+    }
+
+    /** Resets to no motion, at the frame that the probe sees, which is given as Lab planes. */
+    public void restart(byte[][] lab) {
+        for (int channel = 0; channel < probedFrame.length; channel++) {
+            System.arraycopy(lab[channel], 0, probedFrame[channel], 0, lab[channel].length);
+        }
+        Arrays.fill(total().x(), 0);
+        Arrays.fill(total().y(), 0);
+        Arrays.fill(sums.variance(), (byte) 0);
+        exposureChange = 0;
+        frames = 0;
+    }
+
+    /**
+     * Composes one more frame's flow with the total.
+     *
+     * @param growth the variance gained in this frame, on a grid half as fine
+     * @param target where the new totals are written; this object keeps it
+     * @return the buffers that held the old totals, for the caller to reuse
+     */
+    Buffers extend(Motion motion, byte[] growth, Buffers target) {
+        for (int y = 0; y < total().size().height(); y++) {
+            extendRow(motion.flow(), growth, y, target);
+        }
+        Buffers old = sums;
+        sums = target;
+        exposureChange += motion.residual().exposureChange();
+        frames++;
+        return old;
+    }
+
+    /**
+     * The old total is read with bilinear interpolation, at positions in 32nds of a cell. Rounding to the nearest cell
+     * would ignore motion of under half a cell a frame, however many frames it went on for.
+     */
+    private void extendRow(Flow flow, byte[] growth, int y, Buffers target) {
+        Flow total = sums.flow();
+        byte[] variance = sums.variance();
+        Flow newTotal = target.flow();
+        byte[] newVariance = target.variance();
+        int width = flow.size().width();
+        int lastX = 32 * (width - 1) - 1;
+        int lastY = 32 * (flow.size().height() - 1) - 1;
+        for (int x = 0, at = y * width; x < width; x++, at++) {
+            int fromX = Flow.clamp((int) (32 * (x + flow.x()[at])), lastX);
+            int fromY = Flow.clamp((int) (32 * (y + flow.y()[at])), lastY);
+            int corner = (fromY >> 5) * width + (fromX >> 5);
+            float right = (fromX & 31) / 32f;
+            float down = (fromY & 31) / 32f;
+            newTotal.x()[at] = flow.x()[at] + bilinear(total.x(), corner, width, right, down);
+            newTotal.y()[at] = flow.y()[at] + bilinear(total.y(), corner, width, right, down);
+            int nearest = corner + ((fromX >> 4) & 1) + ((fromY >> 4) & 1) * width;
+            newVariance[at] = (byte) Math.min(
+                    Belief.MAX_VARIANCE,
+                    (variance[nearest] & 255) + (growth[(y >> 1) * (width >> 1) + (x >> 1)] & 255));
+        }
+    }
+
+    private static float bilinear(float[] plane, int corner, int width, float right, float down) {
+        float above = plane[corner] + right * (plane[corner + 1] - plane[corner]);
+        float below = plane[corner + width] + right * (plane[corner + width + 1] - plane[corner + width]);
+        return above + down * (below - above);
+    }
+
+    /**
+     * Reduces the error that composing many flows adds up, by matching the current frame directly against the probed
+     * one.
+     */
+    public void refine(MotionEstimator estimator, byte[][] lab) {
+        estimator.refineAtBoundaries(total(), probedFrame, lab, exposureChange);
+    }
+
+    /** The number of frames since the probed one. */
+    public int frames() {
+        return frames;
+    }
+
+    Flow total() {
+        return sums.flow();
+    }
+
+    int variance(int at) {
+        return sums.variance()[at] & 255;
+    }
+}

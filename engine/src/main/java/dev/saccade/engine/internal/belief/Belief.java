@@ -1,0 +1,78 @@
+package dev.saccade.engine.internal.belief;
+
+import dev.saccade.engine.image.Size;
+import java.util.Arrays;
+
+/**
+ * What is known of one camera's view: class probabilities on a grid at half the working size, with their variance and
+ * age. Arrays run row by row. Every value is quantised, so a stored belief continues exactly.
+ *
+ * <p>Warping copies each cell from the nearest source cell, and keeps the rounding error as a subpixel offset.
+ * Interpolating in every frame would blur a thin pole away within a few frames.
+ *
+ * @param cells packed as {@link Cells} describes
+ * @param variance unsigned; {@link #VARIANCE_UNIT} is that of one observation at full resolution
+ * @param age unsigned: frames since the network observed the cell
+ * @param subpixelOffsetX signed, in units of {@code 1 / OFFSET_UNIT} cell: how far the cell is from where its
+ *     probabilities were observed
+ */
+public record Belief(
+        Size size, long[] cells, byte[] variance, byte[] age, byte[] subpixelOffsetX, byte[] subpixelOffsetY) {
+    /** The stored variance of one observation at full resolution. */
+    public static final int VARIANCE_UNIT = 16;
+    /** The stored variance of a cell about which nothing is known. */
+    public static final int MAX_VARIANCE = 255;
+
+    /** When any cell's evidence is this many frames old, the next probe is a refresh of the whole frame. */
+    public static final int MAX_AGE = 30;
+
+    static final int OFFSET_UNIT = 32;
+
+    /** A belief with no evidence yet. */
+    public static Belief empty(Size size) {
+        int area = size.area();
+        return new Belief(size, new long[area], new byte[area], new byte[area], new byte[area], new byte[area]);
+    }
+
+    /** Drops all evidence. */
+    public void clear() {
+        Arrays.fill(cells, 0);
+    }
+
+    /**
+     * Whether there is no evidence. The first observation always covers the whole frame, so checking one cell is
+     * enough.
+     */
+    public boolean isEmpty() {
+        return cells[0] == 0;
+    }
+
+    /** The greatest age of any cell. */
+    public int maxAge() {
+        int maxAge = 0;
+        for (byte frames : age) {
+            maxAge = Math.max(maxAge, frames & 255);
+        }
+        return maxAge;
+    }
+
+    /** Whether every class in every cell is one of a model that has this many. */
+    public boolean hasOnlyClassesBelow(int classes) {
+        for (long cell : cells) {
+            for (int rank = 0; rank < Cells.RANKS; rank++) {
+                if (Cells.label(cell, rank) >= classes) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+
+    void copyFrom(Belief other) {
+        System.arraycopy(other.cells, 0, cells, 0, cells.length);
+        System.arraycopy(other.variance, 0, variance, 0, cells.length);
+        System.arraycopy(other.age, 0, age, 0, cells.length);
+        System.arraycopy(other.subpixelOffsetX, 0, subpixelOffsetX, 0, cells.length);
+        System.arraycopy(other.subpixelOffsetY, 0, subpixelOffsetY, 0, cells.length);
+    }
+}

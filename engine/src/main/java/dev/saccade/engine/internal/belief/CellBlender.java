@@ -1,0 +1,93 @@
+package dev.saccade.engine.internal.belief;
+
+/** Computes weighted means of packed {@link Cells}. A workspace for one thread. */
+public final class CellBlender {
+    /** The weight that stands for 1. */
+    static final int UNIT = 256;
+
+    private final int[] sums = new int[256];
+    private final int[] labels = new int[4 * Cells.RANKS];
+    private int count;
+
+    /** Interpolates linearly between two cells. {@code weight} is that of {@code to}, out of {@link #UNIT}. */
+    long blend(long from, long to, int weight) {
+        if (from == to) {
+            return from;
+        }
+        long withSecondClass = Cells.probability(from, 1) > 0 ? from : to;
+        // Fast path: usually both cells have the same best class and at most one other class between them.
+        if (Cells.label(from ^ to, 0) == 0
+                && Cells.probability(from | to, 2) == 0
+                && (Cells.probability(to, 1) == 0 || Cells.label(withSecondClass ^ to, 1) == 0)) {
+            return Cells.pair(
+                    Cells.label(from, 0),
+                    Cells.label(withSecondClass, 1),
+                    (Cells.probability(from, 1) * (UNIT - weight) + Cells.probability(to, 1) * weight + UNIT / 2) >> 8);
+        }
+        add(from, UNIT - weight);
+        add(to, weight);
+        return normalise();
+    }
+
+    /** A cell with the same classes and new probabilities, which are given in rank order and add up to about 1. */
+    public long withProbabilities(long cell, float first, float second, float third) {
+        add(Cells.entry(Cells.label(cell, 0), 1, 0), (int) (first * UNIT));
+        add(Cells.entry(Cells.label(cell, 1), 1, 0), (int) (second * UNIT));
+        add(Cells.entry(Cells.label(cell, 2), 1, 0), (int) (third * UNIT));
+        return normalise();
+    }
+
+    /** The bilinear sample of a grid at a position in units of {@code 1 / UNIT} cell, which is clamped to the grid. */
+    long sample(long[] cells, int width, int height, int x, int y) {
+        int inX = Math.max(0, Math.min((width - 1) * UNIT - 1, x));
+        int inY = Math.max(0, Math.min((height - 1) * UNIT - 1, y));
+        int right = inX & (UNIT - 1);
+        int down = inY & (UNIT - 1);
+        int at = (inY >> 8) * width + (inX >> 8);
+        long a = cells[at];
+        long b = cells[at + 1];
+        long c = cells[at + width];
+        long d = cells[at + width + 1];
+
+        // If all four have the same best class, blending would move no boundary, so the nearest is used.
+        if (Cells.label((a ^ b) | (a ^ c) | (a ^ d), 0) == 0) {
+            return cells[at + (right >> 7) + (down >> 7) * width];
+        }
+        add(a, (UNIT - right) * (UNIT - down));
+        add(b, right * (UNIT - down));
+        add(c, (UNIT - right) * down);
+        add(d, right * down);
+        return normalise();
+    }
+
+    private void add(long cell, int weight) {
+        for (long rest = weight == 0 ? 0 : cell; rest != 0; rest >>>= 16) {
+            int label = Cells.label(rest, 0);
+            if (sums[label] == 0) {
+                labels[count++] = label;
+            }
+            sums[label] += weight * Cells.probability(rest, 0);
+        }
+    }
+
+    private long normalise() {
+        long first = 0;
+        long second = 0;
+        long third = 0;
+        for (int i = 0; i < count; i++) {
+            long ranked = ((long) sums[labels[i]] << 8) | labels[i];
+            sums[labels[i]] = 0;
+            third = Math.max(third, Math.min(second, ranked));
+            second = Math.max(second, Math.min(first, ranked));
+            first = Math.max(first, ranked);
+        }
+        count = 0;
+        return Cells.of(
+                (int) first & 255,
+                (float) (first >> 8),
+                (int) second & 255,
+                (float) (second >> 8),
+                (int) third & 255,
+                (float) (third >> 8));
+    }
+}

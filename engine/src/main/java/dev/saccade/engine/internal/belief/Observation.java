@@ -1,0 +1,11 @@
+package dev.saccade.engine.internal.belief;
+
+import dev.saccade.engine.image.Box;
+
+/**
+ * The result of one probe: the network's class probabilities for a box of the grid.
+ *
+ * @param cells row by row within the box, packed as {@link Cells} describes. The array may be longer
+ * @param variance away from the box's edges, where an observation at full resolution has 1
+ */
+public record Observation(Box box, long[] cells, float variance) {}

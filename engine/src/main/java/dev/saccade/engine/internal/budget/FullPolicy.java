@@ -1,0 +1,15 @@
+package dev.saccade.engine.internal.budget;
+
+/** The policy of {@code full}: the whole of every frame, at full resolution. */
+record FullPolicy() implements BudgetPolicy {
+    @Override
+    public Decision decide(Snapshot now) {
+        return CommonRules.apply(now)
+                .orElseGet(() -> Decision.RunNow.toCompletion(now.limits().maxPixels()));
+    }
+
+    @Override
+    public boolean alwaysWholeFrame() {
+        return true;
+    }
+}

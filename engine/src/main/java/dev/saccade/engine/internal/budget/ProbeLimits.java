@@ -1,0 +1,9 @@
+package dev.saccade.engine.internal.budget;
+
+/**
+ * The sizes of probe that a model takes at one working size, in input pixels.
+ *
+ * @param minPixels the smallest useful probe
+ * @param maxPixels the whole frame at full resolution
+ */
+public record ProbeLimits(int minPixels, int maxPixels) {}

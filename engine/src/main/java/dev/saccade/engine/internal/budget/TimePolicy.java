@@ -1,0 +1,139 @@
+package dev.saccade.engine.internal.budget;
+
+import dev.saccade.engine.internal.cost.CostEstimate;
+
+/**
+ * The policy of a budget such as {@code 33ms}: probes are sized to end when the {@link FrameTimeline} says.
+ *
+ * <p>Three things absorb a wrong forecast, in this order: polish shrinks, the probe is aborted, and the safety margin is
+ * used. When the budget is too small for the model, the {@link Regime} changes.
+ */
+record TimePolicy(double deadlineMs) implements BudgetPolicy {
+    /** After this many frames in a row with no observation, a probe is run to completion even if that is late. */
+    private static final int MAX_MISSED_FRAMES = 2;
+    /** The most of the budget that the network, decoding and output can take while the other steps still fit. */
+    private static final double MAX_INLINE_FRACTION = 0.6;
+    /** A background probe is sized to take this fraction of the budget, so that the next frame can fuse it. */
+    private static final double BACKGROUND_FRACTION = 0.75;
+    /** A probe that has no deadline gets at least a whole frame's pixels divided by this, which gives good masks. */
+    private static final int GOOD_PROBE_DIVISOR = 5;
+    /** The finer flow is computed only if the coarse flow is known within this fraction of the budget. */
+    private static final double FINE_FLOW_FRACTION = 0.2;
+    /** At full resolution a cell is two pixels by two. */
+    private static final int PIXELS_PER_CELL = 4;
+
+    /** How the budget compares with the smallest probe. It is judged by the best recent times, to ignore bursts of load. */
+    enum Regime {
+        /** The smallest probe fits in the frame. */
+        INLINE,
+        /** The smallest probe would leave the other steps too little time, so probes run on another thread. */
+        BACKGROUND,
+        /** The other steps leave no time for any probe. The frame will be late anyway, so it gets a good probe. */
+        OVERRUN
+    }
+
+    @Override
+    public Decision decide(Snapshot now) {
+        FrameTimeline timeline = timeline(now);
+        if (now.pending().isPresent() && isWorthWaitingFor(now.pending().get(), timeline)) {
+            return new Decision.Wait(timeline.waitEndMs());
+        }
+        return CommonRules.apply(now).orElseGet(() -> nextProbe(now, timeline));
+    }
+
+    /** Waiting for a probe that is due in time lets the next one start in this frame, a frame sooner than otherwise. */
+    private static boolean isWorthWaitingFor(Snapshot.Pending pending, FrameTimeline timeline) {
+        return pending.ageFrames() > 0
+                && pending.ageFrames() < CommonRules.MAX_PENDING_FRAMES
+                && pending.dueMs() < timeline.waitEndMs();
+    }
+
+    private Decision nextProbe(Snapshot now, FrameTimeline timeline) {
+        CostEstimate.Latency network = now.costs().network();
+        Regime regime = regime(now, timeline);
+        int minPixels = now.limits().minPixels();
+        int goodPixels = Math.max(minPixels, now.limits().maxPixels() / GOOD_PROBE_DIVISOR);
+        int affordable = affordablePixels(now, timeline, now.probeCells());
+        int pixels = Math.max(affordable, minPixels);
+        boolean fits = affordablePixels(now, timeline, 0) >= minPixels;
+
+        if (now.purpose() == ProbePurpose.INITIAL) {
+            // Setting up a new camera may have used the frame's time, but every later frame builds on this probe.
+            int granted = Math.max(pixels, network.pixelsWithin(MAX_INLINE_FRACTION * deadlineMs));
+            return Decision.RunNow.toCompletion(regime == Regime.INLINE ? granted : Math.max(granted, goodPixels));
+        }
+        if (now.purpose() == ProbePurpose.ADDITIONAL) {
+            return fits ? new Decision.RunNow(pixels, timeline.lastFusionEndMs()) : Decision.STOP;
+        }
+        if (regime == Regime.BACKGROUND && affordable < goodPixels) {
+            return new Decision.Submit(Math.max(goodPixels, network.pixelsWithin(BACKGROUND_FRACTION * deadlineMs)));
+        }
+        if (regime == Regime.OVERRUN) {
+            return Decision.RunNow.toCompletion(Math.max(pixels, goodPixels));
+        }
+        if (now.missedFrames() >= MAX_MISSED_FRAMES) {
+            return Decision.RunNow.toCompletion(pixels);
+        }
+        return now.purpose().isMandatory() || fits || smallestProbeMightFit(now, timeline)
+                ? new Decision.RunNow(pixels, timeline.lastFusionEndMs())
+                : Decision.STOP;
+    }
+
+    private Regime regime(Snapshot now, FrameTimeline timeline) {
+        CostEstimate costs = now.costs();
+        double smallestProbeMs = costs.network().bestMs(now.limits().minPixels());
+        if (smallestProbeMs + costs.bestCodingMs() > MAX_INLINE_FRACTION * deadlineMs) {
+            return Regime.BACKGROUND;
+        }
+        boolean overheadIsKnown = costs.bestOverheadMs() > 0;
+        return overheadIsKnown && costs.bestOverheadMs() + smallestProbeMs + timeline.minPolishMs() > deadlineMs
+                ? Regime.OVERRUN
+                : Regime.INLINE;
+    }
+
+    /** The input pixels that fit in the time left, for a probe that has at least {@code minCells} to fuse. */
+    private static int affordablePixels(Snapshot now, FrameTimeline timeline, int minCells) {
+        CostEstimate.Latency network = now.costs().network();
+        int ignoringFusion = network.pixelsWithin(timeline.networkEndMs(0) - now.elapsedMs());
+        int cells = Math.max(minCells, Math.min(ignoringFusion, now.limits().maxPixels()) / PIXELS_PER_CELL);
+        return network.pixelsWithin(timeline.networkEndMs(cells) - now.elapsedMs());
+    }
+
+    /** It is worth trying: it can be aborted, and only a call can show that the machine's load has fallen again. */
+    private static boolean smallestProbeMightFit(Snapshot now, FrameTimeline timeline) {
+        int pixels = now.limits().minPixels();
+        double fuseMs = now.costs().fuseMsPerCell() * pixels / PIXELS_PER_CELL;
+        return now.elapsedMs() + now.costs().network().bestMs(pixels) + fuseMs < timeline.lastFusionEndMs();
+    }
+
+    @Override
+    public boolean allowsFineFlow(double elapsedMs) {
+        return elapsedMs < FINE_FLOW_FRACTION * deadlineMs;
+    }
+
+    /** Refining the flow takes about as long as the late fusion itself. */
+    @Override
+    public boolean allowsFlowRefinement(Snapshot now, boolean thenFuse) {
+        return now.elapsedMs() + (thenFuse ? 2 : 1) * now.costs().lateFuseMs()
+                < timeline(now).networkEndMs(0);
+    }
+
+    /** A frame that ran no probe on its own thread may give polish all the time that is left. */
+    @Override
+    public PolishAllowance polishAllowance(Snapshot now) {
+        FrameTimeline timeline = timeline(now);
+        // The smallest polish may use the safety margin.
+        if (now.elapsedMs() + timeline.minPolishMs() + now.costs().output().typicalMs() >= deadlineMs) {
+            return new PolishAllowance(0, timeline.polishEndMs());
+        }
+        double leftMs = timeline.polishEndMs() - now.elapsedMs();
+        double allowedMs = now.spentPixels() > 0 ? Math.min(leftMs, timeline.plannedPolishMs()) : leftMs;
+        double fixed = CostEstimate.POLISH_FIXED_FRACTION;
+        double effort = (allowedMs / now.costs().polish().forecastMs() - fixed) / (1 - fixed);
+        return new PolishAllowance(Math.max(fixed, Math.min(1, effort)), timeline.polishEndMs());
+    }
+
+    private FrameTimeline timeline(Snapshot now) {
+        return new FrameTimeline(deadlineMs, now.costs());
+    }
+}

@@ -1,0 +1,127 @@
+package dev.saccade.engine.internal.image;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Frame;
+import dev.saccade.engine.image.Size;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.opencv.global.opencv_core;
+import org.bytedeco.opencv.global.opencv_imgproc;
+import org.bytedeco.opencv.opencv_core.Mat;
+import org.bytedeco.opencv.opencv_core.Rect;
+
+/** The current frame, upright and scaled to the model's working size, in native memory. A workspace for one thread. */
+public final class WorkingFrame implements Frame, AutoCloseable {
+    static {
+        // A frame's steps are too short to gain from OpenCV's threads, which would take other cameras' cores.
+        opencv_core.setNumThreads(1);
+    }
+
+    private final Mat input = new Mat();
+    private final Mat scaled = new Mat();
+    private final Mat part = new Mat();
+    private final Mat lab = new Mat();
+    private Mat working = input;
+    private byte[] bytes = new byte[0];
+    private Size source = new Size(0, 0);
+
+    /** The buffer that a decoder fills with BGR pixels before it calls {@link #scaleInput}. */
+    public Mat inputBuffer() {
+        return input;
+    }
+
+    /**
+     * Takes pixels: blue, green and red, row by row.
+     *
+     * @param workingSize from the frame's size to the one to work at
+     */
+    public void load(Size size, byte[] bgr, UnaryOperator<Size> workingSize) {
+        input.create(size.height(), size.width(), opencv_core.CV_8UC3);
+        try (BytePointer data = input.data()) {
+            data.put(bgr);
+        }
+        scaleInput(size, workingSize.apply(size));
+    }
+
+    /** Scales the input buffer to the working size. The buffer may be smaller than the source that it shows. */
+    public void scaleInput(Size sourceSize, Size size) {
+        source = sourceSize;
+        working = input.cols() == size.width() && input.rows() == size.height() ? input : resize(input, scaled, size);
+    }
+
+    /** Resizes bilinearly, which is several times faster than area averaging, unless it shrinks enough to alias. */
+    public static Mat resize(Mat from, Mat to, Size size) {
+        boolean steep = from.cols() > 2.5 * size.width() || from.rows() > 2.5 * size.height();
+        try (var target = new org.bytedeco.opencv.opencv_core.Size(size.width(), size.height())) {
+            opencv_imgproc.resize(
+                    from, to, target, 0, 0, steep ? opencv_imgproc.INTER_AREA : opencv_imgproc.INTER_LINEAR);
+        }
+        return to;
+    }
+
+    /** The upright size of the picture that came in, which is also the mask's. */
+    public Size source() {
+        return source;
+    }
+
+    @Override
+    public Size size() {
+        return new Size(working.cols(), working.rows());
+    }
+
+    /** Overwrites the start of an array with the working frame. */
+    public void copyTo(byte[] bgr) {
+        try (BytePointer data = working.data()) {
+            data.get(bgr, 0, 3 * size().area());
+        }
+    }
+
+    @Override
+    public byte[] crop(Box box, Size size, boolean mirrored) {
+        if (box.left() < 0
+                || box.top() < 0
+                || box.right() > working.cols()
+                || box.bottom() > working.rows()
+                || Math.min(box.width(), box.height()) < 1
+                || Math.min(size.width(), size.height()) < 1) {
+            throw new IllegalArgumentException("cannot crop " + box + " to " + size + " from a frame of " + size());
+        }
+        try (Rect rect = new Rect(box.left(), box.top(), box.width(), box.height());
+                Mat view = new Mat(working, rect)) {
+            resize(view, part, size);
+            if (mirrored) {
+                opencv_core.flip(part, part, 1);
+            }
+            return read(part);
+        }
+    }
+
+    /** Overwrites three planes with the frame at some size, in 8-bit Lab. */
+    public void toLab(Size size, byte[][] planes) {
+        opencv_imgproc.cvtColor(resize(working, part, size), lab, opencv_imgproc.COLOR_BGR2Lab);
+        byte[] interleaved = read(lab);
+        for (int channel = 0; channel < 3; channel++) {
+            byte[] plane = planes[channel];
+            for (int at = 0; at < plane.length; at++) {
+                plane[at] = interleaved[3 * at + channel];
+            }
+        }
+    }
+
+    private byte[] read(Mat image) {
+        int length = 3 * image.rows() * image.cols();
+        if (bytes.length < length) {
+            bytes = new byte[length];
+        }
+        try (BytePointer data = image.data()) {
+            data.get(bytes, 0, length);
+        }
+        return bytes;
+    }
+
+    @Override
+    public void close() {
+        List.of(input, scaled, part, lab).forEach(Mat::close);
+    }
+}

@@ -1,0 +1,34 @@
+package dev.saccade.engine.internal.network;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+
+/**
+ * One call of the network.
+ *
+ * @param box the cells of the grid that it covers
+ * @param input the size to which they are scaled for the network
+ * @param variance of its observation, where one at full resolution has 1
+ * @param mirrored whether the network sees the box flipped left to right
+ */
+public record Probe(Box box, Size input, float variance, boolean mirrored) {
+    /** The same probe, flipped. */
+    public Probe mirror() {
+        return new Probe(box, input, variance, !mirrored);
+    }
+
+    /** The number of input pixels. */
+    public int pixels() {
+        return input.area();
+    }
+
+    /** The number of cells covered. */
+    public int cells() {
+        return box.width() * box.height();
+    }
+
+    /** The box in pixels of the working frame, where a cell is two by two. */
+    Box region() {
+        return new Box(2 * box.left(), 2 * box.top(), 2 * box.width(), 2 * box.height());
+    }
+}

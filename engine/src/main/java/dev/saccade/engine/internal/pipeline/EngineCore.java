@@ -1,0 +1,109 @@
+package dev.saccade.engine.internal.pipeline;
+
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.cost.NetworkLatency;
+import dev.saccade.engine.internal.network.BackgroundProbes;
+import dev.saccade.engine.internal.network.InferenceThreads;
+import dev.saccade.engine.internal.network.ProbeRunner;
+import dev.saccade.engine.internal.render.ConfidenceTable;
+import dev.saccade.engine.internal.select.ActiveMapScorer;
+import dev.saccade.engine.internal.select.ProbeScorer;
+import dev.saccade.engine.model.ModelInfo;
+import dev.saccade.engine.model.Network;
+import dev.saccade.engine.model.Tuning;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+
+/**
+ * Takes pixels and gives labels, for any number of cameras and frame sizes on one thread. It holds what all frame sizes
+ * share, and hands each frame to the {@link Pipeline} for its size.
+ */
+public final class EngineCore implements AutoCloseable {
+    /** The limit on the heap that workspaces take: about eight frame sizes with the bundled model. */
+    public static final long MAX_WORKSPACE_BYTES = 96L << 20;
+
+    /** An upper bound on a workspace's arrays for each cell of the grid, which {@code MemoryTest} checks. */
+    private static final int WORKSPACE_BYTES_PER_CELL = 210;
+    /** The same for what does not grow with the grid, mostly the superpixels' graph. */
+    private static final int WORKSPACE_FIXED_BYTES = 3 << 19;
+
+    private final ModelInfo model;
+    private final Settings settings;
+    private final ProbeScorer.Factory scorers;
+    private final LongSupplier nanoClock;
+    private final ProbeRunner runner;
+    private final BackgroundProbes background;
+    private final NetworkLatency latency = new NetworkLatency();
+    private final ConfidenceTable confidence;
+    private final WorkspaceCache<WorkspaceKey, FrameSegmenter> workspaces = new WorkspaceCache<>(MAX_WORKSPACE_BYTES);
+
+    private record WorkspaceKey(Size source, boolean plainModel) {}
+
+    /** The caller keeps the network and the threads, and closes them after this. */
+    public EngineCore(
+            Network network,
+            Settings settings,
+            ProbeScorer.Factory scorers,
+            InferenceThreads threads,
+            LongSupplier nanoClock) {
+        this.settings = settings;
+        this.scorers = scorers;
+        this.nanoClock = nanoClock;
+        model = network.info();
+        runner = new ProbeRunner(network, threads, nanoClock);
+        background = new BackgroundProbes(network, threads, nanoClock);
+        confidence = new ConfidenceTable(model.calibration());
+    }
+
+    /** Saccade's own scorer, as the settings configure it. */
+    public static ProbeScorer.Factory activeMap(ModelInfo model, Settings settings) {
+        Tuning tuning = settings.tuning().orElse(model.tuning());
+        return windows ->
+                new ActiveMapScorer(windows, settings.select(), settings.values(), settings.repeats(), tuning);
+    }
+
+    /** Segments a frame. {@code output} takes the labels out of the workspace, and its time counts against the budget. */
+    public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output) {
+        Size source = job.frame.source();
+        boolean plainModel = job.policy.alwaysWholeFrame() && !settings.reuse() && !settings.polish();
+        long bytes = WORKSPACE_FIXED_BYTES
+                + source.area()
+                + (long) WORKSPACE_BYTES_PER_CELL * job.frame.size().half().area();
+        FrameSegmenter segmenter =
+                workspaces.get(new WorkspaceKey(source, plainModel), bytes, () -> create(source, plainModel));
+        try {
+            return segmenter.segment(job, output);
+        } finally {
+            // If the network failed on a first frame, the track holds nothing but memory.
+            if (job.camera.track().isPresent()
+                    && job.camera.track().get().belief().isEmpty()) {
+                job.camera.dropTrack();
+            }
+        }
+    }
+
+    private FrameSegmenter create(Size source, boolean plainModel) {
+        return plainModel
+                ? new PlainModel(
+                        model, source, runner, settings.confidence() ? Optional.of(confidence) : Optional.empty())
+                : new Pipeline(model, settings, source, scorers, runner, background, latency, confidence);
+    }
+
+    /** Runs the network at several sizes, so that the cost model knows its speed before the first frame. */
+    public void timeNetwork() {
+        NetworkTimer.time(model, runner, nanoClock, latency);
+    }
+
+    /** Frees the workspaces, and with them the costs learned for each frame size. */
+    public void clearWorkspaces() {
+        workspaces.clear();
+    }
+
+    /** Cancels the background probes, and returns once none is running. */
+    @Override
+    public void close() {
+        background.close();
+    }
+}

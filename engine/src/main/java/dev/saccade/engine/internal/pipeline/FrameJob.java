@@ -1,0 +1,41 @@
+package dev.saccade.engine.internal.pipeline;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.internal.budget.BudgetPolicy;
+import dev.saccade.engine.internal.budget.ProbePurpose;
+import dev.saccade.engine.internal.cost.FrameCosts;
+import dev.saccade.engine.internal.image.WorkingFrame;
+import dev.saccade.engine.internal.state.CameraHistory;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One frame on its way through the pipeline: its inputs, and a running account of what it has done. */
+public final class FrameJob {
+    final WorkingFrame frame;
+    final CameraHistory camera;
+    final BudgetPolicy policy;
+    final Stopwatch stopwatch;
+    final FrameCosts costs = new FrameCosts();
+
+    /** The boxes of the probes that were run to completion or submitted, in order. */
+    final List<Box> probedBoxes = new ArrayList<>();
+    /** Why the next probe would be made. */
+    ProbePurpose purpose = ProbePurpose.ROUTINE;
+    /** The input pixels of the probes that ran to completion on this thread. */
+    int spentPixels;
+    /** The input pixels of the background probe that this frame collected. */
+    int collectedPixels;
+
+    /**
+     * Prepares a frame.
+     *
+     * @param frame its pixels, already at the working size
+     * @param stopwatch started when the frame came in
+     */
+    public FrameJob(WorkingFrame frame, CameraHistory camera, BudgetPolicy policy, Stopwatch stopwatch) {
+        this.frame = frame;
+        this.camera = camera;
+        this.policy = policy;
+        this.stopwatch = stopwatch;
+    }
+}

@@ -1,0 +1,29 @@
+package dev.saccade.engine.internal.pipeline;
+
+import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.internal.image.GreyImage;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/**
+ * A frame's output, and the work that went into it.
+ *
+ * @param output what the caller made of the {@link FrameLabels}
+ * @param observed the input pixels of the probes fused, as a fraction of a whole-frame run's
+ * @param samples Perturb-and-MAP samples drawn
+ * @param polishSteps the refiner's steps
+ * @param internals reads the workspaces, so it is valid only until the next frame; empty for the plain model
+ */
+public record FrameResult<T>(
+        T output, double observed, int samples, int polishSteps, Optional<Supplier<Internals>> internals) {
+    /** The engine's working on a frame, for display. {@code dev.saccade.engine.FrameTrace} describes the parts. */
+    public record Internals(
+            List<Box> probes,
+            Optional<GreyImage> regions,
+            GreyImage confidence,
+            GreyImage age,
+            Optional<Box> question,
+            List<Hint> hints) {}
+}

@@ -1,0 +1,48 @@
+package dev.saccade.engine.internal.pipeline;
+
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.image.GreyImage;
+import dev.saccade.engine.internal.network.Probe;
+import dev.saccade.engine.internal.network.ProbeRunner;
+import dev.saccade.engine.internal.render.ConfidenceTable;
+import dev.saccade.engine.internal.render.LabelRenderer;
+import dev.saccade.engine.internal.render.ScoreGrid;
+import dev.saccade.engine.internal.select.WindowSearch;
+import dev.saccade.engine.model.ModelInfo;
+import dev.saccade.engine.model.Scores;
+import dev.saccade.engine.probe.Stage;
+import java.util.Optional;
+import java.util.function.Function;
+
+/**
+ * The network on the whole frame and nothing else: its upsampled argmax, with no belief. It is what {@code full} means
+ * when reuse and polish are off. A workspace for one frame size and one thread.
+ */
+final class PlainModel implements FrameSegmenter {
+    private final Probe wholeFrame;
+    private final ProbeRunner runner;
+    private final LabelRenderer renderer;
+    private final Optional<ConfidenceTable> confidence;
+
+    /** With a confidence table, each frame comes with its confidence. */
+    PlainModel(ModelInfo model, Size source, ProbeRunner runner, Optional<ConfidenceTable> confidence) {
+        this.runner = runner;
+        this.confidence = confidence;
+        WindowSearch windows = new WindowSearch(model, model.workingSize(source));
+        wholeFrame = windows.whole(windows.maxPixels());
+        renderer = new LabelRenderer(windows.grid(), source);
+    }
+
+    @Override
+    public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output) {
+        job.stopwatch.lap(Stage.DECODE);
+        Scores scores = runner.run(job.frame, wholeFrame);
+        job.stopwatch.lap(Stage.MODEL);
+        T result = output.apply(new FrameLabels(
+                renderer.draw(ScoreGrid.of(scores)),
+                confidence.map(table ->
+                        new GreyImage(wholeFrame.box().size(), table.of(runner.observe(scores, wholeFrame))))));
+        job.stopwatch.lap(Stage.ENCODE);
+        return new FrameResult<>(result, 1, 0, 0, Optional.empty());
+    }
+}

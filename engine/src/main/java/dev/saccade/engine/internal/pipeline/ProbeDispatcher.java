@@ -1,0 +1,97 @@
+package dev.saccade.engine.internal.pipeline;
+
+import dev.saccade.engine.internal.belief.AccumulatedFlow;
+import dev.saccade.engine.internal.belief.LateObservation;
+import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.budget.Decision;
+import dev.saccade.engine.internal.budget.ProbePurpose;
+import dev.saccade.engine.internal.cost.CostModel;
+import dev.saccade.engine.internal.network.BackgroundProbes;
+import dev.saccade.engine.internal.network.PendingInference;
+import dev.saccade.engine.internal.network.Probe;
+import dev.saccade.engine.internal.network.ProbeRunner;
+import dev.saccade.engine.internal.state.Track;
+import dev.saccade.engine.model.Scores;
+import dev.saccade.engine.probe.Stage;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+
+/**
+ * Carries out a policy's decisions: runs a probe, submits one, or collects one from the background. It records each in
+ * the frame's and the camera's accounts, and tells the cost model how long the network took. For one frame size.
+ */
+final class ProbeDispatcher {
+    private final ProbeRunner runner;
+    private final BackgroundProbes background;
+    private final CostModel costModel;
+    /** Reused so that a submitted probe allocates none. Cameras hold one only while they have a probe pending. */
+    private final Deque<AccumulatedFlow> spareFlows = new ArrayDeque<>();
+
+    ProbeDispatcher(ProbeRunner runner, BackgroundProbes background, CostModel costModel) {
+        this.runner = runner;
+        this.background = background;
+        this.costModel = costModel;
+    }
+
+    /** Runs a probe on this thread; empty if it was aborted. The next call overwrites the observation. */
+    Optional<Observation> run(FrameJob job, Track track, Probe probe, Decision.RunNow decision) {
+        double abortAtMs =
+                decision.fusedByMs() - probe.cells() * costModel.estimate().fuseMsPerCell();
+        Optional<Scores> scores = runner.runWithin(job.frame, probe, abortAtMs - job.stopwatch.elapsedMs());
+        double networkMs = job.stopwatch.lap(Stage.MODEL);
+        job.purpose = ProbePurpose.ADDITIONAL;
+        track.probes().setCreditPixels(track.probes().creditPixels() - probe.pixels());
+        if (scores.isEmpty()) {
+            costModel.network().recordAborted(probe.pixels(), networkMs);
+            return Optional.empty();
+        }
+        costModel.network().record(probe.pixels(), networkMs);
+        track.probes().recordObservation();
+        job.spentPixels += probe.pixels();
+        job.probedBoxes.add(probe.box());
+        return Optional.of(runner.observe(scores.get(), probe));
+    }
+
+    /** Starts a probe in the background. {@code lab} is the current frame on the grid. */
+    void submit(FrameJob job, Track track, Probe probe, byte[][] lab) {
+        AccumulatedFlow flow =
+                spareFlows.isEmpty() ? new AccumulatedFlow(track.belief().size()) : spareFlows.pop();
+        flow.restart(lab);
+        double expectedMs = costModel.network().estimate().bestMs(probe.pixels());
+        track.probes().setPending(background.submit(job.frame, probe, expectedMs, flow));
+        job.purpose = ProbePurpose.ADDITIONAL;
+        job.probedBoxes.add(probe.box());
+        job.stopwatch.lap(Stage.MODEL);
+    }
+
+    /** Takes the observation of the camera's background probe if it is ready, after waiting if the decision is to wait. */
+    Optional<LateObservation> collect(FrameJob job, Track track, Decision decision) {
+        if (track.probes().pending().isEmpty()) {
+            return Optional.empty();
+        }
+        PendingInference pending = track.probes().pending().get();
+        boolean ended = pending.awaitEnd(
+                decision instanceof Decision.Wait wait ? wait.untilMs() - job.stopwatch.elapsedMs() : 0);
+        job.stopwatch.lap(Stage.MODEL);
+        if (!ended) {
+            return Optional.empty();
+        }
+        track.probes().cancelPending();
+        Optional<PendingInference.Result> result = pending.result();
+        if (result.isEmpty()) {
+            return Optional.empty();
+        }
+        costModel.network().record(pending.probe().pixels(), result.get().networkMs());
+        track.probes().recordObservation();
+        job.collectedPixels = pending.probe().pixels();
+        return Optional.of(new LateObservation(result.get().observation(), pending.flow()));
+    }
+
+    /** Takes back the flow of an observation that has been fused. */
+    void recycle(LateObservation fused) {
+        if (spareFlows.isEmpty()) {
+            spareFlows.push(fused.flow());
+        }
+    }
+}

@@ -1,0 +1,226 @@
+package dev.saccade.engine.internal.select;
+
+import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.belief.Cells;
+import dev.saccade.engine.internal.belief.Posterior;
+import dev.saccade.engine.internal.belief.RegionLabels;
+import dev.saccade.engine.internal.image.GreyImage;
+import dev.saccade.inference.active.RegionGraph;
+import dev.saccade.inference.active.Slic;
+import dev.saccade.inference.active.Unaries;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * The CRF that Active MAP works on. Its nodes are SLIC superpixels, called regions, and its unaries are Gaussians whose
+ * means and deviations come from the posterior. A workspace for one grid and one thread.
+ */
+final class RegionCrf {
+    /** The number of superpixels that the paper uses for a photograph. */
+    private static final int REGIONS = 800;
+    /**
+     * The CRF's labels are the classes that cover most of the frame, so its cost does not grow with the model's
+     * classes.
+     */
+    static final int MAX_LABELS = 12;
+    /**
+     * A unary's mean, by a region's mean probability: minus its logarithm, with a floor of 1% because networks are
+     * overconfident.
+     */
+    private static final float[] COST = new float[Cells.CERTAIN + 1];
+
+    static {
+        for (int probability = 0; probability < COST.length; probability++) {
+            COST[probability] = (float) -StrictMath.log(0.01 + (double) probability / Cells.CERTAIN);
+        }
+    }
+
+    private final Size grid;
+    private final Size coarse;
+    private final Slic slic;
+    private final byte[][] colours;
+    private final Unaries unaries;
+    private final int[] labels;
+    private final int[] sizes;
+    private final int[] classOf = new int[MAX_LABELS];
+    private final int[] labelOf = new int[256];
+    private final int[] cellCounts = new int[256];
+
+    private final float sigma;
+    private List<Hint> hints = List.of();
+
+    /**
+     * Superpixels are computed on every second cell of the grid. {@code sigma} is a unary's deviation at unit variance.
+     */
+    RegionCrf(Size grid, float sigma) {
+        this.grid = grid;
+        this.sigma = sigma;
+        coarse = grid.half();
+        slic = new Slic(coarse.width(), coarse.height(), Math.min(REGIONS, coarse.area() / 12));
+        colours = new byte[3][coarse.area()];
+        unaries = new Unaries(slic.graph().size(), MAX_LABELS);
+        labels = new int[slic.graph().size()];
+        sizes = new int[labels.length];
+    }
+
+    /**
+     * Divides a frame into superpixels, starting from the last frame's centres if there are any, and returns the new
+     * centres.
+     */
+    short[] segment(byte[][] lab, short[] lastCentres) {
+        for (int channel = 0; channel < 3; channel++) {
+            for (int y = 0, at = 0; y < coarse.height(); y++) {
+                for (int x = 0; x < coarse.width(); x++) {
+                    colours[channel][at++] = lab[channel][2 * (y * grid.width() + x)];
+                }
+            }
+        }
+        boolean fresh = lastCentres.length != labels.length * Slic.CENTRE_SIZE;
+        short[] centres = fresh ? slic.seed(colours) : lastCentres;
+        slic.segment(colours, centres, fresh ? 3 : 1);
+        return centres;
+    }
+
+    /** Chooses the labels, sets the unaries, and starts each region at its cheapest label. */
+    void initialise(Posterior posterior, List<Hint> inForce) {
+        hints = inForce;
+        chooseClasses(posterior.cells());
+        updateUnaries(posterior);
+        float[][] means = unaries.means();
+        for (int region = 0; region < labels.length; region++) {
+            int best = 0;
+            for (int label = 1; label < unaries.labelCount(); label++) {
+                best = means[label][region] < means[best][region] ? label : best;
+            }
+            labels[region] = best;
+        }
+    }
+
+    private void chooseClasses(long[] cells) {
+        Arrays.fill(cellCounts, 0);
+        // Every seventh cell is enough to rank the classes, and 7 divides no usual width.
+        for (int at = 0; at < cells.length; at += 7) {
+            cellCounts[Cells.label(cells[at], 0)]++;
+        }
+
+        hints.forEach(hint -> cellCounts[hint.label()] += cells.length);
+        Arrays.fill(labelOf, -1);
+        int count = 0;
+        for (; count < MAX_LABELS; count++) {
+            int largest = 0;
+            for (int id = 1; id < cellCounts.length; id++) {
+                largest = cellCounts[id] > cellCounts[largest] ? id : largest;
+            }
+            // One spare label stands for any class not yet seen. Without it, a frame of one class could never be
+            // uncertain.
+            if (cellCounts[largest] == 0) {
+                classOf[count++] = RegionLabels.UNLABELLED;
+                break;
+            }
+            classOf[count] = largest;
+            labelOf[largest] = count;
+            cellCounts[largest] = 0;
+        }
+        unaries.setLabelCount(count);
+    }
+
+    /** Sets the unaries from a posterior, keeping the labels. */
+    void updateUnaries(Posterior posterior) {
+        float[][] means = unaries.means();
+        float[] deviations = unaries.deviations();
+        for (float[] plane : means) {
+            Arrays.fill(plane, 0);
+        }
+        Arrays.fill(deviations, 0);
+        Arrays.fill(sizes, 0);
+        int[] regionOf = slic.regionOf();
+        long[] cells = posterior.cells();
+        byte[] variance = posterior.variance();
+        for (int y = 0, at = 0; y < coarse.height(); y++) {
+            for (int x = 0; x < coarse.width(); x++, at++) {
+                int region = regionOf[at];
+                int cell = 2 * (y * grid.width() + x);
+                sizes[region]++;
+                deviations[region] += variance[cell] & 255;
+                for (long rest = cells[cell]; rest != 0; rest >>>= 16) {
+                    int label = labelOf[Cells.label(rest, 0)];
+                    if (label >= 0) {
+                        means[label][region] += Cells.probability(rest, 0);
+                    }
+                }
+            }
+        }
+        for (int region = 0; region < sizes.length; region++) {
+            float perCell = 1f / Math.max(1, sizes[region]);
+            deviations[region] = sigma * (float) Math.sqrt((deviations[region] + 1) * perCell / Belief.VARIANCE_UNIT);
+            for (int label = 0; label < unaries.labelCount(); label++) {
+                means[label][region] = COST[(int) (means[label][region] * perCell)];
+            }
+        }
+        hints.forEach(this::applyHint);
+    }
+
+    /** A hint makes its region's unary known, with costs that no pairwise terms can outweigh. */
+    private void applyHint(Hint hint) {
+        int cell = hint.cell(grid);
+        int region = regionAt(cell % grid.width(), cell / grid.width());
+        unaries.deviations()[region] = 0;
+        for (int label = 0; label < unaries.labelCount(); label++) {
+            unaries.means()[label][region] = classOf[label] == hint.label() ? 0 : 10 * COST[0];
+        }
+    }
+
+    /** A picture in which neighbouring regions have different values. */
+    GreyImage picture() {
+        byte[] ids = new byte[coarse.area()];
+        for (int at = 0; at < ids.length; at++) {
+            ids[at] = (byte) slic.regionOf()[at];
+        }
+        return new GreyImage(coarse, ids);
+    }
+
+    /** A cell near the middle of a region; empty if the region has no cells. */
+    Optional<Box> cellIn(int region) {
+        int[] cells = IntStream.range(0, coarse.area())
+                .filter(at -> slic.regionOf()[at] == region)
+                .toArray();
+        return cells.length == 0
+                ? Optional.empty()
+                : Optional.of(new Box(
+                        2 * (cells[cells.length / 2] % coarse.width()),
+                        2 * (cells[cells.length / 2] / coarse.width()),
+                        1,
+                        1));
+    }
+
+    /** The region that a cell lies in. */
+    int regionAt(int x, int y) {
+        return slic.regionOf()[
+                Math.min(y >> 1, coarse.height() - 1) * coarse.width() + Math.min(x >> 1, coarse.width() - 1)];
+    }
+
+    /** The class that the current labelling gives a cell, or {@link RegionLabels#UNLABELLED} for the spare label. */
+    int classAt(int x, int y) {
+        return classOf[labels[regionAt(x, y)]];
+    }
+
+    /** The graph. */
+    RegionGraph graph() {
+        return slic.graph();
+    }
+
+    /** The unaries. */
+    Unaries unaries() {
+        return unaries;
+    }
+
+    /** Each region's label, for the solver to overwrite. */
+    int[] labels() {
+        return labels;
+    }
+}

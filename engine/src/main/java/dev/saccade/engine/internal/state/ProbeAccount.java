@@ -1,0 +1,52 @@
+package dev.saccade.engine.internal.state;
+
+import dev.saccade.engine.internal.network.PendingInference;
+import java.util.Optional;
+
+/** One camera's use of the network across frames: its pixel credit, its missed frames and its background probe. */
+public final class ProbeAccount {
+    private int creditPixels;
+    private int framesSinceObservation;
+    private Optional<PendingInference> pending = Optional.empty();
+
+    /** The input pixels that a percentage budget has saved towards a probe. Nothing else here is stored. */
+    public int creditPixels() {
+        return creditPixels;
+    }
+
+    /** Replaces the credit. It is never negative: a mandatory probe that costs more leaves no debt. */
+    public void setCreditPixels(int pixels) {
+        creditPixels = Math.max(0, pixels);
+    }
+
+    /** Counts a new frame. */
+    public void startFrame() {
+        framesSinceObservation = Math.min(framesSinceObservation + 1, Short.MAX_VALUE);
+    }
+
+    /** Notes that this frame has an observation to fuse. */
+    public void recordObservation() {
+        framesSinceObservation = 0;
+    }
+
+    /** The number of frames in a row, before this one, that had no observation; 0 once this one has. */
+    public int missedFrames() {
+        return Math.max(0, framesSinceObservation - 1);
+    }
+
+    /** The background probe that has not been collected, if there is one. */
+    public Optional<PendingInference> pending() {
+        return pending;
+    }
+
+    /** Notes a background probe. No other may be pending. */
+    public void setPending(PendingInference inference) {
+        pending = Optional.of(inference);
+    }
+
+    /** Forgets the background probe, and cancels it if it has not ended. */
+    public void cancelPending() {
+        pending.ifPresent(PendingInference::cancel);
+        pending = Optional.empty();
+    }
+}

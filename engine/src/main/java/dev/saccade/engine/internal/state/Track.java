@@ -1,0 +1,71 @@
+package dev.saccade.engine.internal.state;
+
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.motion.PreviousFrame;
+
+/** The part of a camera's history that is valid for only one model and one frame size. */
+public final class Track {
+    private final String modelId;
+    private final Size source;
+    private final Belief belief;
+    private final PreviousFrame previousFrame;
+    private final HintTracker hints;
+    private final ProbeAccount probes = new ProbeAccount();
+    private short[] superpixelCentres = new short[0];
+
+    /** Starts with an empty belief. */
+    public Track(String modelId, Size source, Size grid) {
+        this.modelId = modelId;
+        this.source = source;
+        belief = Belief.empty(grid);
+        previousFrame = PreviousFrame.black(grid);
+        hints = new HintTracker(grid);
+    }
+
+    boolean isFor(String otherModelId, Size otherSource, Size grid) {
+        return modelId.equals(otherModelId)
+                && source.equals(otherSource)
+                && belief.size().equals(grid);
+    }
+
+    /** The model whose observations the belief holds. */
+    public String modelId() {
+        return modelId;
+    }
+
+    /** The size of the camera's frames. */
+    public Size source() {
+        return source;
+    }
+
+    /** The class probabilities as of the last frame. */
+    public Belief belief() {
+        return belief;
+    }
+
+    /** The last frame, for the optical flow. */
+    public PreviousFrame previousFrame() {
+        return previousFrame;
+    }
+
+    /** A person's corrections. */
+    public HintTracker hints() {
+        return hints;
+    }
+
+    /** The camera's use of the network. */
+    public ProbeAccount probes() {
+        return probes;
+    }
+
+    /** Where the last frame's superpixels were, for the next to start from; empty at first. */
+    public short[] superpixelCentres() {
+        return superpixelCentres;
+    }
+
+    /** Replaces the superpixels' centres. */
+    public void setSuperpixelCentres(short[] centres) {
+        superpixelCentres = centres;
+    }
+}

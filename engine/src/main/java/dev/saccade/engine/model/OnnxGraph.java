@@ -1,0 +1,120 @@
+package dev.saccade.engine.model;
+
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtLoggingLevel;
+import ai.onnxruntime.OrtProvider;
+import ai.onnxruntime.OrtSession;
+import dev.saccade.engine.image.Size;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** An ONNX Runtime session, and the input format and sizes that it takes. */
+final class OnnxGraph implements AutoCloseable {
+    private static final int MAX_MULTIPLE = 128;
+
+    private final OrtSession session;
+    private final InputFormat input;
+
+    /** Opens a session from a file or from bytes, with the options given. */
+    @FunctionalInterface
+    interface Source {
+        OrtSession open(OrtEnvironment environment, OrtSession.SessionOptions options) throws OrtException;
+    }
+
+    OnnxGraph(Source source, Compute compute) throws OrtException {
+        OrtEnvironment environment = OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
+        try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
+            options.setIntraOpNumThreads(compute.threads());
+            // The runtime keeps a memory pattern for every input size, so memory would grow with each new window size.
+            options.setMemoryPatternOptimization(false);
+            // Workers that spin after a call would take the core that the broker and the sink need.
+            options.addConfigEntry("session.force_spinning_stop", "1");
+
+            if (compute.cuda()) {
+                if (!OrtEnvironment.getAvailableProviders().contains(OrtProvider.CUDA)) {
+                    throw new ModelException(
+                            "this build has no CUDA provider; build it with Maven's -Pgpu profile (see docs/models.md)");
+                }
+                try {
+                    options.addCUDA();
+                } catch (OrtException e) {
+                    throw new ModelException(
+                            "CUDA did not start; it needs an NVIDIA driver, CUDA and cuDNN: " + e.getMessage(), e);
+                }
+            }
+            session = source.open(environment, options);
+        }
+        try {
+            input = InputFormat.of(session);
+        } catch (OrtException | ModelException e) {
+            session.close();
+            throw e;
+        }
+    }
+
+    InputFormat input() {
+        return input;
+    }
+
+    List<String> outputs() {
+        return List.copyOf(session.getOutputNames());
+    }
+
+    OutputTensor run(
+            InputWriter writer, byte[] bgr, Size size, OutputReader reader, OrtSession.@Nullable RunOptions options)
+            throws OrtException {
+        try (OnnxTensor tensor = writer.write(bgr, size)) {
+            return reader.run(session, Map.of(input.name(), tensor), size, options);
+        }
+    }
+
+    /** A reader of one output. {@code classes} is 0 if their number is not known. */
+    OutputReader reader(String output, int classes) {
+        return new OutputReader(output, classes, input.planar());
+    }
+
+    /**
+     * The least power of two, from 4, that the input's sides must be multiples of. A graph does not say, so odd
+     * multiples are tried until one runs and its output spans the input exactly.
+     */
+    int findMultiple(InputWriter writer, String output, int classes) throws OrtException {
+        for (int multiple = 4; input.fixed() == null; multiple *= 2) {
+            // Some graphs fail only when the odd multiple is 1 modulo 4, and others only when it is 3, so one side has
+            // each.
+            Size size = new Size(MAX_MULTIPLE + multiple, 2 * MAX_MULTIPLE - multiple);
+            try {
+                Size answer = run(writer, new byte[3 * size.area()], size, reader(output, classes), null)
+                        .size();
+                if (answer.width() * size.height() == answer.height() * size.width()) {
+                    return multiple;
+                }
+            } catch (OrtException e) {
+                if (multiple == MAX_MULTIPLE) {
+                    throw e;
+                }
+            }
+            if (multiple == MAX_MULTIPLE) {
+                // It runs, but its output's size does not follow the input's.
+                return 32;
+            }
+        }
+        return 1;
+    }
+
+    /** The input size at which the graph is first tried: its own, or 256 by 256. */
+    Size trialSize() {
+        return input.fixed() == null ? new Size(256, 256) : input.fixed();
+    }
+
+    @Override
+    public void close() {
+        try {
+            session.close();
+        } catch (OrtException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package dev.saccade.hub;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.saccade.engine.model.ModelCard;
+import dev.saccade.engine.model.ModelException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Fetches a model from the Hugging Face hub once, into a cache, and writes its card from the repository's settings. */
+public final class Hub {
+    private static final JsonMapper JSON = new JsonMapper();
+    /** Where Optimum and Transformers.js put an export. */
+    private static final List<String> PLACES = List.of("onnx/model.onnx", "model.onnx");
+
+    private final String endpoint;
+    private final Path cache;
+    private final Downloader downloader;
+
+    /** A hub at an address. {@code token} is for private repositories. */
+    public Hub(String endpoint, @Nullable String token, Path cache, Consumer<String> progress) {
+        this.endpoint = endpoint.replaceFirst("/+$", "");
+        this.cache = cache;
+        downloader = new Downloader(token, progress);
+    }
+
+    /** The hub of {@code HF_ENDPOINT} and {@code HF_TOKEN}, cached under {@code SACCADE_CACHE} or the home folder. */
+    public static Hub fromEnvironment(Map<String, String> environment, Consumer<String> progress) {
+        String cache = environment.getOrDefault(
+                "SACCADE_CACHE",
+                Path.of(System.getProperty("user.home"), ".cache", "saccade").toString());
+        return new Hub(
+                environment.getOrDefault("HF_ENDPOINT", "https://huggingface.co"),
+                environment.get("HF_TOKEN"),
+                Path.of(cache, "models"),
+                progress);
+    }
+
+    /** Returns the card of {@code OWNER/REPO}. Once it is in the cache, nothing is asked of the hub. */
+    public Path fetch(String repository) {
+        if (!repository.matches("\\w[\\w.-]*/\\w[\\w.-]*")) {
+            throw new ModelException("hf:" + repository + " is not of the form hf:OWNER/REPO");
+        }
+        Path folder = cache.resolve(repository);
+        Path card = folder.resolve(folder.getFileName() + ".json");
+        if (Files.exists(card)) {
+            return card;
+        }
+        try (FileChannel lock = FileChannel.open(
+                Files.createDirectories(folder).resolve(".lock"),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE)) {
+            // Processors that start together download once.
+            lock.lock();
+            if (!Files.exists(card)) {
+                String base = endpoint + "/" + repository + "/resolve/main/";
+                ModelCard derived = card(settings(base, "config.json"), settings(base, "preprocessor_config.json"));
+                download(base, folder.resolve(derived.onnx()));
+                Files.move(
+                        Files.writeString(folder.resolve(".card"), derived.toJson()),
+                        card,
+                        StandardCopyOption.ATOMIC_MOVE);
+            }
+            return card;
+        } catch (IOException e) {
+            throw new ModelException(
+                    "cannot fetch hf:" + repository + ": "
+                            + Objects.requireNonNullElse(e.getMessage(), "no connection to " + endpoint),
+                    e);
+        }
+    }
+
+    private JsonNode settings(String base, String name) throws IOException {
+        return JSON.readTree(downloader.small(URI.create(base + name)));
+    }
+
+    private void download(String base, Path file) throws IOException {
+        IOException none =
+                new IOException("it has no " + String.join(" or ", PLACES) + "; export it to ONNX and write a card");
+        for (String place : PLACES) {
+            try {
+                downloader.large(URI.create(base + place), file);
+                return;
+            } catch (FileNotFoundException e) {
+                none.addSuppressed(e);
+            }
+        }
+        throw none;
+    }
+
+    /** Transformers rescales by 1/255 and then normalises, unless told not to; a card does both in one step. */
+    static ModelCard card(JsonNode config, JsonNode preprocessor) {
+        JsonNode labels = config.path("id2label");
+        List<String> classes = IntStream.range(0, labels.size())
+                .mapToObj(id -> labels.path(String.valueOf(id)).asText("").strip())
+                .toList();
+        if (classes.isEmpty() || classes.contains("")) {
+            throw new ModelException(
+                    "the repository's config.json does not name its classes from 0 in \"id2label\"; write a card by hand");
+        }
+        double rescale = preprocessor.path("do_rescale").asBoolean(true)
+                ? preprocessor.path("rescale_factor").asDouble(1.0 / 255)
+                : 1;
+        boolean flips = preprocessor
+                .path("do_flip_channel_order")
+                .asBoolean(preprocessor.path("do_flip_channels").asBoolean(false));
+        // MobileViT, which flips, is the one family whose processor does not normalise unless told not to.
+        boolean normalises = preprocessor.path("do_normalize").asBoolean(!flips);
+        List<Float> mean = normalises ? triple(preprocessor, "image_mean", rescale, flips) : List.of(0f, 0f, 0f);
+        List<Float> std = normalises
+                ? triple(preprocessor, "image_std", rescale, flips)
+                : Collections.nCopies(3, (float) (1 / rescale));
+        JsonNode size = preprocessor.path("size");
+        int side = size.path("shortest_edge").asInt(size.asInt(0));
+        List<Integer> sides =
+                List.of(size.path("width").asInt(side), size.path("height").asInt(side));
+        return new ModelCard(
+                "model.onnx",
+                flips ? "bgr" : "rgb",
+                mean,
+                std,
+                classes.size() == 1 ? List.of("background", classes.get(0)) : classes,
+                null,
+                null,
+                sides.contains(0) ? null : sides,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null);
+    }
+
+    private static List<Float> triple(JsonNode preprocessor, String name, double rescale, boolean reversed) {
+        JsonNode values = preprocessor.path(name);
+        if (!values.isNumber() && values.size() != 3) {
+            throw new ModelException("the repository's preprocessor_config.json has no \"" + name
+                    + "\"; write a card by hand with \"mean\" and \"std\"");
+        }
+        return IntStream.range(0, 3)
+                .mapToObj(i ->
+                        (float) ((values.isNumber() ? values : values.get(reversed ? 2 - i : i)).asDouble() / rescale))
+                .toList();
+    }
+}
