@@ -193,4 +193,16 @@ class BudgetTest {
                     .hasMessageContaining("budget");
         }
     }
+
+    @Test
+    void withPolishOffItsTimeGoesToTheNetwork() {
+        start(null);
+        double withPolishMs = run(8, "60ms").get(7).totalMs();
+        start(Settings.DEFAULT.withPolish(false), network.clock::get);
+        // Only the network moves this clock. The safety margin is 3%, and polish would have been planned 4%.
+        assertThat(run(8, "60ms").subList(2, 8))
+                .allMatch(result -> result.totalMs() <= 0.97 * 60)
+                .anyMatch(result -> result.totalMs() > 0.935 * 60);
+        assertThat(withPolishMs).isLessThanOrEqualTo(0.93 * 60);
+    }
 }

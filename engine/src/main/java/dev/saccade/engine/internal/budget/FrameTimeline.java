@@ -11,7 +11,7 @@ import dev.saccade.engine.internal.cost.CostEstimate;
  *                    waitEnd           networkEnd                   polishEnd                 deadline
  * </pre>
  */
-record FrameTimeline(double deadlineMs, CostEstimate costs) {
+record FrameTimeline(double deadlineMs, CostEstimate costs, boolean polishes) {
     /** The fraction of the budget that is reserved for polish. More gained less than it would in the network. */
     private static final double POLISH_FRACTION = 0.04;
     /** A probe is aborted only once it has also used this fraction of the safety margin. */
@@ -23,12 +23,14 @@ record FrameTimeline(double deadlineMs, CostEstimate costs) {
 
     /** The time that polish is planned to get. */
     double plannedPolishMs() {
-        return POLISH_FRACTION * deadlineMs;
+        return polishes ? POLISH_FRACTION * deadlineMs : 0;
     }
 
     /** The time of the smallest polish worth running: its fixed cost, and as much again. */
     double minPolishMs() {
-        return 2 * CostEstimate.POLISH_FIXED_FRACTION * costs.polish().typicalMs();
+        return polishes
+                ? 2 * CostEstimate.POLISH_FIXED_FRACTION * costs.polish().typicalMs()
+                : 0;
     }
 
     /** For a probe that leaves this many cells to fuse. */

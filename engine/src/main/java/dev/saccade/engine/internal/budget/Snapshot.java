@@ -12,6 +12,7 @@ import java.util.Optional;
  * @param missedFrames the number of frames in a row, before this one, that fused no observation
  * @param pending the camera's background probe, if one has not been collected
  * @param probeCells the number of cells that the next probe covers; 0 while it has not been chosen
+ * @param polishes whether polish is switched on
  */
 public record Snapshot(
         ProbePurpose purpose,
@@ -21,6 +22,7 @@ public record Snapshot(
         int missedFrames,
         Optional<Pending> pending,
         int probeCells,
+        boolean polishes,
         ProbeLimits limits,
         CostEstimate costs) {
     /**

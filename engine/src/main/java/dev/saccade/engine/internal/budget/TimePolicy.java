@@ -134,6 +134,6 @@ record TimePolicy(double deadlineMs) implements BudgetPolicy {
     }
 
     private FrameTimeline timeline(Snapshot now) {
-        return new FrameTimeline(deadlineMs, now.costs());
+        return new FrameTimeline(deadlineMs, now.costs(), now.polishes());
     }
 }

@@ -85,7 +85,7 @@ final class Pipeline implements FrameSegmenter {
         windowScorer = scorers.create(windows);
         wholeFrameScorer = ProbeScorer.wholeFrame(windows);
         costModel = new CostModel(latency, source);
-        scheduler = new ProbeScheduler(windows, costModel, model.mirror());
+        scheduler = new ProbeScheduler(windows, costModel, model.mirror(), settings.polish());
         dispatcher = new ProbeDispatcher(runner, background, costModel);
         hintPainter = new HintPainter(grid);
         refiner =

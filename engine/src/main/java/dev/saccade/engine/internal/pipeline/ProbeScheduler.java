@@ -22,8 +22,10 @@ final class ProbeScheduler {
     private final CostModel costModel;
     private final ProbeLimits limits;
     private final boolean mayMirror;
+    private final boolean polishes;
 
-    ProbeScheduler(WindowSearch windows, CostModel costModel, boolean mayMirror) {
+    ProbeScheduler(WindowSearch windows, CostModel costModel, boolean mayMirror, boolean polishes) {
+        this.polishes = polishes;
         this.windows = windows;
         this.costModel = costModel;
         this.mayMirror = mayMirror;
@@ -66,6 +68,7 @@ final class ProbeScheduler {
                         .map(pending -> new Snapshot.Pending(
                                 pending.flow().frames(), job.stopwatch.toElapsedMs(pending.dueNanos()))),
                 probeCells,
+                polishes,
                 limits,
                 costModel.estimate());
     }

@@ -35,7 +35,7 @@ class BudgetPolicyTest {
 
     private static Snapshot at(double elapsedMs, int spentPixels) {
         return new Snapshot(
-                ProbePurpose.ADDITIONAL, elapsedMs, 0, spentPixels, 0, Optional.empty(), 0, LIMITS, costs(1, 10));
+                ProbePurpose.ADDITIONAL, elapsedMs, 0, spentPixels, 0, Optional.empty(), 0, true, LIMITS, costs(1, 10));
     }
 
     private static String describe(Decision decision) {
@@ -79,7 +79,7 @@ class BudgetPolicyTest {
             int cells,
             String expected) {
         Snapshot now = new Snapshot(
-                purpose, elapsedMs, 0, spent, missed, Optional.empty(), cells, LIMITS, costs(load, overheadMs));
+                purpose, elapsedMs, 0, spent, missed, Optional.empty(), cells, true, LIMITS, costs(load, overheadMs));
         assertThat(describe(TIME.decide(now))).isEqualTo(expected);
     }
 
@@ -97,7 +97,7 @@ class BudgetPolicyTest {
         full     | ADDITIONAL | 0      | 100000 | stop
         """)
     void shareAndFullIgnoreTheClock(String budget, ProbePurpose purpose, int credit, int spent, String expected) {
-        Snapshot now = new Snapshot(purpose, 1e6, credit, spent, 0, Optional.empty(), 0, LIMITS, costs(100, 1e6));
+        Snapshot now = new Snapshot(purpose, 1e6, credit, spent, 0, Optional.empty(), 0, true, LIMITS, costs(100, 1e6));
         assertThat(describe(BudgetPolicy.of(Budget.parse(budget)).decide(now))).isEqualTo(expected);
     }
 
@@ -121,6 +121,7 @@ class BudgetPolicyTest {
                 0,
                 Optional.of(new Snapshot.Pending(ageFrames, dueMs)),
                 0,
+                true,
                 LIMITS,
                 costs(1, 10));
         assertThat(describe(BudgetPolicy.of(Budget.parse(budget)).decide(now))).isEqualTo(expected);
@@ -148,5 +149,12 @@ class BudgetPolicyTest {
     @Test
     void aProbeIsAbortedBetweenItsPlannedEndAndTheDeadline() {
         assertThat(((Decision.RunNow) TIME.decide(at(20, 9000))).fusedByMs()).isBetween(41.0, 50.0 - 3);
+    }
+
+    @Test
+    void withPolishOffTheNetworkGetsItsTwoMilliseconds() {
+        Snapshot now =
+                new Snapshot(ProbePurpose.ROUTINE, 10, 0, 0, 0, Optional.empty(), 0, false, LIMITS, costs(1, 10));
+        assertThat(describe(TIME.decide(now))).isEqualTo("try 31k");
     }
 }
