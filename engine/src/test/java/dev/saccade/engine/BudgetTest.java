@@ -7,6 +7,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ManualExecutor;
+import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import java.util.ArrayList;
 import java.util.List;
@@ -172,14 +173,50 @@ class BudgetTest {
         assertThat(network.calls).hasSize(4).containsOnly(Panorama.SIZE);
     }
 
+    /** The view never changes, so nothing but age can draw the network back to it. */
     @ParameterizedTest
-    @ValueSource(strings = {"0.01%", "6%"})
-    void everyCellIsSeenAgainWithinTheStatedAge(String budget) {
+    @ValueSource(strings = {"0.01%", "1%", "6%"})
+    void aCertainButWrongLabelIsOverturnedWithinTheStatedAge(String budget) {
         start(null);
-        for (int i = 0; i < 2 * Belief.MAX_AGE + 5; i++) {
-            run(1, budget);
-            assertThat(camera.history().track().orElseThrow().belief().maxAge()).isLessThanOrEqualTo(Belief.MAX_AGE);
+        byte[] still = Panorama.at(0);
+        network.wrong = true;
+        assertThat(Panorama.overlap(segmenter.segment(camera, Panorama.SIZE, still, new Budget.Full()), 0))
+                .isLessThan(0.01);
+
+        network.wrong = false;
+        for (int i = 1; i <= 2 * Belief.MAX_AGE + 5; i++) {
+            Segmentation result = segmenter.segment(camera, Panorama.SIZE, still, Budget.parse(budget));
+            assertThat(camera.history().track().orElseThrow().belief().maxAge()).isLessThan(Belief.MAX_AGE);
+            if (i >= Belief.MAX_AGE) {
+                assertThat(Panorama.overlap(result, 0)).isGreaterThan(0.8);
+            }
         }
+    }
+
+    @Test
+    void aBackgroundRefreshOverturnsACertainButWrongLabelToo() {
+        // Its observations are so coarse that their Kalman gain alone would be about a tenth.
+        start(new Size(96, 72));
+        network.wholeFrameMs = 1e4;
+        start(Settings.DEFAULT, network.clock::get);
+        byte[] still = Panorama.at(0);
+        try (Segmenter sharp = new Segmenter(wrongAtFullResolution(), Settings.DEFAULT)) {
+            sharp.segment(camera, Panorama.SIZE, still, new Budget.Full());
+        }
+        Segmentation result = null;
+        for (int i = 1; i <= Belief.MAX_AGE + 10; i++) {
+            result = segmenter.segment(camera, Panorama.SIZE, still, Budget.parse("5ms"));
+            if (i % 5 == 0) {
+                finishBackgroundProbes();
+            }
+        }
+        assertThat(Panorama.overlap(result, 0)).isGreaterThan(0.8);
+    }
+
+    private static Network wrongAtFullResolution() {
+        FakeNetwork wrong = new FakeNetwork(null, 2);
+        wrong.wrong = true;
+        return wrong;
     }
 
     @Test

@@ -17,6 +17,9 @@ final class FakeNetwork implements Network {
     /** For an input of 480x360. */
     double wholeFrameMs = 100;
 
+    /** Whether it gives the opposite answer, with the same certainty. */
+    boolean wrong;
+
     int aborted;
     private final ModelInfo info;
 
@@ -62,7 +65,7 @@ final class FakeNetwork implements Network {
             float[] logits = new float[(last + 1) * out.area()];
             for (int at = 0; at < out.area(); at++) {
                 boolean bright = (bgr[6 * (at / out.width() * size.width() + at % out.width())] & 255) > 150;
-                logits[(bright ? last : 0) * out.area() + at] = 12;
+                logits[(bright != wrong ? last : 0) * out.area() + at] = 12;
             }
             return Optional.of(new Scores(Scores.Kind.LOGITS, out, last + 1, logits));
         };

@@ -214,7 +214,7 @@ class StreetTest {
         try (InferenceThreads threads = new InferenceThreads(1);
                 WorkingFrame frame = new WorkingFrame()) {
             frame.load(size, new byte[3 * size.area()], same -> same);
-            Probe probe = new Probe(Box.of(size.half()), size, 1, false);
+            Probe probe = new Probe(Box.of(size.half()), size, 1);
             assertThat(new ProbeRunner(network, threads, System::nanoTime).runWithin(frame, probe, 0))
                     .isEmpty();
         }

@@ -12,7 +12,8 @@ import java.util.Arrays;
  *
  * @param cells packed as {@link Cells} describes
  * @param variance unsigned; {@link #VARIANCE_UNIT} is that of one observation at full resolution
- * @param age unsigned: frames since the network observed the cell
+ * @param age unsigned: frames since an observation confirmed the cell's label. One that contradicts the label
+ *     lowers the age only in proportion to its gain
  * @param subpixelOffsetX signed, in units of {@code 1 / OFFSET_UNIT} cell: how far the cell is from where its
  *     probabilities were observed
  */

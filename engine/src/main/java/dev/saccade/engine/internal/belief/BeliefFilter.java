@@ -28,6 +28,15 @@ public final class BeliefFilter {
     /** The weight of an observation on the very edge of its window. */
     private static final float EDGE_WEIGHT = 0.1f;
 
+    /**
+     * Where a refresh contradicts a label, it gets enough gain to bring the cell's age down to this. At the maximum age
+     * that is two thirds, which overturns a certain label if the observation gives another class a probability of three
+     * quarters.
+     */
+    private static final float AGE_AFTER_REFRESH = Belief.MAX_AGE / 3f;
+    /** An observation with this gain, a refresh's at the maximum age, counts as replacing the earlier evidence. */
+    private static final float DECISIVE_GAIN = 1 - AGE_AFTER_REFRESH / Belief.MAX_AGE;
+
     private final Size size;
     /** Within this many cells of a window's edge the network lacks context, so its observation counts for less. */
     private final int contextCells;
@@ -201,7 +210,8 @@ public final class BeliefFilter {
                         at,
                         observation.cells()[from],
                         Belief.VARIANCE_UNIT * observation.variance() * edgeX[x] * edgeY[y],
-                        0);
+                        0,
+                        observation.refresh());
             }
         }
         return new Posterior(belief, posteriorCells);
@@ -238,20 +248,30 @@ public final class BeliefFilter {
                         at,
                         blender.sample(observation.cells(), box.width(), box.height(), wasX, wasY),
                         Belief.VARIANCE_UNIT * observation.variance() * edgeX[column] * edgeY[row],
-                        sinceProbe.frames());
+                        sinceProbe.frames(),
+                        observation.refresh());
                 belief.variance()[at] =
                         (byte) Math.min(Belief.MAX_VARIANCE, (belief.variance()[at] & 255) + gainedVariance);
             }
         }
     }
 
-    private void update(Belief belief, int at, long observed, float noise, int age) {
+    /** Fuses one cell of an observation that is {@code delay} frames old, and has the variance {@code noise}. */
+    private void update(Belief belief, int at, long observed, float noise, int delay, boolean refresh) {
         float prior = belief.variance()[at] & 255;
         float gain = posteriorCells[at] == 0 ? 1 : prior / (prior + noise);
+        // An observation that agrees with the label confirms it, however coarse it is, so no old evidence is left in
+        // doubt.
+        boolean confirms = Cells.label(posteriorCells[at] ^ observed, 0) == 0;
+        int olderBy = confirms ? 0 : Math.max(0, (belief.age()[at] & 255) - delay);
+        if (refresh && olderBy > AGE_AFTER_REFRESH) {
+            // The variance cannot tell that a still scene was labelled wrongly, so age alone sets a floor on the gain.
+            gain = Math.max(gain, 1 - AGE_AFTER_REFRESH / olderBy);
+        }
         posteriorCells[at] = blender.blend(posteriorCells[at], observed, (int) (gain * CellBlender.UNIT));
         belief.cells()[at] = posteriorCells[at];
         belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (gain * noise + 0.5f));
-        belief.age()[at] = (byte) age;
+        belief.age()[at] = (byte) (delay + (gain >= DECISIVE_GAIN ? 0 : (int) ((1 - gain) * olderBy + 0.5f)));
         belief.subpixelOffsetX()[at] = 0;
         belief.subpixelOffsetY()[at] = 0;
     }

@@ -7,5 +7,6 @@ import dev.saccade.engine.image.Box;
  *
  * @param cells row by row within the box, packed as {@link Cells} describes. The array may be longer
  * @param variance away from the box's edges, where an observation at full resolution has 1
+ * @param refresh whether it was made because evidence had grown too old, and so must outweigh that evidence
  */
-public record Observation(Box box, long[] cells, float variance) {}
+public record Observation(Box box, long[] cells, float variance, boolean refresh) {}

@@ -10,11 +10,22 @@ import dev.saccade.engine.image.Size;
  * @param input the size to which they are scaled for the network
  * @param variance of its observation, where one at full resolution has 1
  * @param mirrored whether the network sees the box flipped left to right
+ * @param refresh whether it is made because evidence has grown too old
  */
-public record Probe(Box box, Size input, float variance, boolean mirrored) {
+public record Probe(Box box, Size input, float variance, boolean mirrored, boolean refresh) {
+    /** An ordinary probe that is not flipped. */
+    public Probe(Box box, Size input, float variance) {
+        this(box, input, variance, false, false);
+    }
+
+    /** The same probe, as a refresh. */
+    public Probe asRefresh() {
+        return new Probe(box, input, variance, mirrored, true);
+    }
+
     /** The same probe, flipped. */
     public Probe mirror() {
-        return new Probe(box, input, variance, !mirrored);
+        return new Probe(box, input, variance, !mirrored, refresh);
     }
 
     /** The number of input pixels. */

@@ -61,6 +61,6 @@ public final class ProbeRunner {
     /** The same, into an array that the caller owns. */
     Observation observeInto(long[] target, Scores scores, Probe probe) {
         reader.read(scores, probe.box().size(), probe.mirrored(), target);
-        return new Observation(probe.box(), target, probe.variance());
+        return new Observation(probe.box(), target, probe.variance(), probe.refresh());
     }
 }

@@ -83,6 +83,9 @@ final class ProbeScheduler {
         Probe probe = job.purpose.isMandatory()
                 ? windows.whole(decision.maxPixels())
                 : chooseWindow(job, track, decision, ranking);
+        if (job.purpose == ProbePurpose.REFRESH) {
+            probe = probe.asRefresh();
+        }
         // A network's errors on a mirror image are different ones, so fusing both kinds of probe cancels some.
         boolean mirrored = job.purpose != ProbePurpose.INITIAL && mayMirror && random.nextBoolean();
         return mirrored ? probe.mirror() : probe;

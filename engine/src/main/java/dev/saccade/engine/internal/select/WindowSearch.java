@@ -81,7 +81,7 @@ public final class WindowSearch {
     }
 
     private Probe probe(Box box, Size input) {
-        return new Probe(box, input, varianceAt(scaleOf(box.size(), input)), false);
+        return new Probe(box, input, varianceAt(scaleOf(box.size(), input)));
     }
 
     private float scaleOf(Size cells, Size input) {

@@ -36,7 +36,7 @@ class BeliefFilterTest {
                         classAt.applyAsInt(box.left() + at % box.width(), box.top() + at / box.width()),
                         Cells.CERTAIN,
                         0));
-        return new Observation(box, cells, variance);
+        return new Observation(box, cells, variance, false);
     }
 
     private void fuse(Box box, float variance, int label) {
@@ -130,5 +130,27 @@ class BeliefFilterTest {
                 .paint(posterior.toClassMap(), List.of(Hint.of("mine", 2, 0.5f, 0.5f)), texture(0));
         assertThat(Cells.label(map.cells()[MIDDLE], 0)).isEqualTo(2);
         assertThat(belief.cells()).containsOnly(Cells.entry(1, Cells.CERTAIN, 0));
+    }
+
+    @Test
+    void aCoarseRefreshThatAgreesResetsTheAgeAndLeavesTheVarianceLow() {
+        fuse(Box.of(GRID), 1, 1);
+        carry(Belief.MAX_AGE, 0, Optional.empty());
+        int before = posterior.variance()[MIDDLE] & 255;
+        long[] cells = observation(Box.of(GRID), 20, (x, y) -> 1).cells();
+        posterior = filter.fuse(posterior, new Observation(Box.of(GRID), cells, 20, true));
+        assertThat(belief.maxAge()).isZero();
+        assertThat(posterior.variance()[MIDDLE] & 255).isLessThan(before);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"20, false, 1, 26", "1, false, 2, 0", "20, true, 2, 0"})
+    void ageFallsOnlyAsFarAsOldEvidenceIsOutweighed(float variance, boolean refresh, int label, int age) {
+        fuse(Box.of(GRID), 1, 1);
+        carry(Belief.MAX_AGE, 0, Optional.empty());
+        long[] cells = observation(Box.of(GRID), variance, (x, y) -> 2).cells();
+        posterior = filter.fuse(posterior, new Observation(Box.of(GRID), cells, variance, refresh));
+        assertThat(Cells.label(posterior.cells()[MIDDLE], 0)).isEqualTo(label);
+        assertThat(belief.maxAge()).isEqualTo(age);
     }
 }

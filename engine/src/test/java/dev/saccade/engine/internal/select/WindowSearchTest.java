@@ -33,7 +33,7 @@ class WindowSearchTest {
         BeliefFilter filter = new BeliefFilter(GRID, 0);
         long[] cells = new long[GRID.area()];
         Arrays.fill(cells, Cells.entry(0, Cells.CERTAIN, 0));
-        return filter.fuse(filter.reset(Belief.empty(GRID)), new Observation(Box.of(GRID), cells, variance));
+        return filter.fuse(filter.reset(Belief.empty(GRID)), new Observation(Box.of(GRID), cells, variance, false));
     }
 
     private static boolean contains(Box box, int x, int y) {
@@ -90,7 +90,7 @@ class WindowSearchTest {
         assertThat(scaled.pixels()).isBetween(FIFTH * 4 / 5, FIFTH);
         assertThat(scaled.variance()).isCloseTo((float) WORKING.area() / scaled.pixels(), within(0.01f));
         assertThat(search.best(WORKING.area(), only(new Box(0, 0, 9, 9)), posterior(2)))
-                .isEqualTo(new Probe(Box.of(GRID), WORKING, 1, false));
+                .isEqualTo(new Probe(Box.of(GRID), WORKING, 1));
     }
 
     @Test
