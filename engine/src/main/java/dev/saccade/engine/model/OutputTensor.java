@@ -11,6 +11,9 @@ import java.util.Arrays;
  * @param planar true if the class axis comes first
  */
 record OutputTensor(Size size, int channels, boolean planar, boolean integerType, float[] values) {
+    /** One minus a sigmoid cannot be nearer 0 than this in a float. Both classes get the same floor, so neither is favoured. */
+    private static final float MIN_SIGMOID = 0x1p-24f;
+
     /**
      * Identifies a tensor's axes. Leading axes of length 1 are batch axes. Of the remaining three, the class axis is
      * the first or the last: whichever leaves the other two in the input's aspect ratio.
@@ -76,8 +79,8 @@ record OutputTensor(Size size, int channels, boolean planar, boolean integerType
         if (channels == 1) {
             float[] both = new float[2 * area];
             for (int at = 0; at < area; at++) {
-                both[at] = kind == Scores.Kind.LOGITS ? 0 : 1 - values[at];
-                both[area + at] = values[at];
+                both[at] = kind == Scores.Kind.LOGITS ? 0 : Math.max(MIN_SIGMOID, 1 - values[at]);
+                both[area + at] = kind == Scores.Kind.LOGITS ? values[at] : Math.max(MIN_SIGMOID, values[at]);
             }
             return new Scores(kind, size, 2, both);
         }

@@ -6,16 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.engine.CameraState;
+import dev.saccade.engine.Segmentation;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.probe.Budget;
+import dev.saccade.scene.Drive;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -213,5 +217,48 @@ class OnnxNetworkTest {
         assertThat(String.join("\n", inspection.findings())).contains("NCHW", "logits, 3 channel(s) first", " ms ");
         Files.writeString(folder.resolve("net.json"), inspection.draft());
         assertThatThrownBy(() -> OnnxNetwork.load(onnx, Compute.ONE_CORE)).hasMessageContaining("add \"channels\"");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 30%", "4, 30%", "4, full"})
+    void oneNetworkGivesTheSameMasksAsLogitsAndAsSoftmax(int stride, String budget) throws IOException {
+        String card = CARD.replace("[1, 1, 1]", "[8, 8, 8]");
+        Supplier<TinyOnnx> graph = () -> planar().then(
+                        "MaxPool", attributes("kernel_shape", stride, stride), attributes("strides", stride, stride));
+        Segmentation logits = lastOfADrive(load(graph.get().output("out", FLOAT), card), budget);
+        Segmentation softmax = lastOfADrive(
+                load(graph.get().then("Softmax", attribute("axis", 1)).output("out", FLOAT), card), budget);
+        int area = logits.size().area();
+        // Rounding in the softmax and its logarithm may tip a near tie.
+        assertThat(IntStream.range(0, area)
+                        .filter(at -> logits.labels()[at] != softmax.labels()[at])
+                        .count())
+                .isLessThan(area / 2000);
+        assertThat(IntStream.range(0, area)
+                        .map(at -> Math.abs((logits.confidence()[at] & 255) - (softmax.confidence()[at] & 255)))
+                        .average()
+                        .orElseThrow())
+                .isLessThan(0.2);
+    }
+
+    /** A budget of {@code full} runs the plain model. */
+    private static Segmentation lastOfADrive(Network network, String budget) {
+        boolean plain = budget.equals("full");
+        Settings settings =
+                Settings.DEFAULT.withConfidence(true).withReuse(!plain).withPolish(!plain);
+        try (network;
+                Segmenter segmenter = new Segmenter(network, settings)) {
+            CameraState camera = new CameraState("test");
+            Segmentation result = null;
+            for (int frame = 0; frame < 4; frame++) {
+                byte[] bgr = new Drive(1, 320, 240).at(frame / 30.0).bgr();
+                // Channels that tie exactly would make the best class a matter of rounding.
+                for (int at = 0; at < bgr.length; at++) {
+                    bgr[at] = (byte) Math.min(255, (bgr[at] & 255) / 3 * 3 + at % 3);
+                }
+                result = segmenter.segment(camera, new Size(320, 240), bgr, Budget.parse(budget));
+            }
+            return result;
+        }
     }
 }

@@ -96,21 +96,26 @@ public final class ScoreReader {
             System.arraycopy(values, id * area + first, line, 0, width);
             updateTopTwo(line, top, second, width);
         }
-        boolean logits = scores.kind() == Scores.Kind.LOGITS;
+        boolean probabilities = scores.kind() == Scores.Kind.PROBABILITIES;
         for (int x = 0, at = first, leader = 0; x < width; x++, at++) {
-            if (logits && top[x] - second[x] > negligibleLogitGap) {
+            float topLogit = logit(top[x], probabilities);
+            if (topLogit - logit(second[x], probabilities) > negligibleLogitGap) {
                 for (int id = 0; values[leader * area + at] != top[x]; id++) {
                     leader = id;
                 }
                 ranked[at] = Cells.entry(leader, Cells.CERTAIN, 0);
             } else {
-                startCell(logits ? top[x] - negligibleLogitGap : -Float.MAX_VALUE);
+                startCell(topLogit - negligibleLogitGap);
                 for (int id = 0; id < scores.classes(); id++) {
-                    offer(id, values[id * area + at]);
+                    offer(id, logit(values[id * area + at], probabilities));
                 }
                 ranked[at] = finishCell(scores.kind());
             }
         }
+    }
+
+    private static float logit(float score, boolean isProbability) {
+        return isProbability ? Logits.of(score) : score;
     }
 
     private static void updateTopTwo(float[] line, float[] top, float[] second, int width) {
@@ -132,7 +137,7 @@ public final class ScoreReader {
         return rows.weight(y) < 0.5f ? (columns.weight(x) < 0.5f ? a : b) : (columns.weight(x) < 0.5f ? c : d);
     }
 
-    /** Scores are interpolated before they are compared. */
+    /** Logits are interpolated before they are compared. */
     private long interpolate(Scores scores, AxisInterpolation columns, int x, AxisInterpolation rows, int y) {
         float[] values = scores.values();
         int upper = rows.before(y) * scores.size().width();
@@ -146,9 +151,12 @@ public final class ScoreReader {
             vote(values[upper + left], values[upper + next], values[lower + left], values[lower + next], right, down);
             return finishCell(scores.kind());
         }
+        boolean probabilities = scores.kind() == Scores.Kind.PROBABILITIES;
         for (int id = 0, area = scores.size().area(); id < scores.classes(); id++, upper += area, lower += area) {
-            float above = values[upper + left] + right * (values[upper + next] - values[upper + left]);
-            float below = values[lower + left] + right * (values[lower + next] - values[lower + left]);
+            float upperLeft = logit(values[upper + left], probabilities);
+            float lowerLeft = logit(values[lower + left], probabilities);
+            float above = upperLeft + right * (logit(values[upper + next], probabilities) - upperLeft);
+            float below = lowerLeft + right * (logit(values[lower + next], probabilities) - lowerLeft);
             offer(id, above + down * (below - above));
         }
         return finishCell(scores.kind());
@@ -187,9 +195,12 @@ public final class ScoreReader {
         }
     }
 
-    /** Packs the three best that were offered. */
+    /**
+     * Packs the three best that were offered: a softmax of logits at the model's temperature, or normalised votes of
+     * ids.
+     */
     private long finishCell(Scores.Kind kind) {
-        return kind == Scores.Kind.LOGITS
+        return kind != Scores.Kind.IDS
                 ? cell(1, relativeWeight(best[0] - best[1]), relativeWeight(best[0] - best[2]))
                 : cell(Math.max(Float.MIN_NORMAL * Cells.CERTAIN, best[0]), Math.max(0, best[1]), Math.max(0, best[2]));
     }

@@ -1,10 +1,11 @@
 package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.network.Logits;
 import dev.saccade.engine.model.Scores;
 import java.util.Arrays;
 
-/** A network's raw output as a {@link ScoreGrid}. Class ids are read as one-hot scores. */
+/** A network's raw output as a {@link ScoreGrid}. Probabilities are read as logits, and ids as one-hot scores. */
 final class NetworkScoreGrid implements ScoreGrid {
     private final Scores scores;
     private final boolean ids;
@@ -46,7 +47,8 @@ final class NetworkScoreGrid implements ScoreGrid {
         if (ids) {
             return best(at) == id ? 1 : 0;
         }
-        return scores.values()[id * area + at];
+        float value = scores.values()[id * area + at];
+        return scores.kind() == Scores.Kind.PROBABILITIES ? Logits.of(value) : value;
     }
 
     @Override
