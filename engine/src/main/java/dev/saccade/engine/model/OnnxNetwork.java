@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 
@@ -30,6 +32,10 @@ public final class OnnxNetwork implements Network {
     private final String output;
     private final Scores.Kind kind;
     private final ModelInfo info;
+    /** Calls hold the read lock and {@link #close} the write lock, so native memory is never freed under a call. */
+    private final ReadWriteLock sessionLock = new ReentrantReadWriteLock();
+
+    private boolean closed;
 
     private OnnxNetwork(String name, ModelCard card, long checksum, OnnxGraph graph) throws OrtException {
         this.card = card;
@@ -194,29 +200,49 @@ public final class OnnxNetwork implements Network {
     @Override
     public Runner runner() {
         InputWriter writer = new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
-        int classes = card.classes().size();
-        OutputReader reader = graph.reader(output, classes);
+        OutputReader reader = graph.reader(output, card.classes().size());
         return request -> {
-            Size size = request.inputSize();
-            try (AbortableRun run = new AbortableRun(request.deadline())) {
-                try {
-                    return Optional.of(graph.run(writer, request.pixels(), size, reader, run.options())
-                            .scores(kind, classes));
-                } catch (OrtException e) {
-                    if (run.wasAborted()) {
-                        return Optional.empty();
-                    }
-                    throw e;
+            sessionLock.readLock().lock();
+            try {
+                if (closed) {
+                    throw new IllegalStateException("the network is closed; close its segmenters first");
                 }
+                return run(request, writer, reader);
             } catch (OrtException e) {
-                throw new ModelException("the model failed on an input of " + size + ": " + e.getMessage(), e);
+                throw new ModelException(
+                        "the model failed on an input of " + request.inputSize() + ": " + e.getMessage(), e);
+            } finally {
+                sessionLock.readLock().unlock();
             }
         };
     }
 
+    private Optional<Scores> run(InferenceRequest request, InputWriter writer, OutputReader reader)
+            throws OrtException {
+        try (AbortableRun run = new AbortableRun(request.deadline())) {
+            try {
+                OutputTensor tensor = graph.run(writer, request.pixels(), request.inputSize(), reader, run.options());
+                return Optional.of(tensor.scores(kind, card.classes().size()));
+            } catch (OrtException e) {
+                if (run.wasAborted()) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        }
+    }
+
+    /** Waits for the calls that are running, and frees the model. Later calls throw {@link IllegalStateException}. */
     @Override
     public void close() {
-
-        graph.close();
+        sessionLock.writeLock().lock();
+        try {
+            if (!closed) {
+                closed = true;
+                graph.close();
+            }
+        } finally {
+            sessionLock.writeLock().unlock();
+        }
     }
 }

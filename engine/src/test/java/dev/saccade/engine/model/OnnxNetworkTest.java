@@ -18,6 +18,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -260,5 +263,46 @@ class OnnxNetworkTest {
             }
             return result;
         }
+    }
+
+    @Test
+    void closingWaitsForARunningCallAndRefusesLaterOnes() throws Exception {
+        Network network = load(planar().then("Relu").output("out", FLOAT), CARD);
+        Size size = new Size(64, 64);
+        Semaphore started = new Semaphore(0);
+        Semaphore mayGoOn = new Semaphore(0);
+        // The runner sets its alarm just before it uses the session, so this holds it at that point.
+        Deadline pausing = new Deadline() {
+            @Override
+            public long remainingNanos() {
+                return Long.MAX_VALUE;
+            }
+
+            @Override
+            public Alarm onExpiry(Runnable action) {
+                started.release();
+                mayGoOn.acquireUninterruptibly();
+                return () -> {};
+            }
+        };
+        Network.Runner runner = network.runner();
+        FutureTask<Optional<Scores>> call =
+                new FutureTask<>(() -> runner.run(request(new byte[3 * size.area()], size, pausing)));
+        new Thread(call).start();
+        started.acquire();
+
+        Thread closer = new Thread(network::close);
+        closer.start();
+        while (closer.getState() == Thread.State.RUNNABLE) {
+            Thread.sleep(1);
+        }
+        mayGoOn.release();
+        assertThat(call.get()).isPresent();
+        closer.join();
+
+        assertThatThrownBy(() -> runner.run(request(new byte[3 * size.area()], size, Deadline.NONE)))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("network is closed");
+        network.close();
     }
 }
