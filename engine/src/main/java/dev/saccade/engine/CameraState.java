@@ -18,6 +18,7 @@ public final class CameraState {
 
     private final CameraHistory history;
     private final BitDepth bitDepth;
+    private final LateFrameWarner.Streak lateStreak = new LateFrameWarner.Streak();
 
     /** Starts a camera with no history. Its name seeds its randomness. */
     public CameraState(String camera) {
@@ -80,6 +81,10 @@ public final class CameraState {
     /** The hints in force, oldest first, each at the point to which it has moved. */
     public List<Hint> hints() {
         return history.track().map(track -> track.hints().active()).orElse(List.of());
+    }
+
+    LateFrameWarner.Streak lateStreak() {
+        return lateStreak;
     }
 
     CameraHistory history() {

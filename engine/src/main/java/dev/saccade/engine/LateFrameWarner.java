@@ -1,40 +1,52 @@
 package dev.saccade.engine;
 
-import dev.saccade.engine.internal.cost.RollingWindow;
+import dev.saccade.engine.image.Size;
 import dev.saccade.engine.probe.Budget;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 
-/** Warns, once, when a time budget cannot be kept. */
+/** Warns when a camera cannot keep its time budget: once for each pair of budget and frame size. */
 final class LateFrameWarner {
     /** One or two late frames mean a busy machine; this many in a row mean that the budget is too small. */
     private static final int LATE_FRAMES_IN_A_ROW = 10;
     /** The suggested budget is a typical late frame's time times this, to cover the spread and polish. */
     private static final double HEADROOM = 1.4;
+    /** Bounds the memory, and the log, when frames come in many sizes. */
+    private static final int MAX_WARNINGS = 16;
 
     private final Consumer<String> warn;
-    private RollingWindow totals = new RollingWindow(0);
-    private int late;
-    private boolean warned;
+    private final Set<Cause> reported = new HashSet<>();
+
+    private record Cause(Budget budget, Size size) {}
+
+    /** The times of one camera's latest frames that were all late. Each camera has its own, and it is not stored. */
+    static final class Streak {
+        private final double[] totalsMs = new double[LATE_FRAMES_IN_A_ROW];
+        private int length;
+    }
 
     LateFrameWarner(Consumer<String> warn) {
         this.warn = warn;
     }
 
-    void record(CameraState camera, Budget budget, Segmentation result) {
-        if (warned || !(budget instanceof Budget.Time time)) {
+    void record(Streak streak, Budget budget, Segmentation result) {
+        if (!(budget instanceof Budget.Time time) || result.totalMs() <= time.milliseconds()) {
+            streak.length = 0;
             return;
         }
-        if (result.totalMs() <= time.milliseconds()) {
-            totals = late > 0 ? new RollingWindow(0) : totals;
-            late = 0;
+        streak.totalsMs[streak.length++] = result.totalMs();
+        if (streak.length < LATE_FRAMES_IN_A_ROW) {
             return;
         }
-        totals.add(result.totalMs());
-        warned = ++late == LATE_FRAMES_IN_A_ROW;
-        if (warned) {
+        streak.length = 0;
+        if (reported.size() < MAX_WARNINGS && reported.add(new Cause(budget, result.size()))) {
+            Arrays.sort(streak.totalsMs);
+            double medianMs = streak.totalsMs[(LATE_FRAMES_IN_A_ROW - 1) / 2];
             warn.accept("a budget of " + budget + " cannot be kept on frames of " + result.size()
                     + ", so masks will be late; the smallest that would hold here is about "
-                    + (long) Math.ceil(HEADROOM * totals.median()) + "ms");
+                    + (long) Math.ceil(HEADROOM * medianMs) + "ms");
         }
     }
 }

@@ -121,7 +121,7 @@ public final class Segmenter implements AutoCloseable {
                 core.segment(new FrameJob(frame, camera.history(), BudgetPolicy.of(budget), stopwatch), output);
         lastInternals = result.internals();
         Segmentation segmentation = new Segmentation(result, stopwatch);
-        lateFrames.record(camera, budget, segmentation);
+        lateFrames.record(camera.lateStreak(), budget, segmentation);
         return segmentation;
     }
 

@@ -242,4 +242,24 @@ class BudgetTest {
                 .anyMatch(result -> result.totalMs() > 0.935 * 60);
         assertThat(withPolishMs).isLessThanOrEqualTo(0.93 * 60);
     }
+
+    @Test
+    void aLateCameraIsReportedEvenWhenItAlternatesWithAPunctualOne() {
+        network = new FakeNetwork(null, 2);
+        start(Settings.DEFAULT, () -> network.clock.addAndGet(100_000));
+        CameraState punctual = new CameraState("punctual");
+        byte[] still = Panorama.at(0);
+        for (int i = 0; i < 15; i++) {
+            assertThat(segmenter
+                            .segment(camera, Panorama.SIZE, still, Budget.parse("1ms"))
+                            .totalMs())
+                    .isGreaterThan(1);
+            assertThat(segmenter
+                            .segment(punctual, Panorama.SIZE, still, Budget.parse("1s"))
+                            .totalMs())
+                    .isLessThan(1000);
+            finishBackgroundProbes();
+        }
+        assertThat(warnings).singleElement().asString().contains("a budget of 1ms cannot be kept");
+    }
 }

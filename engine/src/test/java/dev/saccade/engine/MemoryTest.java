@@ -168,7 +168,7 @@ class MemoryTest {
             assertThatThrownBy(() -> segmenter.segment(camera, Panorama.SIZE, Panorama.at(0), new Budget.Full()))
                     .hasMessage("out of order");
         }
-        assertThat(heapBytes(camera)).isZero();
+        assertThat(heapBytes(camera)).isLessThan(1000);
     }
 
     @Test
