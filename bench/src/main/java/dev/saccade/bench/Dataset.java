@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
 import javax.imageio.ImageIO;
@@ -29,7 +30,17 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds) {
 
     /** A frame's JPEG or PNG file, read when it is needed, and the PNG of its labels if there is one. */
     public record Sample(
-            String name, Supplier<byte[]> image, @Nullable Path labels) {}
+            String name, Supplier<byte[]> image, @Nullable Path labels, OptionalLong captureNanos) {
+        /** A frame with no capture time. */
+        public Sample(String name, Supplier<byte[]> image, @Nullable Path labels) {
+            this(name, image, labels, OptionalLong.empty());
+        }
+
+        /** The same frame, captured at this time. */
+        public Sample capturedAt(long nanos) {
+            return new Sample(name, image, labels, OptionalLong.of(nanos));
+        }
+    }
 
     /** Refuses a set with no frames. */
     public Dataset {

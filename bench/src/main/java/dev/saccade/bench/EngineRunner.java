@@ -15,6 +15,7 @@ import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
+import java.util.OptionalLong;
 
 /** The engine with any scorer and budget policy. Like a {@code Segmenter}, it times everything from file in to PNG out. */
 final class EngineRunner implements MethodRunner {
@@ -42,11 +43,11 @@ final class EngineRunner implements MethodRunner {
     }
 
     @Override
-    public FrameOutcome segment(CameraHistory camera, byte[] image) {
+    public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
         Stopwatch stopwatch = new Stopwatch(System::nanoTime);
         FrameDecoder.decode(image, model::workingSize, frame);
         FrameResult<OutputEncoder.Output> result =
-                core.segment(new FrameJob(frame, camera, policy, stopwatch), encoder::toFiles);
+                core.segment(new FrameJob(frame, captureNanos, camera, policy, stopwatch), encoder::toFiles);
         return new FrameOutcome(
                 frame.source(),
                 result.output().mask().png(),

@@ -124,7 +124,7 @@ public final class Evaluation {
 
     private static FrameOutcome segment(MethodRunner runner, CameraHistory camera, Dataset.Sample sample) {
         try {
-            return runner.segment(camera, sample.image().get());
+            return runner.segment(camera, sample.image().get(), sample.captureNanos());
         } catch (BadImageException e) {
             throw new IllegalArgumentException(sample.name() + ": " + e.getMessage(), e);
         }

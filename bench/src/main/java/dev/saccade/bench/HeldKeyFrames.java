@@ -3,6 +3,7 @@ package dev.saccade.bench;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.probe.Budget;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** The plain model whenever the budget has saved up for a whole run, and the same mask, at no cost, in between. */
 final class HeldKeyFrames implements MethodRunner {
@@ -24,13 +25,13 @@ final class HeldKeyFrames implements MethodRunner {
     }
 
     @Override
-    public FrameOutcome segment(CameraHistory camera, byte[] image) {
+    public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
         credit += budgetFraction;
         if (last.isPresent() && last.get().camera().equals(camera) && credit <= WHOLE_RUN) {
             return last.get().outcome().chargedWith(0, 0);
         }
         credit = Math.max(0, credit - 1);
-        FrameOutcome outcome = plain.segment(camera, image);
+        FrameOutcome outcome = plain.segment(camera, image, captureNanos);
         last = Optional.of(new KeyFrame(camera, outcome));
         return outcome;
     }

@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /** The plain model on a frame that is scaled down until the whole step fits the budget. */
 final class ScaledDown implements MethodRunner {
@@ -50,7 +51,7 @@ final class ScaledDown implements MethodRunner {
     }
 
     @Override
-    public FrameOutcome segment(CameraHistory camera, byte[] image) {
+    public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
         Stopwatch stopwatch = new Stopwatch(System::nanoTime);
         FrameDecoder.decode(image, model::workingSize, frame);
         WindowSearch windows = searches.computeIfAbsent(frame.size(), working -> new WindowSearch(model, working));

@@ -10,6 +10,7 @@ import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
+import java.util.OptionalLong;
 
 /**
  * Whole-frame runs as often as the budget pays for, with Saccade's own carrying and fusion between them.
@@ -50,8 +51,8 @@ final class WarpedKeyFrames implements MethodRunner {
     }
 
     @Override
-    public FrameOutcome segment(CameraHistory camera, byte[] image) {
-        FrameOutcome outcome = engine.segment(camera, image);
+    public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
+        FrameOutcome outcome = engine.segment(camera, image, captureNanos);
         double unspent = budgetFraction - (timed ? outcome.totalMs() / wholeMs : background ? 0 : outcome.observed());
         // The first frame's run is free. After it, the debt is at most one run.
         credit = Math.max(outcome.observed() > 0 && credit == 0 ? 0 : -1, credit + unspent);

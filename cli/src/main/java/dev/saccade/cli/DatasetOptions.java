@@ -45,11 +45,15 @@ final class DatasetOptions {
     @Option(names = "--every", paramLabel = "N", description = "Take every Nth frame, which makes the motion faster.")
     int every = 1;
 
+    @Option(names = "--fps", paramLabel = "RATE", description = "The frame rate of a folder of images.")
+    double fps = 15;
+
     @Option(names = "--frames", paramLabel = "N", description = "Take at most this many. A video's are held in memory.")
     int frames = 5000;
 
     Dataset open(int classes) {
         Converters.within("--every", every, 1, 1e6);
+        Converters.within("--fps", fps, 0.001, 1000);
         Converters.within("--frames", frames, 1, 1e7);
         return new Dataset(
                 Files.isDirectory(path) ? folder() : video(),
@@ -63,13 +67,16 @@ final class DatasetOptions {
                 ? path.resolve("labels")
                 : whole.endsWith("images") ? whole.resolveSibling("labels") : Path.of(whole + "annot");
         List<Path> images = ImageFiles.list(nested ? path.resolve("images") : path);
-        return Dataset.pair(
+        List<Dataset.Sample> samples = Dataset.pair(
                 IntStream.range(0, images.size())
                         .filter(i -> i % every == 0)
                         .limit(frames)
                         .mapToObj(images::get)
                         .toList(),
                 labels != null ? labels : Files.isDirectory(usual) ? usual : null);
+        return IntStream.range(0, samples.size())
+                .mapToObj(i -> samples.get(i).capturedAt(Math.round(1e9 * i * every / fps)))
+                .toList();
     }
 
     private List<Dataset.Sample> video() {
@@ -83,7 +90,9 @@ final class DatasetOptions {
             int index = 0;
             for (SourceFrame frame = source.next(); frame != null && samples.size() < frames; frame = source.next()) {
                 if (index++ % every == 0) {
-                    samples.add(new Dataset.Sample("frame " + (index - 1), frame::image, null));
+                    Dataset.Sample sample = new Dataset.Sample("frame " + (index - 1), frame::image, null);
+                    Long captureNs = frame.captureNs();
+                    samples.add(captureNs == null ? sample : sample.capturedAt(captureNs));
                 }
             }
         }

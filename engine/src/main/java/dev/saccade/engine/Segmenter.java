@@ -18,6 +18,7 @@ import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -95,9 +96,17 @@ public final class Segmenter implements AutoCloseable {
      * @throws BadImageException if the bytes are no usable image; the state is then unchanged
      */
     public Segmentation segment(CameraState camera, byte[] image, Budget budget) {
-        Stopwatch stopwatch = new Stopwatch(nanoClock);
-        FrameDecoder.decode(image, camera.bitDepth(), model::workingSize, frame);
-        return segmentLoadedFrame(camera, budget, stopwatch, encoder::toFiles);
+        return segmentFile(camera, image, budget, OptionalLong.empty());
+    }
+
+    /**
+     * The same for a frame whose capture time is known. The longer the time between two frames, the less the carried
+     * labels are trusted. Without capture times, a camera is taken to run at 15 frames a second or more.
+     *
+     * @param captureNanos from any origin that the camera's frames share
+     */
+    public Segmentation segment(CameraState camera, byte[] image, Budget budget, long captureNanos) {
+        return segmentFile(camera, image, budget, OptionalLong.of(captureNanos));
     }
 
     /**
@@ -106,19 +115,36 @@ public final class Segmenter implements AutoCloseable {
      * @throws BadImageException if the bytes do not fit the size; the state is then unchanged
      */
     public Segmentation segment(CameraState camera, Size size, byte[] bgr, Budget budget) {
+        return segmentPixels(camera, size, bgr, budget, OptionalLong.empty());
+    }
+
+    /** The same with a capture time, as for {@link #segment(CameraState, byte[], Budget, long) a file}. */
+    public Segmentation segment(CameraState camera, Size size, byte[] bgr, Budget budget, long captureNanos) {
+        return segmentPixels(camera, size, bgr, budget, OptionalLong.of(captureNanos));
+    }
+
+    private Segmentation segmentFile(CameraState camera, byte[] image, Budget budget, OptionalLong captureNanos) {
+        Stopwatch stopwatch = new Stopwatch(nanoClock);
+        FrameDecoder.decode(image, camera.bitDepth(), model::workingSize, frame);
+        return segmentLoadedFrame(camera, budget, captureNanos, stopwatch, encoder::toFiles);
+    }
+
+    private Segmentation segmentPixels(
+            CameraState camera, Size size, byte[] bgr, Budget budget, OptionalLong captureNanos) {
         Stopwatch stopwatch = new Stopwatch(nanoClock);
         FrameDecoder.load(size, bgr, model::workingSize, frame);
-        return segmentLoadedFrame(camera, budget, stopwatch, encoder::toPixels);
+        return segmentLoadedFrame(camera, budget, captureNanos, stopwatch, encoder::toPixels);
     }
 
     private Segmentation segmentLoadedFrame(
             CameraState camera,
             Budget budget,
+            OptionalLong captureNanos,
             Stopwatch stopwatch,
             Function<FrameLabels, OutputEncoder.Output> output) {
         lastInternals = Optional.empty();
-        FrameResult<OutputEncoder.Output> result =
-                core.segment(new FrameJob(frame, camera.history(), BudgetPolicy.of(budget), stopwatch), output);
+        FrameResult<OutputEncoder.Output> result = core.segment(
+                new FrameJob(frame, captureNanos, camera.history(), BudgetPolicy.of(budget), stopwatch), output);
         lastInternals = result.internals();
         Segmentation segmentation = new Segmentation(result, stopwatch);
         lateFrames.record(camera.lateStreak(), budget, segmentation);
@@ -163,7 +189,9 @@ public final class Segmenter implements AutoCloseable {
             Stopwatch stopwatch = new Stopwatch(nanoClock);
             // The frames play backwards and forwards, so that there is always motion and never a cut.
             FrameDecoder.decode(files.get(Math.abs(i % 4 - 2)), model::workingSize, frame);
-            core.segment(new FrameJob(frame, camera.history(), BudgetPolicy.of(budget), stopwatch), encoder::toFiles);
+            FrameJob job = new FrameJob(
+                    frame, OptionalLong.of(i * 50_000_000L), camera.history(), BudgetPolicy.of(budget), stopwatch);
+            core.segment(job, encoder::toFiles);
             camera.toBytes();
         }
         lastInternals = Optional.empty();

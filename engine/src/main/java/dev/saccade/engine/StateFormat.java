@@ -14,6 +14,7 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * A {@link CameraState} as bytes, big-endian.
@@ -22,7 +23,7 @@ import java.util.Optional;
  * byte   version, 3
  * long   seed
  * long   frames seen
- * byte   bit depth of 16-bit frames, or 0 if there has been none; version 2 lacks this byte and is otherwise the same
+ * byte   bit depth of 16-bit frames, or 0 if there has been none (not in version 2)
  * short  length of the model's id; 0 if there is no belief, and then nothing follows
  * bytes  the id, in UTF-8
  * int    source width, source height, grid width, grid height, pixel credit, count of superpixel centre values
@@ -31,14 +32,16 @@ import java.util.Optional;
  * bytes  the last flow; see {@link PreviousFrame#flow}
  * cells  for each, pairs of probability and class, until the probabilities add up to 255
  * byte   count of hints; each is a byte of class, floats x and y, an int of frames left, and an id as the model's is
+ * byte   1 if the last frame had a capture time, else 0 (not in version 2)
+ * long   that time in nanoseconds, or 0 (not in version 2)
  * </pre>
  */
 final class StateFormat {
     private static final byte VERSION = 3;
-    private static final byte VERSION_WITHOUT_BIT_DEPTH = 2;
+    private static final byte VERSION_2 = 2;
     private static final int PLANES = 7;
     private static final int FIXED_BYTES = 20;
-    private static final int FIXED_TRACK_BYTES = 25;
+    private static final int FIXED_TRACK_BYTES = 34;
     private static final int FIXED_HINT_BYTES = 15;
 
     private StateFormat() {}
@@ -104,6 +107,8 @@ final class StateFormat {
                     .putShort((short) id.length)
                     .put(id);
         }
+        out.put((byte) (track.captureNanos().isPresent() ? 1 : 0))
+                .putLong(track.captureNanos().orElse(0));
     }
 
     private static List<byte[]> planes(Track track) {
@@ -123,19 +128,19 @@ final class StateFormat {
     static CameraState read(ByteBuffer in) {
         try {
             byte version = in.get();
-            if (version != VERSION && version != VERSION_WITHOUT_BIT_DEPTH) {
+            if (version != VERSION && version != VERSION_2) {
                 throw new IllegalArgumentException("the state is of version " + version
-                        + ", and this release reads versions " + VERSION_WITHOUT_BIT_DEPTH + " and " + VERSION);
+                        + ", and this release reads versions " + VERSION_2 + " and " + VERSION);
             }
             long seed = in.getLong();
             long frames = in.getLong();
-            int bits = version == VERSION_WITHOUT_BIT_DEPTH ? BitDepth.UNKNOWN : in.get();
+            int bits = version == VERSION_2 ? BitDepth.UNKNOWN : in.get();
             if (!BitDepth.isValid(bits)) {
                 throw new IllegalArgumentException("the state's bit depth is damaged");
             }
             BitDepth depth = new BitDepth(bits);
             String model = text(in);
-            Optional<Track> track = model.isEmpty() ? Optional.empty() : Optional.of(readTrack(in, model));
+            Optional<Track> track = model.isEmpty() ? Optional.empty() : Optional.of(readTrack(in, version, model));
             return new CameraState(new CameraHistory(seed, frames, track), depth);
         } catch (BufferUnderflowException e) {
             throw new IllegalArgumentException("the state is cut short", e);
@@ -148,7 +153,7 @@ final class StateFormat {
         return new String(bytes, UTF_8);
     }
 
-    private static Track readTrack(ByteBuffer in, String model) {
+    private static Track readTrack(ByteBuffer in, byte version, String model) {
         Size source = new Size(in.getInt(), in.getInt());
         Size grid = new Size(in.getInt(), in.getInt());
         int creditPixels = in.getInt();
@@ -183,6 +188,11 @@ final class StateFormat {
             float y = in.getFloat();
             int framesLeft = in.getInt();
             track.hints().add(new Hint(text(in), label, x, y, framesLeft), 0);
+        }
+        if (version != VERSION_2) {
+            boolean timed = in.get() != 0;
+            long captureNanos = in.getLong();
+            track.advanceTo(timed ? OptionalLong.of(captureNanos) : OptionalLong.empty());
         }
         return track;
     }

@@ -52,14 +52,15 @@ class StateTest {
             released = in.readAllBytes();
         }
         CameraState camera = CameraState.fromBytes(ByteBuffer.wrap(released));
-        byte[] withBitDepth = ByteBuffer.allocate(released.length + 1)
+        // Version 3 adds the bit depth, and nine bytes at the end for the capture time.
+        byte[] versionThree = ByteBuffer.allocate(released.length + 1 + 9)
                 .put((byte) 3)
                 .put(released, 1, 16)
                 .put((byte) 0)
                 .put(released, 17, released.length - 17)
                 .array();
         assertThat(released[0]).isEqualTo((byte) 2);
-        assertThat(camera.toBytes()).isEqualTo(withBitDepth);
+        assertThat(camera.toBytes()).isEqualTo(versionThree);
         try (Segmenter segmenter = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT)) {
             segmenter.segment(
                     camera, new Size(64, 48), new Drive(1, 64, 48).at(0.1).bgr(), BUDGET);

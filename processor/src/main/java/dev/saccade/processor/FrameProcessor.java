@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saccade.engine.Segmentation;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.model.ModelException;
+import dev.saccade.engine.probe.Budget;
 import dev.saccade.media.BadImageException;
 import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.FrameHeaders;
@@ -114,8 +115,11 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
             Segmenter segmenter, Camera camera, FrameHeaders headers, byte[] image, ResultEmitter emitter) {
         Segmentation result;
         try {
-            result = segmenter.segment(
-                    camera.state(), image, resources.settings().budgetOf(camera.id()));
+            Budget budget = resources.settings().budgetOf(camera.id());
+            Long captureNs = headers.captureNs();
+            result = captureNs == null
+                    ? segmenter.segment(camera.state(), image, budget)
+                    : segmenter.segment(camera.state(), image, budget, captureNs);
         } catch (BadImageException | ModelException e) {
             emitter.rejected(e.getMessage());
             return;

@@ -19,6 +19,10 @@ public final class BeliefFilter {
     private static final float PER_FRAME = 0.5f;
     private static final float PER_CELL_MOVED = 0.35f;
     private static final float PER_RESIDUAL_LEVEL = 0.5f;
+    /** The lowest frame rate at which the weights have been measured to work: CamVid's. */
+    private static final double REFERENCE_FPS = 15;
+    /** For each further interval of that rate between two frames. It is what a still cell gains in one frame, once rounded. */
+    private static final float PER_EXTRA_INTERVAL = 1;
     /** A large flow residual means a new object rather than a small tracking error, so its square counts too. */
     private static final float PER_SQUARED_RESIDUAL_LEVEL = 0.04f;
     /** For each cell of distance by which boundary refinement changed the flow. Such a cell's label is a guess. */
@@ -79,11 +83,12 @@ public final class BeliefFilter {
     /**
      * The prediction step: warps a belief to the current frame and raises its variance.
      *
+     * @param elapsedSeconds since the previous frame was captured; 0 if that is not known
      * @param sinceProbe the flow since a background probe that is still running, which is extended likewise
      */
-    public Posterior carry(Belief belief, Motion motion, Optional<AccumulatedFlow> sinceProbe) {
+    public Posterior carry(Belief belief, Motion motion, double elapsedSeconds, Optional<AccumulatedFlow> sinceProbe) {
         before.copyFrom(belief);
-        computeProcessNoise(motion.coarse(), motion.residual().levels());
+        computeProcessNoise(motion.coarse(), motion.residual().levels(), elapsedSeconds);
         motion.boundaryTiles()
                 .forEachRun(
                         (start, end, y) -> carryCells(belief, motion, start, end, y),
@@ -94,12 +99,15 @@ public final class BeliefFilter {
         return new Posterior(belief, posteriorCells);
     }
 
-    private void computeProcessNoise(Flow coarse, float[] residual) {
+    private void computeProcessNoise(Flow coarse, float[] residual, double elapsedSeconds) {
+        // A faster camera still counts one interval a frame, because every warp adds an error of its own.
+        long intervals = Math.max(1, Math.min(Belief.MAX_VARIANCE, Math.round(elapsedSeconds * REFERENCE_FPS)));
+        float withTime = PER_FRAME + PER_EXTRA_INTERVAL * (intervals - 1);
         for (int at = 0; at < processNoise.length; at++) {
             float excess = residual[at] - NOISE_LEVELS;
             excess = 0.5f * (excess + Math.abs(excess));
             float moved = 2 * (Math.abs(coarse.x()[at]) + Math.abs(coarse.y()[at]));
-            processNoise[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (PER_FRAME
+            processNoise[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (withTime
                     + PER_CELL_MOVED * moved
                     + excess * (PER_RESIDUAL_LEVEL + PER_SQUARED_RESIDUAL_LEVEL * excess)
                     + 0.5f));

@@ -8,10 +8,12 @@ import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.state.CameraHistory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** One frame on its way through the pipeline: its inputs, and a running account of what it has done. */
 public final class FrameJob {
     final WorkingFrame frame;
+    final OptionalLong captureNanos;
     final CameraHistory camera;
     final BudgetPolicy policy;
     final Stopwatch stopwatch;
@@ -30,10 +32,17 @@ public final class FrameJob {
      * Prepares a frame.
      *
      * @param frame its pixels, already at the working size
+     * @param captureNanos when the camera took it, if that is known
      * @param stopwatch started when the frame came in
      */
-    public FrameJob(WorkingFrame frame, CameraHistory camera, BudgetPolicy policy, Stopwatch stopwatch) {
+    public FrameJob(
+            WorkingFrame frame,
+            OptionalLong captureNanos,
+            CameraHistory camera,
+            BudgetPolicy policy,
+            Stopwatch stopwatch) {
         this.frame = frame;
+        this.captureNanos = captureNanos;
         this.camera = camera;
         this.policy = policy;
         this.stopwatch = stopwatch;

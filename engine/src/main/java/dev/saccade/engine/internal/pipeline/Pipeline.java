@@ -168,9 +168,10 @@ final class Pipeline implements FrameSegmenter {
                         boundaries.findIn(track.belief().cells()),
                         fineFlow)
                 : Optional.empty();
+        double elapsedSeconds = track.advanceTo(job.captureNanos);
         Posterior posterior;
         if (motion.isPresent()) {
-            posterior = filter.carry(track.belief(), motion.get(), sinceProbe);
+            posterior = filter.carry(track.belief(), motion.get(), elapsedSeconds, sinceProbe);
             track.hints().advance(motion.get().coarse());
             motionEstimator.remember(track.previousFrame(), lab, motion.get());
         } else {

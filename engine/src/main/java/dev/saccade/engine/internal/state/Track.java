@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.state;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.motion.PreviousFrame;
+import java.util.OptionalLong;
 
 /** The part of a camera's history that is valid for only one model and one frame size. */
 public final class Track {
@@ -13,6 +14,7 @@ public final class Track {
     private final HintTracker hints;
     private final ProbeAccount probes = new ProbeAccount();
     private short[] superpixelCentres = new short[0];
+    private OptionalLong captureNanos = OptionalLong.empty();
 
     /** Starts with an empty belief. */
     public Track(String modelId, Size source, Size grid) {
@@ -67,5 +69,19 @@ public final class Track {
     /** Replaces the superpixels' centres. */
     public void setSuperpixelCentres(short[] centres) {
         superpixelCentres = centres;
+    }
+
+    /** When the last frame was captured, if it said. */
+    public OptionalLong captureNanos() {
+        return captureNanos;
+    }
+
+    /** Notes a new frame's capture time, and returns the seconds since the last; 0 if either is unknown or time ran backwards. */
+    public double advanceTo(OptionalLong frameNanos) {
+        OptionalLong lastNanos = captureNanos;
+        captureNanos = frameNanos;
+        return lastNanos.isPresent() && frameNanos.isPresent() && frameNanos.getAsLong() > lastNanos.getAsLong()
+                ? (frameNanos.getAsLong() - lastNanos.getAsLong()) / 1e9
+                : 0;
     }
 }

@@ -61,7 +61,7 @@ class BeliefFilterTest {
             Motion motion = estimator
                     .estimate(previous, texture((frame + 1) * shift), (x, y) -> true, () -> false)
                     .orElseThrow();
-            posterior = filter.carry(belief, motion, sinceProbe);
+            posterior = filter.carry(belief, motion, 0, sinceProbe);
         }
     }
 
