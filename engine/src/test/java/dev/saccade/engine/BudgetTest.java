@@ -7,6 +7,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ManualExecutor;
+import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import java.util.ArrayList;
@@ -261,5 +262,34 @@ class BudgetTest {
             finishBackgroundProbes();
         }
         assertThat(warnings).singleElement().asString().contains("a budget of 1ms cannot be kept");
+    }
+
+    @Test
+    void aModelIsTimedAtItsOwnWorkingSize() {
+        Size size = new Size(1440, 1080);
+        FakeNetwork linear = new FakeNetwork(
+                FakeNetwork.describe(2).workingPixels(size.area()).build());
+        // Inputs that are larger than the processor's caches take longer for each pixel.
+        Network slowWhenLarge = new Network() {
+            @Override
+            public ModelInfo info() {
+                return linear.info();
+            }
+
+            @Override
+            public Runner runner() {
+                return request -> {
+                    linear.wholeFrameMs = request.inputSize().area() > 100_000 ? 100 : 60;
+                    return linear.runner().run(request);
+                };
+            }
+        };
+        segmenter = new Segmenter(
+                slowWhenLarge, Settings.DEFAULT, new InferenceThreads(1), true, linear.clock::get, warnings::add);
+        segmenter.timeNetwork();
+        assertThat(segmenter
+                        .segment(camera, size, new byte[3 * size.area()], Budget.parse("300ms"))
+                        .totalMs())
+                .isBetween(200.0, 300.0);
     }
 }

@@ -9,7 +9,7 @@ import dev.saccade.engine.internal.select.WindowSearch;
 import dev.saccade.engine.model.ModelInfo;
 import java.util.function.LongSupplier;
 
-/** Times a network on blank frames of several sizes, before any real frame has come. */
+/** Times a network on a blank frame of its own working size, before any real frame has come. */
 public final class NetworkTimer {
     /** The best of this many calls counts: start-up is a busy time, and the first call also allocates. */
     private static final int CALLS = 3;
@@ -18,7 +18,9 @@ public final class NetworkTimer {
 
     /** Records the times in {@code latency}. */
     public static void time(ModelInfo model, ProbeRunner runner, LongSupplier nanoClock, NetworkLatency latency) {
-        Size size = new Size(480, 360);
+        // The camera's shape is not known yet, but the time depends mostly on the area.
+        int height = (int) Math.round(Math.sqrt(model.workingPixels() * 3.0 / 4));
+        Size size = new Size(height * 4 / 3, height);
         try (WorkingFrame frame = new WorkingFrame()) {
             frame.load(size, new byte[3 * size.area()], model::workingSize);
             WindowSearch windows = new WindowSearch(model, frame.size());
@@ -35,11 +37,10 @@ public final class NetworkTimer {
         }
     }
 
-    /** The range of sizes that budgets usually allow, in pixels. */
+    /** Input pixels that span what budgets usually allow: from about the smallest probe to a third of the frame. */
     private static int[] inputSizes(ModelInfo model, WindowSearch windows) {
         int whole = windows.maxPixels();
-        return model.fixedInput().isPresent()
-                ? new int[] {whole}
-                : new int[] {whole / 3, whole / 16, whole / 8, whole / 5};
+        int small = Math.min(whole / 16, 2 * windows.minPixels());
+        return model.fixedInput().isPresent() ? new int[] {whole} : new int[] {whole / 3, small, whole / 8, whole / 5};
     }
 }
