@@ -17,7 +17,9 @@ import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import java.util.OptionalLong;
 
-/** The engine with any scorer and budget policy. Like a {@code Segmenter}, it times everything from file in to PNG out. */
+/**
+ * The engine with any scorer and budget policy. Like a {@code Segmenter}, it times everything from file in to PNG out.
+ */
 final class EngineRunner implements MethodRunner {
     private final ModelInfo model;
     private final BudgetPolicy policy;

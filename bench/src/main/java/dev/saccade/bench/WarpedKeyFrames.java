@@ -15,8 +15,8 @@ import java.util.OptionalLong;
 /**
  * Whole-frame runs as often as the budget pays for, with Saccade's own carrying and fusion between them.
  *
- * <p>The background form simulates a second thread on the same core. A run is charged to the time that each frame leaves
- * over, and is really made between two frames, once that time adds up to a whole run.
+ * <p>The background form simulates a second thread on the same core. A run is charged to the time that each frame
+ * leaves over, and is really made between two frames, once that time adds up to a whole run.
  */
 final class WarpedKeyFrames implements MethodRunner {
     private final EngineRunner engine;

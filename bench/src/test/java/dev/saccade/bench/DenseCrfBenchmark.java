@@ -22,7 +22,10 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** A whole solve, lattices included, on a generated street with noisy unaries. Compare runs with and without the Vector API. */
+/**
+ * A whole solve, lattices included, on a generated street with noisy unaries. Compare runs with and without the Vector
+ * API.
+ */
 @State(Scope.Benchmark)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)

@@ -45,14 +45,16 @@ public final class CameraState {
     }
 
     /**
-     * Stores all that is needed to continue with exactly the same masks. Two things are left out: a background probe that
-     * has not ended, and the history of motion with which a hint on an earlier frame is brought up to date.
+     * Stores all that is needed to continue with exactly the same masks. Two things are left out: a background probe
+     * that has not ended, and the history of motion with which a hint on an earlier frame is brought up to date.
      */
     public byte[] toBytes() {
         return toBytes(0);
     }
 
-    /** The same, after this many zero bytes, so that a caller can write a header of its own without copying the state. */
+    /**
+     * The same, after this many zero bytes, so that a caller can write a header of its own without copying the state.
+     */
     public byte[] toBytes(int headerBytes) {
         return StateFormat.write(this, headerBytes);
     }

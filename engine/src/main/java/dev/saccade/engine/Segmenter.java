@@ -66,7 +66,9 @@ public final class Segmenter implements AutoCloseable {
                 Segmenter::logWarning);
     }
 
-    /** A segmenter that shares background threads. The caller keeps them and the network, and closes them afterwards. */
+    /**
+     * A segmenter that shares background threads. The caller keeps them and the network, and closes them afterwards.
+     */
     public Segmenter(Network network, Settings settings, InferenceExecutor executor) {
         this(network, settings, executor.threads(), /* ownsThreads= */ false, System::nanoTime, Segmenter::logWarning);
     }
@@ -166,7 +168,9 @@ public final class Segmenter implements AutoCloseable {
         });
     }
 
-    /** Times the network. Without this or {@link #warmUp}, a time budget's first frames make only the smallest probe. */
+    /**
+     * Times the network. Without this or {@link #warmUp}, a time budget's first frames make only the smallest probe.
+     */
     public void timeNetwork() {
         core.timeNetwork();
     }
@@ -198,7 +202,9 @@ public final class Segmenter implements AutoCloseable {
         core.clearWorkspaces();
     }
 
-    /** Cancels this segmenter's background probes, and returns once none is running. Its cameras can go on elsewhere. */
+    /**
+     * Cancels this segmenter's background probes, and returns once none is running. Its cameras can go on elsewhere.
+     */
     @Override
     public void close() {
         core.close();

@@ -23,7 +23,9 @@ public record Settings(
         boolean polish,
         boolean confidence,
         Optional<Tuning> tuning) {
-    /** Reuse and polish on, and confidence off. A window covers so many superpixels that three samples score it well. */
+    /**
+     * Reuse and polish on, and confidence off. A window covers so many superpixels that three samples score it well.
+     */
     public static final Settings DEFAULT = new Settings(Reward.ELC, 3, 1, true, true, false, Optional.empty());
 
     /** With another reward. The paper's own rewards compare groups of samples, so they raise K to at least 3. */

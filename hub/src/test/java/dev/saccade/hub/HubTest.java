@@ -27,7 +27,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Against a server on loopback with the hub's layout: a redirect that carries the digest, then the file, with ranges. */
+/**
+ * Against a server on loopback with the hub's layout: a redirect that carries the digest, then the file, with ranges.
+ */
 class HubTest {
     /** The file served is the bundled model, which has 11 classes. */
     private static final String OTHER_CLASSES =

@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -141,6 +142,21 @@ class SegmentationTopologyTest {
 
     private byte[] stored(String camera) {
         return driver.<Bytes, byte[]>getKeyValueStore(Topics.STATE_STORE).get(Bytes.wrap(camera.getBytes(UTF_8)));
+    }
+
+    @Test
+    void aLongerGapBetweenCaptureTimesLowersTheConfidence() throws IOException {
+        List<Integer> sums = new ArrayList<>();
+        for (String gapNs : List.of("33000000", "5000000000")) {
+            send(TOPICS.frames(), "front", image(), "run", gapNs, "capture-ns", "0");
+            send(TOPICS.frames(), "front", image(), "run", gapNs, "capture-ns", gapNs);
+            byte[] png = read(TOPICS.confidence()).get(1).value();
+            sums.add(Arrays.stream(ImageIO.read(new ByteArrayInputStream(png))
+                            .getRaster()
+                            .getPixels(0, 0, 160, 120, (int[]) null))
+                    .sum());
+        }
+        assertThat(sums.get(1)).isLessThan(sums.get(0));
     }
 
     @Test

@@ -3,7 +3,9 @@ package dev.saccade.engine.model;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 
-/** The options for one call of ONNX Runtime, which stop it at a deadline. It stops between two of the graph's operators. */
+/**
+ * The options for one call of ONNX Runtime, which stop it at a deadline. It stops between two of the graph's operators.
+ */
 final class AbortableRun implements AutoCloseable {
     private final OrtSession.RunOptions options;
     private final Deadline.Alarm alarm;

@@ -1,7 +1,7 @@
 package dev.saccade.engine.model;
 
 /**
- * When a call of a {@link Network} should give up. A network may poll it, have it ring an alarm, or ignore it; one that
+ * When a call of a {@link Network} should give up. A network may poll it, set an alarm on it, or ignore it; one that
  * ignores it makes a frame late when it runs slower than usual.
  */
 public interface Deadline {

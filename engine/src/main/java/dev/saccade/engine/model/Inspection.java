@@ -50,17 +50,17 @@ public record Inspection(List<String> findings, String draft) {
         Map<String, OutputTensor> maps = new LinkedHashMap<>();
         for (String output : graph.outputs()) {
             try {
-                OutputTensor answer = graph.run(writer, trial, size, graph.reader(output, 0), null);
+                OutputTensor tensor = graph.run(writer, trial, size, graph.reader(output, 0), null);
                 findings.add(String.format(
                         Locale.ROOT,
                         "Output  %s: %s, %d channel(s) %s, %s for an input of %s",
                         output,
-                        answer.kind().name().toLowerCase(Locale.ROOT),
-                        answer.channels(),
-                        answer.planar() ? "first" : "last",
-                        answer.size(),
+                        tensor.kind().name().toLowerCase(Locale.ROOT),
+                        tensor.channels(),
+                        tensor.planar() ? "first" : "last",
+                        tensor.size(),
                         size));
-                maps.put(output, answer);
+                maps.put(output, tensor);
             } catch (ModelException e) {
                 findings.add("Output  " + output + ": " + e.getMessage());
             }
@@ -103,7 +103,7 @@ public record Inspection(List<String> findings, String draft) {
                         maps.values().iterator().next()));
     }
 
-    private static String draft(String name, boolean raw, @Nullable String output, OutputTensor answer) {
+    private static String draft(String name, boolean raw, @Nullable String output, OutputTensor tensor) {
         Map<String, @Nullable Object> card = new LinkedHashMap<>();
         card.put("onnx", name);
         card.put("channels", null);
@@ -115,9 +115,9 @@ public record Inspection(List<String> findings, String draft) {
         // Ids do not tell how many classes there are.
         card.put(
                 "classes",
-                answer.kind() == Scores.Kind.IDS
+                tensor.kind() == Scores.Kind.IDS
                         ? null
-                        : IntStream.range(0, Math.max(2, answer.channels()))
+                        : IntStream.range(0, Math.max(2, tensor.channels()))
                                 .mapToObj(id -> "class " + id)
                                 .toList());
         return new JsonMapper().valueToTree(card).toPrettyString();

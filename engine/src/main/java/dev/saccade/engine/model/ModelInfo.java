@@ -1,6 +1,7 @@
 package dev.saccade.engine.model;
 
 import dev.saccade.engine.image.Size;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -73,7 +74,9 @@ public record ModelInfo(
         return new Builder(id, classes);
     }
 
-    /** The size to which a frame is scaled before all other work. It keeps the shape, and enlarges only a tiny frame. */
+    /**
+     * The size to which a frame is scaled before all other work. It keeps the shape, and enlarges only a tiny frame.
+     */
     public Size workingSize(Size source) {
         double scale = source.area() > TOLERATED_EXCESS * workingPixels
                 ? Math.sqrt((double) workingPixels / source.area())
@@ -103,11 +106,7 @@ public record ModelInfo(
     }
 
     private static int leastCommonMultiple(int a, int b) {
-        return a
-                * b
-                / java.math.BigInteger.valueOf(a)
-                        .gcd(java.math.BigInteger.valueOf(b))
-                        .intValue();
+        return a * b / BigInteger.valueOf(a).gcd(BigInteger.valueOf(b)).intValue();
     }
 
     /** Collects a {@link ModelInfo}. The defaults were tuned on the bundled model. */

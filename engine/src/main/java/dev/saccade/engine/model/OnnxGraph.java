@@ -86,9 +86,9 @@ final class OnnxGraph implements AutoCloseable {
             // each.
             Size size = new Size(MAX_MULTIPLE + multiple, 2 * MAX_MULTIPLE - multiple);
             try {
-                Size answer = run(writer, new byte[3 * size.area()], size, reader(output, classes), null)
+                Size outputSize = run(writer, new byte[3 * size.area()], size, reader(output, classes), null)
                         .size();
-                if (answer.width() * size.height() == answer.height() * size.width()) {
+                if (outputSize.width() * size.height() == outputSize.height() * size.width()) {
                     return multiple;
                 }
             } catch (OrtException e) {

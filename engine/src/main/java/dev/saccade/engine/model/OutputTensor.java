@@ -11,7 +11,10 @@ import java.util.Arrays;
  * @param planar true if the class axis comes first
  */
 record OutputTensor(Size size, int channels, boolean planar, boolean integerType, float[] values) {
-    /** One minus a sigmoid cannot be nearer 0 than this in a float. Both classes get the same floor, so neither is favoured. */
+    /**
+     * One minus a sigmoid cannot be nearer 0 than this in a float. Both classes get the same floor, so neither is
+     * favoured.
+     */
     private static final float MIN_SIGMOID = 0x1p-24f;
 
     /**

@@ -19,16 +19,20 @@ public final class BeliefFilter {
     private static final float PER_FRAME = 0.5f;
     private static final float PER_CELL_MOVED = 0.35f;
     private static final float PER_RESIDUAL_LEVEL = 0.5f;
-    /** The lowest frame rate at which the weights have been measured to work: CamVid's. */
-    private static final double REFERENCE_FPS = 15;
-    /** For each further interval of that rate between two frames. It is what a still cell gains in one frame, once rounded. */
-    private static final float PER_EXTRA_INTERVAL = 1;
     /** A large flow residual means a new object rather than a small tracking error, so its square counts too. */
     private static final float PER_SQUARED_RESIDUAL_LEVEL = 0.04f;
     /** For each cell of distance by which boundary refinement changed the flow. Such a cell's label is a guess. */
     private static final float PER_CELL_CORRECTED = 8;
     /** A flow residual up to this many grey levels is sensor noise and compression. */
     private static final float NOISE_LEVELS = 3;
+    /** The lowest frame rate at which the weights have been measured to work: CamVid's. */
+    private static final double REFERENCE_FPS = 15;
+    /**
+     * For each further interval of that rate between two frames. It is what a still cell gains in one frame, once
+     * rounded.
+     */
+    private static final float PER_EXTRA_INTERVAL = 1;
+
     /** The weight of an observation on the very edge of its window. */
     private static final float EDGE_WEIGHT = 0.1f;
 
@@ -118,7 +122,7 @@ public final class BeliefFilter {
     private void carryTiles(Belief belief, Motion motion, int start, int end, int y) {
         Flow flow = motion.flow();
         int width = size.width();
-        int grown = (y >> 1) * (width >> 1);
+        int noiseRow = (y >> 1) * (width >> 1);
         for (int left = start; left < end; left += BoundaryTiles.TILE) {
             int origin = flow.origin(left, y);
             if (origin < 0
@@ -132,7 +136,7 @@ public final class BeliefFilter {
                 posteriorCells[at] = before.cells()[origin];
                 belief.subpixelOffsetX()[at] = 0;
                 belief.subpixelOffsetY()[at] = 0;
-                carryVarianceAndAge(belief, at, origin, processNoise[grown + ((left + i) >> 1)] & 255);
+                carryVarianceAndAge(belief, at, origin, processNoise[noiseRow + ((left + i) >> 1)] & 255);
             }
         }
     }
@@ -148,7 +152,7 @@ public final class BeliefFilter {
         int width = size.width();
         int lastX = (width - 1) * Belief.OFFSET_UNIT;
         int lastY = (size.height() - 1) * Belief.OFFSET_UNIT;
-        int grown = (y >> 1) * (width >> 1);
+        int noiseRow = (y >> 1) * (width >> 1);
         for (int x = start, at = y * width + start; x < end; x++, at++) {
             int rawX = (int) ((x + flow.x()[at]) * Belief.OFFSET_UNIT + 0.5f);
             int rawY = (int) ((y + flow.y()[at]) * Belief.OFFSET_UNIT + 0.5f);
@@ -158,7 +162,7 @@ public final class BeliefFilter {
             // A cell that has just entered the frame copies the border cell, and gains variance with its distance from
             // it.
             int outside = Math.abs(rawX - fromX) + Math.abs(rawY - fromY);
-            int patch = grown + (x >> 1);
+            int patch = noiseRow + (x >> 1);
             float corrected =
                     Math.abs(flow.x()[at] - 2 * coarse.x()[patch]) + Math.abs(flow.y()[at] - 2 * coarse.y()[patch]);
             carryVarianceAndAge(
@@ -268,8 +272,7 @@ public final class BeliefFilter {
     private void update(Belief belief, int at, long observed, float noise, int delay, boolean refresh) {
         float prior = belief.variance()[at] & 255;
         float gain = posteriorCells[at] == 0 ? 1 : prior / (prior + noise);
-        // An observation that agrees with the label confirms it, however coarse it is, so no old evidence is left in
-        // doubt.
+        // An observation that agrees with the label confirms it, however coarse it is.
         boolean confirms = Cells.label(posteriorCells[at] ^ observed, 0) == 0;
         int olderBy = confirms ? 0 : Math.max(0, (belief.age()[at] & 255) - delay);
         if (refresh && olderBy > AGE_AFTER_REFRESH) {

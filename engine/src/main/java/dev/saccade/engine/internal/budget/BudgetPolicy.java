@@ -3,8 +3,8 @@ package dev.saccade.engine.internal.budget;
 import dev.saccade.engine.probe.Budget;
 
 /**
- * The rules of one kind of {@link Budget}. Every method is a pure function of its arguments: a policy reads no clock and
- * keeps no state. The defaults suit a budget with no deadline.
+ * The rules of one kind of {@link Budget}. Every method is a pure function of its arguments: a policy reads no clock
+ * and keeps no state. The defaults suit a budget with no deadline.
  */
 public interface BudgetPolicy {
     /** The policy for a budget. */
@@ -42,7 +42,9 @@ public interface BudgetPolicy {
         return true;
     }
 
-    /** Whether there is time to refine a background probe's accumulated flow, and then to fuse it if {@code thenFuse}. */
+    /**
+     * Whether there is time to refine a background probe's accumulated flow, and then to fuse it if {@code thenFuse}.
+     */
     default boolean allowsFlowRefinement(Snapshot now, boolean thenFuse) {
         return true;
     }

@@ -5,8 +5,8 @@ import dev.saccade.engine.internal.cost.CostEstimate;
 /**
  * The policy of a budget such as {@code 33ms}: probes are sized to end when the {@link FrameTimeline} says.
  *
- * <p>Three things absorb a wrong forecast, in this order: polish shrinks, the probe is aborted, and the safety margin is
- * used. When the budget is too small for the model, the {@link Regime} changes.
+ * <p>Three things absorb a wrong forecast, in this order: polish shrinks, the probe is aborted, and the safety margin
+ * is used. When the budget is too small for the model, the {@link Regime} changes.
  */
 record TimePolicy(double deadlineMs) implements BudgetPolicy {
     /** After this many frames in a row with no observation, a probe is run to completion even if that is late. */
@@ -22,7 +22,9 @@ record TimePolicy(double deadlineMs) implements BudgetPolicy {
     /** At full resolution a cell is two pixels by two. */
     private static final int PIXELS_PER_CELL = 4;
 
-    /** How the budget compares with the smallest probe. It is judged by the best recent times, to ignore bursts of load. */
+    /**
+     * How the budget compares with the smallest probe. It is judged by the best recent times, to ignore bursts of load.
+     */
     enum Regime {
         /** The smallest probe fits in the frame. */
         INLINE,

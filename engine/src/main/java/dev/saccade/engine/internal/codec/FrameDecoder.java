@@ -65,7 +65,9 @@ public final class FrameDecoder {
         }
     }
 
-    /** What to divide a JPEG's sides by: it decodes at a half, a quarter or an eighth of its size for much less work. */
+    /**
+     * What to divide a JPEG's sides by: it decodes at a half, a quarter or an eighth of its size for much less work.
+     */
     private static int reduction(Size stored, Size working) {
         int reduction = 8;
         // A nearly square picture must stay large enough to show whether EXIF turned it.

@@ -11,7 +11,9 @@ import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.opencv_core.Mat;
 
-/** Copies the core's labels and confidence out of its workspaces, as PNG files or as pixels. A workspace for one thread. */
+/**
+ * Copies the core's labels and confidence out of its workspaces, as PNG files or as pixels. A workspace for one thread.
+ */
 public final class OutputEncoder implements AutoCloseable {
     private final MaskPngEncoder maskEncoder = new MaskPngEncoder();
     private final Mat image = new Mat();

@@ -8,7 +8,9 @@ import java.util.function.Supplier;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
 
-/** A grey image that is given as a PNG file or as pixels, and makes the other form once, when first asked. Thread-safe. */
+/**
+ * A grey image that is given as a PNG file or as pixels, and makes the other form once, when first asked. Thread-safe.
+ */
 public final class OutputImage {
     private final Size size;
     private final Supplier<byte[]> pixels;

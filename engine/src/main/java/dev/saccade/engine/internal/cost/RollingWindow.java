@@ -44,7 +44,10 @@ public final class RollingWindow {
         return quantile(0.1);
     }
 
-    /** A cautious prediction: an upper quantile, or the lower of the last two values if both exceed it, as when load rises. */
+    /**
+     * A cautious prediction: an upper quantile, or the lower of the last two values if both exceed it, as when load
+     * rises.
+     */
     public double forecast() {
         double latest =
                 count < 2 ? 0 : Math.min(ring[(int) ((count - 1) % CAPACITY)], ring[(int) ((count - 2) % CAPACITY)]);

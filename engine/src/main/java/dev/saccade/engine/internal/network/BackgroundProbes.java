@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Future;
@@ -31,7 +32,7 @@ public final class BackgroundProbes implements AutoCloseable {
     /** The array that carried the last frame to a worker, for the next frame to reuse. */
     private final AtomicReference<byte[]> sparePixels = new AtomicReference<>(new byte[0]);
     /** Weak, so that a finished task's observation lives only as long as its camera wants it. */
-    private final Set<Future<?>> submitted = Collections.newSetFromMap(new java.util.WeakHashMap<>());
+    private final Set<Future<?>> submitted = Collections.newSetFromMap(new WeakHashMap<>());
     /** Running tasks hold the read lock, so that {@link #close} can wait for them by taking the write lock. */
     private final ReadWriteLock running = new ReentrantReadWriteLock();
 

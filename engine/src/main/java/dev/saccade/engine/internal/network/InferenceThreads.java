@@ -16,9 +16,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 
 /**
- * Owns every thread that inference needs besides the callers' own: the workers that run background probes, and the timer
- * that rings deadlines. It is thread-safe, and knows nothing of cameras or models, so any number can share it. Threads
- * start when they are first needed.
+ * Owns every thread that inference needs besides the callers' own: the workers that run background probes, and the
+ * timer that fires deadlines. It is thread-safe, and knows nothing of cameras or models, so any number can share it.
+ * Threads start when they are first needed.
  */
 public final class InferenceThreads implements AutoCloseable {
     /** The memory that unfinished tasks may hold: 64 frames of 480x360, or four of the largest working size. */
@@ -72,8 +72,8 @@ public final class InferenceThreads implements AutoCloseable {
     }
 
     /**
-     * Queues a task that holds this many bytes until it ends. If the queue is full this blocks, which bounds memory even
-     * when cameras are dropped faster than their probes finish.
+     * Queues a task that holds this many bytes until it ends. If the queue is full this blocks, which bounds memory
+     * even when cameras are dropped faster than their probes finish.
      */
     <T> Submitted<T> submit(Callable<T> work, int bytes, long nowNanos, long expectedNanos) {
         int permits = Math.min(bytes, MAX_QUEUED_BYTES);

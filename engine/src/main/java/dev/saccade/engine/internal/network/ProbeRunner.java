@@ -11,7 +11,10 @@ import dev.saccade.engine.model.Scores;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 
-/** Runs probes through a network on the calling thread, and turns the scores into observations. A workspace for one thread. */
+/**
+ * Runs probes through a network on the calling thread, and turns the scores into observations. A workspace for one
+ * thread.
+ */
 public final class ProbeRunner {
     private final ModelInfo model;
     private final Network.Runner runner;
@@ -20,7 +23,7 @@ public final class ProbeRunner {
     private final LongSupplier nanoClock;
     private long[] cells = new long[0];
 
-    /** Uses {@code threads} only to ring deadlines. */
+    /** Uses {@code threads} only for the timer that fires deadlines. */
     public ProbeRunner(Network network, InferenceThreads threads, LongSupplier nanoClock) {
         this.threads = threads;
         this.nanoClock = nanoClock;

@@ -64,7 +64,9 @@ public final class EngineCore implements AutoCloseable {
                 new ActiveMapScorer(windows, settings.select(), settings.values(), settings.repeats(), tuning);
     }
 
-    /** Segments a frame. {@code output} takes the labels out of the workspace, and its time counts against the budget. */
+    /**
+     * Segments a frame. {@code output} takes the labels out of the workspace, and its time counts against the budget.
+     */
     public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output) {
         Size source = job.frame.source();
         boolean plainModel = job.policy.alwaysWholeFrame() && !settings.reuse() && !settings.polish();

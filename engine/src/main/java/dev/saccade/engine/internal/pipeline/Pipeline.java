@@ -186,8 +186,8 @@ final class Pipeline implements FrameSegmenter {
     }
 
     /**
-     * An observation of the whole frame hardly changes where to look next. If the next probe goes to the background too,
-     * submitting it first keeps the network busy during the fusion.
+     * An observation of the whole frame hardly changes where to look next. If the next probe goes to the background
+     * too, submitting it first keeps the network busy during the fusion.
      */
     private boolean shouldSubmitBeforeFusing(FrameJob job, Track track, LateObservation arrived) {
         return arrived.observation().box().size().equals(grid)

@@ -65,7 +65,9 @@ final class ProbeDispatcher {
         job.stopwatch.lap(Stage.MODEL);
     }
 
-    /** Takes the observation of the camera's background probe if it is ready, after waiting if the decision is to wait. */
+    /**
+     * Takes the observation of the camera's background probe if it is ready, after waiting if the decision is to wait.
+     */
     Optional<LateObservation> collect(FrameJob job, Track track, Decision decision) {
         if (track.probes().pending().isEmpty()) {
             return Optional.empty();

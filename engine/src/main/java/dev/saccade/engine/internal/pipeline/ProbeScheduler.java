@@ -15,7 +15,10 @@ import java.util.SplittableRandom;
 
 /** Asks a frame's budget policy what to do, and turns its decision into one exact probe. For one frame size. */
 final class ProbeScheduler {
-    /** A window with fewer input pixels than this for each cell, out of 4 at full resolution, is slow to fuse for its size. */
+    /**
+     * A window with fewer input pixels than this for each cell, out of 4 at full resolution, is slow to fuse for its
+     * size.
+     */
     private static final int DOWNSCALED_PIXELS_PER_CELL = 3;
 
     private final WindowSearch windows;

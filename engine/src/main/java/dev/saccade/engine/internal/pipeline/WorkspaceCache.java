@@ -5,7 +5,9 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Supplier;
 
-/** Keeps the most recently used workspaces within a limit in bytes. The one in use is kept even if it alone is larger. */
+/**
+ * Keeps the most recently used workspaces within a limit in bytes. The one in use is kept even if it alone is larger.
+ */
 final class WorkspaceCache<K, V> {
     private final long maxBytes;
     private final Map<K, Entry<V>> entries = new LinkedHashMap<>(16, 0.75f, /* accessOrder= */ true);

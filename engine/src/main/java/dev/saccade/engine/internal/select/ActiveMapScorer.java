@@ -21,7 +21,9 @@ import java.util.SplittableRandom;
  * by their own uncertainty, because one label for a whole superpixel hides the thin objects in it.
  */
 public final class ActiveMapScorer implements ProbeScorer {
-    /** A cell counts 1 plus this times as much if its superpixel changed label in every sample as if it changed in none. */
+    /**
+     * A cell counts 1 plus this times as much if its superpixel changed label in every sample as if it changed in none.
+     */
     private static final float LABEL_CHANGE_WEIGHT = 3;
 
     private final WindowSearch windows;

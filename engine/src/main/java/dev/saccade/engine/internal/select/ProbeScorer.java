@@ -12,8 +12,8 @@ import java.util.SplittableRandom;
 
 /**
  * Scores a frame by where a probe would help most. Saccade's is {@link ActiveMapScorer}; the benchmarks plug in simpler
- * ones. An instance serves one grid and one thread, and each frame calls {@link #start}, then {@link #score} before each
- * probe, then {@link #finish}.
+ * ones. An instance serves one grid and one thread, and each frame calls {@link #start}, then {@link #score} before
+ * each probe, then {@link #finish}.
  */
 @FunctionalInterface
 public interface ProbeScorer {

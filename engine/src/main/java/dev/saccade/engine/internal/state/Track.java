@@ -76,7 +76,10 @@ public final class Track {
         return captureNanos;
     }
 
-    /** Notes a new frame's capture time, and returns the seconds since the last; 0 if either is unknown or time ran backwards. */
+    /**
+     * Notes a new frame's capture time, and returns the seconds since the last; 0 if either is unknown or time ran
+     * backwards.
+     */
     public double advanceTo(OptionalLong frameNanos) {
         OptionalLong lastNanos = captureNanos;
         captureNanos = frameNanos;

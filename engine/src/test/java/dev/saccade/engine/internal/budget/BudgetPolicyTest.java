@@ -12,8 +12,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Each policy as a table from snapshot to decision. The network takes 1 ms for 1,000 pixels times {@code load}, and
- * probes have 5,000 to 100,000 pixels. A budget of 50 ms has a margin of 5 ms, output takes 3 ms and polish is planned 2
- * ms, so the network must end at 40 ms, less 1 ms for each 10,000 cells to fuse.
+ * probes have 5,000 to 100,000 pixels. A budget of 50 ms has a margin of 5 ms, output takes 3 ms and polish is planned
+ * 2 ms, so the network must end at 40 ms, less 1 ms for each 10,000 cells to fuse.
  */
 class BudgetPolicyTest {
     private static final ProbeLimits LIMITS = new ProbeLimits(5_000, 100_000);
