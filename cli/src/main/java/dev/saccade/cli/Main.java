@@ -2,6 +2,21 @@ package dev.saccade.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.cli.broker.BrokerCommand;
+import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.lifecycle.Shutdown;
+import dev.saccade.cli.lifecycle.TemporaryFolder;
+import dev.saccade.cli.offline.EvalCommand;
+import dev.saccade.cli.offline.ModelCommand;
+import dev.saccade.cli.offline.RefineCommand;
+import dev.saccade.cli.options.Converters;
+import dev.saccade.cli.options.Defaults;
+import dev.saccade.cli.options.Secrets;
+import dev.saccade.cli.service.IngestCommand;
+import dev.saccade.cli.service.ProcessCommand;
+import dev.saccade.cli.service.ReplayCommand;
+import dev.saccade.cli.service.RunCommand;
+import dev.saccade.cli.service.SinkCommand;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.protocol.ClusterException;
 import java.io.IOException;
@@ -16,7 +31,6 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** The {@code saccade} command. */
@@ -49,10 +63,6 @@ import picocli.CommandLine.Option;
             "3:The Kafka cluster could not be reached, or refused."
         })
 public final class Main {
-    static final int FAILED = 1;
-    static final int MISTAKE = 2;
-    static final int CLUSTER = 3;
-
     @Option(
             names = {"-v", "--verbose"},
             scope = CommandLine.ScopeType.INHERIT,
@@ -77,7 +87,7 @@ public final class Main {
         // themselves.
         String own = System.getProperty("saccade.temporary");
         Shutdown.onSignals();
-        int status = FAILED;
+        int status = ExitCode.FAILED;
         try (TemporaryFolder temporary = own == null ? null : new TemporaryFolder(Path.of(own))) {
             status = execute(
                     args,
@@ -119,14 +129,14 @@ public final class Main {
                 err.println(oneLine(Secrets.describe(error, command, args) + "; see `"
                         + error.getCommandLine().getCommandSpec().qualifiedName() + " --help`"));
             }
-            return MISTAKE;
+            return ExitCode.MISTAKE;
         });
         command.setExecutionExceptionHandler((error, ignored, parsed) -> report(error, main.verbose, err));
         try {
             return command.execute(args);
         } catch (OutOfMemoryError e) {
             err.println("saccade: out of memory; allow more with JAVA_OPTS=-Xmx8g");
-            return FAILED;
+            return ExitCode.FAILED;
         }
     }
 
@@ -143,8 +153,10 @@ public final class Main {
                                 ? describe(error)
                                 : explained ? error.getMessage() : error + "; --verbose shows where"));
         return mistake
-                ? MISTAKE
-                : error instanceof ClusterException || error instanceof KafkaException ? CLUSTER : FAILED;
+                ? ExitCode.MISTAKE
+                : error instanceof ClusterException || error instanceof KafkaException
+                        ? ExitCode.CLUSTER
+                        : ExitCode.FAILED;
     }
 
     /** Java's file errors give the path as their message, and the cause only in their class name. */
@@ -176,10 +188,6 @@ public final class Main {
                         "showDateTime",
                         String.valueOf(verbose))
                 .forEach((name, value) -> System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + name, value));
-    }
-
-    static boolean isVerbose(CommandSpec spec) {
-        return ((Main) spec.root().userObject()).verbose;
     }
 
     static final class Version implements CommandLine.IVersionProvider {

@@ -2,11 +2,13 @@ package dev.saccade.cli;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +47,23 @@ class ArchitectureTest {
                 .onlyDependOnClassesThat()
                 .resideInAnyPackage(packages)
                 .check(CODE);
+    }
+
+    @Test
+    void sourcesAndOutputsUseNoKafkaAndNoModulesPackagesFormACycle() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("..ingest.source..", "..sink.output..", "..sink.viewer..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.kafka..", "dev.saccade.ingest", "dev.saccade.sink")
+                .check(CODE);
+        for (String module : List.of("cli", "ingest", "sink")) {
+            slices().matching("dev.saccade.(" + module + "**)")
+                    .should()
+                    .beFreeOfCycles()
+                    .check(CODE);
+        }
     }
 
     /** FFmpeg is an optional dependency of the media module, so a user of the engine does not have it. */

@@ -2,6 +2,8 @@ package dev.saccade.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.options.Addresses;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Offsets;
@@ -93,7 +95,7 @@ class BrokerRestartTest {
         assertThat(broker.log().lines()).containsExactly("Broker ready at " + connection.bootstrap());
 
         Service second = start("broker", "--port", 0, "--data", folder.resolve("data"));
-        assertThat(second.exitStatus()).isEqualTo(Main.CLUSTER);
+        assertThat(second.exitStatus()).isEqualTo(ExitCode.CLUSTER);
         assertThat(second.log())
                 .contains("another broker", folder.resolve("data").toString());
     }
@@ -125,7 +127,7 @@ class BrokerRestartTest {
         Service sink = start("sink", "--bootstrap", connection.bootstrap(), "--no-files", "--no-viewer");
         sink.await("Reading");
         Files.move(folder.resolve("data"), folder.resolve("gone"));
-        assertThat(broker.exitStatus()).isEqualTo(Main.FAILED);
+        assertThat(broker.exitStatus()).isEqualTo(ExitCode.FAILED);
         assertThat(broker.log()).contains("the broker stopped", "is gone");
         sink.await("the broker at 127.0.0.1:" + port + " does not answer");
     }
@@ -148,7 +150,7 @@ class BrokerRestartTest {
     private List<String> runAsLauncherDoes() throws Exception {
         String option = "-Dsaccade.temporary=" + Files.createTempDirectory(folder, "saccade-");
         try (Service sink = new Service(option, folder, "sink", "--bootstrap", "no port")) {
-            assertThat(sink.exitStatus()).isEqualTo(Main.CLUSTER);
+            assertThat(sink.exitStatus()).isEqualTo(ExitCode.CLUSTER);
             return sink.log()
                     .lines()
                     .filter(line -> !line.startsWith("saccade: "))

@@ -2,9 +2,11 @@ package dev.saccade.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.cli.broker.EmbeddedBroker;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.TopicLayout;
@@ -83,7 +85,7 @@ public final class Cluster {
         try (Producer<byte[], byte[]> producer = Connection.to(bootstrap()).producer()) {
             IntStream.range(0, times)
                     .mapToObj(i -> producer.send(
-                            new ProducerRecord<>(topic, 0, camera.getBytes(UTF_8), value, headers.write())))
+                            new ProducerRecord<>(topic, 0, camera.getBytes(UTF_8), value, HeaderCodec.write(headers))))
                     .toList()
                     .forEach(sent -> ClusterException.await(sent, "publish"));
         }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.options.Addresses;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -47,7 +49,7 @@ class CommandLineTest {
             })
     void aMistakeGetsOneLineWithItsCause(String command, String cause) {
         Cli result = Cli.run((Object[]) command.split(" ", -1));
-        assertThat(result.status()).isEqualTo(Main.MISTAKE);
+        assertThat(result.status()).isEqualTo(ExitCode.MISTAKE);
         assertThat(result.err()).hasLineCount(1).contains(cause).doesNotContain("secret");
     }
 
@@ -71,7 +73,7 @@ class CommandLineTest {
     void aBrokerThatIsNotThereIsNamed() {
         String address = "127.0.0.1:" + Addresses.free(0);
         Cli result = Cli.run("process", "--bootstrap", address);
-        assertThat(result.status()).isEqualTo(Main.CLUSTER);
+        assertThat(result.status()).isEqualTo(ExitCode.CLUSTER);
         assertThat(result.err()).contains("no Kafka broker answered at " + address);
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
@@ -102,9 +103,9 @@ class ExistingTopicsTest {
             for (String topic : new String[] {topics.masks(), topics.timings()}) {
                 Thread.sleep(10);
                 for (int frame = 0; frame < frames; frame++) {
-                    Headers headers = FrameHeaders.NONE.numbered(frame).write();
-                    FrameHeaders.put(headers, FrameHeaders.SOURCE_OFFSET, frame);
-                    FrameHeaders.put(headers, FrameHeaders.MODEL, "m");
+                    Headers headers = HeaderCodec.write(FrameHeaders.NONE.numbered(frame));
+                    HeaderCodec.put(headers, FrameHeaders.SOURCE_OFFSET, frame);
+                    HeaderCodec.put(headers, FrameHeaders.MODEL, "m");
                     Timings timings = new Timings(
                             "door", frame, Timings.Status.SEGMENTED, 0, frame, "full", null, 1, 1, 1, 0, 0, Map.of());
                     byte[] value = topic.equals(topics.masks()) ? mask : Json.write(timings);

@@ -2,6 +2,7 @@ package dev.saccade.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.cli.options.Addresses;
 import dev.saccade.engine.CameraState;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.cli.options.Addresses;
+import dev.saccade.protocol.HeaderCodec;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -269,6 +270,6 @@ class LiveCameraTest {
         assertThat(calls).hasValue(3);
         assertThat(Cluster.read(Cluster.bootstrap(), "mjpeg.frames"))
                 .hasSize(12)
-                .allMatch(record -> FrameHeaders.read(record.headers()).live());
+                .allMatch(record -> HeaderCodec.read(record.headers()).live());
     }
 }

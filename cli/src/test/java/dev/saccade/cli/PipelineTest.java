@@ -3,8 +3,12 @@ package dev.saccade.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.cli.broker.EmbeddedBroker;
+import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.options.Addresses;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
@@ -65,7 +69,7 @@ class PipelineTest {
 
         Files.writeString(left.resolve("000099.jpg"), "not an image");
         Cli second = Cli.run(command);
-        assertThat(second.status()).isEqualTo(Main.FAILED);
+        assertThat(second.status()).isEqualTo(ExitCode.FAILED);
         assertThat(second.out()).contains("19 segmented", "1 rejected");
         for (Path mask : Street.masks(out.resolve("left"))) {
             assertThat(out.resolve("left-2/masks").resolve(mask.getFileName())).hasSameBinaryContentAs(mask);
@@ -122,7 +126,7 @@ class PipelineTest {
                                 fastClock,
                                 "door".getBytes(UTF_8),
                                 image,
-                                new FrameHeaders(frame, "one", null, true, null, false).write()))
+                                HeaderCodec.write(new FrameHeaders(frame, "one", null, true, null, false))))
                         .get();
             }
         }
@@ -196,7 +200,7 @@ class PipelineTest {
         Path mixed = Street.write(folder, 1, 4);
         Files.move(frame, mixed.resolve("000001a.jpg"));
         try (Service ingest = new Service(folder, "ingest", mixed, "--bootstrap", broker, "--prefix", "theirs")) {
-            assertThat(ingest.exitStatus()).isEqualTo(Main.FAILED);
+            assertThat(ingest.exitStatus()).isEqualTo(ExitCode.FAILED);
             assertThat(ingest.log())
                     .contains(
                             "frame 2 is too large for theirs.frames",
@@ -205,7 +209,7 @@ class PipelineTest {
                             "Lost      1 frames");
         }
         assertThat(Cluster.read(broker, "theirs.frames"))
-                .map(record -> FrameHeaders.read(record.headers()).frame())
+                .map(record -> HeaderCodec.read(record.headers()).frame())
                 .containsExactly(0L, 1L, 3L, 4L);
     }
 

@@ -2,6 +2,8 @@ package dev.saccade.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.options.Addresses;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
@@ -70,7 +72,7 @@ class RetentionTest {
             Needs.eventually("masks after the gap", () -> written() == 5);
             assertThat(Service.get(processorPort, "/metrics")).contains(LOST_METRIC + "5");
             assertThat(Service.get(sinkPort, "/metrics")).contains(LOST_METRIC + "9");
-            assertThat(List.of(processor.terminate(), sink.terminate())).containsOnly(Main.FAILED);
+            assertThat(List.of(processor.terminate(), sink.terminate())).containsOnly(ExitCode.FAILED);
             assertThat(processor.log()).contains("Lost      5 frames deleted by retention");
             assertThat(sink.log()).contains("Lost      9 frames deleted by retention");
         }
@@ -86,7 +88,7 @@ class RetentionTest {
             Cluster.expire(topics.frames());
             ingest.await("4 frames are lost");
             try (Service processor = start("waiting", "Processing", "process")) {
-                assertThat(ingest.exitStatus()).isEqualTo(Main.FAILED);
+                assertThat(ingest.exitStatus()).isEqualTo(ExitCode.FAILED);
                 assertThat(ingest.log()).contains("Published 10", "Lost      4 frames");
                 Needs.eventually(
                         "timings",

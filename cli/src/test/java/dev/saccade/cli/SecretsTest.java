@@ -2,6 +2,7 @@ package dev.saccade.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.cli.lifecycle.ExitCode;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -38,7 +39,7 @@ class SecretsTest {
             quoteCharacter = '"')
     void aMistakeIsNamedWithoutTheSecret(String command, String cause) {
         Cli result = Cli.run((Object[]) (command + ",--verbose").split(",", -1));
-        assertThat(result.status()).isEqualTo(Main.MISTAKE);
+        assertThat(result.status()).isEqualTo(ExitCode.MISTAKE);
         assertThat(result.err()).contains(cause).doesNotContain("secret");
     }
 
@@ -51,7 +52,7 @@ class SecretsTest {
                 .doesNotContain("secret");
         for (String variable : new String[] {"SACCADE_FPS", "SACCADE_CAMERA", "SACCADE_MODEL"}) {
             Cli result = Cli.run(Map.of(variable, address), "run");
-            assertThat(result.status()).isEqualTo(Main.MISTAKE);
+            assertThat(result.status()).isEqualTo(ExitCode.MISTAKE);
             assertThat(result.err()).doesNotContain("secret");
         }
     }

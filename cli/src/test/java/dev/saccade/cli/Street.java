@@ -15,7 +15,6 @@ import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -74,9 +73,7 @@ final class Street {
 
     /** Every frame of a source, as ingest would publish it. */
     static void read(Path source, List<SourceFrame> into) {
-        try (Source opened = new Sources(List.of(), List.of(), false, 15, Duration.ofSeconds(1), "tcp", false)
-                .open(List.of(source.toString()))
-                .get(0)) {
+        try (Source opened = Sources.DEFAULT.open(List.of(source.toString())).get(0)) {
             for (SourceFrame shot = opened.next(); shot != null; shot = opened.next()) {
                 into.add(shot);
             }

@@ -7,6 +7,7 @@ import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Losses;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -151,7 +152,7 @@ final class Publisher {
     private InFlight send(ProducerRecord<byte[], byte[]> record) {
         return new InFlight(
                 new String(record.key(), UTF_8),
-                FrameHeaders.read(record.headers()).frame(),
+                HeaderCodec.read(record.headers()).frame(),
                 record.value().length,
                 producer.send(record));
     }
@@ -200,6 +201,7 @@ final class Publisher {
                 live,
                 frame.frameId(),
                 last);
-        return new ProducerRecord<>(topic, null, frame.camera().getBytes(UTF_8), frame.image(), headers.write());
+        return new ProducerRecord<>(
+                topic, null, frame.camera().getBytes(UTF_8), frame.image(), HeaderCodec.write(headers));
     }
 }

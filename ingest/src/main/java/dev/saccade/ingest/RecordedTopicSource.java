@@ -7,6 +7,7 @@ import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.ExpiredOffsets;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Losses;
 import java.time.Duration;
 import java.time.Instant;
@@ -156,7 +157,7 @@ public final class RecordedTopicSource implements Source {
             if (!cameras.isEmpty() && !cameras.contains(camera)) {
                 return null;
             }
-            FrameHeaders headers = FrameHeaders.read(record.headers());
+            FrameHeaders headers = HeaderCodec.read(record.headers());
             return new SourceFrame(
                     camera,
                     Objects.requireNonNullElse(record.value(), new byte[0]),

@@ -8,7 +8,7 @@ import dev.saccade.ingest.source.PacedSource;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
-import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Losses;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -50,7 +50,7 @@ class PublishingTest {
 
     private List<String> sent() {
         return producer.history().stream()
-                .map(record -> FrameHeaders.read(record.headers()))
+                .map(record -> HeaderCodec.read(record.headers()))
                 .map(headers -> headers.frame() + (headers.end() ? " end" : ""))
                 .toList();
     }
@@ -134,6 +134,6 @@ class PublishingTest {
         publisher(unbounded(), 99).publish(new PacedSource(frames(4, false), time));
         assertThat(time.sleepsMs).containsExactly(0L, 40L, 40L, 40L);
         assertThat(producer.history())
-                .allMatch(record -> FrameHeaders.read(record.headers()).live());
+                .allMatch(record -> HeaderCodec.read(record.headers()).live());
     }
 }

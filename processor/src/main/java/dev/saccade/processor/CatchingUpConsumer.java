@@ -1,6 +1,6 @@
 package dev.saccade.processor;
 
-import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -127,8 +127,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
 
     private boolean isLive(ConsumerRecord<byte[], byte[]> record) {
         try {
-            return Objects.requireNonNullElse(
-                    FrameHeaders.read(record.headers()).live(), skipUnmarked);
+            return Objects.requireNonNullElse(HeaderCodec.read(record.headers()).live(), skipUnmarked);
         } catch (IllegalArgumentException e) {
             return false;
         }

@@ -9,6 +9,7 @@ import dev.saccade.engine.probe.Budget;
 import dev.saccade.media.BadImageException;
 import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Topics;
@@ -88,7 +89,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         FrameHeaders headers;
         try {
             headers = camera.admit(
-                    FrameHeaders.read(record.headers()), resources.clock().millis());
+                    HeaderCodec.read(record.headers()), resources.clock().millis());
         } catch (IllegalArgumentException e) {
             new ResultEmitter(resources, task, record.timestamp(), id, camera.number(FrameHeaders.NONE))
                     .rejected(e.getMessage());

@@ -10,6 +10,7 @@ import dev.saccade.engine.probe.Budget;
 import dev.saccade.media.BitDepth;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Losses;
@@ -174,13 +175,13 @@ final class ResultEmitter {
     }
 
     private void send(String topic, byte[] value) {
-        Headers all = headers.write();
-        FrameHeaders.put(all, FrameHeaders.SOURCE_PARTITION, source.partition());
-        FrameHeaders.put(all, FrameHeaders.SOURCE_OFFSET, source.offset());
-        FrameHeaders.put(all, FrameHeaders.MODEL, resources.segmenters().model().id());
-        FrameHeaders.put(all, FrameHeaders.BIT_DEPTH, bitDepth == BitDepth.UNKNOWN ? null : bitDepth);
+        Headers all = HeaderCodec.write(headers);
+        HeaderCodec.put(all, FrameHeaders.SOURCE_PARTITION, source.partition());
+        HeaderCodec.put(all, FrameHeaders.SOURCE_OFFSET, source.offset());
+        HeaderCodec.put(all, FrameHeaders.MODEL, resources.segmenters().model().id());
+        HeaderCodec.put(all, FrameHeaders.BIT_DEPTH, bitDepth == BitDepth.UNKNOWN ? null : bitDepth);
         if (topic.equals(resources.topics().timings()) && !extras.isEmpty()) {
-            FrameHeaders.put(all, Trace.EXTRAS, String.join(",", extras));
+            HeaderCodec.put(all, Trace.EXTRAS, String.join(",", extras));
         }
         context.forward(new Record<>(camera.getBytes(UTF_8), value, now(), all), topic);
     }

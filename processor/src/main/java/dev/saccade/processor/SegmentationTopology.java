@@ -1,6 +1,7 @@
 package dev.saccade.processor;
 
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
@@ -66,7 +67,7 @@ final class SegmentationTopology {
     private static final class SourcePartition implements StreamPartitioner<byte[], byte[]> {
         @Override
         public Optional<Set<Integer>> partitions(String topic, byte[] key, byte[] value, Headers headers, int count) {
-            return Optional.ofNullable(FrameHeaders.number(headers, FrameHeaders.SOURCE_PARTITION))
+            return Optional.ofNullable(HeaderCodec.number(headers, FrameHeaders.SOURCE_PARTITION))
                     .map(partition -> Set.of((int) (partition % count)));
         }
 

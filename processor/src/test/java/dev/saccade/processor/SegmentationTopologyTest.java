@@ -9,7 +9,7 @@ import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.protocol.ClassList;
-import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Losses;
@@ -123,7 +123,7 @@ class SegmentationTopologyTest {
     private void send(String topic, String camera, byte[] value, String... headers) {
         Headers all = new RecordHeaders();
         for (int i = 0; i < headers.length; i += 2) {
-            FrameHeaders.put(all, headers[i], headers[i + 1]);
+            HeaderCodec.put(all, headers[i], headers[i + 1]);
         }
         driver.createInputTopic(topic, new StringSerializer(), new ByteArraySerializer())
                 .pipeInput(new TestRecord<>(camera, value, all, nowMs - 25));
@@ -168,7 +168,7 @@ class SegmentationTopologyTest {
         assertThat(List.of(mask.getWidth(), mask.getHeight(), mask.getType()))
                 .containsExactly(160, 120, BufferedImage.TYPE_BYTE_GRAY);
         assertThat(Stream.of("frame", "source-partition", "source-offset", "model")
-                        .map(name -> FrameHeaders.text(masks.get(1).headers(), name)))
+                        .map(name -> HeaderCodec.text(masks.get(1).headers(), name)))
                 .containsExactly("1", "0", "1", network.info().id());
         assertThat(read(TOPICS.timings(), Timings.class))
                 .map(timings -> timings.camera() + " " + (timings.samples() > 0) + " " + timings.latencyMs())
@@ -208,7 +208,7 @@ class SegmentationTopologyTest {
         send(TOPICS.frames(), "a", image());
         send(TOPICS.frames(), "a", image());
         assertThat(read(TOPICS.masks()))
-                .map(mask -> FrameHeaders.read(mask.headers()).frame())
+                .map(mask -> HeaderCodec.read(mask.headers()).frame())
                 .containsExactly(Long.MAX_VALUE - 1, Long.MAX_VALUE, 0L);
     }
 
@@ -222,7 +222,7 @@ class SegmentationTopologyTest {
         send(TOPICS.frames(), "a", image());
         assertThat(read(TOPICS.timings()))
                 .map(record -> Json.read(record.value(), Timings.class).status() + " "
-                        + FrameHeaders.text(record.headers(), Trace.EXTRAS))
+                        + HeaderCodec.text(record.headers(), Trace.EXTRAS))
                 .containsExactly("SEGMENTED trace", "REJECTED null", "SEGMENTED confidence,trace");
         assertThat(read(TOPICS.rejects(), Reject.class))
                 .singleElement()

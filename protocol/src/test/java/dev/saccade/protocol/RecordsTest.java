@@ -17,8 +17,8 @@ class RecordsTest {
     @Test
     void headersReadBackAsWritten() {
         FrameHeaders headers = new FrameHeaders(7L, "run", 1_700_000_000_123_456_789L, true, "Kamera_ü", true);
-        assertThat(FrameHeaders.read(headers.write())).isEqualTo(headers);
-        assertThat(FrameHeaders.read(new RecordHeaders())).isEqualTo(FrameHeaders.NONE);
+        assertThat(HeaderCodec.read(HeaderCodec.write(headers))).isEqualTo(headers);
+        assertThat(HeaderCodec.read(new RecordHeaders())).isEqualTo(FrameHeaders.NONE);
     }
 
     @Property(tries = 300, seed = "13")
@@ -27,9 +27,9 @@ class RecordsTest {
         String name =
                 List.of("frame", "run", "capture-ns", "live", "frame-id", "end").get(which);
         try {
-            FrameHeaders read = FrameHeaders.read(new RecordHeaders().add(name, value));
+            FrameHeaders read = HeaderCodec.read(new RecordHeaders().add(name, value));
             assertThat(Objects.requireNonNullElse(read.frame(), 0L)).isNotNegative();
-            assertThat(FrameHeaders.read(read.write())).isEqualTo(read);
+            assertThat(HeaderCodec.read(HeaderCodec.write(read))).isEqualTo(read);
         } catch (IllegalArgumentException refused) {
             assertThat(refused).hasMessageContaining("the " + name + " header");
         }

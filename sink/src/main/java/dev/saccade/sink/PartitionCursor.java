@@ -3,6 +3,7 @@ package dev.saccade.sink;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Offsets;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -99,7 +100,7 @@ final class PartitionCursor implements AutoCloseable {
     /** The offset of an output's frame, or -1 for a record that some other program published. */
     private static long sourceOffset(ConsumerRecord<byte[], byte[]> output) {
         try {
-            return Objects.requireNonNullElse(FrameHeaders.number(output.headers(), FrameHeaders.SOURCE_OFFSET), -1L);
+            return Objects.requireNonNullElse(HeaderCodec.number(output.headers(), FrameHeaders.SOURCE_OFFSET), -1L);
         } catch (IllegalArgumentException notOurs) {
             return -1;
         }

@@ -5,6 +5,7 @@ import dev.saccade.media.ImageCodec;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Offsets;
@@ -88,9 +89,9 @@ final class ResultJoiner implements AutoCloseable {
         }
         ClassList list = mask == null
                 ? null
-                : classesOf(String.valueOf(FrameHeaders.text(record.headers(), FrameHeaders.MODEL)))
+                : classesOf(String.valueOf(HeaderCodec.text(record.headers(), FrameHeaders.MODEL)))
                         .orElse(null);
-        List<String> extras = List.of(Objects.toString(FrameHeaders.text(record.headers(), Trace.EXTRAS), "")
+        List<String> extras = List.of(Objects.toString(HeaderCodec.text(record.headers(), Trace.EXTRAS), "")
                 .split(",", -1));
         Function<String, Supplier<Optional<byte[]>>> extra =
                 topic -> once(() -> extras.contains(topic.substring(topic.lastIndexOf('.') + 1))
@@ -136,7 +137,7 @@ final class ResultJoiner implements AutoCloseable {
 
     /** The depth at which the processor read a 16-bit frame. Results that lack the header were read at 16 bits. */
     private static BitDepth bitDepth(ConsumerRecord<byte[], byte[]> record) {
-        Long bits = FrameHeaders.number(record.headers(), FrameHeaders.BIT_DEPTH);
+        Long bits = HeaderCodec.number(record.headers(), FrameHeaders.BIT_DEPTH);
         return new BitDepth(bits != null && BitDepth.isValid(bits) ? bits.intValue() : BitDepth.MAX_BITS);
     }
 

@@ -3,6 +3,7 @@ package dev.saccade.sink;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Offsets;
@@ -84,7 +85,7 @@ public final class SinkService implements AutoCloseable {
         FrameHeaders headers;
         try {
             timings = Json.read(record.value(), Timings.class);
-            headers = FrameHeaders.read(record.headers());
+            headers = HeaderCodec.read(record.headers());
             requireComplete(timings, record);
         } catch (IllegalArgumentException e) {
             LOG.warn("offset {} of {} is passed over: {}", record.offset(), record.topic(), e.getMessage());
@@ -107,9 +108,9 @@ public final class SinkService implements AutoCloseable {
         } else if (timings.sourceOffset() < 0 || timings.sourceOffset() == Long.MAX_VALUE) {
             throw new IllegalArgumentException("its source_offset is no offset");
         }
-        FrameHeaders.text(record.headers(), FrameHeaders.MODEL);
-        FrameHeaders.text(record.headers(), Trace.EXTRAS);
-        FrameHeaders.number(record.headers(), FrameHeaders.BIT_DEPTH);
+        HeaderCodec.text(record.headers(), FrameHeaders.MODEL);
+        HeaderCodec.text(record.headers(), Trace.EXTRAS);
+        HeaderCodec.number(record.headers(), FrameHeaders.BIT_DEPTH);
     }
 
     private void flush() throws IOException {

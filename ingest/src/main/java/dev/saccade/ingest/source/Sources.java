@@ -47,17 +47,9 @@ public record Sources(
     /** The source that stands for the built-in drive. */
     public static final String DRIVE = "builtin:drive";
 
-    /** Trusts only the JVM's certificates. */
-    public Sources(
-            List<String> cameras,
-            List<String> rosTopics,
-            boolean paced,
-            double imageRate,
-            Duration timeout,
-            String rtspTransport,
-            boolean verbose) {
-        this(cameras, rosTopics, paced, imageRate, timeout, rtspTransport, Trust.SYSTEM, verbose);
-    }
+    /** Opens sources as the command line does when it is given no options. */
+    public static final Sources DEFAULT =
+            new Sources(List.of(), List.of(), false, 15, Duration.ofSeconds(5), "tcp", Trust.SYSTEM, false);
 
     /** Opens every source, or none. No camera or server is contacted yet, so a dead one delays no other. */
     public List<Source> open(List<String> names) {

@@ -35,7 +35,7 @@ class HttpSourceTest {
     Path folder;
 
     private static Source open(String name, boolean paced) {
-        return new Sources(List.of("door"), List.of(), paced, 15, Duration.ofSeconds(10), "tcp", false)
+        return new Sources(List.of("door"), List.of(), paced, 15, Duration.ofSeconds(10), "tcp", Trust.SYSTEM, false)
                 .open(List.of(name))
                 .get(0);
     }

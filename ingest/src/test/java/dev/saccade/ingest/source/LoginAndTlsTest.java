@@ -218,7 +218,8 @@ class LoginAndTlsTest {
     @ValueSource(strings = {"http", "https", "rtsp", "rtsps", "ws"})
     void anInterruptEndsTheWaitForASilentServer(String scheme) throws Exception {
         try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
-            Source source = new Sources(List.of(), List.of("image"), false, 1, Duration.ofHours(1), "tcp", false)
+            Source source = new Sources(
+                            List.of(), List.of("image"), false, 1, Duration.ofHours(1), "tcp", Trust.SYSTEM, false)
                     .open(List.of(scheme + "://127.0.0.1:" + silent.getLocalPort()))
                     .get(0);
             CompletableFuture<SourceFrame> result = new CompletableFuture<>();

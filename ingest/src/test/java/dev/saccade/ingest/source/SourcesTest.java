@@ -3,6 +3,7 @@ package dev.saccade.ingest.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.saccade.net.Trust;
 import dev.saccade.ros.RosHeader;
 import dev.saccade.ros.RosMessage;
 import java.awt.image.BufferedImage;
@@ -22,7 +23,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SourcesTest {
-    private final Sources sources = new Sources(List.of(), List.of(), false, 10, Duration.ofSeconds(1), "tcp", false);
+    private final Sources sources =
+            new Sources(List.of(), List.of(), false, 10, Duration.ofSeconds(1), "tcp", Trust.SYSTEM, false);
 
     @TempDir
     Path folder;

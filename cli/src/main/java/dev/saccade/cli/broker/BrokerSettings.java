@@ -1,0 +1,99 @@
+package dev.saccade.cli.broker;
+
+import dev.saccade.cli.options.Addresses;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The embedded broker's properties: every departure from Kafka's defaults, with its reason. */
+final class BrokerSettings {
+    static final int NODE_ID = 1;
+
+    private BrokerSettings() {}
+
+    /** For the controller alone, which keeps the cluster's metadata. */
+    static Map<String, String> controller(Path data, int controllerPort) {
+        String address = Addresses.LOOPBACK + ":" + controllerPort;
+        return new HashMap<>(Map.of(
+                "process.roles",
+                "controller",
+                "node.id",
+                String.valueOf(NODE_ID),
+                "log.dirs",
+                data.toAbsolutePath().toString(),
+                "listeners",
+                "CONTROLLER://" + address,
+                "listener.security.protocol.map",
+                "CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+                "controller.listener.names",
+                "CONTROLLER",
+                "controller.quorum.voters",
+                NODE_ID + "@" + address));
+    }
+
+    /** For the controller and the broker together. */
+    static Map<String, String> combined(Path data, int port, int controllerPort) {
+        Map<String, String> settings = controller(data, controllerPort);
+        String client = "CLIENT://" + Addresses.LOOPBACK + ":" + port;
+        settings.put("process.roles", "broker,controller");
+        settings.put("listeners", client + "," + settings.get("listeners"));
+        settings.put("advertised.listeners", client);
+        settings.put("inter.broker.listener.name", "CLIENT");
+        // A topic made by a stray client would have no bound on its size.
+        settings.put("auto.create.topics.enable", "false");
+
+        // A running broker must never be fenced (see EmbeddedBroker): not after the process was paused or the machine
+        // slept, and not on the way down, where a controlled shutdown would do so. No other node could take over
+        // anyway.
+        settings.put("broker.session.timeout.ms", String.valueOf(Integer.MAX_VALUE));
+        settings.put("controlled.shutdown.enable", "false");
+        // Start-up waits for several heartbeats.
+        settings.put("broker.heartbeat.interval.ms", "250");
+
+        // With the defaults, which expect three nodes, exactly-once hangs and says nothing.
+        putAll(
+                settings,
+                1,
+                "offsets.topic.replication.factor",
+                "offsets.topic.num.partitions",
+                "transaction.state.log.replication.factor",
+                "transaction.state.log.min.isr",
+                "transaction.state.log.num.partitions",
+                "share.coordinator.state.topic.replication.factor",
+                "share.coordinator.state.topic.min.isr");
+        // After Kafka's seven days, a processor that had been stopped would segment all that is retained a second time.
+        putAll(settings, Duration.ofDays(3650).toMinutes(), "offsets.retention.minutes");
+
+        // Waits that gather work from many clients only add latency here.
+        putAll(settings, 0, "group.initial.rebalance.delay.ms", "group.coordinator.append.linger.ms");
+        // A transaction often finds the one before it still being closed, and tries again after this time.
+        putAll(settings, 1, "add.partitions.to.txn.retry.backoff.ms");
+        // These say only how often the broker looks for work. Frames and state come at megabytes a second, and a dead
+        // processor's transaction holds up every reader. The delay before a deleted segment's file is closed stays at
+        // Kafka's minute, because it is all that protects a read in progress.
+        putAll(
+                settings,
+                2000,
+                "log.retention.check.interval.ms",
+                "log.initial.task.delay.ms",
+                "log.cleaner.backoff.ms",
+                "transaction.abort.timed.out.transaction.cleanup.interval.ms");
+
+        // Less memory and disk. A pass of the cleaner that finds more keys than its buffer holds leaves the rest to the
+        // next.
+        putAll(
+                settings,
+                8 << 20,
+                "offsets.topic.segment.bytes",
+                "transaction.state.log.segment.bytes",
+                "log.cleaner.dedupe.buffer.size");
+        putAll(settings, 2, "num.network.threads", "num.io.threads", "background.threads");
+        return settings;
+    }
+
+    private static void putAll(Map<String, String> settings, long value, String... names) {
+        List.of(names).forEach(name -> settings.put(name, String.valueOf(value)));
+    }
+}

@@ -1,0 +1,5 @@
+/** How the process ends: signals, exit codes and temporary files. */
+@NullMarked
+package dev.saccade.cli.lifecycle;
+
+import org.jspecify.annotations.NullMarked;

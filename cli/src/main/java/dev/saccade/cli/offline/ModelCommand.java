@@ -1,0 +1,76 @@
+package dev.saccade.cli.offline;
+
+import dev.saccade.cli.options.Converters;
+import dev.saccade.engine.model.Compute;
+import dev.saccade.engine.model.Inspection;
+import dev.saccade.engine.model.ModelCard;
+import dev.saccade.engine.model.Network;
+import dev.saccade.engine.model.OnnxNetwork;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Locale;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code saccade model}. */
+@Command(
+        name = "model",
+        description = "Works with models.",
+        subcommands = ModelCommand.Inspect.class,
+        footer = {"%nExample:", "  saccade model inspect net.onnx"})
+public final class ModelCommand {
+    private ModelCommand() {}
+
+    @Command(
+            name = "inspect",
+            description = "Says what an ONNX file takes and gives, times it, and drafts a card.",
+            footer = {"%nExample:", "  saccade model inspect net.onnx --card net.json"})
+    static final class Inspect implements Callable<Integer> {
+        @Spec
+        CommandSpec spec;
+
+        @Parameters(
+                paramLabel = "FILE",
+                description = "An .onnx file, or a card, which is then checked against its model.")
+        Path file = Path.of("");
+
+        @Option(names = "--card", paramLabel = "FILE", description = "Write the draft here; the file must not exist.")
+        @Nullable
+        Path card;
+
+        @Option(names = "--threads", paramLabel = "N", description = "Cores to time it on.")
+        int threads = 1;
+
+        @Override
+        public Integer call() throws IOException {
+            PrintWriter out = spec.commandLine().getOut();
+            Compute compute = new Compute(Converters.within("--threads", threads, 1, 256), false);
+            boolean isCard = file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
+            Inspection inspection =
+                    Inspection.of(isCard ? OnnxNetwork.weightsOf(file, ModelCard.read(file)) : file, compute);
+            inspection.findings().forEach(out::println);
+            if (isCard) {
+                try (Network network = OnnxNetwork.load(file, compute)) {
+                    out.println("Card    fits the model: " + network.info().id() + ", "
+                            + network.info().classes().size() + " classes");
+                }
+                return 0;
+            }
+            out.printf(
+                    "%nA draft card. The graph cannot tell the fields that are null: fill them in from how the model was trained, and name the classes.%n%s%n",
+                    inspection.draft());
+            if (card != null) {
+                Files.writeString(card, inspection.draft() + "\n", StandardOpenOption.CREATE_NEW);
+            }
+            return 0;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.saccade.cli.offline;
+
+import ai.onnxruntime.platform.Fp16Conversions;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A three-dimensional array of floats from a NumPy file.
+ *
+ * @param values in C order, whatever the file's
+ */
+public record Npy(int[] shape, float[] values) {
+    /** A 4K image with 30 labels; the solvers then need about 8 GB. */
+    private static final long MAX_VALUES = 1 << 28;
+    /** NumPy itself refuses a longer header. */
+    private static final int MAX_HEADER = 10_000;
+
+    private static final String MAGIC = "\u0093NUMPY";
+
+    /** The file is a magic string, a version, the header's length, a Python dictionary, and the data. */
+    public static Npy read(Path file) {
+        try (FileChannel channel = FileChannel.open(file)) {
+            byte[] start = Channels.newInputStream(channel).readNBytes(12 + MAX_HEADER);
+            String text = new String(start, StandardCharsets.ISO_8859_1);
+            require(
+                    text.startsWith(MAGIC) && start.length >= 12,
+                    file,
+                    text.startsWith("PK")
+                            ? "is an .npz archive; save one array with numpy.save"
+                            : "is not a .npy file");
+            ByteBuffer lengths = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN);
+            long dataAt = start[6] == 1 ? 10 + lengths.getChar(8) : 12 + Integer.toUnsignedLong(lengths.getInt(8));
+            require(dataAt <= start.length, file, "has a damaged header");
+            String header = text.substring(0, (int) dataAt);
+            String type = field(header, "'descr':\\s*(?:'([^']*)'|\\[)", file);
+            require(
+                    type.matches("[<>]f[248]"),
+                    file,
+                    "holds '" + type + "' values; it must hold float16, float32 or float64");
+            int[] shape = shape(field(header, "'shape':\\s*\\(([^)]*)\\)", file), file);
+            int size = type.charAt(2) - '0';
+            long bytes = (long) shape[0] * shape[1] * shape[2] * size;
+            require(
+                    channel.size() - dataAt >= bytes,
+                    file,
+                    "is cut short: it has " + (channel.size() - dataAt) + " bytes of data, and its shape needs "
+                            + bytes);
+            ByteBuffer data = channel.map(FileChannel.MapMode.READ_ONLY, dataAt, bytes)
+                    .order(type.startsWith("<") ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
+            return new Npy(
+                    shape,
+                    values(
+                            data,
+                            size,
+                            shape,
+                            field(header, "'fortran_order':\\s*(True|False)", file)
+                                    .equals("True")));
+        } catch (IOException e) {
+            throw new IllegalArgumentException(
+                    "cannot read " + file + (Files.exists(file) ? ": " + e.getMessage() : ": there is no such file"),
+                    e);
+        }
+    }
+
+    private static String field(String header, String pattern, Path file) {
+        Matcher matcher = Pattern.compile(pattern).matcher(header);
+        require(matcher.find(), file, "has a damaged header");
+        return Objects.requireNonNullElse(matcher.group(1), "structured");
+    }
+
+    private static int[] shape(String tuple, Path file) {
+        List<String> sides = Pattern.compile("\\d+")
+                .matcher(tuple)
+                .results()
+                .map(MatchResult::group)
+                .toList();
+        require(sides.size() == 3, file, "has the shape (" + tuple + "); it must be height by width by labels");
+        double count = sides.stream().mapToDouble(Double::parseDouble).reduce(1, (product, side) -> product * side);
+        require(
+                count >= 1 && count < MAX_VALUES,
+                file,
+                "has the shape (" + tuple + "); it must have from 1 to " + (MAX_VALUES - 1) + " values");
+        return sides.stream().mapToInt(Integer::parseInt).toArray();
+    }
+
+    private static float[] values(ByteBuffer data, int size, int[] shape, boolean fortran) {
+        float[] values = new float[shape[0] * shape[1] * shape[2]];
+        for (int row = 0, to = 0; row < shape[0]; row++) {
+            for (int column = 0; column < shape[1]; column++) {
+                for (int label = 0; label < shape[2]; label++, to++) {
+                    int at = size * (fortran ? (label * shape[1] + column) * shape[0] + row : to);
+                    values[to] = size == 2
+                            ? Fp16Conversions.fp16ToFloat(data.getShort(at))
+                            : size == 4 ? data.getFloat(at) : (float) data.getDouble(at);
+                }
+            }
+        }
+        return values;
+    }
+
+    private static void require(boolean holds, Path file, String otherwise) {
+        if (!holds) {
+            throw new IllegalArgumentException(file + " " + otherwise);
+        }
+    }
+}

@@ -1,0 +1,194 @@
+package dev.saccade.cli.service;
+
+import dev.saccade.cli.broker.BrokerFailure;
+import dev.saccade.cli.broker.EmbeddedBroker;
+import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.lifecycle.Shutdown;
+import dev.saccade.cli.lifecycle.TemporaryFolder;
+import dev.saccade.cli.options.TopicOptions;
+import dev.saccade.engine.model.Network;
+import dev.saccade.ingest.Ingest;
+import dev.saccade.ingest.source.Source;
+import dev.saccade.processor.ProcessorService;
+import dev.saccade.processor.SegmenterPool;
+import dev.saccade.protocol.ClusterWatchdog;
+import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.Topics;
+import dev.saccade.sink.SinkService;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+
+/** Ingest, processor and sink in one process, until the sources end: what {@code run} and {@code replay} do. */
+final class InProcessPipeline {
+    /** Enough that the processor never waits for a frame, and few enough that decoding does not race ahead of it. */
+    private static final int FRAMES_AHEAD = 64;
+
+    private final Job job;
+    private final ProcessingOptions processing;
+    private final OutputOptions output;
+    private final PrintWriter out;
+    private final PrintWriter err;
+    private final Summary summary = new Summary(timings -> {});
+
+    /**
+     * What to segment, and on which topics.
+     *
+     * @param maxFrames from each source
+     * @param sourceLosses what the sources themselves could not deliver
+     * @param cluster null for an embedded broker
+     */
+    record Job(
+            List<Source> sources,
+            long maxFrames,
+            Losses sourceLosses,
+            @Nullable Connection cluster,
+            Topics topics) {
+        long expectedFrames() {
+            return sources.stream()
+                    .mapToLong(source -> Math.min(maxFrames, source.expectedFrames()))
+                    .sum();
+        }
+    }
+
+    private record Outcome(boolean sourcesWhole, LossReport losses) {}
+
+    InProcessPipeline(Job job, ProcessingOptions processing, OutputOptions output, PrintWriter out, PrintWriter err) {
+        this.job = job;
+        this.processing = processing;
+        this.output = output;
+        this.out = out;
+        this.err = err;
+    }
+
+    /** Runs the sources through, prints the summary, and returns the exit code. */
+    int run(TopicOptions topicOptions, Monitor.Options monitoring) throws IOException {
+        int workers = processing.workers(job.cluster());
+        // Cameras fall on partitions by hash, so several workers need partitions to spare.
+        TopicLayout layout =
+                job.cluster() == null ? topicOptions.layout(workers == 1 ? 1 : 4 * workers) : topicOptions.layout();
+        Shutdown.windDownOnSignal();
+        Outcome outcome;
+        try (Network network = processing.model.load();
+                Monitor monitor = monitoring.open();
+                TemporaryFolder temporary = TemporaryFolder.create()) {
+            CompletableFuture<Connection> connected = new CompletableFuture<>();
+            OutputOptions.Opened outputs = output.open(summary, connected::join, job.topics(), out);
+            processing.confidence |= output.speaksRos();
+            CompletableFuture<SegmenterPool> warming =
+                    CompletableFuture.supplyAsync(() -> processing.warmUp(network, workers));
+            try (EmbeddedBroker broker = job.cluster() == null ? startBroker(temporary) : null) {
+                Connection connection =
+                        broker == null ? Objects.requireNonNull(job.cluster()) : Connection.to(broker.bootstrap());
+                connected.complete(connection);
+                try (Admin admin = connection.admin()) {
+                    layout.create(admin, job.topics());
+                    Path state =
+                            broker == null ? processing.stateFolder(admin, job.topics()) : temporary.resolve("state");
+                    outcome = runServices(connection, admin, outputs, warming, state, monitor);
+                }
+            } finally {
+                // The network must outlive the warm-up, even when the broker failed first.
+                warming.exceptionally(error -> null).join();
+            }
+        }
+        out.println(summary.report());
+        int status = outcome.losses().print(out);
+        return outcome.sourcesWhole() && summary.rejected() == 0 ? status : ExitCode.FAILED;
+    }
+
+    private EmbeddedBroker startBroker(TemporaryFolder temporary) {
+        Path data = temporary.resolve("broker");
+        BrokerFailure.explainOnHalt(data, temporary, err);
+        return atLowPriority(() -> new EmbeddedBroker(data, 0, Map.of()));
+    }
+
+    @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
+    private Outcome runServices(
+            Connection connection,
+            Admin admin,
+            OutputOptions.Opened outputs,
+            CompletableFuture<SegmenterPool> warming,
+            Path state,
+            @Nullable Monitor monitor) {
+        Topics topics = job.topics();
+        String group = topics.sinkGroupPrefix() + UUID.randomUUID();
+        Ingest.Limits limits = new Ingest.Limits(job.maxFrames(), FRAMES_AHEAD, Set.of(group));
+        try (ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics);
+                Ingest ingest = atLowPriority(() -> new Ingest(connection, admin, topics, job.sources(), limits));
+                SinkService sink = atLowPriority(() -> new SinkService(
+                        connection,
+                        admin,
+                        topics,
+                        new SinkService.Scope(group, true, ingest::owns),
+                        outputs.outputs()));
+                SegmenterPool segmenters = join(warming);
+                ProcessorService processor = new ProcessorService(
+                        connection,
+                        admin,
+                        topics,
+                        processing.settings(outputs.wantsTrace()),
+                        segmenters,
+                        state,
+                        monitor == null ? timings -> {} : monitor::record)) {
+            LossReport losses = LossReport.of(job.sourceLosses(), ingest.losses(), processor.losses(), sink.losses());
+            if (monitor != null) {
+                monitor.readyWhen(admin, processor::isRunning);
+                monitor.watch(ingest);
+                monitor.watch(losses);
+            }
+            supervise(ingest, processor, sink);
+            return new Outcome(ingest.failures() == 0, losses);
+        }
+    }
+
+    /** Starts a service from a thread of the lowest priority, which its own threads inherit: only frames have a deadline. */
+    @SuppressWarnings("ThreadPriorityCheck") // Nothing depends on it but speed.
+    private static <T> T atLowPriority(Supplier<T> start) {
+        return join(CompletableFuture.supplyAsync(start, task -> {
+            Thread thread = new Thread(task, "saccade-start");
+            thread.setPriority(Thread.MIN_PRIORITY);
+            thread.start();
+        }));
+    }
+
+    private static <T> T join(CompletableFuture<T> result) {
+        try {
+            return result.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** Starts the sources once the other services are ready, and waits until the sink has all that they published. */
+    private void supervise(Ingest ingest, ProcessorService processor, SinkService sink) {
+        long expected = job.expectedFrames();
+        try (Progress progress = new Progress(err)) {
+            BooleanSupplier healthy = () -> {
+                processor.checkHealth();
+                sink.checkHealth();
+                progress.show(() -> summary.progress(expected));
+                return true;
+            };
+            if (Shutdown.waitFor(() -> healthy.getAsBoolean() && processor.isRunning() && sink.isReady())) {
+                ingest.start();
+                Shutdown.waitFor(
+                        () -> healthy.getAsBoolean() && ingest.isDone() && sink.hasReached(ingest.lastOffsets()));
+            }
+            ingest.stop();
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.saccade.cli.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.saccade.cli.options.Addresses;
+import dev.saccade.cli.options.Converters;
+import dev.saccade.ingest.Ingest;
+import dev.saccade.protocol.ClusterWatchdog;
+import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.Timings;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.DistributionSummary;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.config.MeterFilter;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.stream.LongStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A service's Prometheus metrics, and its health and readiness endpoints. */
+final class Monitor implements AutoCloseable {
+    /** Camera ids come from outside, so the series that they can create are bounded. */
+    private static final int MAX_CAMERAS = 2000;
+
+    private static final Duration[] BUCKETS = LongStream.of(5, 10, 20, 33, 50, 66, 100, 200, 500, 1000, 5000)
+            .mapToObj(Duration::ofMillis)
+            .toArray(Duration[]::new);
+
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final HttpServer server;
+    private final ExecutorService threads = Executors.newFixedThreadPool(4);
+    private volatile BooleanSupplier ready = () -> false;
+
+    /** The option that every service shares. */
+    static final class Options {
+        @Option(
+                names = "--metrics",
+                paramLabel = "[HOST:]PORT",
+                description = "Serve /metrics, /health and /ready; on loopback unless a host is given.")
+        @Nullable
+        String address;
+
+        /** Null if no address was given. */
+        @Nullable
+        Monitor open() {
+            return address == null ? null : new Monitor(address);
+        }
+    }
+
+    private Monitor(String address) {
+        registry.config()
+                .meterFilter(MeterFilter.maximumAllowableTags("saccade", "camera", MAX_CAMERAS, MeterFilter.deny()));
+        new JvmMemoryMetrics().bindTo(registry);
+        new ProcessorMetrics().bindTo(registry);
+        try {
+            server = HttpServer.create(Addresses.parse("--metrics", address), 0);
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot serve --metrics at " + address, e);
+        }
+        server.createContext("/metrics", exchange -> reply(exchange, 200, registry.scrape()));
+        server.createContext("/health", exchange -> reply(exchange, 200, "ok\n"));
+        server.createContext("/ready", exchange -> {
+            boolean isReady = ready.getAsBoolean();
+            reply(exchange, isReady ? 200 : 503, isReady ? "ready\n" : "not ready\n");
+        });
+        server.setExecutor(threads);
+        server.start();
+    }
+
+    private static void reply(HttpExchange exchange, int status, String text) throws IOException {
+        try (exchange) {
+            byte[] body = text.getBytes(UTF_8);
+            exchange.getResponseHeaders().set("Content-Type", "text/plain; version=0.0.4; charset=utf-8");
+            exchange.sendResponseHeaders(status, body.length);
+            exchange.getResponseBody().write(body);
+        }
+    }
+
+    /** Ready means that the service says so, and that the cluster answers. */
+    void readyWhen(Admin admin, BooleanSupplier running) {
+        ready = () -> running.getAsBoolean() && ClusterWatchdog.answers(admin, Duration.ofSeconds(2));
+    }
+
+    void watch(LossReport losses) {
+        for (Losses.Cause cause : Losses.Cause.values()) {
+            FunctionCounter.builder("saccade.lost.frames", losses, report -> report.count(cause))
+                    .tag("cause", cause.name().toLowerCase(Locale.ROOT))
+                    .register(registry);
+        }
+    }
+
+    void watch(Ingest ingest) {
+        FunctionCounter.builder("saccade.ingest.frames", ingest, Ingest::published)
+                .register(registry);
+        FunctionCounter.builder("saccade.ingest.failures", ingest, Ingest::failures)
+                .register(registry);
+    }
+
+    void record(Timings timings) {
+        Counter.builder("saccade.frames")
+                .tag("camera", timings.camera())
+                .tag("status", Converters.nameOf(timings.status()))
+                .register(registry)
+                .increment();
+        if (timings.status() != Timings.Status.SEGMENTED) {
+            return;
+        }
+        boolean late = timings.budgetMs() != null && timings.totalMs() > timings.budgetMs();
+        Counter.builder("saccade.late.frames")
+                .tag("camera", timings.camera())
+                .register(registry)
+                .increment(late ? 1 : 0);
+        record(Timer.builder("saccade.frame").serviceLevelObjectives(BUCKETS), timings.totalMs());
+        record(Timer.builder("saccade.latency").serviceLevelObjectives(BUCKETS), timings.latencyMs());
+        timings.stagesMs()
+                .forEach((stage, ms) -> record(Timer.builder("saccade.stage").tag("stage", stage), ms));
+        DistributionSummary.builder("saccade.observed").register(registry).record(timings.observed());
+    }
+
+    private void record(Timer.Builder timer, double milliseconds) {
+        timer.register(registry).record((long) (milliseconds * 1000), TimeUnit.MICROSECONDS);
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdownNow();
+        registry.close();
+    }
+}

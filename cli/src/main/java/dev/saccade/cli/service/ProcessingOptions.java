@@ -1,0 +1,133 @@
+package dev.saccade.cli.service;
+
+import dev.saccade.cli.options.Converters;
+import dev.saccade.cli.options.ModelOptions;
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.model.Network;
+import dev.saccade.engine.probe.Budget;
+import dev.saccade.inference.active.Reward;
+import dev.saccade.processor.ProcessorSettings;
+import dev.saccade.processor.SegmenterPool;
+import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.Topics;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.Admin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** What the processor does. */
+final class ProcessingOptions {
+    private static final String THREADS_SETTING = "num.stream.threads";
+    private static final int MAX_WORKERS = 1024;
+
+    @Mixin
+    ModelOptions model;
+
+    @Option(
+            names = "--budget",
+            paramLabel = "BUDGET",
+            defaultValue = "33ms",
+            description = "For each frame: a time, a share of a whole-frame model run such as 20%%, or full.")
+    Budget budget = new Budget.Full();
+
+    @Option(
+            names = "--camera-budget",
+            paramLabel = "ID=BUDGET",
+            split = ",",
+            description = "Another budget for one camera.")
+    Map<String, Budget> budgets = new LinkedHashMap<>();
+
+    @Option(
+            names = "--select",
+            paramLabel = "elc|elc-literal|ere|random",
+            defaultValue = "elc",
+            description = "How the model's windows are chosen.")
+    Reward select = Reward.ELC;
+
+    @Option(names = "--no-polish", description = "Give each pixel the belief's best class, without PROX-LP.")
+    boolean noPolish;
+
+    @Option(names = "--no-reuse", description = "Treat each frame on its own.")
+    boolean noReuse;
+
+    @Option(names = "--confidence", description = "Publish each label's confidence too.")
+    boolean confidence;
+
+    @Option(
+            names = "--trace",
+            description = "Publish what the viewer's layers show. `run` does so by itself while someone is looking.")
+    boolean trace;
+
+    @Option(
+            names = "--workers",
+            paramLabel = "N",
+            description =
+                    "Stream threads, which share the partitions (default: the Kafka settings' num.stream.threads, or 1).")
+    @Nullable
+    Integer workers;
+
+    @Option(names = "--skip-unmarked", description = "Treat frames that have no `live` header as live.")
+    boolean skipUnmarked;
+
+    @Option(
+            names = "--forget-after",
+            paramLabel = "TIME",
+            defaultValue = "1h",
+            description = "How long a silent camera's state is kept.")
+    Duration forgetAfter = Duration.ZERO;
+
+    @Option(
+            names = "--state",
+            paramLabel = "DIR",
+            description =
+                    "Where the processor keeps its identity and a copy of its state (default: ~/.cache/saccade/state).")
+    @Nullable
+    Path state;
+
+    /** How many stream threads to run, which Kafka's own setting may say in place of the option. */
+    int workers(@Nullable Connection cluster) {
+        String setting = cluster == null ? null : cluster.properties().get(THREADS_SETTING);
+        if (setting == null) {
+            return Converters.within("--workers", Objects.requireNonNullElse(workers, 1), 1, MAX_WORKERS);
+        } else if (!setting.strip().matches("\\d{1,9}")) {
+            throw new IllegalArgumentException(THREADS_SETTING + " must be a whole number, not '" + setting + "'");
+        }
+        int threads = Converters.within(THREADS_SETTING, Integer.parseInt(setting.strip()), 1, MAX_WORKERS);
+        if (workers != null && workers != threads) {
+            throw new IllegalArgumentException("--workers is " + workers + ", but the Kafka settings have "
+                    + THREADS_SETTING + "=" + threads + "; give only one of them");
+        }
+        return threads;
+    }
+
+    SegmenterPool warmUp(Network network, int count) {
+        return new SegmenterPool(
+                        network,
+                        Settings.DEFAULT
+                                .withSelection(select)
+                                .withReuse(!noReuse)
+                                .withPolish(!noPolish)
+                                .withConfidence(confidence),
+                        count)
+                .warmedUp();
+    }
+
+    ProcessorSettings settings(BooleanSupplier watched) {
+        return new ProcessorSettings(
+                budget, Map.copyOf(budgets), skipUnmarked, forgetAfter, () -> trace || watched.getAsBoolean());
+    }
+
+    /** State is good for one frames topic only; a topic made again under the same name has a new id. */
+    Path stateFolder(Admin admin, Topics topics) {
+        Path root = state != null ? state : Path.of(System.getProperty("user.home"), ".cache", "saccade", "state");
+        return root.resolve(topics.prefix() + "-"
+                + TopicLayout.describe(admin, topics.frames()).topicId());
+    }
+}

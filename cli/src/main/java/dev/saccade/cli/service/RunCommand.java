@@ -1,0 +1,70 @@
+package dev.saccade.cli.service;
+
+import dev.saccade.cli.options.TopicOptions;
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.Sources;
+import dev.saccade.protocol.Losses;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** {@code saccade run}. */
+@Command(
+        name = "run",
+        description = "Segments sources, with ingest, processor, sink and a Kafka broker all in one process.",
+        footer = {
+            "%nExamples:",
+            "  saccade run",
+            "  saccade run drive.mp4 frames/ --budget 20%% --out results",
+            "  saccade run rtsp://camera.local/stream --bootstrap kafka:9092"
+        })
+public final class RunCommand implements Callable<Integer> {
+    @Spec
+    CommandSpec spec;
+
+    @Parameters(
+            paramLabel = "SOURCE",
+            description = SourceOptions.KINDS + " With none, 20 seconds of a generated drive.")
+    List<String> names = new ArrayList<>();
+
+    @Mixin
+    SourceOptions sources;
+
+    @Mixin
+    OutputOptions output;
+
+    @Mixin
+    ProcessingOptions processing;
+
+    @Mixin
+    ClusterOptions cluster;
+
+    @Mixin
+    TopicOptions topics;
+
+    @Mixin
+    Monitor.Options monitoring;
+
+    @Override
+    public Integer call() throws IOException {
+        List<Source> opened = sources.open(names.isEmpty() ? List.of(Sources.DRIVE) : names, spec);
+        if (output.mcap == null && !output.noFiles && names.stream().anyMatch(Sources::isMcap)) {
+            output.mcap = output.folder().resolve("saccade.mcap");
+        }
+        InProcessPipeline.Job job = new InProcessPipeline.Job(
+                opened, sources.maxFrames(), new Losses(), cluster.named().orElse(null), topics.topics);
+        return new InProcessPipeline(
+                        job,
+                        processing,
+                        output,
+                        spec.commandLine().getOut(),
+                        spec.commandLine().getErr())
+                .run(topics, monitoring);
+    }
+}
