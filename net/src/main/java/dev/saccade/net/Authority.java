@@ -79,6 +79,11 @@ record Authority(int start, int end, String host, int port) {
         if (beforeAt.startsWith("#")) {
             // A fragment is never sent to a server, so nobody means one that holds an @.
             return bareWord || clearHostFollows ? Verdict.PART_OF_LOGIN : Verdict.AMBIGUOUS;
+        } else if (start > 0 && mayBePassword && beforeAt.contains("=") && !later.isEmpty()) {
+            // As in me:pw@cam.local/v?user=me@example.test. If this is the middle of a password, it must not be
+            // contacted.
+            boolean pathFollows = later.stream().anyMatch(other -> text.startsWith("/", other.end));
+            return bareWord || clearHostFollows || pathFollows ? Verdict.AMBIGUOUS : Verdict.HOST;
         } else if (QUERY_VALUE.matcher(beforeAt).matches()) {
             // As in HOST/video.cgi?user=me@example.test
             boolean doubtful = startsPath ? bareWord && clearHostFollows : bareWord || clearHostFollows;

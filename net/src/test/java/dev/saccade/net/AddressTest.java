@@ -31,7 +31,7 @@ class AddressTest {
                 "rtsp://me:p@ss@[fe80::1%25eth0]:554/live|rtsp://[fe80::1%25eth0]:554|me:p@ss|/live",
                 "http://cam/v.cgi?user=me@example.test&pwd=S3cret|http://cam||/v.cgi?user=me@example.test&pwd=S3cret",
                 "http://cam:81/v?pwd=S3cret&user=me@example.test|http://cam:81||/v?pwd=S3cret&user=me@example.test",
-                "http://me:pw@cam/v?user=me@example.test|http://cam|me:pw|/v?user=me@example.test",
+                "http://me:pw@cam.local/v?user=me@example.test|http://cam.local|me:pw|/v?user=me@example.test",
                 "http://[::1]:81?to=me@10.0.0.5|http://[::1]:81||?to=me@10.0.0.5",
                 "http://cdn.example.test/live@123/a.m3u8#t=5|http://cdn.example.test||/live@123/a.m3u8",
                 "rtsp://cam.local:554/user=me&password=p@ss|rtsp://cam.local:554||/user=me&password=p@ss",
@@ -56,6 +56,9 @@ class AddressTest {
                 "rtsp://me:p@secret.test/x@10.0.0.5/live",
                 "rtsp://me:p@secret/x?y=z@10.0.0.5/live",
                 "rtsp://me:p@secret/x@10.0.0.5:99999/live",
+                "rtsp://me:p@secret.test/=@10.0.0.5/live",
+                "http://me:p@secret/w?x=1@cam.local/video",
+                "http://me:p@secret/w?x=1@cam.local",
                 "http://cam:80?secret@example.test",
                 "http://secret/token@10.0.0.5/video"
             })

@@ -35,6 +35,11 @@ final class ArrivalRate {
         intervalStartNs = nowNs;
     }
 
+    /** The verdict on a stream that ended before there was one, after its reader had waited this long for it in all. */
+    Verdict atEnd(long waitedNs) {
+        return totalMediaNs >= MIN_DOWNLOAD_SPEED * waitedNs ? Verdict.RECORDING : Verdict.LIVE;
+    }
+
     Verdict add(@Nullable Long timestampNs, int bytes, long nowNs) {
         if (timestampNs != null) {
             long stepNs = lastTimestampNs == null ? 0 : timestampNs - lastTimestampNs;

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.bytedeco.ffmpeg.avcodec.AVPacket;
 import org.bytedeco.ffmpeg.avformat.AVFormatContext;
 import org.bytedeco.ffmpeg.avformat.AVIOInterruptCB;
@@ -162,23 +163,24 @@ final class Demuxer implements AutoCloseable {
      * is if its header gives a duration, or else if {@link ArrivalRate} says so. No packet is lost.
      *
      * @param fragmented whether the header's duration is only that of the first fragments
+     * @param waitedNanos how long reading has had to wait for the server so far
      */
-    boolean turnsOutToBeRecording(boolean fragmented) {
+    boolean turnsOutToBeRecording(boolean fragmented, LongSupplier waitedNanos) {
         boolean statesDuration = !fragmented
                 && format.duration() > 0
                 && format.duration_estimation_method() == AVFMT_DURATION_FROM_STREAM;
-        live = !hasTimestamps() || !(statesDuration || arrivesLikeRecording());
+        live = !hasTimestamps() || !(statesDuration || arrivesLikeRecording(waitedNanos));
         return !live;
     }
 
-    private boolean arrivesLikeRecording() {
+    private boolean arrivesLikeRecording(LongSupplier waitedNanos) {
         ArrivalRate rate = new ArrivalRate(System.nanoTime());
         ArrivalRate.Verdict verdict = ArrivalRate.Verdict.UNDECIDED;
         while (verdict == ArrivalRate.Verdict.UNDECIDED) {
             AVPacket packet = av_packet_alloc();
             if (!demux(packet)) {
                 av_packet_free(packet);
-                return endFailure == null || !Causes.TIMEOUT.equals(endFailure.getMessage());
+                return rate.atEnd(waitedNanos.getAsLong()) == ArrivalRate.Verdict.RECORDING;
             }
             readAhead.add(packet);
             verdict = rate.add(timestampNs(packet), packet.size(), System.nanoTime());

@@ -6,11 +6,18 @@ import dev.saccade.ingest.source.SourceException.Remedy;
 import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Connects to an http:// or https:// source, and finds out whether it is a recording, a stream or a snapshot. */
 final class HttpConnector {
+    private static final Logger LOG = LoggerFactory.getLogger(HttpConnector.class);
+    /** Enough to reach a stream's first timestamp and picture, in which no two connections to a camera agree. */
+    private static final int COMPARED_BYTES = 8192;
+
     private static final int MAX_MANIFEST_MEGABYTES = 16;
     /** A DASH manifest need not state its longest segment, so this allows for three of 10 s. */
     private static final Duration MAX_DASH_GAP = Duration.ofSeconds(30);
@@ -24,6 +31,9 @@ final class HttpConnector {
     private final HlsStream hls = new HlsStream();
     /** Once a source has been live it stays so, whatever it answers with while it restarts. */
     private boolean wasLive;
+
+    private @Nullable Response lastAnswer;
+    private byte[] lastStart = new byte[0];
 
     HttpConnector(Address address, String camera, Trust trust, Duration timeout, double snapshotRate, TimeSource time) {
         this.address = address;
@@ -81,7 +91,7 @@ final class HttpConnector {
     private Source container(HttpSession session, String url, Response response, HttpContent content) {
         String format = content == HttpContent.RAW_MJPEG ? "mjpeg" : null;
         boolean isFile =
-                content == HttpContent.MP4_INDEX_LAST || (response.size() >= 0 && content != HttpContent.MULTIPART);
+                content == HttpContent.MP4_INDEX_LAST || (response.hasFileLength() && content != HttpContent.MULTIPART);
         if (isFile && wasLive) {
             throw new SourceException("it answers with a file, and no longer with its live stream");
         } else if (isFile) {
@@ -91,13 +101,22 @@ final class HttpConnector {
             return video(new DemuxerInput("", format, Map.of("protocol_whitelist", "none"), null)
                     .through(new CustomIo(bytes, true, null)));
         }
+        // MJPEG has no timestamps, so a camera that shows a still picture would repeat itself too.
+        if (content != HttpContent.MULTIPART && content != HttpContent.RAW_MJPEG && repeatsLastAnswer(response)) {
+            LOG.warn(
+                    "camera {}: {} serves a file, which came too slowly to be told from a camera. It was played once, as a"
+                            + " live source; to be sure of a mask for every frame, download it first",
+                    camera,
+                    address);
+            return new EndedStream();
+        }
         Download download = new Download(response);
         Demuxer demuxer = new Demuxer(
                 DemuxerInput.stream("", format, "none", timeout).through(new CustomIo(download, false, null)));
         try {
             if (!wasLive
                     && content != HttpContent.MULTIPART
-                    && demuxer.turnsOutToBeRecording(content == HttpContent.MP4_FRAGMENTED)) {
+                    && demuxer.turnsOutToBeRecording(content == HttpContent.MP4_FRAGMENTED, response::waitedNanos)) {
                 download.spool();
             }
         } catch (SourceException e) {
@@ -105,6 +124,16 @@ final class HttpConnector {
             throw e;
         }
         return new VideoSource(camera, name(), demuxer);
+    }
+
+    /** Whether the server ended its last answer in good order, and now starts with the very same bytes. */
+    private boolean repeatsLastAnswer(Response response) {
+        byte[] start = response.read(COMPARED_BYTES);
+        response.unread(start);
+        boolean repeats = lastAnswer != null && lastAnswer.isComplete() && Arrays.equals(start, lastStart);
+        lastAnswer = response;
+        lastStart = start;
+        return repeats;
     }
 
     private static Download spooled(Response response) {

@@ -5,6 +5,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hc.core5.http.ConnectionClosedException;
@@ -18,10 +19,14 @@ final class Response implements AutoCloseable {
     /** A petabyte: no file is this long. */
     private static final long MAX_SIZE = 1L << 50;
 
+    private static final long MIN_MADE_UP_SIZE = 999_999_999;
+
     private final String url;
     private final HttpResponse head;
     private final Runnable abort;
     private InputStream body;
+    private volatile long waitedNanos;
+    private volatile boolean readToEnd;
 
     Response(String url, HttpResponse head, InputStream body, Runnable abort) {
         this.url = url;
@@ -60,20 +65,52 @@ final class Response implements AutoCloseable {
 
     /** Reads at least one byte, or returns -1 at the end. */
     int read(byte[] buffer, int length) {
+        long started = System.nanoTime();
         try {
-            return body.read(buffer, 0, length);
+            int count = body.read(buffer, 0, length);
+            readToEnd = count < 0;
+            return count;
         } catch (IOException e) {
             throw failure(e);
+        } finally {
+            addWait(started);
         }
     }
 
     /** Reads this many bytes, or fewer at the end. */
     byte[] read(int length) {
+        long started = System.nanoTime();
         try {
             return body.readNBytes(length);
         } catch (IOException e) {
             throw failure(e);
+        } finally {
+            addWait(started);
         }
+    }
+
+    private synchronized void addWait(long startedNanos) {
+        waitedNanos += System.nanoTime() - startedNanos;
+    }
+
+    /** How long reading the body has had to wait for the server. */
+    long waitedNanos() {
+        return waitedNanos;
+    }
+
+    /** Whether the body was read to an end that the server announced, and not just until the connection closed. */
+    boolean isComplete() {
+        return readToEnd
+                && (size() >= 0
+                        || header("Transfer-Encoding").toLowerCase(Locale.ROOT).contains("chunked"));
+    }
+
+    /**
+     * Whether the stated length shows that this is a file. Some cameras state a made-up length, such as 999999999, for
+     * a stream with no end; unlike a server of large files, they do not answer with a range.
+     */
+    boolean hasFileLength() {
+        return size() >= 0 && (rangeStart() >= 0 || size() < MIN_MADE_UP_SIZE);
     }
 
     /** Reads the rest of the body, which {@code what} names if it is too long. */

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Recordings, streams and snapshots over HTTP. */
 @Timeout(60)
@@ -108,6 +109,47 @@ class HttpSourceTest {
                     .hasMessageNotContaining("secret");
         }
         assertThat(frames).hasSizeBetween(10, 25);
+    }
+
+    /** Serves the first second of a clip in real time, under a stated length, or chunked if that is 0. */
+    private WebServer realTime(long statedLength, boolean hangUp) throws Exception {
+        Clips.make(folder, 1, "a.ts");
+        byte[] file = Files.readAllBytes(folder.resolve("a.ts"));
+        return new WebServer(exchange -> {
+            exchange.sendResponseHeaders(200, statedLength);
+            for (int part = 0; part < 10; part++) {
+                exchange.getResponseBody()
+                        .write(Arrays.copyOfRange(file, part * file.length / 10, (part + 1) * file.length / 10));
+                exchange.getResponseBody().flush();
+                TimeSource.SYSTEM.sleep(Duration.ofMillis(100));
+            }
+            if (hangUp) {
+                throw new IOException("cut");
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {0, 9_999_999_999L})
+    void aCameraThatHangsUpSoonOrMakesUpALengthIsStillReconnected(long statedLength) throws Exception {
+        try (WebServer server = realTime(statedLength, true);
+                Source source = open(server.url("/live"), false)) {
+            while (server.requests.size() < 3) {
+                assertThat(source.next()).isNotNull();
+                assertThat(source.isLive()).isTrue();
+            }
+        }
+    }
+
+    @Test
+    void aFileThatComesAsSlowlyAsACameraIsPlayedOnce() throws Exception {
+        try (WebServer server = realTime(0, false);
+                Source source = open(server.url("/slow.ts"), false)) {
+            assertThat(Stream.generate(source::next)
+                            .takeWhile(frame -> frame != null)
+                            .limit(30))
+                    .hasSize(10);
+        }
     }
 
     @Test
