@@ -50,7 +50,8 @@ public final class Ingest implements AutoCloseable {
         ConsumerProgress progress = new ConsumerProgress(admin, topics, limits.sinkGroups());
         // Unread frames may fill a quarter of a partition's retention, even if every source falls on the same one.
         long bytesEach = retentionBytes(admin, topics.frames()) / 4 / sources.size();
-        producer = connection.producer();
+        // A camera must go on being read while the broker is away, so each publisher decides how long to wait.
+        producer = connection.producer(Duration.ZERO);
         for (Source source : sources) {
             Publisher publisher = new Publisher(
                     producer,
@@ -58,6 +59,7 @@ public final class Ingest implements AutoCloseable {
                     new UnreadFrames(progress::position, limits.ahead(), bytesEach, losses, TimeSource.SYSTEM),
                     limits.frames(),
                     losses,
+                    TimeSource.SYSTEM,
                     this::countPublished);
             runs.add(publisher.run());
             Thread thread = new Thread(() -> publish(publisher, source), "saccade-ingest-" + threads.size());

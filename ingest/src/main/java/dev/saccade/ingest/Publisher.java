@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
+import dev.saccade.ingest.source.TimeSource;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
@@ -39,14 +40,19 @@ final class Publisher {
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
     /** A live frame is dropped, not queued, while this many wait for the broker. */
     private static final int MAX_IN_FLIGHT = 16;
-    /** A broker that is at work answers well within this time. */
-    private static final Duration BROKER_PATIENCE = Duration.ofMillis(500);
+    /** A broker that is at work answers well within this time, even on a new connection. A camera waits once an outage. */
+    private static final Duration LIVE_PATIENCE = Duration.ofSeconds(2);
+    /** As long as Kafka's producer tries to deliver a record that it has queued. */
+    private static final Duration RECORDING_PATIENCE = Duration.ofMinutes(2);
+
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(10);
 
     private final Producer<byte[], byte[]> producer;
     private final String topic;
     private final UnreadFrames unread;
     private final long maxFrames;
     private final Losses losses;
+    private final TimeSource time;
     private final Consumer<RecordMetadata> published;
     private final String run = UUID.randomUUID().toString();
     private final Map<String, Long> counts = new HashMap<>();
@@ -65,8 +71,10 @@ final class Publisher {
             UnreadFrames unread,
             long maxFrames,
             Losses losses,
+            TimeSource time,
             Consumer<RecordMetadata> published) {
         this.losses = losses;
+        this.time = time;
         this.producer = producer;
         this.topic = topic;
         this.unread = unread;
@@ -111,7 +119,7 @@ final class Publisher {
 
     private void sendRecorded(SourceFrame frame, boolean last) {
         unread.awaitRoom();
-        await(send(record(frame, false, last)))
+        await(send(record(frame, false, last), RECORDING_PATIENCE))
                 .ifPresent(sent -> unread.add(sent.partition(), sent.offset(), frame.image().length));
     }
 
@@ -121,14 +129,15 @@ final class Publisher {
         }
         ProducerRecord<byte[], byte[]> record = record(frame, true, last);
         // A source that hands over several frames at once is not to blame the broker, so a short wait comes first.
-        if (inFlight.size() >= MAX_IN_FLIGHT && !dropping && isAnsweredWithin(inFlight.element(), BROKER_PATIENCE)) {
+        if (inFlight.size() >= MAX_IN_FLIGHT && !dropping && isAnsweredWithin(inFlight.element(), LIVE_PATIENCE)) {
             awaitLive(inFlight.remove());
         }
-        dropping = inFlight.size() >= MAX_IN_FLIGHT;
-        if (dropping) {
+        InFlight sent = inFlight.size() < MAX_IN_FLIGHT ? send(record, dropping ? Duration.ZERO : LIVE_PATIENCE) : null;
+        dropping = sent == null || wasNotQueued(sent.answer());
+        if (sent == null || dropping) {
             countDropped(frame.camera());
         } else {
-            inFlight.add(send(record));
+            inFlight.add(sent);
         }
     }
 
@@ -149,12 +158,34 @@ final class Publisher {
                 "camera " + camera + ": the broker is not keeping up, so frames are being dropped");
     }
 
-    private InFlight send(ProducerRecord<byte[], byte[]> record) {
+    /** The producer refuses a record at once while it lacks the topic's metadata or room, so this tries for some time. */
+    private InFlight send(ProducerRecord<byte[], byte[]> record, Duration patience) {
+        long started = time.nanos();
+        Future<RecordMetadata> answer = producer.send(record);
+        while (wasNotQueued(answer) && time.nanos() - started < patience.toNanos()) {
+            time.sleep(RETRY_PAUSE);
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptException("stopped while waiting for the broker");
+            }
+            answer = producer.send(record);
+        }
         return new InFlight(
                 new String(record.key(), UTF_8),
                 HeaderCodec.read(record.headers()).frame(),
                 record.value().length,
-                producer.send(record));
+                answer);
+    }
+
+    /** Whether a send has timed out already, which means that the record never left and may be sent again. */
+    private static boolean wasNotQueued(Future<RecordMetadata> answer) {
+        try {
+            if (answer.isDone()) {
+                ClusterException.await(answer, "publish a frame");
+            }
+            return false;
+        } catch (ClusterException e) {
+            return e.isCausedBy(org.apache.kafka.common.errors.TimeoutException.class);
+        }
     }
 
     /** A live camera outlasts a broker that is away; any other failure would only repeat. */

@@ -10,11 +10,16 @@ import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Losses;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.producer.MockProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.junit.jupiter.api.Test;
@@ -41,7 +46,7 @@ class PublishingTest {
     }
 
     private Publisher publisher(UnreadFrames window, long maxFrames) {
-        return new Publisher(producer, "frames", window, maxFrames, losses, sent -> {});
+        return new Publisher(producer, "frames", window, maxFrames, losses, time, sent -> {});
     }
 
     private UnreadFrames unbounded() {
@@ -124,9 +129,37 @@ class PublishingTest {
             }
             return shot;
         };
-        new Publisher(away, "frames", unbounded(), 99, losses, sent -> {}).publish(new PacedSource(camera, time));
+        new Publisher(away, "frames", unbounded(), 99, losses, time, sent -> {}).publish(new PacedSource(camera, time));
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(20);
         assertThat(losses.isFailure()).isFalse();
+    }
+
+    /** A producer that has lost its metadata, and gets it back at some time. */
+    private MockProducer<byte[], byte[]> awayUntil(Duration back) {
+        return new MockProducer<>(true, null, new ByteArraySerializer(), new ByteArraySerializer()) {
+            @Override
+            public synchronized Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record) {
+                return time.nanos() < back.toNanos()
+                        ? CompletableFuture.failedFuture(new TimeoutException("no metadata"))
+                        : super.send(record);
+            }
+        };
+    }
+
+    @Test
+    void whileTheBrokerIsAwayACameraIsStillReadAndEveryFrameOfItIsCounted() {
+        MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(20));
+        new Publisher(away, "frames", unbounded(), 999, losses, time, sent -> {})
+                .publish(new PacedSource(frames(600, false), time));
+        assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(500);
+        assertThat(HeaderCodec.read(away.history().get(0).headers()).frame()).isEqualTo(500);
+    }
+
+    @Test
+    void aRecordingWaitsForTheBrokerAndLosesNothing() {
+        MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(100));
+        new Publisher(away, "frames", unbounded(), 999, losses, time, sent -> {}).publish(frames(5, false));
+        assertThat(away.history()).hasSize(5);
     }
 
     @Test

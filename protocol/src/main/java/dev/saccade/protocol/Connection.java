@@ -66,7 +66,14 @@ public record Connection(String bootstrap, Map<String, String> properties) {
 
     /** A producer that sends each record at once, in order, and takes the largest frames. */
     public Producer<byte[], byte[]> producer() {
+        return producer(Duration.ofMinutes(1));
+    }
+
+    /** The same, with the longest that a send may wait for the topic's metadata or for room, before it fails. */
+    public Producer<byte[], byte[]> producer(Duration maxBlock) {
         Map<String, Object> ours = Map.of(
+                ProducerConfig.MAX_BLOCK_MS_CONFIG,
+                maxBlock.toMillis(),
                 ProducerConfig.LINGER_MS_CONFIG,
                 0,
                 ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
