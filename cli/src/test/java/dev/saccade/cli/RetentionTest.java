@@ -4,13 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.options.Addresses;
+import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -68,6 +72,16 @@ class RetentionTest {
             // No frame follows the gap as yet.
             processor.await("5 frames are lost: .*offsets 7 to 11 of gaps.frames");
             sink.await("9 frames are lost: .*offsets 3 to 11 of gaps.frames");
+            // Committed past the gap, so that the next start does not report it again.
+            try (Admin admin = Connection.to(Cluster.bootstrap()).admin()) {
+                TopicPartition frames = new TopicPartition(topics.frames(), 0);
+                Needs.eventually(
+                        "a commit",
+                        () -> new Offsets(admin)
+                                        .committed(topics.processorGroup(), List.of(frames))
+                                        .get(frames)
+                                == 12);
+            }
             Cluster.publish(topics.frames(), "door", image, FrameHeaders.NONE, 2);
             Needs.eventually("masks after the gap", () -> written() == 5);
             assertThat(Service.get(processorPort, "/metrics")).contains(LOST_METRIC + "5");

@@ -91,6 +91,9 @@ class KafkaClientsTest {
             Cluster.expire(topics.frames());
             Cluster.publish(topics.frames(), "door", new byte[10], FrameHeaders.NONE, 1);
             consumer.seek(frames, 2);
+            assertThat(nextBatch(consumer))
+                    .singleElement()
+                    .matches(record -> record.offset() == 9 && ExpiredInput.isPlaceholder(record.value()));
             assertThat(nextBatch(consumer)).map(ConsumerRecord::offset).containsExactly(10L);
             assertThat(losses.count(Losses.Cause.EXPIRED)).isEqualTo(10);
         }

@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import dev.saccade.protocol.ExpiredOffsets;
 import dev.saccade.protocol.HeaderCodec;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -40,6 +41,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
     private final NewestFrames newest;
     private final ExpiredInput expired;
     private final boolean skipUnmarked;
+    private final Map<TopicPartition, ExpiredOffsets> uncommittedGaps = new HashMap<>();
     /** Polled, and not yet handed over. */
     private Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> held = new HashMap<>();
 
@@ -72,7 +74,8 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
         } catch (RuntimeException e) {
             putBack();
             if (e instanceof NoOffsetForPartitionException unread) {
-                expired.checkUnread(this, unread.partitions());
+                expired.checkUnread(this, unread.partitions())
+                        .forEach(gap -> uncommittedGaps.put(gap.partition(), gap));
             }
             throw e;
         }
@@ -80,10 +83,27 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
                 .flatMap(List::stream)
                 .filter(this::isFrame)
                 .forEach(record -> newest.fetched(record.partition(), record.key(), record.offset()));
+        addPlaceholders();
         ConsumerRecords<byte[], byte[]> all = new ConsumerRecords<>(held, next);
         held = new HashMap<>();
         next = new HashMap<>();
         return all;
+    }
+
+    /** Lets Kafka Streams commit past each gap that no record has followed. A paused partition's task is not ready for one. */
+    private void addPlaceholders() {
+        if (uncommittedGaps.isEmpty()) {
+            return;
+        }
+        uncommittedGaps.keySet().retainAll(assignment());
+        uncommittedGaps.keySet().removeAll(held.keySet());
+        for (ExpiredOffsets gap : List.copyOf(uncommittedGaps.values())) {
+            if (!paused().contains(gap.partition())) {
+                held.put(gap.partition(), List.of(ExpiredInput.placeholder(gap)));
+                next.putIfAbsent(gap.partition(), new OffsetAndMetadata(gap.end()));
+                uncommittedGaps.remove(gap.partition());
+            }
+        }
     }
 
     private void catchUp(Duration timeout) {
@@ -115,7 +135,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
         try {
             return super.poll(timeout);
         } catch (OffsetOutOfRangeException e) {
-            expired.skip(this, e);
+            expired.skip(this, e).forEach(gap -> uncommittedGaps.put(gap.partition(), gap));
             return ConsumerRecords.empty();
         }
     }

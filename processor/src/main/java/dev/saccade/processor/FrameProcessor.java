@@ -59,7 +59,9 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     public void process(Record<byte[], byte[]> record) {
         ProcessorContext<byte[], byte[]> task = Objects.requireNonNull(context);
         RecordMetadata source = task.recordMetadata().orElseThrow();
-        if (source.topic().equals(resources.topics().hints())) {
+        if (ExpiredInput.isPlaceholder(record.value())) {
+            task.commit();
+        } else if (source.topic().equals(resources.topics().hints())) {
             processHint(record, source, task, Objects.requireNonNull(cameras));
         } else {
             processFrame(record, source, task, Objects.requireNonNull(cameras));

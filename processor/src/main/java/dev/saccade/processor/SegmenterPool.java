@@ -48,12 +48,7 @@ public final class SegmenterPool implements AutoCloseable {
 
     /** Runs some work on a segmenter that no other thread is using. */
     void borrow(Consumer<Segmenter> work) {
-        Segmenter segmenter;
-        try {
-            segmenter = idle.takeFirst();
-        } catch (InterruptedException e) {
-            throw new InterruptException(e);
-        }
+        Segmenter segmenter = take();
         try {
             work.accept(segmenter);
         } finally {
@@ -61,9 +56,18 @@ public final class SegmenterPool implements AutoCloseable {
         }
     }
 
+    private Segmenter take() {
+        try {
+            return idle.takeFirst();
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    /** Waits for the frames that are being segmented, since their native memory must not be freed under them. */
     @Override
     public void close() {
-        all.forEach(Segmenter::close);
+        all.forEach(unused -> take().close());
         executor.close();
     }
 }

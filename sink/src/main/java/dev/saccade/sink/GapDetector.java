@@ -58,7 +58,7 @@ final class GapDetector {
     void onCaughtUp(int partition, long processed, long framesStart) {
         long end = Math.max(processed, framesStart);
         long expected = next.getOrDefault(partition, end);
-        report(partition, timingsExpired.remove(partition) ? expected : Math.max(expected, processed), end);
+        report(partition, expected, timingsExpired.remove(partition) ? end : framesStart);
         next.put(partition, Math.max(expected, end));
     }
 

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes the viewer's hints to their topic. */
@@ -27,9 +28,13 @@ public final class HintProducer implements HintSender {
 
     @Override
     public void send(String camera, int partition, HintRecord hint) {
-        ClusterException.await(
-                producer().send(new ProducerRecord<>(topic, partition, camera.getBytes(UTF_8), Json.write(hint))),
-                "publish the hint");
+        try {
+            ClusterException.await(
+                    producer().send(new ProducerRecord<>(topic, partition, camera.getBytes(UTF_8), Json.write(hint))),
+                    "publish the hint");
+        } catch (KafkaException e) {
+            throw new ClusterException("could not publish the hint", e);
+        }
     }
 
     private synchronized Producer<byte[], byte[]> producer() {

@@ -25,6 +25,7 @@ class GapDetectorTest {
     void theOffsetsOfAProducersTransactionsAreNoLoss() {
         gaps.onResult(0, 0, () -> 0);
         gaps.onResult(0, 2, () -> 0);
+        gaps.onCaughtUp(0, 4, 0);
         gaps.onCaughtUp(0, 4, 4);
         gaps.onResult(0, 4, () -> 4);
         assertThat(lost()).isZero();
@@ -35,8 +36,8 @@ class GapDetectorTest {
         gaps.resume(0, 10);
         gaps.onResult(0, 25, () -> 25);
         assertThat(lost()).isEqualTo(15);
-        gaps.onCaughtUp(0, 26, 30);
-        gaps.onCaughtUp(0, 26, 30);
+        gaps.onCaughtUp(0, 30, 30);
+        gaps.onCaughtUp(0, 30, 30);
         gaps.onResult(0, 30, () -> 30);
         assertThat(lost()).isEqualTo(19);
     }

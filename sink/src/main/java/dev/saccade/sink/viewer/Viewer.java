@@ -24,7 +24,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** Serves the page. The page pulls pictures when it is ready for them, so a slow browser misses some and slows nothing. */
@@ -126,7 +125,7 @@ public final class Viewer implements Output {
                 answer(exchange, exchange.getRequestMethod() + " " + path);
             } catch (IllegalArgumentException e) {
                 refuse(exchange, 400, String.valueOf(e.getMessage()));
-            } catch (ClusterException | KafkaException e) {
+            } catch (ClusterException e) {
                 refuse(exchange, 502, String.valueOf(e.getMessage()));
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
