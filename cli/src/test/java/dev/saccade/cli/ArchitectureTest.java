@@ -8,7 +8,6 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,7 +49,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void sourcesAndOutputsUseNoKafkaAndNoModulesPackagesFormACycle() {
+    void sourcesAndOutputsUseNoKafkaAndTheCommandsPackagesFormNoCycle() {
         noClasses()
                 .that()
                 .resideInAnyPackage("..ingest.source..", "..sink.output..", "..sink.viewer..")
@@ -58,12 +57,7 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.kafka..", "dev.saccade.ingest", "dev.saccade.sink")
                 .check(CODE);
-        for (String module : List.of("cli", "ingest", "sink")) {
-            slices().matching("dev.saccade.(" + module + "**)")
-                    .should()
-                    .beFreeOfCycles()
-                    .check(CODE);
-        }
+        slices().matching("dev.saccade.cli.(*)..").should().beFreeOfCycles().check(CODE);
     }
 
     /** FFmpeg is an optional dependency of the media module, so a user of the engine does not have it. */

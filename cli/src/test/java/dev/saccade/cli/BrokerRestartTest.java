@@ -130,6 +130,8 @@ class BrokerRestartTest {
         assertThat(broker.exitStatus()).isEqualTo(ExitCode.FAILED);
         assertThat(broker.log()).contains("the broker stopped", "is gone");
         sink.await("the broker at 127.0.0.1:" + port + " does not answer");
+        sink.terminate();
+        assertThat(sink.log()).as("the summary of an orderly end").contains("0 segmented", "does not answer");
     }
 
     @Test

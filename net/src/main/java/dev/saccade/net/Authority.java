@@ -93,7 +93,7 @@ record Authority(int start, int end, String host, int port) {
         } else if (bareWord && clearHostFollows && (port < 0 || !startsPath)) {
             // As in me:p@ss/word@10.0.0.5 and me:123?456@10.0.0.5
             return Verdict.PART_OF_LOGIN;
-        } else if (!bareWord && startsPath && (later.isEmpty() || beforeAt.contains("="))) {
+        } else if (!bareWord && startsPath && (later.isEmpty() || (beforeAt.contains("=") && !clearHostFollows))) {
             // As in cam.local:554/user=me&password=p@ss
             return Verdict.HOST;
         }

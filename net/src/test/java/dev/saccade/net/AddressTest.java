@@ -59,6 +59,7 @@ class AddressTest {
                 "rtsp://me:p@secret.test/=@10.0.0.5/live",
                 "http://me:p@secret/w?x=1@cam.local/video",
                 "http://me:p@secret/w?x=1@cam.local",
+                "rtsp://me.too:12/secret=@10.0.0.5/live",
                 "http://cam:80?secret@example.test",
                 "http://secret/token@10.0.0.5/video"
             })

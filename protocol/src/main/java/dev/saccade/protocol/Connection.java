@@ -6,6 +6,7 @@ import java.util.Properties;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.ForwardingAdmin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -15,6 +16,7 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.utils.Utils;
 
 /**
  * The way to a cluster.
@@ -39,11 +41,16 @@ public record Connection(String bootstrap, Map<String, String> properties) {
         return settings;
     }
 
-    /** An admin client that has reached the cluster. */
+    /** An admin client that has reached the cluster. Closing it does not wait for answers from a broker that has gone. */
     public Admin admin() {
         Admin admin;
         try {
-            admin = Admin.create(settings(Map.of()));
+            admin = new ForwardingAdmin(Utils.propsToMap(settings(Map.of()))) {
+                @Override
+                public void close() {
+                    close(Duration.ZERO);
+                }
+            };
         } catch (KafkaException e) {
             throw new ClusterException("cannot connect to " + bootstrap, e);
         }

@@ -91,7 +91,7 @@ public final class BrokerCommand implements Callable<Integer> {
             List<TopicPartition> freed = HangingTransactions.abortAll(admin);
             if (!freed.isEmpty()) {
                 log.warn(
-                        "aborted transactions that an earlier run left open for good on {}; their frames will be segmented again",
+                        "aborted transactions that an earlier run left open for good on {}; frames whose offsets they had not committed will be segmented again",
                         freed);
             }
         } catch (ClusterException e) {

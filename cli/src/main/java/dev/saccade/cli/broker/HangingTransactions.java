@@ -28,8 +28,8 @@ final class HangingTransactions {
     private record Membership(TopicPartition partition, long producerId) {}
 
     /**
-     * Aborts every hanging transaction, and returns the partitions that were freed. A transaction's offsets are aborted
-     * with its results, so the processor segments its frames again.
+     * Aborts every hanging transaction, and returns the partitions that were freed. Kafka sends a transaction's
+     * markers together, so as a rule its offsets hang with its results, and the processor segments its frames again.
      */
     static List<TopicPartition> abortAll(Admin admin) {
         List<TopicPartition> partitions =
