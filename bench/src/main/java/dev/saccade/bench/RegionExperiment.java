@@ -2,7 +2,7 @@ package dev.saccade.bench;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.Cells;
+import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.codec.FrameDecoder;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.network.ScoreReader;
@@ -165,9 +165,10 @@ public final class RegionExperiment {
                 new float[slic.graph().size()][network.info().classes().size()];
         int[] totals = new int[answers.length];
         for (int at = 0; at < cells.length; at++) {
-            totals[slic.regionOf()[at]] += Cells.CERTAIN;
-            for (int rank = 0; rank < Cells.RANKS; rank++) {
-                answers[slic.regionOf()[at]][Cells.label(cells[at], rank)] += Cells.probability(cells[at], rank);
+            totals[slic.regionOf()[at]] += PackedCell.CERTAIN;
+            for (int rank = 0; rank < PackedCell.RANKS; rank++) {
+                answers[slic.regionOf()[at]][PackedCell.label(cells[at], rank)] +=
+                        PackedCell.probability(cells[at], rank);
             }
         }
         for (int region = 0; region < answers.length; region++) {

@@ -8,7 +8,7 @@ import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.network.ProbeRunner;
-import dev.saccade.engine.internal.pipeline.NetworkTimer;
+import dev.saccade.engine.internal.pipeline.LatencyCalibration;
 import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.internal.render.LabelUpsampler;
 import dev.saccade.engine.internal.render.ScoreGrid;
@@ -47,7 +47,7 @@ final class ScaledDown implements MethodRunner {
         this.budget = budget;
         model = network.info();
         runner = new ProbeRunner(network, threads, System::nanoTime);
-        NetworkTimer.time(model, runner, System::nanoTime, latency);
+        LatencyCalibration.time(model, runner, System::nanoTime, latency);
     }
 
     @Override

@@ -101,7 +101,9 @@ public final class Main {
         System.exit(status);
     }
 
-    /** {@code cleanUp} runs before the command, but after the logs are configured: the first logger fixes their level. */
+    /**
+     * {@code cleanUp} runs before the command, but after the logs are configured: the first logger fixes their level.
+     */
     static int execute(
             String[] args, Map<String, String> environment, PrintWriter out, PrintWriter err, Runnable cleanUp) {
         Main main = new Main();

@@ -67,7 +67,10 @@ class FaultTest {
                 .sum();
     }
 
-    /** Lets some more frames through, and checks that others are still to come, so that the next fault hits work in progress. */
+    /**
+     * Lets some more frames through, and checks that others are still to come, so that the next fault hits work in
+     * progress.
+     */
     private void goOn(int frames) throws Exception {
         int target = written() + frames;
         Needs.eventually("progress", () -> written() >= target);

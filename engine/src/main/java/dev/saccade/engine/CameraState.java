@@ -18,7 +18,6 @@ public final class CameraState {
 
     private final CameraHistory history;
     private final BitDepth bitDepth;
-    private final LateFrameWarner.Streak lateStreak = new LateFrameWarner.Streak();
 
     /** Starts a camera with no history. Its name seeds its randomness. */
     public CameraState(String camera) {
@@ -59,8 +58,12 @@ public final class CameraState {
         return StateFormat.write(this, headerBytes);
     }
 
-    /** How many bits the camera's 16-bit frames have used so far. */
-    public BitDepth bitDepth() {
+    /** How many bits the camera's 16-bit frames have used so far, or 0 if it has sent none. */
+    public int significantBits() {
+        return bitDepth.bits();
+    }
+
+    BitDepth bitDepth() {
         return bitDepth;
     }
 
@@ -69,7 +72,7 @@ public final class CameraState {
      * that the model lacks has no effect.
      */
     public void addHint(Hint hint, int framesAgo) {
-        history.track()
+        history.temporalState()
                 .orElseThrow(() -> new IllegalArgumentException("the camera has no frame for the hint to be about"))
                 .hints()
                 .add(hint, framesAgo);
@@ -77,16 +80,14 @@ public final class CameraState {
 
     /** Undoes a hint, if it is still in force. */
     public void undoHint(String id) {
-        history.track().ifPresent(track -> track.hints().remove(id));
+        history.temporalState().ifPresent(temporal -> temporal.hints().remove(id));
     }
 
     /** The hints in force, oldest first, each at the point to which it has moved. */
     public List<Hint> hints() {
-        return history.track().map(track -> track.hints().active()).orElse(List.of());
-    }
-
-    LateFrameWarner.Streak lateStreak() {
-        return lateStreak;
+        return history.temporalState()
+                .map(temporal -> temporal.hints().active())
+                .orElse(List.of());
     }
 
     CameraHistory history() {

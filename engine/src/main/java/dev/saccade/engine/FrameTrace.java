@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param probes where the network looked
  * @param regionsPng the superpixels: neighbours have different values. Empty if the frame was not divided into any
  * @param agePng the age of each cell's evidence, in frames
- * @param question a cell in the superpixel whose true class, if it were known, would change the most labels
+ * @param mostInformativeCell a cell in the superpixel whose true class, if it were known, would change the most labels
  * @param hints those in force
  */
 public record FrameTrace(
@@ -23,5 +23,5 @@ public record FrameTrace(
         Optional<byte[]> regionsPng,
         byte[] confidencePng,
         byte[] agePng,
-        Optional<Box> question,
+        Optional<Box> mostInformativeCell,
         List<Hint> hints) {}

@@ -3,7 +3,9 @@ package dev.saccade.engine;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.probe.Budget;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -15,14 +17,17 @@ final class LateFrameWarner {
     private static final double HEADROOM = 1.4;
     /** Bounds the memory, and the log, when frames come in many sizes. */
     private static final int MAX_WARNINGS = 16;
+    /** Cameras that were dropped while late leave their streaks behind, so at this many the count starts again. */
+    private static final int MAX_STREAKS = 10_000;
 
     private final Consumer<String> warn;
+    private final Map<Long, Streak> streaks = new HashMap<>();
     private final Set<Cause> reported = new HashSet<>();
 
     private record Cause(Budget budget, Size size) {}
 
-    /** The times of one camera's latest frames that were all late. Each camera has its own, and it is not stored. */
-    static final class Streak {
+    /** The times of one camera's latest frames that were all late. */
+    private static final class Streak {
         private final double[] totalsMs = new double[LATE_FRAMES_IN_A_ROW];
         private int length;
     }
@@ -31,11 +36,18 @@ final class LateFrameWarner {
         this.warn = warn;
     }
 
-    void record(Streak streak, Budget budget, Segmentation result) {
+    /**
+     * {@code camera} is any number that tells the camera from others, and stays the same when its state is restored.
+     */
+    void record(long camera, Budget budget, Segmentation result) {
         if (!(budget instanceof Budget.Time time) || result.totalMs() <= time.milliseconds()) {
-            streak.length = 0;
+            streaks.remove(camera);
             return;
         }
+        if (streaks.size() >= MAX_STREAKS && !streaks.containsKey(camera)) {
+            streaks.clear();
+        }
+        Streak streak = streaks.computeIfAbsent(camera, unused -> new Streak());
         streak.totalsMs[streak.length++] = result.totalMs();
         if (streak.length < LATE_FRAMES_IN_A_ROW) {
             return;

@@ -54,6 +54,7 @@ public final class Segmenter implements AutoCloseable {
     private final WorkingFrame frame = new WorkingFrame();
     private final OutputEncoder encoder = new OutputEncoder();
     private Optional<Supplier<FrameResult.Internals>> lastInternals = Optional.empty();
+    private boolean closed;
 
     /** A segmenter with a background thread of its own. The caller keeps the network, and closes it afterwards. */
     public Segmenter(Network network, Settings settings) {
@@ -125,15 +126,22 @@ public final class Segmenter implements AutoCloseable {
         return segmentPixels(camera, size, bgr, budget, OptionalLong.of(captureNanos));
     }
 
+    private Stopwatch startFrame() {
+        if (closed) {
+            throw new IllegalStateException("the segmenter is closed");
+        }
+        return new Stopwatch(nanoClock);
+    }
+
     private Segmentation segmentFile(CameraState camera, byte[] image, Budget budget, OptionalLong captureNanos) {
-        Stopwatch stopwatch = new Stopwatch(nanoClock);
+        Stopwatch stopwatch = startFrame();
         FrameDecoder.decode(image, camera.bitDepth(), model::workingSize, frame);
         return segmentLoadedFrame(camera, budget, captureNanos, stopwatch, encoder::toFiles);
     }
 
     private Segmentation segmentPixels(
             CameraState camera, Size size, byte[] bgr, Budget budget, OptionalLong captureNanos) {
-        Stopwatch stopwatch = new Stopwatch(nanoClock);
+        Stopwatch stopwatch = startFrame();
         FrameDecoder.load(size, bgr, model::workingSize, frame);
         return segmentLoadedFrame(camera, budget, captureNanos, stopwatch, encoder::toPixels);
     }
@@ -149,7 +157,7 @@ public final class Segmenter implements AutoCloseable {
                 new FrameJob(frame, captureNanos, camera.history(), BudgetPolicy.of(budget), stopwatch), output);
         lastInternals = result.internals();
         Segmentation segmentation = new Segmentation(result, stopwatch);
-        lateFrames.record(camera.lateStreak(), budget, segmentation);
+        lateFrames.record(camera.history().seed(), budget, segmentation);
         return segmentation;
     }
 
@@ -163,7 +171,7 @@ public final class Segmenter implements AutoCloseable {
                     internals.regions().map(regions -> encoder.toPng(regions, regions.size())),
                     encoder.toPng(internals.confidence(), grid.half()),
                     encoder.toPng(internals.age(), grid),
-                    internals.question(),
+                    internals.mostInformativeCell(),
                     internals.hints());
         });
     }
@@ -207,6 +215,7 @@ public final class Segmenter implements AutoCloseable {
      */
     @Override
     public void close() {
+        closed = true;
         core.close();
         ownedThreads.ifPresent(InferenceThreads::close);
         frame.close();

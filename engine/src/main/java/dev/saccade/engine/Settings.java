@@ -28,6 +28,14 @@ public record Settings(
      */
     public static final Settings DEFAULT = new Settings(Reward.ELC, 3, 1, true, true, false, Optional.empty());
 
+    /** Refuses a count of samples that is not positive. */
+    public Settings {
+        if (values < 1 || repeats < 1) {
+            throw new IllegalArgumentException(
+                    "Active MAP needs at least 1 value and 1 repeat, not " + values + " and " + repeats);
+        }
+    }
+
     /** With another reward. The paper's own rewards compare groups of samples, so they raise K to at least 3. */
     public Settings withSelection(Reward reward) {
         boolean grouped = reward == Reward.ELC_LITERAL || reward == Reward.ERE;

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
-import dev.saccade.engine.internal.belief.Cells;
+import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.motion.PreviousFrame;
 import dev.saccade.engine.internal.state.CameraHistory;
-import dev.saccade.engine.internal.state.Track;
+import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.media.BitDepth;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -41,19 +41,19 @@ final class StateFormat {
     private static final byte VERSION_2 = 2;
     private static final int PLANES = 7;
     private static final int FIXED_BYTES = 20;
-    private static final int FIXED_TRACK_BYTES = 34;
+    private static final int FIXED_TEMPORAL_STATE_BYTES = 34;
     private static final int FIXED_HINT_BYTES = 15;
 
     private StateFormat() {}
 
     static byte[] write(CameraState state, int headerBytes) {
         CameraHistory history = state.history();
-        Optional<Track> track = history.track();
-        byte[] modelId = track.map(Track::modelId).orElse("").getBytes(UTF_8);
+        Optional<TemporalState> temporal = history.temporalState();
+        byte[] modelId = temporal.map(TemporalState::modelId).orElse("").getBytes(UTF_8);
         int length = headerBytes
                 + FIXED_BYTES
                 + modelId.length
-                + track.map(StateFormat::length).orElse(0);
+                + temporal.map(StateFormat::length).orElse(0);
         ByteBuffer out = ByteBuffer.allocate(length).position(headerBytes);
         out.put(VERSION)
                 .putLong(history.seed())
@@ -61,44 +61,44 @@ final class StateFormat {
                 .put((byte) state.bitDepth().bits())
                 .putShort((short) modelId.length)
                 .put(modelId);
-        track.ifPresent(present -> writeTrack(present, out));
+        temporal.ifPresent(present -> writeTemporalState(present, out));
         return out.array();
     }
 
-    private static int length(Track track) {
-        int length = FIXED_TRACK_BYTES + 2 * track.superpixelCentres().length;
-        for (byte[] plane : planes(track)) {
+    private static int length(TemporalState temporal) {
+        int length = FIXED_TEMPORAL_STATE_BYTES + 2 * temporal.superpixelCentres().length;
+        for (byte[] plane : planes(temporal)) {
             length += plane.length;
         }
-        for (long cell : track.belief().cells()) {
+        for (long cell : temporal.belief().cells()) {
             // Two bytes for each entry that is in use.
             length += 2 * ((Long.SIZE + 15 - Long.numberOfLeadingZeros(cell)) / 16);
         }
-        for (Hint hint : track.hints().active()) {
+        for (Hint hint : temporal.hints().active()) {
             length += FIXED_HINT_BYTES + hint.id().getBytes(UTF_8).length;
         }
         return length;
     }
 
-    private static void writeTrack(Track track, ByteBuffer out) {
-        short[] centres = track.superpixelCentres();
-        Belief belief = track.belief();
-        out.putInt(track.source().width())
-                .putInt(track.source().height())
+    private static void writeTemporalState(TemporalState temporal, ByteBuffer out) {
+        short[] centres = temporal.superpixelCentres();
+        Belief belief = temporal.belief();
+        out.putInt(temporal.source().width())
+                .putInt(temporal.source().height())
                 .putInt(belief.size().width())
                 .putInt(belief.size().height());
-        out.putInt(track.probes().creditPixels()).putInt(centres.length);
+        out.putInt(temporal.probes().creditPixels()).putInt(centres.length);
         for (short value : centres) {
             out.putShort(value);
         }
-        planes(track).forEach(out::put);
+        planes(temporal).forEach(out::put);
         for (long cell : belief.cells()) {
             for (long rest = cell; rest != 0; rest >>>= 16) {
                 out.putShort((short) rest);
             }
         }
-        out.put((byte) track.hints().active().size());
-        for (Hint hint : track.hints().active()) {
+        out.put((byte) temporal.hints().active().size());
+        for (Hint hint : temporal.hints().active()) {
             byte[] id = hint.id().getBytes(UTF_8);
             out.put((byte) hint.label())
                     .putFloat(hint.x())
@@ -107,13 +107,13 @@ final class StateFormat {
                     .putShort((short) id.length)
                     .put(id);
         }
-        out.put((byte) (track.captureNanos().isPresent() ? 1 : 0))
-                .putLong(track.captureNanos().orElse(0));
+        out.put((byte) (temporal.captureNanos().isPresent() ? 1 : 0))
+                .putLong(temporal.captureNanos().orElse(0));
     }
 
-    private static List<byte[]> planes(Track track) {
-        Belief belief = track.belief();
-        byte[][] lab = track.previousFrame().lab();
+    private static List<byte[]> planes(TemporalState temporal) {
+        Belief belief = temporal.belief();
+        byte[][] lab = temporal.previousFrame().lab();
         return List.of(
                 lab[0],
                 lab[1],
@@ -122,7 +122,7 @@ final class StateFormat {
                 belief.age(),
                 belief.subpixelOffsetX(),
                 belief.subpixelOffsetY(),
-                track.previousFrame().flow());
+                temporal.previousFrame().flow());
     }
 
     static CameraState read(ByteBuffer in) {
@@ -140,8 +140,9 @@ final class StateFormat {
             }
             BitDepth depth = new BitDepth(bits);
             String model = text(in);
-            Optional<Track> track = model.isEmpty() ? Optional.empty() : Optional.of(readTrack(in, version, model));
-            return new CameraState(new CameraHistory(seed, frames, track), depth);
+            Optional<TemporalState> temporal =
+                    model.isEmpty() ? Optional.empty() : Optional.of(readTemporalState(in, version, model));
+            return new CameraState(new CameraHistory(seed, frames, temporal), depth);
         } catch (BufferUnderflowException e) {
             throw new IllegalArgumentException("the state is cut short", e);
         }
@@ -153,7 +154,7 @@ final class StateFormat {
         return new String(bytes, UTF_8);
     }
 
-    private static Track readTrack(ByteBuffer in, byte version, String model) {
+    private static TemporalState readTemporalState(ByteBuffer in, byte version, String model) {
         Size source = new Size(in.getInt(), in.getInt());
         Size grid = new Size(in.getInt(), in.getInt());
         int creditPixels = in.getInt();
@@ -168,18 +169,18 @@ final class StateFormat {
         for (int i = 0; i < values; i++) {
             centres[i] = in.getShort();
         }
-        Track track = new Track(model, source, grid);
-        track.probes().setCreditPixels(creditPixels);
-        track.setSuperpixelCentres(centres);
-        planes(track).forEach(in::get);
+        TemporalState temporal = new TemporalState(model, source, grid);
+        temporal.probes().setCreditPixels(creditPixels);
+        temporal.setSuperpixelCentres(centres);
+        planes(temporal).forEach(in::get);
         for (int at = 0; at < grid.area(); at++) {
-            for (int rank = 0, total = 0; total != Cells.CERTAIN; rank++) {
+            for (int rank = 0, total = 0; total != PackedCell.CERTAIN; rank++) {
                 int entry = in.getChar();
-                if (rank == Cells.RANKS || entry >> 8 == 0) {
+                if (rank == PackedCell.RANKS || entry >> 8 == 0) {
                     throw new IllegalArgumentException("the state's cell " + at + " is damaged");
                 }
                 total += entry >> 8;
-                track.belief().cells()[at] |= Cells.entry(entry & 255, entry >> 8, rank);
+                temporal.belief().cells()[at] |= PackedCell.entry(entry & 255, entry >> 8, rank);
             }
         }
         for (int left = in.get(); left > 0; left--) {
@@ -187,13 +188,13 @@ final class StateFormat {
             float x = in.getFloat();
             float y = in.getFloat();
             int framesLeft = in.getInt();
-            track.hints().add(new Hint(text(in), label, x, y, framesLeft), 0);
+            temporal.hints().add(new Hint(text(in), label, x, y, framesLeft), 0);
         }
         if (version != VERSION_2) {
             boolean timed = in.get() != 0;
             long captureNanos = in.getLong();
-            track.advanceTo(timed ? OptionalLong.of(captureNanos) : OptionalLong.empty());
+            temporal.advanceTo(timed ? OptionalLong.of(captureNanos) : OptionalLong.empty());
         }
-        return track;
+        return temporal;
     }
 }

@@ -7,10 +7,12 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ManualExecutor;
+import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -19,8 +21,9 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Drives the budget logic with a clock that only the network moves. */
 class BudgetTest {
@@ -176,8 +179,8 @@ class BudgetTest {
 
     /** The view never changes, so nothing but age can draw the network back to it. */
     @ParameterizedTest
-    @ValueSource(strings = {"0.01%", "1%", "6%"})
-    void aCertainButWrongLabelIsOverturnedWithinTheStatedAge(String budget) {
+    @CsvSource({"0.01%, 12, 30", "1%, 12, 30", "6%, 12, 30", "0.01%, 1.8, 50"})
+    void aCertainButWrongLabelIsOverturnedWithinTheStatedAge(String budget, float logitGap, int byFrame) {
         start(null);
         byte[] still = Panorama.at(0);
         network.wrong = true;
@@ -185,10 +188,12 @@ class BudgetTest {
                 .isLessThan(0.01);
 
         network.wrong = false;
+        network.logitGap = logitGap;
         for (int i = 1; i <= 2 * Belief.MAX_AGE + 5; i++) {
             Segmentation result = segmenter.segment(camera, Panorama.SIZE, still, Budget.parse(budget));
-            assertThat(camera.history().track().orElseThrow().belief().maxAge()).isLessThan(Belief.MAX_AGE);
-            if (i >= Belief.MAX_AGE) {
+            assertThat(camera.history().temporalState().orElseThrow().belief().maxAge())
+                    .isLessThan(Belief.MAX_AGE);
+            if (i >= byFrame) {
                 assertThat(Panorama.overlap(result, 0)).isGreaterThan(0.8);
             }
         }
@@ -212,6 +217,80 @@ class BudgetTest {
             }
         }
         assertThat(Panorama.overlap(result, 0)).isGreaterThan(0.8);
+    }
+
+    @Test
+    void aRefreshIsMadeEvenWhenEveryBackgroundProbeCoversTheWholeFrame() {
+        // Its windows would be far narrower than this frame, so the whole frame is always the better probe.
+        network = new FakeNetwork(new Size(128, 128), 2);
+        network.wholeFrameMs = 1e4;
+        start(Settings.DEFAULT, network.clock::get);
+        Size strip = new Size(640, 120);
+        byte[] still = Arrays.copyOf(Panorama.at(0), 3 * strip.area());
+        segmenter.segment(camera, strip, still, Budget.parse("5ms"));
+        network.wrong = true;
+        int refreshes = 0;
+        for (int i = 1; i <= 80; i++) {
+            segmenter.segment(camera, strip, still, Budget.parse("5ms"));
+            refreshes += camera.history()
+                            .temporalState()
+                            .orElseThrow()
+                            .probes()
+                            .pending()
+                            .orElseThrow()
+                            .probe()
+                            .refresh()
+                    ? 1
+                    : 0;
+            if (i % 25 == 0) {
+                finishBackgroundProbes();
+            }
+        }
+        assertThat(refreshes).isPositive();
+    }
+
+    @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void whenTheBackgroundQueueIsFullACameraGoesWithoutItsProbeAndDoesNotWait() {
+        Size size = new Size(1920, 1080);
+        network = new FakeNetwork(FakeNetwork.describe(2)
+                .fixedInput(new Size(96, 72))
+                .workingPixels(size.area())
+                .build());
+        network.wholeFrameMs = 1e4;
+        start(Settings.DEFAULT, network.clock::get);
+        byte[] still = new byte[3 * size.area()];
+        List<CameraState> cameras =
+                Stream.generate(() -> new CameraState("one of many")).limit(6).toList();
+        for (CameraState each : cameras) {
+            segmenter.segment(each, size, still, Budget.parse("5ms"));
+            segmenter.segment(each, size, still, Budget.parse("5ms"));
+        }
+        TemporalState last = cameras.get(5).history().temporalState().orElseThrow();
+        assertThat(last.probes().pending()).isEmpty();
+        background.runNext();
+        segmenter.segment(cameras.get(5), size, still, Budget.parse("5ms"));
+        assertThat(last.probes().pending()).isPresent();
+    }
+
+    @Test
+    void aLateCameraIsReportedEvenWhenItIsRestoredForEveryFrame() {
+        network = new FakeNetwork(null, 2);
+        start(Settings.DEFAULT, () -> network.clock.addAndGet(100_000));
+        CameraState restored = camera;
+        for (int i = 0; i < 12; i++) {
+            segmenter.segment(restored, Panorama.SIZE, Panorama.at(0), Budget.parse("1ms"));
+            restored = CameraState.fromBytes(restored.toBytes());
+        }
+        assertThat(warnings).hasSize(1);
+    }
+
+    @Test
+    void aClosedSegmenterSaysSo() {
+        start(null);
+        segmenter.close();
+        assertThatThrownBy(() -> run(1, "20%")).hasMessage("the segmenter is closed");
+        segmenter = null;
     }
 
     private static Network wrongAtFullResolution() {

@@ -53,6 +53,6 @@ class CaptureTimeTest {
     }
 
     private static byte[] variance(CameraState camera) {
-        return camera.history().track().orElseThrow().belief().variance();
+        return camera.history().temporalState().orElseThrow().belief().variance();
     }
 }

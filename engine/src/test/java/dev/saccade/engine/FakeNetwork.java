@@ -20,6 +20,9 @@ final class FakeNetwork implements Network {
     /** Whether it gives the opposite answer, with the same certainty. */
     boolean wrong;
 
+    /** How sure it is. */
+    float logitGap = 12;
+
     int aborted;
     private final ModelInfo info;
 
@@ -65,7 +68,7 @@ final class FakeNetwork implements Network {
             float[] logits = new float[(last + 1) * out.area()];
             for (int at = 0; at < out.area(); at++) {
                 boolean bright = (bgr[6 * (at / out.width() * size.width() + at % out.width())] & 255) > 150;
-                logits[(bright != wrong ? last : 0) * out.area() + at] = 12;
+                logits[(bright != wrong ? last : 0) * out.area() + at] = logitGap;
             }
             return Optional.of(new Scores(Scores.Kind.LOGITS, out, last + 1, logits));
         };

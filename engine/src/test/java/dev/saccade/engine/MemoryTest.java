@@ -7,7 +7,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ManualExecutor;
 import dev.saccade.engine.internal.pipeline.EngineCore;
-import dev.saccade.engine.internal.state.Track;
+import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.ModelException;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
@@ -142,7 +142,7 @@ class MemoryTest {
                     background.runNext();
                 }
             }
-            assertThat(camera.history().track().orElseThrow().probes().pending())
+            assertThat(camera.history().temporalState().orElseThrow().probes().pending())
                     .isPresent();
             assertThat(heapBytes(camera)).isLessThan(8L * camera.toBytes().length);
         }
@@ -174,11 +174,11 @@ class MemoryTest {
     @Test
     void aCameraThatIsDroppedWithAProbePendingIsFreed() {
         try (Segmenter segmenter = segmenter(new FakeNetwork(Panorama.SIZE, 2))) {
-            Track track = trackWithPendingProbe(segmenter);
-            WeakReference<Object> belief = new WeakReference<>(track.belief());
+            TemporalState temporal = trackWithPendingProbe(segmenter);
+            WeakReference<Object> belief = new WeakReference<>(temporal.belief());
             WeakReference<Object> pending =
-                    new WeakReference<>(track.probes().pending().orElseThrow());
-            track = null;
+                    new WeakReference<>(temporal.probes().pending().orElseThrow());
+            temporal = null;
             // The segmenter keeps the last frame's belief, for trace(), until its next frame.
             segmenter.segment(new CameraState("next"), Panorama.SIZE, Panorama.at(0), new Budget.Full());
             System.gc();
@@ -188,11 +188,11 @@ class MemoryTest {
         }
     }
 
-    private static Track trackWithPendingProbe(Segmenter segmenter) {
+    private static TemporalState trackWithPendingProbe(Segmenter segmenter) {
         CameraState camera = new CameraState("dropped");
         for (int frame = 0; frame < 2; frame++) {
             segmenter.segment(camera, Panorama.SIZE, Panorama.at(frame), Budget.parse("5ms"));
         }
-        return camera.history().track().orElseThrow();
+        return camera.history().temporalState().orElseThrow();
     }
 }

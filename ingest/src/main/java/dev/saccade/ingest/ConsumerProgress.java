@@ -21,7 +21,9 @@ final class ConsumerProgress {
     private final Admin admin;
     private final Offsets offsets;
     private final Topics topics;
-    /** A sink counts from when it is first seen running, so one that restarts is waited for and one long gone is not. */
+    /**
+     * A sink counts from when it is first seen running, so one that restarts is waited for and one long gone is not.
+     */
     private final Set<String> groups = new LinkedHashSet<>();
 
     private Set<String> running = Set.of();

@@ -40,7 +40,10 @@ final class Publisher {
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
     /** A live frame is dropped, not queued, while this many wait for the broker. */
     private static final int MAX_IN_FLIGHT = 16;
-    /** A broker that is at work answers well within this time, even on a new connection. A camera waits once an outage. */
+    /**
+     * A broker that is at work answers well within this time, even on a new connection. A live source blocks for this
+     * long at most once per outage.
+     */
     private static final Duration LIVE_PATIENCE = Duration.ofSeconds(2);
     /** As long as Kafka's producer tries to deliver a record that it has queued. */
     private static final Duration RECORDING_PATIENCE = Duration.ofMinutes(2);
@@ -128,7 +131,7 @@ final class Publisher {
             awaitLive(inFlight.remove());
         }
         ProducerRecord<byte[], byte[]> record = record(frame, true, last);
-        // A source that hands over several frames at once is not to blame the broker, so a short wait comes first.
+        // A burst from the source can fill the queue while the broker is healthy, so wait briefly before dropping.
         if (inFlight.size() >= MAX_IN_FLIGHT && !dropping && isAnsweredWithin(inFlight.element(), LIVE_PATIENCE)) {
             awaitLive(inFlight.remove());
         }
@@ -158,7 +161,9 @@ final class Publisher {
                 "camera " + camera + ": the broker is not keeping up, so frames are being dropped");
     }
 
-    /** The producer refuses a record at once while it lacks the topic's metadata or room, so this tries for some time. */
+    /**
+     * The producer refuses a record at once while it lacks the topic's metadata or room, so this tries for some time.
+     */
     private InFlight send(ProducerRecord<byte[], byte[]> record, Duration patience) {
         long started = time.nanos();
         Future<RecordMetadata> answer = producer.send(record);

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /**
  * The URL of a camera or robot, as a user types it. Its login, path and query may all hold secrets, so
- * {@link #toString} and every error message leave them out. They are available only through {@link #readings}.
+ * {@link #toString} and every error message leave them out. They are available only through {@link #interpretations}.
  */
 public final class Address {
     private static final Pattern SCHEME = Pattern.compile("([A-Za-z][A-Za-z0-9+.-]+)://");
@@ -42,7 +42,7 @@ public final class Address {
      * @param login USER:PASSWORD, percent-encoded where it has to be; empty if there is none
      * @param target the path and query, ready for a request line
      */
-    public record Reading(String login, String target) {
+    public record Interpretation(String login, String target) {
         /** The user name, decoded. */
         public String user() {
             return URLDecoder.decode(login.split(":", 2)[0], UTF_8);
@@ -108,7 +108,7 @@ public final class Address {
      * {@code %41} may be an escape or three characters of a password, and a {@code #} after the {@code ?} may start a
      * fragment or be part of a password; only the server knows.
      */
-    public List<Reading> readings() {
+    public List<Interpretation> interpretations() {
         String login = authority.start() == 0 ? "" : text.substring(0, authority.start() - 1);
         String target = text.substring(authority.end());
         String path = target.split("\\?", 2)[0];
@@ -116,11 +116,11 @@ public final class Address {
         // RTSP has no fragments.
         String withoutFragment = scheme.startsWith("rtsp") ? target : target.split("#", 2)[0];
         return Stream.of(
-                        reading(escapeBarePercent(login), withoutFragment),
-                        reading(
+                        interpretation(escapeBarePercent(login), withoutFragment),
+                        interpretation(
                                 escapeBarePercent(login),
                                 escapeBarePercent(target).replace("#", "%23")),
-                        reading(
+                        interpretation(
                                 login.replace("%", "%25"),
                                 (escapeBarePercent(path)
                                                 + query.replace("%", "%25").replace("+", "%2B"))
@@ -129,8 +129,8 @@ public final class Address {
                 .toList();
     }
 
-    private static Reading reading(String login, String target) {
-        return new Reading(
+    private static Interpretation interpretation(String login, String target) {
+        return new Interpretation(
                 percentEncode(login.isEmpty() || login.contains(":") ? login : login + ":", LOGIN_DELIMITER),
                 encodeTarget(target));
     }

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  *
  * <p>People type passwords without percent-encoding them, and paths and queries hold {@code @} too. So the host may
  * stand at the start or after any {@code @}, and {@link #find} has to choose. A wrong choice would send part of a
- * secret to DNS or to a stranger, so it refuses an address that has two plausible readings.
+ * secret to DNS or to a stranger, so it refuses an address that has two plausible interpretations.
  *
  * @param host as typed; an IPv6 address keeps its brackets
  * @param port -1 if none is given

@@ -1,4 +1,6 @@
-/** What connections to cameras and robots share: addresses that hold secrets, trusted certificates, and error messages. */
+/**
+ * What connections to cameras and robots share: addresses that hold secrets, trusted certificates, and error messages.
+ */
 @NullMarked
 package dev.saccade.net;
 

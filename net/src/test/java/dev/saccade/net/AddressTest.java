@@ -39,7 +39,7 @@ class AddressTest {
             })
     void anAddressIsReadAsItWasMeant(String typed, String shown, String login, String target) {
         Address address = Address.parse(typed);
-        Address.Reading first = address.readings().get(0);
+        Address.Interpretation first = address.interpretations().get(0);
         assertThat(address).hasToString(shown);
         assertThat(first.login().isEmpty() ? null : first.user() + ":" + first.password())
                 .isEqualTo(login);
@@ -79,13 +79,14 @@ class AddressTest {
 
     @Test
     void whatMayOrMayNotBeAnEscapeIsTriedBothWays() {
-        assertThat(Address.parse("rtsp://me:50%25@cam").readings())
-                .map(Address.Reading::password)
+        assertThat(Address.parse("rtsp://me:50%25@cam").interpretations())
+                .map(Address.Interpretation::password)
                 .containsExactly("50%", "50%25");
-        assertThat(Address.parse("http://cam/v?pwd=a#b%41+").readings())
-                .map(Address.Reading::target)
+        assertThat(Address.parse("http://cam/v?pwd=a#b%41+").interpretations())
+                .map(Address.Interpretation::target)
                 .containsExactly("/v?pwd=a", "/v?pwd=a%23b%41+", "/v?pwd=a%23b%2541%2B");
-        assertThat(Address.parse("http://me:p@ss@cam/a%20b?c=d").readings()).hasSize(1);
+        assertThat(Address.parse("http://me:p@ss@cam/a%20b?c=d").interpretations())
+                .hasSize(1);
     }
 
     @Test
@@ -99,20 +100,20 @@ class AddressTest {
             String password = typed.toString();
             String encoded = URLEncoder.encode(password, UTF_8).replace("+", "%20");
             assertThat(Address.parse("rtsp://me:" + encoded + "@10.0.0.5/live")
-                            .readings()
+                            .interpretations()
                             .get(0)
                             .password())
                     .isEqualTo(password);
-            List<Address.Reading> readings;
+            List<Address.Interpretation> interpretations;
             try {
                 Address address = Address.parse("rtsp://me:" + password + "@10.0.0.5/live");
                 assertThat(address.host()).as(password).isEqualTo("10.0.0.5");
-                readings = address.readings();
+                interpretations = address.interpretations();
             } catch (IllegalArgumentException e) {
                 refused++;
                 continue;
             }
-            assertThat(readings).map(Address.Reading::password).contains(password);
+            assertThat(interpretations).map(Address.Interpretation::password).contains(password);
         }
         assertThat(refused)
                 .as("refused, of passwords that are mostly punctuation")

@@ -16,7 +16,7 @@ import java.util.Objects;
  *
  * <pre>
  * byte   version, 1
- * long   when it was last heard from, in milliseconds since 1970
+ * long   when it was last seen, in milliseconds since 1970
  * long   the number for a frame that has none
  * short  length of the run's id
  * bytes  the id, in UTF-8
@@ -31,7 +31,7 @@ final class Camera {
     private CameraState state;
     private String run = "";
     private long nextFrame;
-    private long heardMs;
+    private long lastSeenMs;
     private boolean classesPublished;
     /** The numbers of the frames segmented lately, by which a hint's frame is found. */
     private final Deque<Long> recent = new ArrayDeque<>();
@@ -50,7 +50,7 @@ final class Camera {
             throw new IllegalArgumentException("the state is damaged, or of a later release");
         }
         Camera camera = new Camera(id);
-        camera.heardMs = in.getLong();
+        camera.lastSeenMs = in.getLong();
         // The first release could store a number that had overflowed.
         camera.nextFrame = Math.max(0, in.getLong());
         byte[] run = new byte[in.getChar()];
@@ -60,8 +60,8 @@ final class Camera {
         return camera;
     }
 
-    /** When a stored camera was last heard from, without reading the rest. */
-    static long heardMs(byte[] stored) {
+    /** When a stored camera was last seen, without reading the rest. */
+    static long lastSeenMs(byte[] stored) {
         return stored.length < FIXED_BYTES ? 0 : ByteBuffer.wrap(stored).getLong(1);
     }
 
@@ -70,7 +70,7 @@ final class Camera {
         byte[] stored = state.toBytes(FIXED_BYTES + runBytes.length);
         ByteBuffer.wrap(stored)
                 .put(VERSION)
-                .putLong(heardMs)
+                .putLong(lastSeenMs)
                 .putLong(nextFrame)
                 .putShort((short) runBytes.length)
                 .put(runBytes);
@@ -85,7 +85,7 @@ final class Camera {
             nextFrame = 0;
             recent.clear();
         }
-        heardMs = nowMs;
+        lastSeenMs = nowMs;
         return number(headers);
     }
 
@@ -136,7 +136,7 @@ final class Camera {
         return state;
     }
 
-    long heardMs() {
-        return heardMs;
+    long lastSeenMs() {
+        return lastSeenMs;
     }
 }

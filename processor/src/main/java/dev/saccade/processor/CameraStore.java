@@ -17,20 +17,20 @@ final class CameraStore implements AutoCloseable {
     private static final int OVERHEAD_BYTES = 4096;
 
     private final SplitValueStore store;
-    private final CameraMemory memory;
+    private final CameraCacheQuota memory;
     /** From the least recently used to the most. */
     private final Map<String, Entry> inMemory = new LinkedHashMap<>(16, 0.75f, true);
 
     private long bytesInMemory;
-    /** No stored camera was last heard from before this, so until then there is no need to read the store through. */
-    private long oldestHeardMs = Long.MIN_VALUE;
+    /** A lower bound on the stored cameras' last-seen times, which saves scanning the store. */
+    private long oldestLastSeenMs = Long.MIN_VALUE;
 
     private static final class Entry {
         final Camera camera;
         /** The size of the state when it was last stored or read. */
         int storedBytes;
-        /** When the camera was last heard from, as the store has it. */
-        long storedHeardMs;
+        /** When the camera was last seen, as the store has it. */
+        long storedLastSeenMs;
 
         boolean changed;
 
@@ -39,7 +39,7 @@ final class CameraStore implements AutoCloseable {
         }
     }
 
-    CameraStore(SplitValueStore store, CameraMemory memory) {
+    CameraStore(SplitValueStore store, CameraCacheQuota memory) {
         this.store = store;
         this.memory = memory;
         memory.taskOpened();
@@ -57,7 +57,7 @@ final class CameraStore implements AutoCloseable {
         byte[] stored = store.get(id);
         Entry entry = new Entry(stored == null ? new Camera(id) : restore(id, stored));
         entry.storedBytes = stored == null ? 0 : stored.length;
-        entry.storedHeardMs = entry.camera.heardMs();
+        entry.storedLastSeenMs = entry.camera.lastSeenMs();
         bytesInMemory += OVERHEAD_BYTES + entry.storedBytes;
         return entry;
     }
@@ -74,7 +74,8 @@ final class CameraStore implements AutoCloseable {
     /** Stores a camera that has changed; a live one, only if its stored state is a second old. */
     void save(Camera camera, boolean live) {
         Entry entry = inMemory.get(camera.id());
-        if (entry != null && (!live || Math.abs(camera.heardMs() - entry.storedHeardMs) >= LIVE_STORE_INTERVAL_MS)) {
+        if (entry != null
+                && (!live || Math.abs(camera.lastSeenMs() - entry.storedLastSeenMs) >= LIVE_STORE_INTERVAL_MS)) {
             write(entry);
             evictToFit();
         }
@@ -85,12 +86,12 @@ final class CameraStore implements AutoCloseable {
         store.put(entry.camera.id(), stored);
         bytesInMemory += stored.length - entry.storedBytes;
         entry.storedBytes = stored.length;
-        entry.storedHeardMs = entry.camera.heardMs();
+        entry.storedLastSeenMs = entry.camera.lastSeenMs();
         entry.changed = false;
-        oldestHeardMs = Math.min(oldestHeardMs, entry.storedHeardMs);
+        oldestLastSeenMs = Math.min(oldestLastSeenMs, entry.storedLastSeenMs);
     }
 
-    /** Leaves the least recently used cameras to the store alone, until the rest fit. The newest always stays. */
+    /** Evicts the least recently used cameras until the rest fit, storing any that changed. The newest always stays. */
     void evictToFit() {
         Iterator<Entry> oldestFirst = inMemory.values().iterator();
         while (bytesInMemory > memory.bytesPerTask() && inMemory.size() > 1) {
@@ -112,23 +113,23 @@ final class CameraStore implements AutoCloseable {
         store.delete(id);
     }
 
-    /** Drops the cameras not heard from since a time. */
+    /** Drops the cameras not seen since a time. */
     void deleteSilentSince(long sinceMs) {
         inMemory.values().stream()
                 .map(entry -> entry.camera)
-                .filter(camera -> camera.heardMs() < sinceMs)
+                .filter(camera -> camera.lastSeenMs() < sinceMs)
                 .toList()
                 .forEach(camera -> delete(camera.id()));
-        if (oldestHeardMs >= sinceMs) {
+        if (oldestLastSeenMs >= sinceMs) {
             return;
         }
         List<String> silent = new ArrayList<>();
-        oldestHeardMs = Long.MAX_VALUE;
+        oldestLastSeenMs = Long.MAX_VALUE;
         store.forEachFirstPart((id, stored) -> {
-            if (Camera.heardMs(stored) < sinceMs && !inMemory.containsKey(id)) {
+            if (Camera.lastSeenMs(stored) < sinceMs && !inMemory.containsKey(id)) {
                 silent.add(id);
             } else {
-                oldestHeardMs = Math.min(oldestHeardMs, Camera.heardMs(stored));
+                oldestLastSeenMs = Math.min(oldestLastSeenMs, Camera.lastSeenMs(stored));
             }
         });
         silent.forEach(store::delete);

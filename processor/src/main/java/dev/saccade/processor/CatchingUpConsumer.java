@@ -24,8 +24,8 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
  * The application's consumer, made to hand over a live camera's newest frame, and to report what retention deleted.
  *
  * <p>A consumer fetches ahead while the last batch is being worked on, so what it returns next is as old as a frame
- * takes to segment. When a poll gives live frames without having had to wait, or leaves more on the broker, this one polls again
- * and returns all that it got.
+ * takes to segment. When a poll gives live frames without having had to wait, or leaves more on the broker, this one
+ * polls again and returns all that it got.
  */
 final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
     /** About a round trip to a broker that has records ready. */
@@ -60,7 +60,10 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
         this.skipUnmarked = skipUnmarked;
     }
 
-    /** Makes a poll throw where it would pass over deleted records. Kafka Streams still chooses where a new group starts. */
+    /**
+     * Makes a poll throw where it would pass over deleted records. Kafka Streams still chooses where a new group
+     * starts.
+     */
     private static Map<String, Object> withoutOffsetReset(Map<String, Object> settings) {
         Map<String, Object> changed = new HashMap<>(settings);
         changed.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
@@ -90,7 +93,10 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
         return all;
     }
 
-    /** Lets Kafka Streams commit past each gap that no record has followed. A paused partition's task is not ready for one. */
+    /**
+     * Lets Kafka Streams commit past each gap that no record has followed. A paused partition's task is not ready for
+     * one.
+     */
     private void addPlaceholders() {
         if (uncommittedGaps.isEmpty()) {
             return;

@@ -56,15 +56,17 @@ final class ExpiredInput {
     }
 
     /**
-     * A record that stands in for a gap's last one. Kafka Streams commits an offset only after it has processed a record,
-     * so without this a gap that no record follows would be reported again at every start.
+     * A record that stands in for a gap's last one. Kafka Streams commits an offset only after it has processed a
+     * record, so without this a gap that no record follows would be reported again at every start.
      */
     static ConsumerRecord<byte[], byte[]> placeholder(ExpiredOffsets gap) {
         return new ConsumerRecord<>(
                 gap.partition().topic(), gap.partition().partition(), gap.end() - 1, new byte[0], PLACEHOLDER_VALUE);
     }
 
-    /** Whether a value is a {@link #placeholder}'s. No record from a topic can be, since the array itself is compared. */
+    /**
+     * Whether a value is a {@link #placeholder}'s. No record from a topic can be, since the array itself is compared.
+     */
     @SuppressWarnings({"ArrayEquals", "ReferenceEquality"})
     static boolean isPlaceholder(byte @Nullable [] value) {
         return value == PLACEHOLDER_VALUE;

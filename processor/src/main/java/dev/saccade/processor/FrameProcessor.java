@@ -46,7 +46,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         taskContext.schedule(CLEAN_UP_INTERVAL, PunctuationType.WALL_CLOCK_TIME, stale -> {
             long sinceMs = resources.clock().millis()
                     - resources.settings().forgetAfter().toMillis();
-            // A camera was not silent just because no processor was there to hear it.
+            // Time in which no processor ran does not count as a camera's inactivity.
             if (sinceMs > startedMs) {
                 opened.deleteSilentSince(sinceMs);
             }
@@ -75,8 +75,8 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
             CameraStore store) {
         boolean superseded = resources.newest().hasSuccessor(source.partition(), record.key(), source.offset());
         if (!superseded || resources.settings().tracing().getAsBoolean()) {
-            // A mask is visible only once committed. A transaction costs a third of a frame, so a backlog's
-            // frames share one unless someone is watching.
+            // A mask is visible only once committed. A commit costs a third of a frame's CPU, so a backlog's frames
+            // share one, unless traces are on, as they are while a person has the viewer open.
             task.commit();
         }
         String id;
@@ -133,7 +133,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         camera.segmented(Objects.requireNonNull(headers.frame()));
         emitter.segmented(
                 result,
-                camera.state().bitDepth().bits(),
+                camera.state().significantBits(),
                 resources.settings().tracing().getAsBoolean()
                         ? segmenter.trace().orElse(null)
                         : null);

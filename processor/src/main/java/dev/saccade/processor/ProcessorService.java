@@ -34,7 +34,7 @@ import org.slf4j.LoggerFactory;
 /** The running Kafka Streams application. */
 public final class ProcessorService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(ProcessorService.class);
-    /** What a broker that was away, or a pause of this process, ends in. A new thread starts from the last commit. */
+    /** Exceptions caused by a broker outage or a pause of this process. A new thread starts from the last commit. */
     private static final List<Class<? extends Throwable>> TRANSIENT =
             List.of(TimeoutException.class, InvalidTxnStateException.class, TransactionAbortableException.class);
     /** Kafka Streams names the topic of a refused record only in its message. */
@@ -69,7 +69,7 @@ public final class ProcessorService implements AutoCloseable {
                 topics,
                 settings,
                 segmenters,
-                new CameraMemory(segmenters.size() * CameraMemory.BYTES_PER_WORKER),
+                new CameraCacheQuota(segmenters.size() * CameraCacheQuota.BYTES_PER_WORKER),
                 new NewestFrames(),
                 RecordLimits.read(admin, topics, requestBytes),
                 Clock.systemUTC(),

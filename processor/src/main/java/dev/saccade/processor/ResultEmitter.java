@@ -104,7 +104,7 @@ final class ResultEmitter {
     private static Trace trace(FrameTrace frameTrace) {
         float width = frameTrace.grid().width();
         float height = frameTrace.grid().height();
-        Box question = frameTrace.question().orElse(null);
+        Box question = frameTrace.mostInformativeCell().orElse(null);
         return new Trace(
                 frameTrace.probes().stream()
                         .map(box -> List.of(

@@ -44,8 +44,8 @@ final class SegmentationTopology {
         }
 
         /**
-         * The store is on disk because only then does Streams keep its process id. With a new id, a restart would
-         * have to wait for the old one's transaction to time out. Its cache lets only a transaction's last state through.
+         * The store is on disk because only then does Streams keep its process id. With a new id, a restart would have
+         * to wait for the old one's transaction to time out. Its cache lets only a transaction's last state through.
          */
         @Override
         public Set<StoreBuilder<?>> stores() {

@@ -16,7 +16,7 @@ record TopologyResources(
         Topics topics,
         ProcessorSettings settings,
         SegmenterPool segmenters,
-        CameraMemory memory,
+        CameraCacheQuota memory,
         NewestFrames newest,
         RecordLimits limits,
         InstantSource clock,

@@ -52,7 +52,7 @@ class CameraStoreTest {
 
     @Test
     void memoryStaysWithinTheLimitForAllTasksAndNoCameraLosesItsPlace() {
-        CameraMemory memory = new CameraMemory(100_000);
+        CameraCacheQuota memory = new CameraCacheQuota(100_000);
         List<CameraStore> tasks = List.of(new CameraStore(store, memory), new CameraStore(store, memory));
         for (long frame = 0; frame < 3; frame++) {
             for (int id = 0; id < 2000; id++) {

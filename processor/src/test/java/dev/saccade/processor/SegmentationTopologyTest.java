@@ -92,7 +92,7 @@ class SegmentationTopologyTest {
                         TOPICS,
                         settings,
                         segmenters,
-                        new CameraMemory(CameraMemory.BYTES_PER_WORKER),
+                        new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
                         newest,
                         new RecordLimits(limits, Topics.MAX_RECORD_BYTES),
                         () -> Instant.ofEpochMilli(nowMs),

@@ -41,7 +41,9 @@ public record Connection(String bootstrap, Map<String, String> properties) {
         return settings;
     }
 
-    /** An admin client that has reached the cluster. Closing it does not wait for answers from a broker that has gone. */
+    /**
+     * An admin client that has reached the cluster. Closing it does not wait for answers from a broker that has gone.
+     */
     public Admin admin() {
         Admin admin;
         try {
@@ -90,7 +92,10 @@ public record Connection(String bootstrap, Map<String, String> properties) {
         return new KafkaProducer<>(settings(ours), new ByteArraySerializer(), new ByteArraySerializer());
     }
 
-    /** A consumer of committed records, which commits nothing by itself, with some settings that the operator cannot change. */
+    /**
+     * A consumer of committed records, which commits nothing by itself, with some settings that the operator cannot
+     * change.
+     */
     public org.apache.kafka.clients.consumer.Consumer<byte[], byte[]> consumer(Map<String, Object> fixed) {
         Properties settings = settings(Map.of(
                 ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,

@@ -12,7 +12,9 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 
-/** Asks the cluster where partitions start and end, and how far a group has read. Each throws {@link ClusterException}. */
+/**
+ * Asks the cluster where partitions start and end, and how far a group has read. Each throws {@link ClusterException}.
+ */
 public record Offsets(Admin admin) {
     /** The oldest offset that retention has left in each partition. */
     public Map<TopicPartition, Long> starts(Collection<TopicPartition> partitions) {
@@ -24,7 +26,9 @@ public record Offsets(Admin admin) {
         return list(partitions, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     }
 
-    /** The offset of each partition's oldest open transaction, or its end: a reader of committed records stops there. */
+    /**
+     * The offset of each partition's oldest open transaction, or its end: a reader of committed records stops there.
+     */
     public Map<TopicPartition, Long> lastStable(Collection<TopicPartition> partitions) {
         return list(partitions, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
     }

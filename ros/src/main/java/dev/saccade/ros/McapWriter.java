@@ -9,7 +9,9 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.zip.CRC32;
 
-/** Writes ROS 2 messages as an indexed MCAP file, in zstd chunks. Without {@link #close}, the whole chunks still read. */
+/**
+ * Writes ROS 2 messages as an indexed MCAP file, in zstd chunks. Without {@link #close}, the whole chunks still read.
+ */
 public final class McapWriter implements AutoCloseable {
     /** Small enough to seek in, and to lose little in a crash. */
     private static final int CHUNK_BYTES = 4 << 20;

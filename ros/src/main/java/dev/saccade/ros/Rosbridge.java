@@ -74,12 +74,12 @@ public final class Rosbridge implements AutoCloseable {
                 trust, key -> HttpClient.newBuilder().sslContext(key.context()).build()));
     }
 
-    /** Tries each reading of the address, and reports the first one's failure. */
+    /** Tries each interpretation of the address, and reports the first one's failure. */
     private WebSocket connect(HttpClient client) throws IOException {
         IOException first = null;
-        for (Address.Reading reading : address.readings()) {
+        for (Address.Interpretation interpretation : address.interpretations()) {
             try {
-                return await(handshake(client, reading));
+                return await(handshake(client, interpretation));
             } catch (InterruptedIOException e) {
                 throw e;
             } catch (IOException e) {
@@ -90,14 +90,16 @@ public final class Rosbridge implements AutoCloseable {
     }
 
     /** Rosbridge has no login of its own. One in the address is for a proxy in front of it, by Basic authentication. */
-    private CompletableFuture<WebSocket> handshake(HttpClient client, Address.Reading reading) throws IOException {
+    private CompletableFuture<WebSocket> handshake(HttpClient client, Address.Interpretation interpretation)
+            throws IOException {
         WebSocket.Builder builder = client.newWebSocketBuilder().connectTimeout(timeout);
-        if (!reading.login().isEmpty()) {
-            byte[] login = (reading.user() + ":" + reading.password()).getBytes(UTF_8);
+        if (!interpretation.login().isEmpty()) {
+            byte[] login = (interpretation.user() + ":" + interpretation.password()).getBytes(UTF_8);
             builder.header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login));
         }
-        String target =
-                NOT_IN_URI.matcher(reading.target()).replaceAll(found -> URLEncoder.encode(found.group(), UTF_8));
+        String target = NOT_IN_URI
+                .matcher(interpretation.target())
+                .replaceAll(found -> URLEncoder.encode(found.group(), UTF_8));
         try {
             return builder.buildAsync(new URI(address + target).parseServerAuthority(), new Listener());
         } catch (URISyntaxException e) {

@@ -21,7 +21,7 @@ final class GapDetector {
     private final Losses losses;
     /** By partition, the offset of the first frame that is not yet accounted for. Other threads read it. */
     private final Map<Integer, Long> next = new ConcurrentHashMap<>();
-    /** The partitions on which timings were deleted unread, and the frames that they were of are not yet counted. */
+    /** The partitions whose timings records expired unread, and whose lost frames are not yet counted. */
     private final Set<Integer> timingsExpired = new HashSet<>();
 
     GapDetector(String framesTopic, Losses losses) {
@@ -38,7 +38,9 @@ final class GapDetector {
         timingsExpired.add(partition);
     }
 
-    /** Notes a frame's result. {@code framesStart} gives the oldest offset left on the partition, and is seldom asked. */
+    /**
+     * Notes a frame's result. {@code framesStart} gives the oldest offset left on the partition, and is seldom asked.
+     */
     void onResult(int partition, long offset, LongSupplier framesStart) {
         long expected = next.getOrDefault(partition, offset);
         if (timingsExpired.remove(partition)) {
@@ -50,7 +52,8 @@ final class GapDetector {
     }
 
     /**
-     * Notes that the sink has read every timings record of a partition, so that a gap is found even if no frame follows.
+     * Notes that the sink has read every timings record of a partition, so that a gap is found even if no frame
+     * follows.
      *
      * @param processed the processors' committed offset, as it was before the timings were found to be at their end
      * @param framesStart the oldest offset that was left on the partition before that

@@ -56,7 +56,9 @@ final class PartitionCursor implements AutoCloseable {
         return find(offset, ConsumerRecord::offset);
     }
 
-    /** The output for the frame at an offset, unless retention has deleted it. Its timings record has this timestamp. */
+    /**
+     * The output for the frame at an offset, unless retention has deleted it. Its timings record has this timestamp.
+     */
     Optional<byte[]> outputFor(long sourceOffset, long timestampMs) {
         if (sourceOffset <= lastWanted || sourceOffset - lastWanted > MAX_OUTPUTS_READ_PAST) {
             while (!trySeekBefore(sourceOffset, timestampMs)) {
@@ -68,9 +70,9 @@ final class PartitionCursor implements AutoCloseable {
     }
 
     /**
-     * Moves to a frame's output or to one before it. The timestamp is only a first guess: on a topic with
-     * {@code LogAppendTime} the broker stamps a mask earlier than its timings, and clocks can be set back. Outputs are in
-     * the order of their frames, so the search steps back, further each time, until it is no longer past the frame.
+     * Moves to a frame's output or to one before it. The timestamp is only a first guess: on a topic with {@code
+     * LogAppendTime} the broker stamps a mask earlier than its timings, and clocks can be set back. Outputs are in the
+     * order of their frames, so the search steps back, further each time, until it is no longer past the frame.
      */
     private boolean trySeekBefore(long sourceOffset, long timestampMs) {
         try {

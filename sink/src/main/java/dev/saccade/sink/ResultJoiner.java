@@ -152,7 +152,9 @@ final class ResultJoiner implements AutoCloseable {
         };
     }
 
-    /** With many partitions of large frames, the cursors used longest ago give way, and are opened again when needed. */
+    /**
+     * With many partitions of large frames, the cursors used longest ago give way, and are opened again when needed.
+     */
     private void closeCursorsOverLimit() {
         long bytes = cursors.values().stream()
                 .mapToLong(PartitionCursor::bufferedBytes)

@@ -126,7 +126,10 @@ final class TimingsConsumer implements AutoCloseable {
         return new TopicPartition(topics.frames(), timings.partition());
     }
 
-    /** The three questions are in this order so that a frame being segmented meanwhile is not taken for lost. */
+    /**
+     * Finds gaps that no result follows. It reads the frames' start offsets, then the processors' committed offsets,
+     * then the timings' end offsets: in any other order, a frame that is segmented meanwhile could be taken for lost.
+     */
     private void checkForGapsAtEnd() {
         checkedNanos = System.nanoTime();
         try {

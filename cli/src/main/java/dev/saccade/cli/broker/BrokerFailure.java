@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import org.apache.kafka.common.utils.internals.Exit;
 import org.jspecify.annotations.Nullable;
 
-/** Kafka ends the whole process when the broker cannot go on, and says why only in its own log. This says it to the user. */
+/**
+ * Kafka ends the whole process when the broker cannot go on, and says why only in its own log. This says it to the
+ * user.
+ */
 public final class BrokerFailure {
     /** The failed write may have been undone, so a full disk can show as much room as the largest record takes. */
     private static final long FULL_BELOW_BYTES = 32 << 20;

@@ -17,7 +17,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class TemporaryFolder implements AutoCloseable {
     private static final String PREFIX = "saccade-";
-    /** Made once the folder is locked. It tells the folder from a user's own of a like name, and from one being set up. */
+    /**
+     * Made once the folder is locked. It tells the folder from a user's own of a like name, and from one being set up.
+     */
     private static final String MARKER = ".saccade-temporary";
 
     private final Path folder;

@@ -83,7 +83,9 @@ public final class Secrets {
         return String.valueOf(argument.defaultValueString());
     }
 
-    /** For a message that quotes a setting from the environment or a file: cuts it at an address that may hold a secret. */
+    /**
+     * For a message that quotes a setting from the environment or a file: cuts it at an address that may hold a secret.
+     */
     static String redact(String message) {
         return QUOTED_ADDRESS.matcher(message).replaceFirst("$1...");
     }

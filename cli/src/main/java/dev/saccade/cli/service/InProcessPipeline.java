@@ -155,7 +155,10 @@ final class InProcessPipeline {
         }
     }
 
-    /** Starts a service from a thread of the lowest priority, which its own threads inherit: only frames have a deadline. */
+    /**
+     * Starts a service from a thread of the lowest priority, which its own threads inherit: only frames have a
+     * deadline.
+     */
     @SuppressWarnings("ThreadPriorityCheck") // Nothing depends on it but speed.
     private static <T> T atLowPriority(Supplier<T> start) {
         return join(CompletableFuture.supplyAsync(start, task -> {

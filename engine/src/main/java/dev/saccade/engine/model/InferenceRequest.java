@@ -3,6 +3,7 @@ package dev.saccade.engine.model;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
+import java.util.Arrays;
 
 /**
  * What a {@link Network} is asked to score. Most networks need only {@link #pixels}.
@@ -14,8 +15,12 @@ import dev.saccade.engine.image.Size;
  * @param deadline after which the scores would be too late to use
  */
 public record InferenceRequest(Frame frame, Box region, Size inputSize, boolean mirrored, Deadline deadline) {
-    /** The region, scaled to the input size and mirrored if asked, as {@link Frame#crop} gives it. */
+    /**
+     * The region, scaled to the input size and mirrored if asked: exactly three bytes a pixel, blue, green and red, row
+     * by row. The next call may overwrite them. {@link Frame#crop} gives the same without ever copying.
+     */
     public byte[] pixels() {
-        return frame.crop(region, inputSize, mirrored);
+        byte[] bgr = frame.crop(region, inputSize, mirrored);
+        return bgr.length == 3 * inputSize.area() ? bgr : Arrays.copyOf(bgr, 3 * inputSize.area());
     }
 }

@@ -31,15 +31,15 @@ public record Inspection(List<String> findings, String draft) {
         if (!Files.isRegularFile(file)) {
             throw new ModelException("there is no model at " + file);
         }
-        try (OnnxGraph graph =
-                new OnnxGraph((environment, options) -> environment.createSession(file.toString(), options), compute)) {
+        try (OnnxSession graph = new OnnxSession(
+                (environment, options) -> environment.createSession(file.toString(), options), compute)) {
             return of(graph, String.valueOf(file.getFileName()), compute);
         } catch (OrtException e) {
             throw new ModelException("ONNX Runtime cannot run " + file + ": " + e.getMessage(), e);
         }
     }
 
-    private static Inspection of(OnnxGraph graph, String name, Compute compute) throws OrtException {
+    private static Inspection of(OnnxSession graph, String name, Compute compute) throws OrtException {
         InputFormat input = graph.input();
         boolean raw = input.type() == OnnxJavaType.UINT8;
         InputWriter writer = new InputWriter(

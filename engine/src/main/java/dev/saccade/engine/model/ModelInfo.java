@@ -165,7 +165,10 @@ public record ModelInfo(
             return this;
         }
 
-        /** The shortest input side that shows the network enough to tell what it sees. The default is 96. */
+        /**
+         * The side of the smallest square input that shows the network enough to tell what it sees. The default is 96.
+         * A scaled-down whole frame has about this area at least, but keeps its shape, so one side may be shorter.
+         */
         public Builder minInputSide(int value) {
             minInputSide = value;
             return this;

@@ -28,7 +28,7 @@ public final class OnnxNetwork implements Network {
     private static final int MAX_STRIDE = 32;
 
     private final ModelCard card;
-    private final OnnxGraph graph;
+    private final OnnxSession graph;
     private final String output;
     private final Scores.Kind kind;
     private final ModelInfo info;
@@ -37,7 +37,7 @@ public final class OnnxNetwork implements Network {
 
     private boolean closed;
 
-    private OnnxNetwork(String name, ModelCard card, long checksum, OnnxGraph graph) throws OrtException {
+    private OnnxNetwork(String name, ModelCard card, long checksum, OnnxSession graph) throws OrtException {
         this.card = card;
         this.graph = graph;
 
@@ -178,9 +178,9 @@ public final class OnnxNetwork implements Network {
     }
 
     private static OnnxNetwork open(
-            String name, ModelCard card, long checksum, OnnxGraph.Source source, Compute compute) {
+            String name, ModelCard card, long checksum, OnnxSession.Source source, Compute compute) {
         try {
-            OnnxGraph graph = new OnnxGraph(source, compute);
+            OnnxSession graph = new OnnxSession(source, compute);
             try {
                 return new OnnxNetwork(name, card, checksum, graph);
             } catch (OrtException | ModelException e) {
@@ -200,7 +200,7 @@ public final class OnnxNetwork implements Network {
     @Override
     public Runner runner() {
         InputWriter writer = new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
-        OutputReader reader = graph.reader(output, card.classes().size());
+        SessionRunner reader = graph.reader(output, card.classes().size());
         return request -> {
             sessionLock.readLock().lock();
             try {
@@ -217,11 +217,16 @@ public final class OnnxNetwork implements Network {
         };
     }
 
-    private Optional<Scores> run(InferenceRequest request, InputWriter writer, OutputReader reader)
+    private Optional<Scores> run(InferenceRequest request, InputWriter writer, SessionRunner reader)
             throws OrtException {
         try (AbortableRun run = new AbortableRun(request.deadline())) {
             try {
-                OutputTensor tensor = graph.run(writer, request.pixels(), request.inputSize(), reader, run.options());
+                OutputTensor tensor = graph.run(
+                        writer,
+                        request.frame().crop(request.region(), request.inputSize(), request.mirrored()),
+                        request.inputSize(),
+                        reader,
+                        run.options());
                 return Optional.of(tensor.scores(kind, card.classes().size()));
             } catch (OrtException e) {
                 if (run.wasAborted()) {

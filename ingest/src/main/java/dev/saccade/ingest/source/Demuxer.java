@@ -27,10 +27,15 @@ import org.bytedeco.javacpp.Pointer;
 import org.bytedeco.javacpp.PointerPointer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the packets of one video stream with FFmpeg. Unlike JavaCV's grabber it takes no global lock, and tells an error from the end. */
+/**
+ * Reads the packets of one video stream with FFmpeg. Unlike JavaCV's grabber it takes no global lock, and tells an
+ * error from the end.
+ */
 final class Demuxer implements AutoCloseable {
     private static final ThreadLocal<Long> DEADLINE_NS = ThreadLocal.withInitial(() -> Long.MAX_VALUE);
-    /** FFmpeg polls this, on the calling thread, while it waits. JavaCPP has room for few callbacks, so all share one. */
+    /**
+     * FFmpeg polls this, on the calling thread, while it waits. JavaCPP has room for few callbacks, so all share one.
+     */
     private static final AVIOInterruptCB.Callback_Pointer INTERRUPT = new AVIOInterruptCB.Callback_Pointer() {
         @Override
         public int call(Pointer unused) {
@@ -160,7 +165,7 @@ final class Demuxer implements AutoCloseable {
 
     /**
      * Decides whether a stream of unknown length, opened as live, is a recording, and from then on reads it as one. It
-     * is if its header gives a duration, or else if {@link ArrivalRate} says so. No packet is lost.
+     * is if its header gives a duration, or else if {@link LiveStreamDetector} says so. No packet is lost.
      *
      * @param fragmented whether the header's duration is only that of the first fragments
      * @param waitedNanos how long reading has had to wait for the server so far
@@ -174,18 +179,18 @@ final class Demuxer implements AutoCloseable {
     }
 
     private boolean arrivesLikeRecording(LongSupplier waitedNanos) {
-        ArrivalRate rate = new ArrivalRate(System.nanoTime());
-        ArrivalRate.Verdict verdict = ArrivalRate.Verdict.UNDECIDED;
-        while (verdict == ArrivalRate.Verdict.UNDECIDED) {
+        LiveStreamDetector rate = new LiveStreamDetector(System.nanoTime());
+        LiveStreamDetector.Verdict verdict = LiveStreamDetector.Verdict.UNDECIDED;
+        while (verdict == LiveStreamDetector.Verdict.UNDECIDED) {
             AVPacket packet = av_packet_alloc();
             if (!demux(packet)) {
                 av_packet_free(packet);
-                return rate.atEnd(waitedNanos.getAsLong()) == ArrivalRate.Verdict.RECORDING;
+                return rate.atEnd(waitedNanos.getAsLong()) == LiveStreamDetector.Verdict.RECORDING;
             }
             readAhead.add(packet);
             verdict = rate.add(timestampNs(packet), packet.size(), System.nanoTime());
         }
-        return verdict == ArrivalRate.Verdict.RECORDING;
+        return verdict == LiveStreamDetector.Verdict.RECORDING;
     }
 
     /**
@@ -286,8 +291,9 @@ final class Demuxer implements AutoCloseable {
                 .get(code);
         return status == null
                 ? new SourceException(
-                        Ffmpeg.errorText(code), code == AVERROR_INVALIDDATA ? Remedy.OTHER_READING : Remedy.RETRY)
-                : new SourceException(Causes.ofStatus(status), Remedy.OTHER_READING);
+                        Ffmpeg.errorText(code),
+                        code == AVERROR_INVALIDDATA ? Remedy.OTHER_INTERPRETATION : Remedy.RETRY)
+                : new SourceException(Causes.ofStatus(status), Remedy.OTHER_INTERPRETATION);
     }
 
     @Override

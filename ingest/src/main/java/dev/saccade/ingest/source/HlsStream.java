@@ -39,8 +39,8 @@ final class HlsStream {
     }
 
     /**
-     * What FFmpeg should open for a response that holds a playlist, or null if the stream has been live and is now over.
-     * After a reconnection, segments that were already listed are not played again.
+     * What FFmpeg should open for a response that holds a playlist, or null if the stream has been live and is now
+     * over. After a reconnection, segments that were already listed are not played again.
      */
     @Nullable
     DemuxerInput open(HttpSession session, Response response, boolean wasLive, Duration timeout) {

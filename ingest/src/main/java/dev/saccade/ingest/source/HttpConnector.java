@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 /** Connects to an http:// or https:// source, and finds out whether it is a recording, a stream or a snapshot. */
 final class HttpConnector {
     private static final Logger LOG = LoggerFactory.getLogger(HttpConnector.class);
-    /** Enough to reach a stream's first timestamp and picture, in which no two connections to a camera agree. */
+    /** Enough to include the first timestamp and picture, which differ between connections to a live camera. */
     private static final int COMPARED_BYTES = 8192;
 
     private static final int MAX_MANIFEST_MEGABYTES = 16;
@@ -44,10 +44,10 @@ final class HttpConnector {
         this.time = time;
     }
 
-    Source connect(Address.Reading reading) {
-        HttpSession session = new HttpSession(address, reading, trust, timeout);
+    Source connect(Address.Interpretation interpretation) {
+        HttpSession session = new HttpSession(address, interpretation, trust, timeout);
         try {
-            Source frames = open(session, reading);
+            Source frames = open(session, interpretation);
             boolean recording = !frames.isLive();
             wasLive |= !recording;
             return new NetworkConnection(
@@ -58,15 +58,15 @@ final class HttpConnector {
         }
     }
 
-    private Source open(HttpSession session, Address.Reading reading) {
-        String url = address + reading.target();
+    private Source open(HttpSession session, Address.Interpretation interpretation) {
+        String url = address + interpretation.target();
         Response response = session.get(url, Map.of("Range", "bytes=0-"));
         HttpContent content = HttpContent.of(response);
         return switch (content) {
             case PAGE ->
                 throw new SourceException(
                         "it answers with a web page or nothing, not with video; check the path and the login",
-                        Remedy.OTHER_READING);
+                        Remedy.OTHER_INTERPRETATION);
             case IMAGE ->
                 new SnapshotSource(
                         camera,
@@ -79,7 +79,7 @@ final class HttpConnector {
                 DemuxerInput input = hls.open(session, response, wasLive, timeout);
                 yield input == null ? new EndedStream() : video(input);
             }
-            case DASH -> dash(response, reading);
+            case DASH -> dash(response, interpretation);
             case SDP ->
                 video(DemuxerInput.stream("", "sdp", "rtp,udp", timeout)
                         .through(inMemory(response.readAll("the SDP file", MAX_MANIFEST_MEGABYTES))));
@@ -110,7 +110,7 @@ final class HttpConnector {
                     address);
             return new EndedStream();
         }
-        Download download = new Download(response);
+        SpooledResponse download = new SpooledResponse(response);
         Demuxer demuxer = new Demuxer(
                 DemuxerInput.stream("", format, "none", timeout).through(new CustomIo(download, false, null)));
         try {
@@ -136,14 +136,14 @@ final class HttpConnector {
         return repeats;
     }
 
-    private static Download spooled(Response response) {
-        Download download = new Download(response);
+    private static SpooledResponse spooled(Response response) {
+        SpooledResponse download = new SpooledResponse(response);
         download.spool();
         return download;
     }
 
     /** FFmpeg fetches DASH segments by its own client, which cannot check a certificate as this class does. */
-    private Source dash(Response response, Address.Reading reading) {
+    private Source dash(Response response, Address.Interpretation interpretation) {
         if (!response.url().startsWith("http://")) {
             throw new SourceException("cannot read " + name() + ": DASH is not supported over https://", Remedy.NONE);
         }
@@ -152,9 +152,9 @@ final class HttpConnector {
         if (wasLive && !live) {
             return new EndedStream();
         }
-        String url = reading.login().isEmpty() || !response.url().startsWith(address + "/")
+        String url = interpretation.login().isEmpty() || !response.url().startsWith(address + "/")
                 ? response.url()
-                : "http://" + reading.login() + "@" + response.url().substring("http://".length());
+                : "http://" + interpretation.login() + "@" + response.url().substring("http://".length());
         DemuxerInput input = new DemuxerInput(
                         url, "dash", Map.of("protocol_whitelist", "http,tcp"), timeout.plus(MAX_DASH_GAP))
                 .through(inMemory(manifest))

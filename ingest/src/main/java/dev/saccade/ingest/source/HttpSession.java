@@ -50,7 +50,7 @@ final class HttpSession implements AutoCloseable {
     private final CloseableHttpClient client;
     private final HttpClientContext context = HttpClientContext.create();
 
-    HttpSession(Address address, Address.Reading reading, Trust trust, Duration timeout) {
+    HttpSession(Address address, Address.Interpretation interpretation, Trust trust, Duration timeout) {
         this.address = address;
         // A socket that comes from a channel ends its wait when the thread is interrupted; a plain one does not.
         var sockets = new DefaultHttpClientConnectionOperator(
@@ -75,9 +75,10 @@ final class HttpSession implements AutoCloseable {
                 .disableRedirectHandling()
                 .setRetryStrategy(new RetryClosedConnection())
                 .setDefaultCredentialsProvider(
-                        (scope, unused) -> !reading.login().isEmpty() && mayLogIn(scope)
+                        (scope, unused) -> !interpretation.login().isEmpty() && mayLogIn(scope)
                                 ? new UsernamePasswordCredentials(
-                                        reading.user(), reading.password().toCharArray())
+                                        interpretation.user(),
+                                        interpretation.password().toCharArray())
                                 : null)
                 .build();
     }
@@ -104,7 +105,8 @@ final class HttpSession implements AutoCloseable {
             response.close();
             if (!REDIRECTS.contains(response.status())
                     || response.header("Location").isEmpty()) {
-                throw new SourceException(Causes.ofStatus(response.status()), SourceException.Remedy.OTHER_READING);
+                throw new SourceException(
+                        Causes.ofStatus(response.status()), SourceException.Remedy.OTHER_INTERPRETATION);
             }
             url = resolve(url, response.header("Location"));
         }

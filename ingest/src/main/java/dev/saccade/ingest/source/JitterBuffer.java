@@ -122,7 +122,9 @@ final class JitterBuffer implements AutoCloseable {
         return false;
     }
 
-    /** Keeps the delay bounded when frames are taken more slowly than they come. Decoding can resume only at a keyframe. */
+    /**
+     * Keeps the delay bounded when frames are taken more slowly than they come. Decoding can resume only at a keyframe.
+     */
     private void skipOverdue() {
         Waiting oldest = queue.peek();
         long allowedNs = maxDelay.plusSeconds(1).toNanos();

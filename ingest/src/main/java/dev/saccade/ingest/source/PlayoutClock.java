@@ -91,7 +91,7 @@ final class PlayoutClock {
             // A B-frame, which is sent after a frame that it is shown before.
             return 0;
         }
-        // A long step is real if the stream paused for as long, or if long steps are its habit.
+        // A long step is real if the stream paused for as long, or if long steps are usual in this stream.
         boolean jumped = forwardNs < 0 || forwardNs > Math.max(gapNs + SECOND_NS, 2 * lastForwardNs);
         lastTimestampNs = timestampNs;
         lastForwardNs = Math.min(Math.max(0, forwardNs), maxDelayNs);

@@ -20,7 +20,9 @@ final class RangeReader implements ByteInput {
     private @Nullable Response response;
     private long responsePosition;
 
-    /** {@code first} is the response to a request for the whole file; {@code url} is that request's, before redirects. */
+    /**
+     * {@code first} is the response to a request for the whole file; {@code url} is that request's, before redirects.
+     */
     RangeReader(HttpSession session, String url, Response first) {
         this.session = session;
         this.url = url;

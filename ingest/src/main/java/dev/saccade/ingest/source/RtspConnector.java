@@ -19,20 +19,20 @@ record RtspConnector(Address address, String camera, Trust trust, Duration timeo
     private static final int MAX_LOGIN_BYTES = 127;
 
     RtspConnector {
-        if (address.readings().get(0).login().getBytes(UTF_8).length > MAX_LOGIN_BYTES) {
+        if (address.interpretations().get(0).login().getBytes(UTF_8).length > MAX_LOGIN_BYTES) {
             throw new SourceException("the user name and password for " + address + " are too long: RTSP takes "
                     + MAX_LOGIN_BYTES + " bytes for both, and each of @ / ? # % [ ] + counts as three");
         }
     }
 
-    Source connect(Address.Reading reading) {
+    Source connect(Address.Interpretation interpretation) {
         if (address.scheme().equals("rtsp")) {
             requireKnownHost();
-            return open(reading, address.hostAndPort().replace("%25", "%"), transport);
+            return open(interpretation, address.hostAndPort().replace("%25", "%"), transport);
         }
         TlsTunnel tunnel = new TlsTunnel(address, trust, timeout);
         try {
-            return new NetworkConnection(open(reading, tunnel.entrance(), "tcp"), () -> false, tunnel::close);
+            return new NetworkConnection(open(interpretation, tunnel.entrance(), "tcp"), () -> false, tunnel::close);
         } catch (RuntimeException e) {
             tunnel.close();
             throw e;
@@ -48,9 +48,9 @@ record RtspConnector(Address address, String camera, Trust trust, Duration timeo
         }
     }
 
-    private Source open(Address.Reading reading, String hostAndPort, String lowerTransport) {
-        String url =
-                "rtsp://" + (reading.login().isEmpty() ? "" : reading.login() + "@") + hostAndPort + reading.target();
+    private Source open(Address.Interpretation interpretation, String hostAndPort, String lowerTransport) {
+        String url = "rtsp://" + (interpretation.login().isEmpty() ? "" : interpretation.login() + "@") + hostAndPort
+                + interpretation.target();
         DemuxerInput input = DemuxerInput.stream(url, null, "rtsp,rtp,tcp,udp", timeout)
                 .with("rtsp_transport", lowerTransport)
                 .with("allowed_media_types", "video");

@@ -6,8 +6,8 @@ public final class SourceException extends RuntimeException {
     enum Remedy {
         /** The same request, after a pause. */
         RETRY,
-        /** The server refused the request, so first another reading of the address, if it has one. */
-        OTHER_READING,
+        /** The server refused the request, so first another interpretation of the address, if it has one. */
+        OTHER_INTERPRETATION,
         /** Nothing: the source is a recording that cannot be read. */
         NONE
     }

@@ -148,7 +148,7 @@ public record Sources(
         }
         String camera = naming.apply(defaultId(address));
         VideoSource.loadLibraries();
-        Function<Address.Reading, Source> connector = switch (address.scheme()) {
+        Function<Address.Interpretation, Source> connector = switch (address.scheme()) {
             case "rtsp", "rtsps" -> new RtspConnector(address, camera, trust, timeout, rtspTransport)::connect;
             case "http", "https" ->
                 new HttpConnector(address, camera, trust, timeout, imageRate, TimeSource.SYSTEM)::connect;
@@ -156,7 +156,7 @@ public record Sources(
                 throw new SourceException("cannot read " + address.scheme() + ":// sources; an address starts"
                         + " with rtsp, rtsps, http, https or, for rosbridge, ws or wss");
         };
-        return List.of(reconnecting(camera, new ReadingChooser(address.readings(), connector)));
+        return List.of(reconnecting(camera, new AddressFallback(address.interpretations(), connector)));
     }
 
     private static String uniqueId(String wanted, Set<String> taken) {

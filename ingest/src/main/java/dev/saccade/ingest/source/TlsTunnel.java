@@ -61,7 +61,7 @@ final class TlsTunnel implements AutoCloseable {
         secure.setSSLParameters(parameters);
         secure.setSoTimeout(timeoutMs);
         secure.startHandshake();
-        // From here on the demuxer keeps the time.
+        // From here on the demuxer enforces the timeout.
         secure.setSoTimeout(0);
         return secure;
     }

@@ -267,7 +267,7 @@ class HttpSourceTest {
         try (WebServer server = new WebServer(exchange -> WebServer.send(exchange, jpeg, Style.RANGES, 1 << 30))) {
             Address address = Address.parse(server.url("/snap.jpg"));
             try (Source source = new HttpConnector(address, "door", Trust.SYSTEM, Duration.ofSeconds(10), 4, time)
-                    .connect(address.readings().get(0))) {
+                    .connect(address.interpretations().get(0))) {
                 assertThat(Stream.generate(source::next).limit(4)).allMatch(shot -> Arrays.equals(shot.image(), jpeg));
                 assertThat(source.isLive()).isTrue();
             }

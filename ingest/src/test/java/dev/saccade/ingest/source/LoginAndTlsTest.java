@@ -93,12 +93,12 @@ class LoginAndTlsTest {
     /** Makes one attempt, where a real source would keep trying, and counts up to 20 frames. */
     private static long frames(String typed, Trust trust, Duration timeout) {
         Address address = Address.parse(typed);
-        Function<Address.Reading, Source> connector = switch (address.scheme()) {
+        Function<Address.Interpretation, Source> connector = switch (address.scheme()) {
             case "ws", "wss" -> reading -> new RosTopic(address, trust, "/image", "door", timeout);
             case "rtsp", "rtsps" -> new RtspConnector(address, "door", trust, timeout, "tcp")::connect;
             default -> new HttpConnector(address, "door", trust, timeout, 1000, new FakeTimeSource())::connect;
         };
-        try (Source source = new ReadingChooser(address.readings(), connector).get()) {
+        try (Source source = new AddressFallback(address.interpretations(), connector).get()) {
             return Stream.generate(source::next)
                     .limit(20)
                     .takeWhile(Objects::nonNull)

@@ -110,16 +110,16 @@ class PlayoutClockTest {
 
     @Test
     void aDownloadIsToldFromACameraByItsSpeed() {
-        assertThat(verdict(frame -> Math.max(0, 40L * frame - 500))).isEqualTo(ArrivalRate.Verdict.LIVE);
-        assertThat(verdict(PlayoutClockTest::twoSecondBursts)).isEqualTo(ArrivalRate.Verdict.LIVE);
-        assertThat(verdict(frame -> 10L * frame)).isEqualTo(ArrivalRate.Verdict.RECORDING);
+        assertThat(verdict(frame -> Math.max(0, 40L * frame - 500))).isEqualTo(LiveStreamDetector.Verdict.LIVE);
+        assertThat(verdict(PlayoutClockTest::twoSecondBursts)).isEqualTo(LiveStreamDetector.Verdict.LIVE);
+        assertThat(verdict(frame -> 10L * frame)).isEqualTo(LiveStreamDetector.Verdict.RECORDING);
     }
 
-    private static ArrivalRate.Verdict verdict(IntToLongFunction arrival) {
-        ArrivalRate rate = new ArrivalRate(0);
+    private static LiveStreamDetector.Verdict verdict(IntToLongFunction arrival) {
+        LiveStreamDetector rate = new LiveStreamDetector(0);
         return IntStream.range(0, 1000)
                 .mapToObj(frame -> rate.add(40_000_000L * frame, 1000, arrival.applyAsLong(frame) * 1_000_000))
-                .filter(verdict -> verdict != ArrivalRate.Verdict.UNDECIDED)
+                .filter(verdict -> verdict != LiveStreamDetector.Verdict.UNDECIDED)
                 .findFirst()
                 .orElseThrow();
     }

@@ -46,7 +46,7 @@ final class CameraFolder {
     }
 
     /** Writes what the folder lacks of a frame. {@code encoders} may flush other folders to make room. */
-    void write(Result result, EncoderBudget encoders) throws IOException {
+    void write(Result result, EncoderPool encoders) throws IOException {
         Timings frame = result.timings();
         if (!timings.contains(frame)) {
             if (result.mask() != null) {
@@ -75,7 +75,7 @@ final class CameraFolder {
         AtomicFiles.write(file, mask, folder.resolve(".mask"));
     }
 
-    private void addToOverlay(Result result, EncoderBudget encoders) throws IOException {
+    private void addToOverlay(Result result, EncoderPool encoders) throws IOException {
         try (MaskedFrame frame = MaskedFrame.decode(result, VideoFile.MAX_SIDE)) {
             if (frame == null) {
                 return;

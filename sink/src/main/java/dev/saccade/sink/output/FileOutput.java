@@ -22,7 +22,7 @@ public final class FileOutput implements Output {
 
     private final RunFolders runFolders;
     private final Consumer<Path> opened;
-    private final EncoderBudget encoders;
+    private final EncoderPool encoders;
     private final int maxOpenFolders;
     /** From the least to the most recently used. */
     private final Map<String, OpenRun> runsByCamera = new LinkedHashMap<>(16, 0.75f, true);
@@ -31,10 +31,10 @@ public final class FileOutput implements Output {
 
     /** Makes the folder at once, so that one that cannot be written is refused at the start. */
     public FileOutput(Path parent, Consumer<Path> opened) {
-        this(parent, opened, new EncoderBudget(MAX_ENCODER_BYTES, System::nanoTime), MAX_OPEN_FOLDERS);
+        this(parent, opened, new EncoderPool(MAX_ENCODER_BYTES, System::nanoTime), MAX_OPEN_FOLDERS);
     }
 
-    FileOutput(Path parent, Consumer<Path> opened, EncoderBudget encoders, int maxOpenFolders) {
+    FileOutput(Path parent, Consumer<Path> opened, EncoderPool encoders, int maxOpenFolders) {
         this.opened = opened;
         this.encoders = encoders;
         this.maxOpenFolders = maxOpenFolders;

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A run is identified by a key: the frames topic's id, the {@code run} header and the camera. Its folder holds the
  * key in the file {@code .run}. The index in {@code .runs} has a small file for each key, named by the key's hash, that
- * holds the folder's name, and one for each camera that names its latest run. So finding a folder takes no search, and no memory that grows with the number of runs.
+ * holds the folder's name, and one for each camera that names its latest run. So finding a folder takes no search, and
+ * no memory that grows with the number of runs.
  */
 final class RunFolders {
     private static final String KEY_FILE = ".run";
@@ -74,7 +75,9 @@ final class RunFolders {
         return name != null && key.equals(read(parent.resolve(name).resolve(KEY_FILE))) ? parent.resolve(name) : null;
     }
 
-    /** The key of the latest run of the result's camera; or null if it has had none, or that ended before the result. */
+    /**
+     * The key of the latest run of the result's camera; or null if it has had none, or that ended before the result.
+     */
     @Nullable
     String latestKey(Result result) throws IOException {
         String entry = Objects.requireNonNullElse(get(cameraKey(result)), "");

@@ -117,7 +117,9 @@ final class VideoFile {
                 + ENCODER_BYTES_PER_PIXEL * Math.max(width * height, format.width() * format.height());
     }
 
-    /** Opens the encoder if it is closed. Returns true if the old file cannot be continued, and a new name was chosen. */
+    /**
+     * Opens the encoder if it is closed. Returns true if the old file cannot be continued, and a new name was chosen.
+     */
     boolean openEncoder(int frameWidth, int frameHeight) throws IOException {
         if (encoder != null) {
             return false;

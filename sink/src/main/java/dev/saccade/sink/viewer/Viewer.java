@@ -26,7 +26,9 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the page. The page pulls pictures when it is ready for them, so a slow browser misses some and slows nothing. */
+/**
+ * Serves the page. The page pulls pictures when it is ready for them, so a slow browser misses some and slows nothing.
+ */
 public final class Viewer implements Output {
     private static final Map<String, String> TYPES =
             Map.of("html", "text/html", "css", "text/css", "js", "text/javascript", "svg", "image/svg+xml");

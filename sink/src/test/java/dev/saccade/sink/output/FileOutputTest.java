@@ -208,7 +208,7 @@ class FileOutputTest {
     void camerasBeyondTheLimitsTakeTurnsAndEachGetsOneWholeVideo(int maxOpenFolders) throws IOException {
         long maxBytes = 10 << 20;
         AtomicLong clock = new AtomicLong();
-        EncoderBudget encoders = new EncoderBudget(maxBytes, clock::get);
+        EncoderPool encoders = new EncoderPool(maxBytes, clock::get);
         try (FileOutput output = new FileOutput(out, folder -> {}, encoders, maxOpenFolders)) {
             for (int offset = 0; offset < 12 * 6; offset++) {
                 output.accept(frame("camera" + offset % 12, "one", offset / 12, offset));
@@ -226,7 +226,7 @@ class FileOutputTest {
     @Test
     void whenEncodersRunOutTheFirstCamerasKeepTheirs() throws IOException {
         byte[] image = Results.png(161, 121, 100);
-        try (FileOutput output = new FileOutput(out, folder -> {}, new EncoderBudget(10 << 20, () -> 0), 100)) {
+        try (FileOutput output = new FileOutput(out, folder -> {}, new EncoderPool(10 << 20, () -> 0), 100)) {
             for (int offset = 0; offset < 12 * 3; offset++) {
                 output.accept(Results.of("camera" + offset % 12, "one", offset / 12, offset, false, image, MASK));
             }

@@ -10,7 +10,7 @@ import java.util.Arrays;
  * <p>Warping copies each cell from the nearest source cell, and keeps the rounding error as a subpixel offset.
  * Interpolating in every frame would blur a thin pole away within a few frames.
  *
- * @param cells packed as {@link Cells} describes
+ * @param cells packed as {@link PackedCell} describes
  * @param variance unsigned; {@link #VARIANCE_UNIT} is that of one observation at full resolution
  * @param age unsigned: frames since an observation confirmed the cell's label. One that contradicts the label
  *     lowers the age only in proportion to its gain
@@ -60,8 +60,8 @@ public record Belief(
     /** Whether every class in every cell is one of a model that has this many. */
     public boolean hasOnlyClassesBelow(int classes) {
         for (long cell : cells) {
-            for (int rank = 0; rank < Cells.RANKS; rank++) {
-                if (Cells.label(cell, rank) >= classes) {
+            for (int rank = 0; rank < PackedCell.RANKS; rank++) {
+                if (PackedCell.label(cell, rank) >= classes) {
                     return false;
                 }
             }

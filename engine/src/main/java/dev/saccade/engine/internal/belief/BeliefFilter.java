@@ -27,10 +27,7 @@ public final class BeliefFilter {
     private static final float NOISE_LEVELS = 3;
     /** The lowest frame rate at which the weights have been measured to work: CamVid's. */
     private static final double REFERENCE_FPS = 15;
-    /**
-     * For each further interval of that rate between two frames. It is what a still cell gains in one frame, once
-     * rounded.
-     */
+    /** Added for each 1/15 s between two frames beyond the first. A still cell gains as much in one frame. */
     private static final float PER_EXTRA_INTERVAL = 1;
 
     /** The weight of an observation on the very edge of its window. */
@@ -39,11 +36,9 @@ public final class BeliefFilter {
     /**
      * Where a refresh contradicts a label, it gets enough gain to bring the cell's age down to this. At the maximum age
      * that is two thirds, which overturns a certain label if the observation gives another class a probability of three
-     * quarters.
+     * quarters. A gain of 1 would let a coarse and unsure refresh erase thin objects.
      */
     private static final float AGE_AFTER_REFRESH = Belief.MAX_AGE / 3f;
-    /** An observation with this gain, a refresh's at the maximum age, counts as replacing the earlier evidence. */
-    private static final float DECISIVE_GAIN = 1 - AGE_AFTER_REFRESH / Belief.MAX_AGE;
 
     private final Size size;
     /** Within this many cells of a window's edge the network lacks context, so its observation counts for less. */
@@ -191,7 +186,7 @@ public final class BeliefFilter {
         belief.subpixelOffsetX()[at] = subpixelOffsetX;
         belief.subpixelOffsetY()[at] = subpixelOffsetY;
         int scale = CellBlender.UNIT / Belief.OFFSET_UNIT;
-        posteriorCells[at] = Cells.probability(cell, 0) == Cells.CERTAIN
+        posteriorCells[at] = PackedCell.probability(cell, 0) == PackedCell.CERTAIN
                 ? cell
                 : blender.sample(
                         before.cells(),
@@ -273,7 +268,7 @@ public final class BeliefFilter {
         float prior = belief.variance()[at] & 255;
         float gain = posteriorCells[at] == 0 ? 1 : prior / (prior + noise);
         // An observation that agrees with the label confirms it, however coarse it is.
-        boolean confirms = Cells.label(posteriorCells[at] ^ observed, 0) == 0;
+        boolean confirms = PackedCell.label(posteriorCells[at] ^ observed, 0) == 0;
         int olderBy = confirms ? 0 : Math.max(0, (belief.age()[at] & 255) - delay);
         if (refresh && olderBy > AGE_AFTER_REFRESH) {
             // The variance cannot tell that a still scene was labelled wrongly, so age alone sets a floor on the gain.
@@ -282,7 +277,9 @@ public final class BeliefFilter {
         posteriorCells[at] = blender.blend(posteriorCells[at], observed, (int) (gain * CellBlender.UNIT));
         belief.cells()[at] = posteriorCells[at];
         belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (gain * noise + 0.5f));
-        belief.age()[at] = (byte) (delay + (gain >= DECISIVE_GAIN ? 0 : (int) ((1 - gain) * olderBy + 0.5f)));
+        // Only a label that the observation has confirmed or replaced is as new as the observation.
+        boolean agrees = PackedCell.label(posteriorCells[at] ^ observed, 0) == 0;
+        belief.age()[at] = (byte) (delay + (agrees ? 0 : (int) ((1 - gain) * olderBy + 0.5f)));
         belief.subpixelOffsetX()[at] = 0;
         belief.subpixelOffsetY()[at] = 0;
     }

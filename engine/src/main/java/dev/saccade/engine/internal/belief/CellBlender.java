@@ -1,12 +1,12 @@
 package dev.saccade.engine.internal.belief;
 
-/** Computes weighted means of packed {@link Cells}. A workspace for one thread. */
+/** Computes weighted means of {@linkplain PackedCell packed cells}. A workspace for one thread. */
 public final class CellBlender {
     /** The weight that stands for 1. */
     static final int UNIT = 256;
 
     private final int[] sums = new int[256];
-    private final int[] labels = new int[4 * Cells.RANKS];
+    private final int[] labels = new int[4 * PackedCell.RANKS];
     private int count;
 
     /** Interpolates linearly between two cells. {@code weight} is that of {@code to}, out of {@link #UNIT}. */
@@ -14,15 +14,18 @@ public final class CellBlender {
         if (from == to) {
             return from;
         }
-        long withSecondClass = Cells.probability(from, 1) > 0 ? from : to;
+        long withSecondClass = PackedCell.probability(from, 1) > 0 ? from : to;
         // Fast path: usually both cells have the same best class and at most one other class between them.
-        if (Cells.label(from ^ to, 0) == 0
-                && Cells.probability(from | to, 2) == 0
-                && (Cells.probability(to, 1) == 0 || Cells.label(withSecondClass ^ to, 1) == 0)) {
-            return Cells.pair(
-                    Cells.label(from, 0),
-                    Cells.label(withSecondClass, 1),
-                    (Cells.probability(from, 1) * (UNIT - weight) + Cells.probability(to, 1) * weight + UNIT / 2) >> 8);
+        if (PackedCell.label(from ^ to, 0) == 0
+                && PackedCell.probability(from | to, 2) == 0
+                && (PackedCell.probability(to, 1) == 0 || PackedCell.label(withSecondClass ^ to, 1) == 0)) {
+            return PackedCell.pair(
+                    PackedCell.label(from, 0),
+                    PackedCell.label(withSecondClass, 1),
+                    (PackedCell.probability(from, 1) * (UNIT - weight)
+                                    + PackedCell.probability(to, 1) * weight
+                                    + UNIT / 2)
+                            >> 8);
         }
         add(from, UNIT - weight);
         add(to, weight);
@@ -31,9 +34,9 @@ public final class CellBlender {
 
     /** A cell with the same classes and new probabilities, which are given in rank order and add up to about 1. */
     public long withProbabilities(long cell, float first, float second, float third) {
-        add(Cells.entry(Cells.label(cell, 0), 1, 0), (int) (first * UNIT));
-        add(Cells.entry(Cells.label(cell, 1), 1, 0), (int) (second * UNIT));
-        add(Cells.entry(Cells.label(cell, 2), 1, 0), (int) (third * UNIT));
+        add(PackedCell.entry(PackedCell.label(cell, 0), 1, 0), (int) (first * UNIT));
+        add(PackedCell.entry(PackedCell.label(cell, 1), 1, 0), (int) (second * UNIT));
+        add(PackedCell.entry(PackedCell.label(cell, 2), 1, 0), (int) (third * UNIT));
         return normalise();
     }
 
@@ -50,7 +53,7 @@ public final class CellBlender {
         long d = cells[at + width + 1];
 
         // If all four have the same best class, blending would move no boundary, so the nearest is used.
-        if (Cells.label((a ^ b) | (a ^ c) | (a ^ d), 0) == 0) {
+        if (PackedCell.label((a ^ b) | (a ^ c) | (a ^ d), 0) == 0) {
             return cells[at + (right >> 7) + (down >> 7) * width];
         }
         add(a, (UNIT - right) * (UNIT - down));
@@ -62,11 +65,11 @@ public final class CellBlender {
 
     private void add(long cell, int weight) {
         for (long rest = weight == 0 ? 0 : cell; rest != 0; rest >>>= 16) {
-            int label = Cells.label(rest, 0);
+            int label = PackedCell.label(rest, 0);
             if (sums[label] == 0) {
                 labels[count++] = label;
             }
-            sums[label] += weight * Cells.probability(rest, 0);
+            sums[label] += weight * PackedCell.probability(rest, 0);
         }
     }
 
@@ -82,7 +85,7 @@ public final class CellBlender {
             first = Math.max(first, ranked);
         }
         count = 0;
-        return Cells.of(
+        return PackedCell.of(
                 (int) first & 255,
                 (float) (first >> 8),
                 (int) second & 255,

@@ -30,7 +30,7 @@ public final class ClassBoundaries implements BoundaryTiles.Boundaries {
         int width = grid.width();
         for (int y = 0; y < grid.height() - 1; y++) {
             for (int x = 0, at = y * width; x < width - 1; x++, at++) {
-                if (Cells.label((cells[at] ^ cells[at + 1]) | (cells[at] ^ cells[at + width]), 0) != 0) {
+                if (PackedCell.label((cells[at] ^ cells[at + 1]) | (cells[at] ^ cells[at + width]), 0) != 0) {
                     crossed[tile(x, y)] = true;
                 }
             }

@@ -31,7 +31,7 @@ public final class HintPainter {
     }
 
     /** Paints each hint onto a map in place, and returns the map. {@code lab} is the frame on the same grid. */
-    public ClassMap paint(ClassMap map, List<Hint> hints, byte[][] lab) {
+    public ProbabilityMap paint(ProbabilityMap map, List<Hint> hints, byte[][] lab) {
         for (Hint hint : hints) {
             floodFill(hint, map.cells(), lab);
         }
@@ -55,7 +55,8 @@ public final class HintPainter {
         }
         int strength = CellBlender.UNIT * Math.min(FADE_FRAMES, hint.framesLeft()) / FADE_FRAMES;
         for (int i = 0; i < count; i++) {
-            cells[queue[i]] = blender.blend(cells[queue[i]], Cells.entry(hint.label(), Cells.CERTAIN, 0), strength);
+            cells[queue[i]] =
+                    blender.blend(cells[queue[i]], PackedCell.entry(hint.label(), PackedCell.CERTAIN, 0), strength);
             covered[queue[i]] = false;
         }
     }
@@ -73,6 +74,6 @@ public final class HintPainter {
                 && (squared <= MIN_RADIUS * MIN_RADIUS
                         || (squared <= MAX_RADIUS * MAX_RADIUS
                                 && colourDistance <= MAX_COLOUR_DISTANCE
-                                && Cells.label(cells[at], 0) == Cells.label(cells[seed], 0)));
+                                && PackedCell.label(cells[at], 0) == PackedCell.label(cells[seed], 0)));
     }
 }

@@ -23,7 +23,7 @@ public final class Posterior {
         return belief.size();
     }
 
-    /** Each cell's probabilities, row by row, packed as {@link Cells} describes. For reading only. */
+    /** Each cell's probabilities, row by row, packed as {@link PackedCell} describes. For reading only. */
     public long[] cells() {
         return cells;
     }
@@ -39,8 +39,8 @@ public final class Posterior {
     }
 
     /** Ends fusion for this frame, and hands the probabilities on to the steps that only shape the mask. */
-    public ClassMap toClassMap() {
-        return new ClassMap(size(), cells, variance());
+    public ProbabilityMap toProbabilityMap() {
+        return new ProbabilityMap(size(), cells, variance());
     }
 
     Belief belief() {

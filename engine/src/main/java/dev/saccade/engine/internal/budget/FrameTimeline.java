@@ -12,7 +12,7 @@ import dev.saccade.engine.internal.cost.CostEstimate;
  * </pre>
  */
 record FrameTimeline(double deadlineMs, CostEstimate costs, boolean polishes) {
-    /** The fraction of the budget that is reserved for polish. More gained less than it would in the network. */
+    /** The fraction of the budget that is reserved for polish. Further time improves accuracy more in the network. */
     private static final double POLISH_FRACTION = 0.04;
     /** A probe is aborted only once it has also used this fraction of the safety margin. */
     private static final double MARGIN_USED_BEFORE_ABORT = 0.25;

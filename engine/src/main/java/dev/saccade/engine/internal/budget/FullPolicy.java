@@ -4,7 +4,7 @@ package dev.saccade.engine.internal.budget;
 record FullPolicy() implements BudgetPolicy {
     @Override
     public Decision decide(Snapshot now) {
-        return CommonRules.apply(now)
+        return ProbePreconditions.apply(now)
                 .orElseGet(() -> Decision.RunNow.toCompletion(now.limits().maxPixels()));
     }
 

@@ -7,7 +7,7 @@ package dev.saccade.engine.internal.budget;
 record SharePolicy(double budgetFraction) implements BudgetPolicy {
     @Override
     public Decision decide(Snapshot now) {
-        return CommonRules.apply(now).orElseGet(() -> nextProbe(now));
+        return ProbePreconditions.apply(now).orElseGet(() -> nextProbe(now));
     }
 
     private static Decision nextProbe(Snapshot now) {

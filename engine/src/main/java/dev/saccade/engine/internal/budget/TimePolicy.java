@@ -40,13 +40,13 @@ record TimePolicy(double deadlineMs) implements BudgetPolicy {
         if (now.pending().isPresent() && isWorthWaitingFor(now.pending().get(), timeline)) {
             return new Decision.Wait(timeline.waitEndMs());
         }
-        return CommonRules.apply(now).orElseGet(() -> nextProbe(now, timeline));
+        return ProbePreconditions.apply(now).orElseGet(() -> nextProbe(now, timeline));
     }
 
     /** Waiting for a probe that is due in time lets the next one start in this frame, a frame sooner than otherwise. */
     private static boolean isWorthWaitingFor(Snapshot.Pending pending, FrameTimeline timeline) {
         return pending.ageFrames() > 0
-                && pending.ageFrames() < CommonRules.MAX_PENDING_FRAMES
+                && pending.ageFrames() < ProbePreconditions.MAX_PENDING_FRAMES
                 && pending.dueMs() < timeline.waitEndMs();
     }
 

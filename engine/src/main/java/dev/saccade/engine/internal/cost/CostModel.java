@@ -85,8 +85,8 @@ public final class CostModel {
     }
 
     private void adaptSafetyMargin(double totalMs, double deadlineMs) {
-        // No margin would have saved a frame that is far too late, and the margin also serves cameras whose budgets
-        // can be kept.
+        // Frames so late that no margin would help are ignored, or one overloaded camera would raise the margin for
+        // all.
         if (totalMs < (1 + 2 * MAX_SAFETY_MARGIN) * deadlineMs) {
             double step = totalMs > deadlineMs ? SAFETY_MARGIN_STEP : -SAFETY_MARGIN_STEP / FRAMES_PER_LATE_FRAME;
             safetyMargin = Math.max(MIN_SAFETY_MARGIN, Math.min(MAX_SAFETY_MARGIN, safetyMargin + step));

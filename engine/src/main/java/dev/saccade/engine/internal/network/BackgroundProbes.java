@@ -47,8 +47,13 @@ public final class BackgroundProbes implements AutoCloseable {
         this.nanoClock = nanoClock;
     }
 
+    /** Whether a probe of this frame could be submitted without waiting for other cameras' probes to end. */
+    public boolean hasRoomFor(WorkingFrame frame) {
+        return threads.hasRoomFor(3 * frame.size().area());
+    }
+
     /**
-     * Starts a probe.
+     * Starts a probe, after waiting for room in the queue if there is none.
      *
      * @param expectedMs how long the network should take, once a worker is free
      * @param flow for the caller to extend in each frame until the probe is collected

@@ -21,7 +21,7 @@ import java.util.function.LongSupplier;
  * Threads start when they are first needed.
  */
 public final class InferenceThreads implements AutoCloseable {
-    /** The memory that unfinished tasks may hold: 64 frames of 480x360, or four of the largest working size. */
+    /** The memory that unfinished tasks may hold: 64 frames of 480x360, or five of the largest working size. */
     static final int MAX_QUEUED_BYTES = 32 << 20;
 
     private final ExecutorService workers;
@@ -69,6 +69,11 @@ public final class InferenceThreads implements AutoCloseable {
                 return () -> scheduled.cancel(false);
             }
         };
+    }
+
+    /** Whether a task of this many bytes could be queued now without blocking. */
+    boolean hasRoomFor(int bytes) {
+        return queueBytes.availablePermits() >= Math.min(bytes, MAX_QUEUED_BYTES);
     }
 
     /**

@@ -1,15 +1,15 @@
 package dev.saccade.engine.internal.network;
 
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.Cells;
+import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.image.AxisInterpolation;
 import dev.saccade.engine.model.Scores;
 import java.util.Arrays;
 
 /**
- * Resamples a network's scores onto the belief's grid, as packed {@link Cells}. Scores are first ranked at their own
- * resolution, and interpolated only where that leaves doubt, so a low-resolution output is cheap to read. A workspace
- * for one thread.
+ * Resamples a network's scores onto the belief's grid, as {@linkplain PackedCell packed cells}. Scores are first ranked
+ * at their own resolution, and interpolated only where that leaves doubt, so a low-resolution output is cheap to read.
+ * A workspace for one thread.
  */
 public final class ScoreReader {
     /** Entries of the table of exp(-x) for each unit of x. */
@@ -29,8 +29,8 @@ public final class ScoreReader {
 
     private final float inverseTemperature;
     private final float negligibleLogitGap;
-    private final float[] best = new float[Cells.RANKS];
-    private final int[] bestClass = new int[Cells.RANKS];
+    private final float[] best = new float[PackedCell.RANKS];
+    private final int[] bestClass = new int[PackedCell.RANKS];
     private long[] ranked = new long[0];
     private float[] top = new float[0];
     private float[] second = new float[0];
@@ -85,7 +85,7 @@ public final class ScoreReader {
         float[] values = scores.values();
         if (scores.kind() == Scores.Kind.IDS) {
             for (int at = first; at < first + width; at++) {
-                ranked[at] = Cells.entry((int) values[at], Cells.CERTAIN, 0);
+                ranked[at] = PackedCell.entry((int) values[at], PackedCell.CERTAIN, 0);
             }
             return;
         }
@@ -103,7 +103,7 @@ public final class ScoreReader {
                 for (int id = 0; values[leader * area + at] != top[x]; id++) {
                     leader = id;
                 }
-                ranked[at] = Cells.entry(leader, Cells.CERTAIN, 0);
+                ranked[at] = PackedCell.entry(leader, PackedCell.CERTAIN, 0);
             } else {
                 startCell(topLogit - negligibleLogitGap);
                 for (int id = 0; id < scores.classes(); id++) {
@@ -115,7 +115,7 @@ public final class ScoreReader {
     }
 
     private static float logit(float score, boolean isProbability) {
-        return isProbability ? Logits.of(score) : score;
+        return isProbability ? FastLog.of(score) : score;
     }
 
     private static void updateTopTwo(float[] line, float[] top, float[] second, int width) {
@@ -131,7 +131,8 @@ public final class ScoreReader {
         long b = ranked[rows.before(y) * width + columns.after(x)];
         long c = ranked[rows.after(y) * width + columns.before(x)];
         long d = ranked[rows.after(y) * width + columns.after(x)];
-        if (Cells.label((a ^ b) | (a ^ c) | (a ^ d), 0) != 0 || Cells.probability(a & b & c & d, 0) < CONFIDENT) {
+        if (PackedCell.label((a ^ b) | (a ^ c) | (a ^ d), 0) != 0
+                || PackedCell.probability(a & b & c & d, 0) < CONFIDENT) {
             return 0;
         }
         return rows.weight(y) < 0.5f ? (columns.weight(x) < 0.5f ? a : b) : (columns.weight(x) < 0.5f ? c : d);
@@ -177,7 +178,7 @@ public final class ScoreReader {
 
     /** Resets the three best. The classes are reset too, because NaN scores would leave the last cell's in place. */
     private void startCell(float floor) {
-        for (int rank = 0; rank < Cells.RANKS; rank++) {
+        for (int rank = 0; rank < PackedCell.RANKS; rank++) {
             best[rank] = floor;
             bestClass[rank] = 0;
         }
@@ -202,11 +203,14 @@ public final class ScoreReader {
     private long finishCell(Scores.Kind kind) {
         return kind != Scores.Kind.IDS
                 ? cell(1, relativeWeight(best[0] - best[1]), relativeWeight(best[0] - best[2]))
-                : cell(Math.max(Float.MIN_NORMAL * Cells.CERTAIN, best[0]), Math.max(0, best[1]), Math.max(0, best[2]));
+                : cell(
+                        Math.max(Float.MIN_NORMAL * PackedCell.CERTAIN, best[0]),
+                        Math.max(0, best[1]),
+                        Math.max(0, best[2]));
     }
 
     private long cell(float first, float next, float last) {
-        return Cells.of(bestClass[0], first, bestClass[1], next, bestClass[2], last);
+        return PackedCell.of(bestClass[0], first, bestClass[1], next, bestClass[2], last);
     }
 
     private float relativeWeight(float logitGap) {

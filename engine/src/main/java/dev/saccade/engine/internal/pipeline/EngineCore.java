@@ -78,9 +78,9 @@ public final class EngineCore implements AutoCloseable {
         try {
             return segmenter.segment(job, output);
         } finally {
-            // If the network failed on a first frame, the track holds nothing but memory.
-            if (job.camera.track().isPresent()
-                    && job.camera.track().get().belief().isEmpty()) {
+            // If the network failed on a first frame, the temporal state holds nothing but memory.
+            if (job.camera.temporalState().isPresent()
+                    && job.camera.temporalState().get().belief().isEmpty()) {
                 job.camera.dropTrack();
             }
         }
@@ -95,7 +95,7 @@ public final class EngineCore implements AutoCloseable {
 
     /** Runs the network at several sizes, so that the cost model knows its speed before the first frame. */
     public void timeNetwork() {
-        NetworkTimer.time(model, runner, nanoClock, latency);
+        LatencyCalibration.time(model, runner, nanoClock, latency);
     }
 
     /** Frees the workspaces, and with them the costs learned for each frame size. */

@@ -18,12 +18,12 @@ import java.util.function.Supplier;
  */
 public record FrameResult<T>(
         T output, double observed, int samples, int polishSteps, Optional<Supplier<Internals>> internals) {
-    /** The engine's working on a frame, for display. {@code dev.saccade.engine.FrameTrace} describes the parts. */
+    /** Intermediate results of a frame, for display. {@code dev.saccade.engine.FrameTrace} describes the parts. */
     public record Internals(
             List<Box> probes,
             Optional<GreyImage> regions,
             GreyImage confidence,
             GreyImage age,
-            Optional<Box> question,
+            Optional<Box> mostInformativeCell,
             List<Hint> hints) {}
 }

@@ -5,11 +5,11 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.BeliefFilter;
 import dev.saccade.engine.internal.belief.ClassBoundaries;
-import dev.saccade.engine.internal.belief.ClassMap;
 import dev.saccade.engine.internal.belief.HintPainter;
 import dev.saccade.engine.internal.belief.LateObservation;
 import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.belief.Posterior;
+import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.internal.belief.RegionLabels;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.budget.Decision;
@@ -20,7 +20,6 @@ import dev.saccade.engine.internal.motion.Motion;
 import dev.saccade.engine.internal.motion.MotionEstimator;
 import dev.saccade.engine.internal.network.BackgroundProbes;
 import dev.saccade.engine.internal.network.PendingInference;
-import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.network.ProbeRunner;
 import dev.saccade.engine.internal.refine.ProxLpRefiner;
 import dev.saccade.engine.internal.refine.Refiner;
@@ -29,7 +28,7 @@ import dev.saccade.engine.internal.render.LabelRenderer;
 import dev.saccade.engine.internal.render.ScoreGrid;
 import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.select.WindowSearch;
-import dev.saccade.engine.internal.state.Track;
+import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.probe.Stage;
 import java.util.List;
@@ -97,53 +96,44 @@ final class Pipeline implements FrameSegmenter {
     public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output) {
         Stopwatch stopwatch = job.stopwatch;
         SplittableRandom random = job.camera.nextFrame();
-        Track track = job.camera.trackFor(model, job.frame.source(), grid);
+        TemporalState temporal = job.camera.temporalStateFor(model, job.frame.source(), grid);
         job.frame.toLab(grid, lab);
         job.costs.decoded(stopwatch.lap(Stage.DECODE));
 
         // 1. Carry the belief forward along the optical flow.
-        Posterior posterior = carry(job, track);
-        scheduler.startFrame(job, track);
+        Posterior posterior = carry(job, temporal);
+        scheduler.startFrame(job, temporal);
 
-        // 2. Fuse the background probe's observation, if it has arrived or the policy says to wait for it.
-        Optional<LateObservation> arrived = dispatcher.collect(job, track, scheduler.decide(job, track));
-        boolean postponed = arrived.isPresent() && shouldSubmitBeforeFusing(job, track, arrived.get());
-        if (!postponed) {
-            posterior = arrived.isPresent() ? fuseLate(job, track, posterior, arrived.get()) : posterior;
-            scheduler.refreshIfStale(job, track);
+        // 2. Fuse the background probe's observation, if it has arrived or the policy says to wait for it. One that
+        // would only hold up the next background probe is fused after step 4 instead.
+        Optional<LateObservation> arrived = dispatcher.collect(job, temporal, scheduler.decide(job, temporal));
+        Optional<LateObservation> postponed = arrived.filter(late -> shouldSubmitBeforeFusing(job, temporal, late));
+        if (arrived.isPresent() && postponed.isEmpty()) {
+            posterior = fuseLate(job, temporal, posterior, arrived.get());
         }
+        scheduler.refreshIfStale(job, temporal, postponed);
 
-        ProbeScorer scorer = posterior.isEmpty() || job.policy.alwaysWholeFrame() ? wholeFrameScorer : windowScorer;
-        scorer.start(posterior, lab, track);
-        job.costs.selected(stopwatch.lap(Stage.REGIONS));
-        while (scheduler.decide(job, track) instanceof Decision.MakeProbe) {
-            // 3. Score by Active MAP. That takes time, so the policy is asked again for the size of the probe.
-            Optional<ProbeScorer.Ranking> ranking = scorer.score(posterior, job.probedBoxes, random);
-            if (ranking.isEmpty() || !(scheduler.decide(job, track) instanceof Decision.MakeProbe decision)) {
+        ProbeScorer scorer = startScoring(job, temporal, posterior);
+        while (true) {
+            // 3. Score by Active MAP, and ask the budget's policy whether to stop, run a probe now or submit one.
+            Optional<ProbeScheduler.Planned> next = scheduler.next(job, temporal, scorer, posterior, random);
+            if (next.isEmpty()) {
                 break;
             }
-            Probe probe = scheduler.choose(job, track, decision, ranking.get(), random);
-            job.costs.selected(stopwatch.lap(Stage.SELECT));
-
             // 4. Run the probe and fuse it, or submit it for a later frame to fuse. Then go back to 3.
-            if (decision instanceof Decision.RunNow runNow) {
-                Optional<Observation> observation = dispatcher.run(job, track, probe, runNow);
-                posterior = observation.isPresent() ? fuse(job, posterior, observation.get()) : posterior;
-            } else {
-                dispatcher.submit(job, track, probe, lab);
-            }
+            posterior = probe(job, temporal, posterior, next.get());
         }
-        job.costs.selected(stopwatch.lap(Stage.SELECT));
-        ProbeScorer.Result scoring = scorer.finish();
-        job.costs.solvedFinalMap(stopwatch.lap(Stage.SELECT));
+        ProbeScorer.Result scoring = finishScoring(job, scorer);
 
-        posterior = postponed ? fuseLate(job, track, posterior, arrived.orElseThrow()) : posterior;
-        track.probes().pending().ifPresent(pending -> refineFlowIfTime(job, track, pending.flow(), false));
+        if (postponed.isPresent()) {
+            posterior = fuseLate(job, temporal, posterior, postponed.get());
+        }
+        temporal.probes().pending().ifPresent(pending -> refineFlowIfTime(job, temporal, pending.flow(), false));
 
         // 5. Apply the hints, and polish by PROX-LP.
-        ClassMap hinted =
-                hintPainter.paint(posterior.toClassMap(), track.hints().active(), lab);
-        Refiner.Result polished = polish(job, track, hinted, scoring.regionLabels());
+        ProbabilityMap hinted =
+                hintPainter.paint(posterior.toProbabilityMap(), temporal.hints().active(), lab);
+        Refiner.Result polished = polish(job, temporal, hinted, scoring.regionLabels());
 
         T result = output.apply(draw(polished.map()));
         job.costs.wroteOutput(stopwatch.lap(Stage.ENCODE));
@@ -153,32 +143,32 @@ final class Pipeline implements FrameSegmenter {
                 (double) (job.spentPixels + job.collectedPixels) / windows.maxPixels(),
                 scoring.samples(),
                 polished.steps(),
-                Optional.of(() -> internals(job, track, scoring, polished.map())));
+                Optional.of(() -> internals(job, temporal, scoring, polished.map())));
     }
 
     /** Warps the belief and the hints to this frame, or clears them at a scene cut. */
-    private Posterior carry(FrameJob job, Track track) {
-        Optional<AccumulatedFlow> sinceProbe = track.probes().pending().map(PendingInference::flow);
+    private Posterior carry(FrameJob job, TemporalState temporal) {
+        Optional<AccumulatedFlow> sinceProbe = temporal.probes().pending().map(PendingInference::flow);
         // The finer flow is worth its time only when errors add up over frames, as they do for a background probe.
         BooleanSupplier fineFlow = () -> sinceProbe.isPresent() && job.policy.allowsFineFlow(job.stopwatch.elapsedMs());
-        Optional<Motion> motion = settings.reuse() && !track.belief().isEmpty()
+        Optional<Motion> motion = settings.reuse() && !temporal.belief().isEmpty()
                 ? motionEstimator.estimate(
-                        track.previousFrame(),
+                        temporal.previousFrame(),
                         lab,
-                        boundaries.findIn(track.belief().cells()),
+                        boundaries.findIn(temporal.belief().cells()),
                         fineFlow)
                 : Optional.empty();
-        double elapsedSeconds = track.advanceTo(job.captureNanos);
+        double elapsedSeconds = temporal.advanceTo(job.captureNanos);
         Posterior posterior;
         if (motion.isPresent()) {
-            posterior = filter.carry(track.belief(), motion.get(), elapsedSeconds, sinceProbe);
-            track.hints().advance(motion.get().coarse());
-            motionEstimator.remember(track.previousFrame(), lab, motion.get());
+            posterior = filter.carry(temporal.belief(), motion.get(), elapsedSeconds, sinceProbe);
+            temporal.hints().advance(motion.get().coarse());
+            motionEstimator.remember(temporal.previousFrame(), lab, motion.get());
         } else {
-            posterior = filter.reset(track.belief());
-            track.hints().clear();
-            track.probes().cancelPending();
-            motionEstimator.rememberWithoutMotion(track.previousFrame(), lab);
+            posterior = filter.reset(temporal.belief());
+            temporal.hints().clear();
+            temporal.probes().cancelPending();
+            motionEstimator.rememberWithoutMotion(temporal.previousFrame(), lab);
         }
         job.stopwatch.lap(Stage.CARRY);
         job.costs.carriedAt(job.stopwatch.totalMs());
@@ -189,19 +179,45 @@ final class Pipeline implements FrameSegmenter {
      * An observation of the whole frame hardly changes where to look next. If the next probe goes to the background
      * too, submitting it first keeps the network busy during the fusion.
      */
-    private boolean shouldSubmitBeforeFusing(FrameJob job, Track track, LateObservation arrived) {
+    private boolean shouldSubmitBeforeFusing(FrameJob job, TemporalState temporal, LateObservation arrived) {
         return arrived.observation().box().size().equals(grid)
-                && scheduler.decide(job, track) instanceof Decision.Submit;
+                && scheduler.decide(job, temporal) instanceof Decision.Submit;
     }
 
-    private Posterior fuse(FrameJob job, Posterior prior, Observation observation) {
-        Posterior posterior = filter.fuse(prior, observation);
-        job.costs.fused(observation.box().size().area(), job.stopwatch.lap(Stage.FUSE));
+    /** With no belief yet, or a budget for the whole frame, there is no window to choose. */
+    private ProbeScorer startScoring(FrameJob job, TemporalState temporal, Posterior posterior) {
+        ProbeScorer scorer = posterior.isEmpty() || job.policy.alwaysWholeFrame() ? wholeFrameScorer : windowScorer;
+        scorer.start(posterior, lab, temporal);
+        job.costs.selected(job.stopwatch.lap(Stage.REGIONS));
+        return scorer;
+    }
+
+    /** Only polish reads the final MAP, so without polish it is not solved. */
+    private ProbeScorer.Result finishScoring(FrameJob job, ProbeScorer scorer) {
+        if (settings.polish()) {
+            scorer.solveFinalMap();
+            job.costs.solvedFinalMap(job.stopwatch.lap(Stage.SELECT));
+        }
+        return scorer.finish();
+    }
+
+    /** Returns the prior itself if the probe was aborted, or has gone to the background. */
+    private Posterior probe(FrameJob job, TemporalState temporal, Posterior prior, ProbeScheduler.Planned planned) {
+        if (!(planned.decision() instanceof Decision.RunNow runNow)) {
+            dispatcher.submit(job, temporal, planned.probe(), lab);
+            return prior;
+        }
+        Optional<Observation> observation = dispatcher.run(job, temporal, planned.probe(), runNow);
+        if (observation.isEmpty()) {
+            return prior;
+        }
+        Posterior posterior = filter.fuse(prior, observation.get());
+        job.costs.fused(observation.get().box().size().area(), job.stopwatch.lap(Stage.FUSE));
         return posterior;
     }
 
-    private Posterior fuseLate(FrameJob job, Track track, Posterior prior, LateObservation late) {
-        refineFlowIfTime(job, track, late.flow(), true);
+    private Posterior fuseLate(FrameJob job, TemporalState temporal, Posterior prior, LateObservation late) {
+        refineFlowIfTime(job, temporal, late.flow(), true);
         Posterior posterior = filter.fuseLate(prior, late);
         dispatcher.recycle(late);
         job.costs.fusedLate(job.stopwatch.lap(Stage.FUSE));
@@ -209,15 +225,15 @@ final class Pipeline implements FrameSegmenter {
     }
 
     /** One frame of flow was already refined when it was computed; only longer chains need it. */
-    private void refineFlowIfTime(FrameJob job, Track track, AccumulatedFlow flow, boolean thenFuse) {
-        if (flow.frames() > 1 && job.policy.allowsFlowRefinement(scheduler.snapshot(job, track), thenFuse)) {
+    private void refineFlowIfTime(FrameJob job, TemporalState temporal, AccumulatedFlow flow, boolean thenFuse) {
+        if (flow.frames() > 1 && job.policy.allowsFlowRefinement(scheduler.snapshot(job, temporal), thenFuse)) {
             flow.refine(motionEstimator, lab);
             job.stopwatch.lap(Stage.CARRY);
         }
     }
 
-    private Refiner.Result polish(FrameJob job, Track track, ClassMap map, RegionLabels regionLabels) {
-        BudgetPolicy.PolishAllowance allowance = job.policy.polishAllowance(scheduler.snapshot(job, track));
+    private Refiner.Result polish(FrameJob job, TemporalState temporal, ProbabilityMap map, RegionLabels regionLabels) {
+        BudgetPolicy.PolishAllowance allowance = job.policy.polishAllowance(scheduler.snapshot(job, temporal));
         if (!settings.polish() || allowance.effort() == 0) {
             return new Refiner.Result(map, 0);
         }
@@ -227,19 +243,20 @@ final class Pipeline implements FrameSegmenter {
         return result;
     }
 
-    private FrameLabels draw(ClassMap map) {
+    private FrameLabels draw(ProbabilityMap map) {
         return new FrameLabels(
                 renderer.draw(ScoreGrid.of(map)),
                 settings.confidence() ? Optional.of(new GreyImage(grid, confidence.of(map))) : Optional.empty());
     }
 
-    private FrameResult.Internals internals(FrameJob job, Track track, ProbeScorer.Result scoring, ClassMap map) {
+    private FrameResult.Internals internals(
+            FrameJob job, TemporalState temporal, ProbeScorer.Result scoring, ProbabilityMap map) {
         return new FrameResult.Internals(
                 List.copyOf(job.probedBoxes),
                 scoring.regions().map(ProbeScorer.Regions::picture),
                 new GreyImage(grid, confidence.of(map)),
-                new GreyImage(grid, track.belief().age()),
+                new GreyImage(grid, temporal.belief().age()),
                 scoring.regions().flatMap(ProbeScorer.Regions::mostInformativeCell),
-                track.hints().active());
+                temporal.hints().active());
     }
 }

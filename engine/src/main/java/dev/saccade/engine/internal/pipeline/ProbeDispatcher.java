@@ -10,7 +10,7 @@ import dev.saccade.engine.internal.network.BackgroundProbes;
 import dev.saccade.engine.internal.network.PendingInference;
 import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.network.ProbeRunner;
-import dev.saccade.engine.internal.state.Track;
+import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.Scores;
 import dev.saccade.engine.probe.Stage;
 import java.util.ArrayDeque;
@@ -35,32 +35,39 @@ final class ProbeDispatcher {
     }
 
     /** Runs a probe on this thread; empty if it was aborted. The next call overwrites the observation. */
-    Optional<Observation> run(FrameJob job, Track track, Probe probe, Decision.RunNow decision) {
+    Optional<Observation> run(FrameJob job, TemporalState temporal, Probe probe, Decision.RunNow decision) {
         double abortAtMs =
                 decision.fusedByMs() - probe.cells() * costModel.estimate().fuseMsPerCell();
         Optional<Scores> scores = runner.runWithin(job.frame, probe, abortAtMs - job.stopwatch.elapsedMs());
         double networkMs = job.stopwatch.lap(Stage.MODEL);
         job.purpose = ProbePurpose.ADDITIONAL;
-        track.probes().setCreditPixels(track.probes().creditPixels() - probe.pixels());
+        temporal.probes().setCreditPixels(temporal.probes().creditPixels() - probe.pixels());
         if (scores.isEmpty()) {
             costModel.network().recordAborted(probe.pixels(), networkMs);
             return Optional.empty();
         }
         costModel.network().record(probe.pixels(), networkMs);
-        track.probes().recordObservation();
+        temporal.probes().recordObservation();
         job.spentPixels += probe.pixels();
         job.probedBoxes.add(probe.box());
         return Optional.of(runner.observe(scores.get(), probe));
     }
 
-    /** Starts a probe in the background. {@code lab} is the current frame on the grid. */
-    void submit(FrameJob job, Track track, Probe probe, byte[][] lab) {
+    /**
+     * Starts a probe in the background. If other cameras' probes fill the queue, it is left out so that the frame stays
+     * on time; only a refresh waits for room, so that no camera starves. {@code lab} is the current frame on the grid.
+     */
+    void submit(FrameJob job, TemporalState temporal, Probe probe, byte[][] lab) {
+        boolean mandatory = job.purpose.isMandatory();
+        job.purpose = ProbePurpose.ADDITIONAL;
+        if (!mandatory && !background.hasRoomFor(job.frame)) {
+            return;
+        }
         AccumulatedFlow flow =
-                spareFlows.isEmpty() ? new AccumulatedFlow(track.belief().size()) : spareFlows.pop();
+                spareFlows.isEmpty() ? new AccumulatedFlow(temporal.belief().size()) : spareFlows.pop();
         flow.restart(lab);
         double expectedMs = costModel.network().estimate().bestMs(probe.pixels());
-        track.probes().setPending(background.submit(job.frame, probe, expectedMs, flow));
-        job.purpose = ProbePurpose.ADDITIONAL;
+        temporal.probes().setPending(background.submit(job.frame, probe, expectedMs, flow));
         job.probedBoxes.add(probe.box());
         job.stopwatch.lap(Stage.MODEL);
     }
@@ -68,24 +75,24 @@ final class ProbeDispatcher {
     /**
      * Takes the observation of the camera's background probe if it is ready, after waiting if the decision is to wait.
      */
-    Optional<LateObservation> collect(FrameJob job, Track track, Decision decision) {
-        if (track.probes().pending().isEmpty()) {
+    Optional<LateObservation> collect(FrameJob job, TemporalState temporal, Decision decision) {
+        if (temporal.probes().pending().isEmpty()) {
             return Optional.empty();
         }
-        PendingInference pending = track.probes().pending().get();
+        PendingInference pending = temporal.probes().pending().get();
         boolean ended = pending.awaitEnd(
                 decision instanceof Decision.Wait wait ? wait.untilMs() - job.stopwatch.elapsedMs() : 0);
         job.stopwatch.lap(Stage.MODEL);
         if (!ended) {
             return Optional.empty();
         }
-        track.probes().cancelPending();
+        temporal.probes().clearPending();
         Optional<PendingInference.Result> result = pending.result();
         if (result.isEmpty()) {
             return Optional.empty();
         }
         costModel.network().record(pending.probe().pixels(), result.get().networkMs());
-        track.probes().recordObservation();
+        temporal.probes().recordObservation();
         job.collectedPixels = pending.probe().pixels();
         return Optional.of(new LateObservation(result.get().observation(), pending.flow()));
     }

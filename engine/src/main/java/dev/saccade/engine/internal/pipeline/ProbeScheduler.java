@@ -1,6 +1,8 @@
 package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.belief.LateObservation;
+import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.budget.Decision;
 import dev.saccade.engine.internal.budget.ProbeLimits;
 import dev.saccade.engine.internal.budget.ProbePurpose;
@@ -9,8 +11,10 @@ import dev.saccade.engine.internal.cost.CostModel;
 import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.select.WindowSearch;
-import dev.saccade.engine.internal.state.ProbeAccount;
-import dev.saccade.engine.internal.state.Track;
+import dev.saccade.engine.internal.state.ProbeState;
+import dev.saccade.engine.internal.state.TemporalState;
+import dev.saccade.engine.probe.Stage;
+import java.util.Optional;
 import java.util.SplittableRandom;
 
 /** Asks a frame's budget policy what to do, and turns its decision into one exact probe. For one frame size. */
@@ -27,6 +31,9 @@ final class ProbeScheduler {
     private final boolean mayMirror;
     private final boolean polishes;
 
+    /** A probe, and the decision that says whether to run it now or submit it. */
+    record Planned(Probe probe, Decision.MakeProbe decision) {}
+
     ProbeScheduler(WindowSearch windows, CostModel costModel, boolean mayMirror, boolean polishes) {
         this.polishes = polishes;
         this.windows = windows;
@@ -36,31 +43,36 @@ final class ProbeScheduler {
     }
 
     /** Opens the frame in the camera's account, once the belief has been carried. */
-    void startFrame(FrameJob job, Track track) {
-        track.probes().startFrame();
-        track.probes().setCreditPixels(job.policy.creditForFrame(track.probes().creditPixels(), limits));
-        job.purpose = track.belief().isEmpty() ? ProbePurpose.INITIAL : ProbePurpose.ROUTINE;
+    void startFrame(FrameJob job, TemporalState temporal) {
+        temporal.probes().startFrame();
+        temporal.probes()
+                .setCreditPixels(job.policy.creditForFrame(temporal.probes().creditPixels(), limits));
+        job.purpose = temporal.belief().isEmpty() ? ProbePurpose.INITIAL : ProbePurpose.ROUTINE;
     }
 
-    /** Makes the next probe a refresh if some cell's evidence has grown too old. */
-    void refreshIfStale(FrameJob job, Track track) {
-        if (job.purpose == ProbePurpose.ROUTINE && track.belief().maxAge() >= Belief.MAX_AGE) {
+    /** Makes the next probe a refresh if some cell's evidence is too old, unless a refresh only waits to be fused. */
+    void refreshIfStale(FrameJob job, TemporalState temporal, Optional<LateObservation> unfused) {
+        boolean refreshed = unfused.isPresent() && unfused.get().observation().refresh();
+        if (job.purpose == ProbePurpose.ROUTINE
+                && !refreshed
+                && temporal.belief().maxAge() >= Belief.MAX_AGE) {
             job.purpose = ProbePurpose.REFRESH;
         }
     }
 
     /** The policy's decision at this moment. */
-    Decision decide(FrameJob job, Track track) {
-        return job.policy.decide(snapshot(job, track));
+    Decision decide(FrameJob job, TemporalState temporal) {
+        return job.policy.decide(snapshot(job, temporal));
     }
 
     /** The frame at this moment, before its next probe has been chosen. */
-    Snapshot snapshot(FrameJob job, Track track) {
-        return snapshot(job, track, job.purpose.isMandatory() ? windows.grid().area() : 0);
+    Snapshot snapshot(FrameJob job, TemporalState temporal) {
+        return snapshot(
+                job, temporal, job.purpose.isMandatory() ? windows.grid().area() : 0);
     }
 
-    private Snapshot snapshot(FrameJob job, Track track, int probeCells) {
-        ProbeAccount account = track.probes();
+    private Snapshot snapshot(FrameJob job, TemporalState temporal, int probeCells) {
+        ProbeState account = temporal.probes();
         return new Snapshot(
                 job.purpose,
                 job.stopwatch.elapsedMs(),
@@ -76,16 +88,30 @@ final class ProbeScheduler {
                 costModel.estimate());
     }
 
+    /** Scores the frame and returns its next probe, or empty if the policy says to stop or no probe would help. */
+    Optional<Planned> next(
+            FrameJob job, TemporalState temporal, ProbeScorer scorer, Posterior posterior, SplittableRandom random) {
+        Optional<ProbeScorer.Ranking> ranking = decide(job, temporal) instanceof Decision.MakeProbe
+                ? scorer.score(posterior, job.probedBoxes, random)
+                : Optional.empty();
+        // Scoring takes time, so the policy is asked again for the size of the probe.
+        Optional<Planned> planned = ranking.isPresent() && decide(job, temporal) instanceof Decision.MakeProbe decision
+                ? Optional.of(new Planned(choose(job, temporal, decision, ranking.get(), random), decision))
+                : Optional.empty();
+        job.costs.selected(job.stopwatch.lap(Stage.SELECT));
+        return planned;
+    }
+
     /** The best probe that a decision allows. */
-    Probe choose(
+    private Probe choose(
             FrameJob job,
-            Track track,
+            TemporalState temporal,
             Decision.MakeProbe decision,
             ProbeScorer.Ranking ranking,
             SplittableRandom random) {
         Probe probe = job.purpose.isMandatory()
                 ? windows.whole(decision.maxPixels())
-                : chooseWindow(job, track, decision, ranking);
+                : chooseWindow(job, temporal, decision, ranking);
         if (job.purpose == ProbePurpose.REFRESH) {
             probe = probe.asRefresh();
         }
@@ -94,14 +120,15 @@ final class ProbeScheduler {
         return mirrored ? probe.mirror() : probe;
     }
 
-    private Probe chooseWindow(FrameJob job, Track track, Decision.MakeProbe decision, ProbeScorer.Ranking ranking) {
+    private Probe chooseWindow(
+            FrameJob job, TemporalState temporal, Decision.MakeProbe decision, ProbeScorer.Ranking ranking) {
         Probe probe = ranking.best(decision.maxPixels());
         // The policy assumed a window at full resolution. A downscaled one has more cells to fuse, so there may be
         // time for fewer pixels.
         if (decision instanceof Decision.RunNow run
                 && run.isAbortable()
                 && probe.pixels() < DOWNSCALED_PIXELS_PER_CELL * probe.cells()
-                && job.policy.decide(snapshot(job, track, probe.cells())) instanceof Decision.RunNow revised
+                && job.policy.decide(snapshot(job, temporal, probe.cells())) instanceof Decision.RunNow revised
                 && revised.maxPixels() < probe.pixels()) {
             return ranking.best(revised.maxPixels());
         }

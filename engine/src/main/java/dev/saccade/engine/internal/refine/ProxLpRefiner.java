@@ -2,8 +2,8 @@ package dev.saccade.engine.internal.refine;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.CellBlender;
-import dev.saccade.engine.internal.belief.Cells;
-import dev.saccade.engine.internal.belief.ClassMap;
+import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.internal.belief.RegionLabels;
 import dev.saccade.inference.dense.SparseCrf;
 import java.util.Arrays;
@@ -38,11 +38,11 @@ public final class ProxLpRefiner implements Refiner {
      */
     private static final float PROXIMAL_STEP = 0.3f;
 
-    private static final float[] COST = new float[Cells.CERTAIN + 1];
+    private static final float[] COST = new float[PackedCell.CERTAIN + 1];
 
     static {
         for (int probability = 1; probability < COST.length; probability++) {
-            COST[probability] = (float) -StrictMath.log((double) probability / Cells.CERTAIN);
+            COST[probability] = (float) -StrictMath.log((double) probability / PackedCell.CERTAIN);
         }
     }
 
@@ -54,7 +54,7 @@ public final class ProxLpRefiner implements Refiner {
     private final int[] free;
 
     private final boolean[] taken;
-    private final int[] marginHistogram = new int[Cells.CERTAIN + 1];
+    private final int[] marginHistogram = new int[PackedCell.CERTAIN + 1];
 
     /** Prepares for a grid, with this weight on the bilateral kernel. */
     public ProxLpRefiner(Size grid, float weight) {
@@ -62,13 +62,13 @@ public final class ProxLpRefiner implements Refiner {
         this.weight = weight;
         free = new int[grid.area()];
         maxFree = (int) (MAX_FREE_FRACTION * grid.area());
-        crf = new SparseCrf(5 * maxFree, Cells.RANKS);
+        crf = new SparseCrf(5 * maxFree, PackedCell.RANKS);
         taken = new boolean[grid.area()];
     }
 
     @Override
     public Result refine(
-            ClassMap map, byte[][] lab, RegionLabels regionLabels, double effort, BooleanSupplier hasTime) {
+            ProbabilityMap map, byte[][] lab, RegionLabels regionLabels, double effort, BooleanSupplier hasTime) {
         long[] cells = map.cells();
         int count = chooseFree(cells, (int) (effort * maxFree));
         crf.clear();
@@ -121,7 +121,7 @@ public final class ProxLpRefiner implements Refiner {
     }
 
     private static int margin(long cell) {
-        return Math.abs(Cells.probability(cell, 0) - Cells.probability(cell, 1));
+        return Math.abs(PackedCell.probability(cell, 0) - PackedCell.probability(cell, 1));
     }
 
     /**
@@ -137,17 +137,17 @@ public final class ProxLpRefiner implements Refiner {
         int y = at / grid.width();
         crf.addFree(x / SPATIAL_SIGMA, y / SPATIAL_SIGMA, tone(lab, at));
         int start = startLabels.classAt(x, y);
-        boolean fromRegion = start != RegionLabels.UNLABELLED && Cells.probabilityOf(cell, start) > 0;
+        boolean fromRegion = start != RegionLabels.UNLABELLED && PackedCell.probabilityOf(cell, start) > 0;
         for (long rest = cell; rest != 0; rest >>>= 16) {
-            int label = Cells.label(rest, 0);
-            int probability = Cells.probability(rest, 0);
-            if (probability * CANDIDATE_RATIO < Cells.probability(cell, 0) && !fromRegion) {
+            int label = PackedCell.label(rest, 0);
+            int probability = PackedCell.probability(rest, 0);
+            if (probability * CANDIDATE_RATIO < PackedCell.probability(cell, 0) && !fromRegion) {
                 break;
             }
             crf.addCandidate(
                     label,
                     COST[probability],
-                    !fromRegion ? (float) probability / Cells.CERTAIN : label == start ? 1 : 0);
+                    !fromRegion ? (float) probability / PackedCell.CERTAIN : label == start ? 1 : 0);
         }
     }
 
@@ -155,7 +155,7 @@ public final class ProxLpRefiner implements Refiner {
         int at = y * grid.width() + x;
         if (x >= 0 && y >= 0 && x < grid.width() && y < grid.height() && !taken[at]) {
             taken[at] = true;
-            crf.addFixed(x / SPATIAL_SIGMA, y / SPATIAL_SIGMA, tone(lab, at), Cells.label(cells[at], 0));
+            crf.addFixed(x / SPATIAL_SIGMA, y / SPATIAL_SIGMA, tone(lab, at), PackedCell.label(cells[at], 0));
         }
     }
 }

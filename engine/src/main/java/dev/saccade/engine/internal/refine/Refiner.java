@@ -1,6 +1,6 @@
 package dev.saccade.engine.internal.refine;
 
-import dev.saccade.engine.internal.belief.ClassMap;
+import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.internal.belief.RegionLabels;
 import java.util.function.BooleanSupplier;
 
@@ -14,8 +14,8 @@ public interface Refiner {
      * @param effort the fraction of its full work that there is time for, above 0 and at most 1
      * @param hasTime false once the refiner should stop and return what it has
      */
-    Result refine(ClassMap map, byte[][] lab, RegionLabels regionLabels, double effort, BooleanSupplier hasTime);
+    Result refine(ProbabilityMap map, byte[][] lab, RegionLabels regionLabels, double effort, BooleanSupplier hasTime);
 
     /** The refined map, and the number of solver steps that it took. */
-    record Result(ClassMap map, int steps) {}
+    record Result(ProbabilityMap map, int steps) {}
 }

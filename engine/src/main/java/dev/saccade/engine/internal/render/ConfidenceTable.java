@@ -1,9 +1,9 @@
 package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.internal.belief.Belief;
-import dev.saccade.engine.internal.belief.Cells;
-import dev.saccade.engine.internal.belief.ClassMap;
 import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.model.Calibration;
 
 /** Maps a label's probability and variance to its confidence: the calibrated chance, out of 255, that it is right. */
@@ -15,8 +15,8 @@ public final class ConfidenceTable {
 
     /** Prepares for a model. */
     public ConfidenceTable(Calibration calibration) {
-        for (int probability = 0; probability <= Cells.CERTAIN; probability++) {
-            double logOdds = StrictMath.log((probability + 0.5) / (Cells.CERTAIN - probability + 0.5));
+        for (int probability = 0; probability <= PackedCell.CERTAIN; probability++) {
+            double logOdds = StrictMath.log((probability + 0.5) / (PackedCell.CERTAIN - probability + 0.5));
             for (int variance = 0; variance <= Belief.MAX_VARIANCE; variance++) {
                 double calibrated =
                         calibration.slope() * (logOdds - variance / VARIANCE_PER_LOG_ODDS) + calibration.offset();
@@ -26,10 +26,10 @@ public final class ConfidenceTable {
     }
 
     /** Returns a new array with the confidence of each cell. */
-    public byte[] of(ClassMap map) {
+    public byte[] of(ProbabilityMap map) {
         byte[] confidence = new byte[map.size().area()];
         for (int at = 0; at < confidence.length; at++) {
-            confidence[at] = table[Cells.probability(map.cells()[at], 0) * 256 + (map.variance()[at] & 255)];
+            confidence[at] = table[PackedCell.probability(map.cells()[at], 0) * 256 + (map.variance()[at] & 255)];
         }
         return confidence;
     }
@@ -38,7 +38,7 @@ public final class ConfidenceTable {
     public byte[] of(Observation observation) {
         byte[] confidence = new byte[observation.box().size().area()];
         for (int at = 0; at < confidence.length; at++) {
-            confidence[at] = table[Cells.probability(observation.cells()[at], 0) * 256 + Belief.VARIANCE_UNIT];
+            confidence[at] = table[PackedCell.probability(observation.cells()[at], 0) * 256 + Belief.VARIANCE_UNIT];
         }
         return confidence;
     }

@@ -1,7 +1,7 @@
 package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.network.Logits;
+import dev.saccade.engine.internal.network.FastLog;
 import dev.saccade.engine.model.Scores;
 import java.util.Arrays;
 
@@ -48,7 +48,7 @@ final class NetworkScoreGrid implements ScoreGrid {
             return best(at) == id ? 1 : 0;
         }
         float value = scores.values()[id * area + at];
-        return scores.kind() == Scores.Kind.PROBABILITIES ? Logits.of(value) : value;
+        return scores.kind() == Scores.Kind.PROBABILITIES ? FastLog.of(value) : value;
     }
 
     @Override

@@ -1,8 +1,8 @@
 package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.Cells;
-import dev.saccade.engine.internal.belief.ClassMap;
+import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.model.Scores;
 
 /** Class scores on a grid, as {@link LabelUpsampler} reads them. Cells are numbered row by row. */
@@ -23,7 +23,7 @@ public interface ScoreGrid {
     int classesToTry();
 
     /** The engine's own probabilities. Their grid is fine enough that only each cell's best class is tried. */
-    static ScoreGrid of(ClassMap map) {
+    static ScoreGrid of(ProbabilityMap map) {
         long[] cells = map.cells();
         return new ScoreGrid() {
             @Override
@@ -33,12 +33,12 @@ public interface ScoreGrid {
 
             @Override
             public int best(int at) {
-                return Cells.label(cells[at], 0);
+                return PackedCell.label(cells[at], 0);
             }
 
             @Override
             public float score(int at, int id) {
-                return Cells.probabilityOf(cells[at], id);
+                return PackedCell.probabilityOf(cells[at], id);
             }
 
             @Override

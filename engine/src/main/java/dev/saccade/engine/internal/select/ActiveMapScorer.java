@@ -3,7 +3,7 @@ package dev.saccade.engine.internal.select;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.image.GreyImage;
-import dev.saccade.engine.internal.state.Track;
+import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.Tuning;
 import dev.saccade.inference.active.ActiveMap;
 import dev.saccade.inference.active.ActiveMapSettings;
@@ -21,9 +21,7 @@ import java.util.SplittableRandom;
  * by their own uncertainty, because one label for a whole superpixel hides the thin objects in it.
  */
 public final class ActiveMapScorer implements ProbeScorer {
-    /**
-     * A cell counts 1 plus this times as much if its superpixel changed label in every sample as if it changed in none.
-     */
+    /** A cell's value is multiplied by 1 + this * the fraction of samples in which its superpixel changed label. */
     private static final float LABEL_CHANGE_WEIGHT = 3;
 
     private final WindowSearch windows;
@@ -44,16 +42,17 @@ public final class ActiveMapScorer implements ProbeScorer {
     }
 
     @Override
-    public void start(Posterior posterior, byte[][] lab, Track track) {
-        track.setSuperpixelCentres(crf.segment(lab, track.superpixelCentres()));
-        crf.initialise(posterior, track.hints().active());
+    public void start(Posterior posterior, byte[][] lab, TemporalState temporal) {
+        temporal.setSuperpixelCentres(crf.segment(lab, temporal.superpixelCentres()));
+        crf.initialise(posterior, temporal.hints().active());
         activeMap.start();
         bestRegion = OptionalInt.empty();
     }
 
     @Override
     public Optional<Ranking> score(Posterior posterior, List<Box> probed, SplittableRandom random) {
-        // Only a further probe needs this. Polish reads the final MAP just where the network has not looked.
+        // Unaries are updated only before another probe. The final MAP may use stale ones, because polish reads it
+        // only in cells of high variance, which the last probe did not cover.
         if (!probed.isEmpty()) {
             discardAreaOfInfluence(probed.get(probed.size() - 1));
             crf.updateUnaries(posterior);
@@ -97,8 +96,12 @@ public final class ActiveMapScorer implements ProbeScorer {
     }
 
     @Override
-    public Result finish() {
+    public void solveFinalMap() {
         activeMap.solveMap(crf.unaries(), crf.labels());
+    }
+
+    @Override
+    public Result finish() {
         return new Result(activeMap.samplesDrawn(), Optional.of(new SolvedRegions()));
     }
 

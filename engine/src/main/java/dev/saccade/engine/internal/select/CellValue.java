@@ -1,7 +1,7 @@
 package dev.saccade.engine.internal.select;
 
 import dev.saccade.engine.internal.belief.Belief;
-import dev.saccade.engine.internal.belief.Cells;
+import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.Posterior;
 
 /** How much a probe is expected to change each cell's label, on any scale that starts at 0. */
@@ -23,10 +23,10 @@ public interface CellValue {
         return (x, y) -> {
             int variance = variances[y * width + x] & 255;
             float lost = (float) variance / Belief.MAX_VARIANCE;
-            return (Cells.CERTAIN
+            return (PackedCell.CERTAIN
                             + MIN_UNCERTAINTY
                             + LOST_TRACK_UNCERTAINTY * lost * lost * lost
-                            - Cells.probability(cells[y * width + x], 0))
+                            - PackedCell.probability(cells[y * width + x], 0))
                     * variance;
         };
     }

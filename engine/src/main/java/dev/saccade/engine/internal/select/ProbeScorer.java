@@ -5,7 +5,7 @@ import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.belief.RegionLabels;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.engine.internal.network.Probe;
-import dev.saccade.engine.internal.state.Track;
+import dev.saccade.engine.internal.state.TemporalState;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
@@ -18,7 +18,7 @@ import java.util.SplittableRandom;
 @FunctionalInterface
 public interface ProbeScorer {
     /** Prepares for a frame, which is given as Lab planes on the grid. */
-    default void start(Posterior posterior, byte[][] lab, Track track) {}
+    default void start(Posterior posterior, byte[][] lab, TemporalState temporal) {}
 
     /**
      * Scores the frame for its next probe.
@@ -27,6 +27,9 @@ public interface ProbeScorer {
      * @return empty if no probe would help
      */
     Optional<Ranking> score(Posterior posterior, List<Box> probed, SplittableRandom random);
+
+    /** Solves for the labels that the result's regions give. Without this call they must not be read. */
+    default void solveFinalMap() {}
 
     /** Ends the frame. */
     default Result finish() {

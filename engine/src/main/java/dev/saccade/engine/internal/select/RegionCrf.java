@@ -4,7 +4,7 @@ import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
-import dev.saccade.engine.internal.belief.Cells;
+import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.belief.RegionLabels;
 import dev.saccade.engine.internal.image.GreyImage;
@@ -32,11 +32,11 @@ final class RegionCrf {
      * A unary's mean, by a region's mean probability: minus its logarithm, with a floor of 1% because networks are
      * overconfident.
      */
-    private static final float[] COST = new float[Cells.CERTAIN + 1];
+    private static final float[] COST = new float[PackedCell.CERTAIN + 1];
 
     static {
         for (int probability = 0; probability < COST.length; probability++) {
-            COST[probability] = (float) -StrictMath.log(0.01 + (double) probability / Cells.CERTAIN);
+            COST[probability] = (float) -StrictMath.log(0.01 + (double) probability / PackedCell.CERTAIN);
         }
     }
 
@@ -105,7 +105,7 @@ final class RegionCrf {
         Arrays.fill(cellCounts, 0);
         // Every seventh cell is enough to rank the classes, and 7 divides no usual width.
         for (int at = 0; at < cells.length; at += 7) {
-            cellCounts[Cells.label(cells[at], 0)]++;
+            cellCounts[PackedCell.label(cells[at], 0)]++;
         }
 
         hints.forEach(hint -> cellCounts[hint.label()] += cells.length);
@@ -148,9 +148,9 @@ final class RegionCrf {
                 sizes[region]++;
                 deviations[region] += variance[cell] & 255;
                 for (long rest = cells[cell]; rest != 0; rest >>>= 16) {
-                    int label = labelOf[Cells.label(rest, 0)];
+                    int label = labelOf[PackedCell.label(rest, 0)];
                     if (label >= 0) {
-                        means[label][region] += Cells.probability(rest, 0);
+                        means[label][region] += PackedCell.probability(rest, 0);
                     }
                 }
             }

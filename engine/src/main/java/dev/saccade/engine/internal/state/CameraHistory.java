@@ -9,7 +9,7 @@ import java.util.SplittableRandom;
 public final class CameraHistory {
     private final long seed;
     private long frames;
-    private Optional<Track> track;
+    private Optional<TemporalState> temporal;
     /** Stored class ids can be checked only once the model is known. */
     private boolean unchecked = true;
 
@@ -19,35 +19,38 @@ public final class CameraHistory {
     }
 
     /** A camera that continues from stored values. */
-    public CameraHistory(long seed, long frames, Optional<Track> track) {
+    public CameraHistory(long seed, long frames, Optional<TemporalState> temporal) {
         this.seed = seed;
         this.frames = frames;
-        this.track = track;
+        this.temporal = temporal;
     }
 
-    /** The camera's track, which is started anew if it was made for another model or size, or was restored damaged. */
-    public Track trackFor(ModelInfo model, Size source, Size grid) {
+    /**
+     * The camera's temporal state, which is started anew if it was made for another model or size, or was restored
+     * damaged.
+     */
+    public TemporalState temporalStateFor(ModelInfo model, Size source, Size grid) {
         int classes = model.classes().size();
-        if (track.isEmpty()
-                || !track.get().isFor(model.id(), source, grid)
-                || (unchecked && !track.get().belief().hasOnlyClassesBelow(classes))) {
+        if (temporal.isEmpty()
+                || !temporal.get().isFor(model.id(), source, grid)
+                || (unchecked && !temporal.get().belief().hasOnlyClassesBelow(classes))) {
             dropTrack();
-            track = Optional.of(new Track(model.id(), source, grid));
+            temporal = Optional.of(new TemporalState(model.id(), source, grid));
         }
         unchecked = false;
-        track.get().hints().removeClassesFrom(classes);
-        return track.get();
+        temporal.get().hints().removeClassesFrom(classes);
+        return temporal.get();
     }
 
     /** Empty until the camera's first frame has been segmented. */
-    public Optional<Track> track() {
-        return track;
+    public Optional<TemporalState> temporalState() {
+        return temporal;
     }
 
-    /** Forgets the track, and cancels its background probe. */
+    /** Forgets the temporal state, and cancels its background probe. */
     public void dropTrack() {
-        track.ifPresent(old -> old.probes().cancelPending());
-        track = Optional.empty();
+        temporal.ifPresent(old -> old.probes().cancelPending());
+        temporal = Optional.empty();
     }
 
     /** Counts a frame, and returns its random numbers, which depend only on the seed and the count. */

@@ -32,9 +32,9 @@ class BeliefFilterTest {
         long[] cells = new long[box.size().area()];
         Arrays.setAll(
                 cells,
-                at -> Cells.entry(
+                at -> PackedCell.entry(
                         classAt.applyAsInt(box.left() + at % box.width(), box.top() + at / box.width()),
-                        Cells.CERTAIN,
+                        PackedCell.CERTAIN,
                         0));
         return new Observation(box, cells, variance, false);
     }
@@ -66,14 +66,14 @@ class BeliefFilterTest {
     }
 
     private double probability(int at, int label) {
-        return Cells.probabilityOf(posterior.cells()[at], label) / 255.0;
+        return PackedCell.probabilityOf(posterior.cells()[at], label) / 255.0;
     }
 
     @Test
     void theFirstObservationIsTakenAsItIs() {
         assertThat(posterior.isEmpty()).isTrue();
         fuse(Box.of(GRID), 4, 7);
-        assertThat(posterior.cells()).containsOnly(Cells.entry(7, Cells.CERTAIN, 0));
+        assertThat(posterior.cells()).containsOnly(PackedCell.entry(7, PackedCell.CERTAIN, 0));
         assertThat(posterior.variance()).containsOnly(4 * Belief.VARIANCE_UNIT);
     }
 
@@ -104,8 +104,8 @@ class BeliefFilterTest {
     void carryingMovesABoundaryAndRaisesTheVariance() {
         posterior = filter.fuse(posterior, observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2));
         carry(3, 2, Optional.empty());
-        assertThat(Cells.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
-        assertThat(Cells.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
+        assertThat(PackedCell.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
+        assertThat(PackedCell.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
         assertThat(posterior.variance()[MIDDLE] & 255).isGreaterThan(Belief.VARIANCE_UNIT);
         assertThat(belief.maxAge()).isEqualTo(3);
     }
@@ -118,18 +118,18 @@ class BeliefFilterTest {
         carry(3, 2, Optional.of(flow));
         posterior = filter.fuseLate(
                 posterior, new LateObservation(observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2), flow));
-        assertThat(Cells.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
-        assertThat(Cells.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
+        assertThat(PackedCell.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
+        assertThat(PackedCell.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
         assertThat(belief.maxAge()).isEqualTo(3);
     }
 
     @Test
     void aHintChangesTheMaskButNotTheBelief() {
         fuse(Box.of(GRID), 1, 1);
-        ClassMap map = new HintPainter(GRID)
-                .paint(posterior.toClassMap(), List.of(Hint.of("mine", 2, 0.5f, 0.5f)), texture(0));
-        assertThat(Cells.label(map.cells()[MIDDLE], 0)).isEqualTo(2);
-        assertThat(belief.cells()).containsOnly(Cells.entry(1, Cells.CERTAIN, 0));
+        ProbabilityMap map = new HintPainter(GRID)
+                .paint(posterior.toProbabilityMap(), List.of(Hint.of("mine", 2, 0.5f, 0.5f)), texture(0));
+        assertThat(PackedCell.label(map.cells()[MIDDLE], 0)).isEqualTo(2);
+        assertThat(belief.cells()).containsOnly(PackedCell.entry(1, PackedCell.CERTAIN, 0));
     }
 
     @Test
@@ -150,7 +150,7 @@ class BeliefFilterTest {
         carry(Belief.MAX_AGE, 0, Optional.empty());
         long[] cells = observation(Box.of(GRID), variance, (x, y) -> 2).cells();
         posterior = filter.fuse(posterior, new Observation(Box.of(GRID), cells, variance, refresh));
-        assertThat(Cells.label(posterior.cells()[MIDDLE], 0)).isEqualTo(label);
+        assertThat(PackedCell.label(posterior.cells()[MIDDLE], 0)).isEqualTo(label);
         assertThat(belief.maxAge()).isEqualTo(age);
     }
 }

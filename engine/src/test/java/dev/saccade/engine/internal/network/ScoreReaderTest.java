@@ -3,7 +3,7 @@ package dev.saccade.engine.internal.network;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.Cells;
+import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.render.LabelUpsampler;
 import dev.saccade.engine.internal.render.ScoreGrid;
 import dev.saccade.engine.model.Scores;
@@ -43,10 +43,12 @@ class ScoreReaderTest {
         new LabelUpsampler(scores.size(), GRID).draw(ScoreGrid.of(scores), expected);
         for (int at = 0; at < cells.length; at++) {
             long cell = cells[mirrored ? at - at % 48 + 47 - at % 48 : at];
-            assertThat(Cells.probability(cell, 0) + Cells.probability(cell, 1) + Cells.probability(cell, 2))
-                    .isEqualTo(Cells.CERTAIN);
-            if (Cells.probability(cell, 0) > Cells.probability(cell, 1) + 2) {
-                assertThat(Cells.label(cell, 0)).isEqualTo(expected[at]);
+            assertThat(PackedCell.probability(cell, 0)
+                            + PackedCell.probability(cell, 1)
+                            + PackedCell.probability(cell, 2))
+                    .isEqualTo(PackedCell.CERTAIN);
+            if (PackedCell.probability(cell, 0) > PackedCell.probability(cell, 1) + 2) {
+                assertThat(PackedCell.label(cell, 0)).isEqualTo(expected[at]);
             }
         }
     }

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
-import dev.saccade.engine.internal.belief.Cells;
-import dev.saccade.engine.internal.belief.ClassMap;
+import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.internal.belief.RegionLabels;
 import dev.saccade.engine.model.Tuning;
 import java.util.Arrays;
@@ -26,13 +26,13 @@ class ProxLpRefinerTest {
             int x = at % 120;
             lab[0][at] = (byte) (x < 40 ? 50 : 200);
             before[at] = x == 40 || x == 41
-                    ? Cells.of(1, 0.52f, 2, 0.48f, 0, 0)
-                    : Cells.entry(x < 40 ? 1 : 2, Cells.CERTAIN, 0);
+                    ? PackedCell.of(1, 0.52f, 2, 0.48f, 0, 0)
+                    : PackedCell.entry(x < 40 ? 1 : 2, PackedCell.CERTAIN, 0);
         }
     }
 
     private long[] refine(float weight, double effort, RegionLabels regions) {
-        ClassMap map = new ClassMap(GRID, before.clone(), variance);
+        ProbabilityMap map = new ProbabilityMap(GRID, before.clone(), variance);
         return new ProxLpRefiner(GRID, weight)
                 .refine(map, lab, regions, effort, () -> true)
                 .map()
@@ -49,20 +49,21 @@ class ProxLpRefinerTest {
     void anUncertainBoundaryMovesToTheImagesEdgeAndCertainCellsStay() {
         long[] after = refine(Tuning.DEFAULT.polish(), 1, RegionLabels.NONE);
         for (int at = 0; at < after.length; at++) {
-            assertThat(Cells.label(after[at], 0)).isEqualTo(at % 120 < 40 ? 1 : 2);
+            assertThat(PackedCell.label(after[at], 0)).isEqualTo(at % 120 < 40 ? 1 : 2);
         }
         assertThat(changedCells(after)).isEqualTo(2 * 60);
     }
 
     @Test
     void withNoWeightOnTheKernelTheLabelsStay() {
-        assertThat(Cells.label(refine(0, 1, RegionLabels.NONE)[ROW + 40], 0)).isEqualTo(1);
+        assertThat(PackedCell.label(refine(0, 1, RegionLabels.NONE)[ROW + 40], 0))
+                .isEqualTo(1);
     }
 
     @Test
     void lessEffortSolvesOnlyTheLeastCertainCells() {
         for (int row = 0; row < 60; row++) {
-            before[row * 120 + 41] = Cells.of(1, 0.6f, 2, 0.4f, 0, 0);
+            before[row * 120 + 41] = PackedCell.of(1, 0.6f, 2, 0.4f, 0, 0);
         }
         long[] after = refine(Tuning.DEFAULT.polish(), 0.4, RegionLabels.NONE);
         assertThat(changedCells(after)).isEqualTo(60);
@@ -71,8 +72,8 @@ class ProxLpRefinerTest {
 
     @Test
     void theRegionsLabelIsTheStartOnlyWhereEvidenceIsWeak() {
-        assertThat(Cells.label(refine(0, 1, (x, y) -> 2)[ROW + 40], 0)).isEqualTo(1);
+        assertThat(PackedCell.label(refine(0, 1, (x, y) -> 2)[ROW + 40], 0)).isEqualTo(1);
         Arrays.fill(variance, (byte) Belief.MAX_VARIANCE);
-        assertThat(Cells.label(refine(0, 1, (x, y) -> 2)[ROW + 40], 0)).isEqualTo(2);
+        assertThat(PackedCell.label(refine(0, 1, (x, y) -> 2)[ROW + 40], 0)).isEqualTo(2);
     }
 }

@@ -7,8 +7,8 @@ import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.BeliefFilter;
-import dev.saccade.engine.internal.belief.Cells;
 import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.model.ModelInfo;
@@ -32,7 +32,7 @@ class WindowSearchTest {
     private static Posterior posterior(float variance) {
         BeliefFilter filter = new BeliefFilter(GRID, 0);
         long[] cells = new long[GRID.area()];
-        Arrays.fill(cells, Cells.entry(0, Cells.CERTAIN, 0));
+        Arrays.fill(cells, PackedCell.entry(0, PackedCell.CERTAIN, 0));
         return filter.fuse(filter.reset(Belief.empty(GRID)), new Observation(Box.of(GRID), cells, variance, false));
     }
 

@@ -3,11 +3,11 @@ package dev.saccade.engine.internal.budget;
 import java.util.Optional;
 
 /** The rules that hold under every kind of budget. */
-final class CommonRules {
+final class ProbePreconditions {
     /** A frame waits for a background probe of this age even if that makes it late, so that masks cannot go stale. */
     static final int MAX_PENDING_FRAMES = 30;
 
-    private CommonRules() {}
+    private ProbePreconditions() {}
 
     /** The decision that these rules force, or empty if the budget decides. */
     static Optional<Decision> apply(Snapshot now) {

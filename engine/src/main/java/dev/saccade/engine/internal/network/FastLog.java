@@ -4,7 +4,7 @@ package dev.saccade.engine.internal.network;
  * Turns probabilities back into logits, so that a network gives the same masks whether or not its graph ends in a
  * softmax. The two differ by a constant in each pixel, which changes neither a softmax nor an argmax.
  */
-public final class Logits {
+public final class FastLog {
     private static final int MANTISSA_BITS = 23;
     private static final int TABLE_BITS = 8;
     private static final int FRACTION_BITS = MANTISSA_BITS - TABLE_BITS;
@@ -18,7 +18,7 @@ public final class Logits {
         }
     }
 
-    private Logits() {}
+    private FastLog() {}
 
     /** The natural logarithm of a probability. Zero and NaN give that of the smallest normal float, about -87. */
     public static float of(float probability) {

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.within;
 
 import org.junit.jupiter.api.Test;
 
-class LogitsTest {
+class FastLogTest {
     @Test
     void itIsTheLogarithmOverTheWholeRangeOfProbabilities() {
         for (double exact = 0; exact > -87; exact -= 0.0137) {
             // A float near -87 is itself spaced by 8e-6.
-            assertThat((double) Logits.of((float) Math.exp(exact))).isCloseTo(exact, within(2e-5));
+            assertThat((double) FastLog.of((float) Math.exp(exact))).isCloseTo(exact, within(2e-5));
         }
-        assertThat(Logits.of(0)).isEqualTo(Logits.of(Float.NaN)).isBetween(-88f, -87f);
+        assertThat(FastLog.of(0)).isEqualTo(FastLog.of(Float.NaN)).isBetween(-88f, -87f);
     }
 }

@@ -6,11 +6,13 @@ import org.jspecify.annotations.Nullable;
  * Tells a download from a live stream when neither its length nor its duration is stated, as with MPEG-TS in chunked
  * encoding. A camera can send only what it has buffered, and then falls back to real time; a download stays faster.
  */
-final class ArrivalRate {
+final class LiveStreamDetector {
     private static final long SECOND_NS = 1_000_000_000L;
     /** The speed is measured over this long, which is all that a camera's first frame is held up by. */
     private static final long INTERVAL_NS = SECOND_NS / 2;
-    /** The first interval also holds the half second that FFmpeg read while probing, so a camera shows twice real time. */
+    /**
+     * The first interval also holds the half second that FFmpeg read while probing, so a camera shows twice real time.
+     */
     private static final int MIN_DOWNLOAD_SPEED = 3;
     /** More than a live server buffers. */
     private static final long MAX_BUFFERED_NS = 30 * SECOND_NS;
@@ -31,7 +33,7 @@ final class ArrivalRate {
     private long totalBytes;
     private @Nullable Long lastTimestampNs;
 
-    ArrivalRate(long nowNs) {
+    LiveStreamDetector(long nowNs) {
         intervalStartNs = nowNs;
     }
 

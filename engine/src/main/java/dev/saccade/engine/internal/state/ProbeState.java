@@ -4,7 +4,7 @@ import dev.saccade.engine.internal.network.PendingInference;
 import java.util.Optional;
 
 /** One camera's use of the network across frames: its pixel credit, its missed frames and its background probe. */
-public final class ProbeAccount {
+public final class ProbeState {
     private int creditPixels;
     private int framesSinceObservation;
     private Optional<PendingInference> pending = Optional.empty();
@@ -47,6 +47,11 @@ public final class ProbeAccount {
     /** Forgets the background probe, and cancels it if it has not ended. */
     public void cancelPending() {
         pending.ifPresent(PendingInference::cancel);
+        clearPending();
+    }
+
+    /** Forgets the background probe, which has ended. */
+    public void clearPending() {
         pending = Optional.empty();
     }
 }

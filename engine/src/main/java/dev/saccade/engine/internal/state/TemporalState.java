@@ -6,18 +6,18 @@ import dev.saccade.engine.internal.motion.PreviousFrame;
 import java.util.OptionalLong;
 
 /** The part of a camera's history that is valid for only one model and one frame size. */
-public final class Track {
+public final class TemporalState {
     private final String modelId;
     private final Size source;
     private final Belief belief;
     private final PreviousFrame previousFrame;
     private final HintTracker hints;
-    private final ProbeAccount probes = new ProbeAccount();
+    private final ProbeState probes = new ProbeState();
     private short[] superpixelCentres = new short[0];
     private OptionalLong captureNanos = OptionalLong.empty();
 
     /** Starts with an empty belief. */
-    public Track(String modelId, Size source, Size grid) {
+    public TemporalState(String modelId, Size source, Size grid) {
         this.modelId = modelId;
         this.source = source;
         belief = Belief.empty(grid);
@@ -57,7 +57,7 @@ public final class Track {
     }
 
     /** The camera's use of the network. */
-    public ProbeAccount probes() {
+    public ProbeState probes() {
         return probes;
     }
 

@@ -15,7 +15,7 @@ import java.util.function.LongSupplier;
  * <p>To make room, the encoder that was opened last is closed. Closing the least recently used one would close every
  * encoder before its next frame when cameras take turns. This way most cameras keep theirs, and the rest share one.
  */
-final class EncoderBudget {
+final class EncoderPool {
     /** An encoder that has had no frame for this long is closed, so that a busier camera can have its place. */
     private static final long IDLE_NANOS = Duration.ofSeconds(30).toNanos();
 
@@ -28,7 +28,7 @@ final class EncoderBudget {
 
     private record Reservation(long bytes, long usedNanos) {}
 
-    EncoderBudget(long maxBytes, LongSupplier nanoClock) {
+    EncoderPool(long maxBytes, LongSupplier nanoClock) {
         this.maxBytes = maxBytes;
         this.nanoClock = nanoClock;
     }

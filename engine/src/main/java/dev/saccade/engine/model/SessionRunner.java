@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The runtime hands out a new array for each output, up to megabytes a frame. Once the shape that an input size
  * gives is known, a float output is written to this reader's own memory instead.
  */
-final class OutputReader {
+final class SessionRunner {
     /** Several times the number of window sizes that one frame size gives. */
     private static final int MAX_SHAPES = 4096;
 
@@ -35,7 +35,7 @@ final class OutputReader {
     private FloatBuffer memory = FloatBuffer.allocate(0);
     private float[] values = new float[0];
 
-    OutputReader(String output, int classes, boolean planarInput) {
+    SessionRunner(String output, int classes, boolean planarInput) {
         this.output = output;
         this.classes = classes;
         this.planarInput = planarInput;

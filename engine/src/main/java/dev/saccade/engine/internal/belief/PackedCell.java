@@ -11,7 +11,7 @@ package dev.saccade.engine.internal.belief;
  *
  * Probabilities are out of 255, and add up to 255. An unused entry is all zeros.
  */
-public final class Cells {
+public final class PackedCell {
     /** Entries in a cell. */
     public static final int RANKS = 3;
     /** The stored value of probability 1. */
@@ -20,7 +20,7 @@ public final class Cells {
     /** Smaller probabilities are dropped, so that most cells have one entry. */
     private static final int MIN_PROBABILITY = 4;
 
-    private Cells() {}
+    private PackedCell() {}
 
     /** The class at a rank, counted from 0. */
     public static int label(long cell, int rank) {

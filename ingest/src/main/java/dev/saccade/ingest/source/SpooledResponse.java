@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * recording is {@linkplain #spool spooled}, so that it can be sought in, and so that back-pressure never leaves the
  * connection idle until the server drops it.
  */
-final class Download implements ByteInput {
+final class SpooledResponse implements ByteInput {
     private final Response response;
     private @Nullable FileChannel spool;
     /** How many bytes were read before spooling began; they are not in the file. */
@@ -27,7 +27,7 @@ final class Download implements ByteInput {
     private boolean ended;
     private @Nullable SourceException failure;
 
-    Download(Response response) {
+    SpooledResponse(Response response) {
         this.response = response;
     }
 

@@ -10,11 +10,11 @@ import dev.saccade.engine.model.ModelInfo;
 import java.util.function.LongSupplier;
 
 /** Times a network on a blank frame of its own working size, before any real frame has come. */
-public final class NetworkTimer {
+public final class LatencyCalibration {
     /** The best of this many calls counts: start-up is a busy time, and the first call also allocates. */
     private static final int CALLS = 3;
 
-    private NetworkTimer() {}
+    private LatencyCalibration() {}
 
     /** Records the times in {@code latency}. */
     public static void time(ModelInfo model, ProbeRunner runner, LongSupplier nanoClock, NetworkLatency latency) {

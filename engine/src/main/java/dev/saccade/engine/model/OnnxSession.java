@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** An ONNX Runtime session, and the input format and sizes that it takes. */
-final class OnnxGraph implements AutoCloseable {
+final class OnnxSession implements AutoCloseable {
     private static final int MAX_MULTIPLE = 128;
 
     private final OrtSession session;
@@ -24,7 +24,7 @@ final class OnnxGraph implements AutoCloseable {
         OrtSession open(OrtEnvironment environment, OrtSession.SessionOptions options) throws OrtException;
     }
 
-    OnnxGraph(Source source, Compute compute) throws OrtException {
+    OnnxSession(Source source, Compute compute) throws OrtException {
         OrtEnvironment environment = OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
         try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
             options.setIntraOpNumThreads(compute.threads());
@@ -64,7 +64,7 @@ final class OnnxGraph implements AutoCloseable {
     }
 
     OutputTensor run(
-            InputWriter writer, byte[] bgr, Size size, OutputReader reader, OrtSession.@Nullable RunOptions options)
+            InputWriter writer, byte[] bgr, Size size, SessionRunner reader, OrtSession.@Nullable RunOptions options)
             throws OrtException {
         try (OnnxTensor tensor = writer.write(bgr, size)) {
             return reader.run(session, Map.of(input.name(), tensor), size, options);
@@ -72,8 +72,8 @@ final class OnnxGraph implements AutoCloseable {
     }
 
     /** A reader of one output. {@code classes} is 0 if their number is not known. */
-    OutputReader reader(String output, int classes) {
-        return new OutputReader(output, classes, input.planar());
+    SessionRunner reader(String output, int classes) {
+        return new SessionRunner(output, classes, input.planar());
     }
 
     /**
