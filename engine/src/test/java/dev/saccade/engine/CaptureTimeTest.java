@@ -8,10 +8,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A still view is observed once, and then only carried, so its confidence shows how fast the variance grows. */
+/** A moving view is observed once, and then only carried, so its confidence shows how fast the variance grows. */
 class CaptureTimeTest {
     private static final Budget NO_PROBES = Budget.parse("0.01%");
-    private static final byte[] STILL = Panorama.at(0);
     private static final long SECOND = 1_000_000_000;
 
     private final Segmenter segmenter = new Segmenter(new FakeNetwork(null, 2), Settings.DEFAULT.withConfidence(true));
@@ -25,10 +24,11 @@ class CaptureTimeTest {
     private int confidenceAfter(int frames, long stepNanos) {
         CameraState camera = new CameraState("test");
         long startNanos = 1_700_000_000 * SECOND;
-        Segmentation result = segmenter.segment(camera, Panorama.SIZE, STILL, new Budget.Full(), startNanos);
+        Segmentation result = segmenter.segment(camera, Panorama.SIZE, Panorama.at(0), new Budget.Full(), startNanos);
         for (int frame = 1; frame <= frames; frame++) {
             camera = CameraState.fromBytes(camera.toBytes());
-            result = segmenter.segment(camera, Panorama.SIZE, STILL, NO_PROBES, startNanos + frame * stepNanos);
+            result = segmenter.segment(
+                    camera, Panorama.SIZE, Panorama.at(frame), NO_PROBES, startNanos + frame * stepNanos);
         }
         return result.confidence()[0] & 255;
     }
@@ -37,7 +37,7 @@ class CaptureTimeTest {
     void aSlowCameraLosesConfidenceByTheSecondAndNotByTheFrame() {
         int tenSecondsAtOneFps = confidenceAfter(10, SECOND);
         assertThat(tenSecondsAtOneFps).isLessThan(confidenceAfter(10, SECOND / 30) - 10);
-        assertThat(tenSecondsAtOneFps).isEqualTo(confidenceAfter(5, 2 * SECOND));
+        assertThat(tenSecondsAtOneFps).isLessThan(confidenceAfter(10, SECOND / 2));
     }
 
     @ParameterizedTest
@@ -46,8 +46,8 @@ class CaptureTimeTest {
         CameraState untimed = new CameraState("test");
         CameraState timed = new CameraState("test");
         for (int frame = 0; frame < 4; frame++) {
-            segmenter.segment(untimed, Panorama.SIZE, STILL, NO_PROBES);
-            segmenter.segment(timed, Panorama.SIZE, STILL, NO_PROBES, frame * stepNanos);
+            segmenter.segment(untimed, Panorama.SIZE, Panorama.at(frame), NO_PROBES);
+            segmenter.segment(timed, Panorama.SIZE, Panorama.at(frame), NO_PROBES, frame * stepNanos);
         }
         assertThat(variance(timed)).isEqualTo(variance(untimed));
     }

@@ -22,7 +22,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.IntPredicate;
-import java.util.function.ToDoubleFunction;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -121,11 +121,11 @@ class StreetTest {
         assertThat(result.observed()).isZero();
         assertThat(restored.hints()).map(Hint::id).containsExactly("kept");
         byte[] expected = OutputImage.decode(resource("street-state-version-2-next-mask.png"));
-        // ONNX Runtime's rounding differs between processors, so a few pixels may too.
+        // That release polished each mask, and not each observation, so a few pixels differ.
         assertThat(IntStream.range(0, expected.length)
                         .filter(at -> expected[at] != result.labels()[at])
                         .count())
-                .isLessThan(expected.length / 200);
+                .isLessThan(expected.length / 50);
     }
 
     private static byte[] resource(String name) throws IOException {
@@ -193,17 +193,18 @@ class StreetTest {
 
     @Test
     void confidenceFallsAsEvidenceAges() {
-        Picture still = new Drive(1, 480, 360).at(0);
-        ToDoubleFunction<Budget> confidence = budget -> {
-            byte[] values = segmenter.segment(camera, SIZE, still.bgr(), budget).confidence();
+        Drive drive = new Drive(1, 480, 360);
+        IntToDoubleFunction confidence = frame -> {
+            Budget budget = Budget.parse(frame == 0 ? "full" : "0.01%");
+            byte[] values = segmenter
+                    .segment(camera, SIZE, drive.at(frame / 30.0).bgr(), budget)
+                    .confidence();
             return IntStream.range(0, values.length)
                     .map(at -> values[at] & 255)
                     .average()
                     .orElseThrow();
         };
-        double[] means = IntStream.range(0, 21)
-                .mapToDouble(frame -> confidence.applyAsDouble(Budget.parse(frame == 0 ? "full" : "0.01%")))
-                .toArray();
+        double[] means = IntStream.range(0, 21).mapToDouble(confidence).toArray();
         assertThat(means[20]).isLessThan(means[10]);
         assertThat(means[10]).isLessThan(means[0]);
     }

@@ -6,6 +6,21 @@ import java.util.regex.Pattern;
 
 /** What one frame may cost. {@code toString} gives the form that {@link #parse} reads. */
 public sealed interface Budget {
+    /**
+     * Probes only for as long as that pays.
+     *
+     * @param live whether a frame has a deadline, of {@link #LIVE_MS}. Without one, every run gives the same masks
+     */
+    record Auto(boolean live) implements Budget {
+        /** The time that a live frame has: that between two frames at 30 a second. */
+        public static final double LIVE_MS = 33;
+
+        @Override
+        public String toString() {
+            return "auto";
+        }
+    }
+
     /** Wall time from frame in to mask out. */
     record Time(double milliseconds) implements Budget {
         /** An hour is far beyond any use, and keeps nanoseconds clear of overflow. */
@@ -49,6 +64,9 @@ public sealed interface Budget {
     /** Reads {@code 33ms}, {@code 0.5s}, {@code 20%} or {@code full}. */
     static Budget parse(String text) {
         String lower = text.strip().toLowerCase(Locale.ROOT);
+        if (lower.equals("auto")) {
+            return new Auto(/* live= */ false);
+        }
         if (lower.equals("full")) {
             return new Full();
         }

@@ -232,11 +232,11 @@ class OnnxNetworkTest {
         Segmentation softmax = lastOfADrive(
                 load(graph.get().then("Softmax", attribute("axis", 1)).output("out", FLOAT), card), budget);
         int area = logits.size().area();
-        // Rounding in the softmax and its logarithm may tip a near tie.
+        // Rounding in the softmax and its logarithm may tip a near tie, which polish then spreads to its neighbours.
         assertThat(IntStream.range(0, area)
                         .filter(at -> logits.labels()[at] != softmax.labels()[at])
                         .count())
-                .isLessThan(area / 2000);
+                .isLessThan(area / 500);
         assertThat(IntStream.range(0, area)
                         .map(at -> Math.abs((logits.confidence()[at] & 255) - (softmax.confidence()[at] & 255)))
                         .average()

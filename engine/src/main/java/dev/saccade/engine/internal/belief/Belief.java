@@ -48,6 +48,13 @@ public record Belief(
         return cells[0] == 0;
     }
 
+    /** Adds a frame to every cell's age. */
+    public void advanceAge() {
+        for (int at = 0; at < age.length; at++) {
+            age[at] = (byte) Math.min(255, (age[at] & 255) + 1);
+        }
+    }
+
     /** The greatest age of any cell. */
     public int maxAge() {
         int maxAge = 0;

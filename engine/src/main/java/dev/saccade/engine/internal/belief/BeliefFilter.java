@@ -2,7 +2,6 @@ package dev.saccade.engine.internal.belief;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.motion.BoundaryTiles;
 import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.motion.Motion;
 import java.util.Arrays;
@@ -14,22 +13,6 @@ import java.util.Optional;
  * grid.
  */
 public final class BeliefFilter {
-    // Process noise: the variance that a cell gains in one frame, in the belief's stored units. Halving or doubling any
-    // of these weights changed mIoU by less than another random seed does.
-    private static final float PER_FRAME = 0.5f;
-    private static final float PER_CELL_MOVED = 0.35f;
-    private static final float PER_RESIDUAL_LEVEL = 0.5f;
-    /** A large flow residual means a new object rather than a small tracking error, so its square counts too. */
-    private static final float PER_SQUARED_RESIDUAL_LEVEL = 0.04f;
-    /** For each cell of distance by which boundary refinement changed the flow. Such a cell's label is a guess. */
-    private static final float PER_CELL_CORRECTED = 8;
-    /** A flow residual up to this many grey levels is sensor noise and compression. */
-    private static final float NOISE_LEVELS = 3;
-    /** The lowest frame rate at which the weights have been measured to work: CamVid's. */
-    private static final double REFERENCE_FPS = 15;
-    /** Added for each 1/15 s between two frames beyond the first. A still cell gains as much in one frame. */
-    private static final float PER_EXTRA_INTERVAL = 1;
-
     /** The weight of an observation on the very edge of its window. */
     private static final float EDGE_WEIGHT = 0.1f;
 
@@ -44,12 +27,11 @@ public final class BeliefFilter {
     /** Within this many cells of a window's edge the network lacks context, so its observation counts for less. */
     private final int contextCells;
 
-    private final Belief before;
+    private final ProcessNoise processNoise;
+    private final BeliefWarper warper;
+    private final PosteriorSampler sampler;
     private final CellBlender blender = new CellBlender();
     private final long[] posteriorCells;
-
-    /** The variance gained in this frame, on a grid half as fine. */
-    private final byte[] processNoise;
 
     /**
      * For each column and row of a window, the factor by which nearness to its edge raises the observation's variance.
@@ -64,9 +46,10 @@ public final class BeliefFilter {
     public BeliefFilter(Size size, int contextCells) {
         this.size = size;
         this.contextCells = contextCells;
-        before = Belief.empty(size);
+        processNoise = new ProcessNoise(size);
+        warper = new BeliefWarper(size);
+        sampler = new PosteriorSampler(size);
         posteriorCells = new long[size.area()];
-        processNoise = new byte[size.half().area()];
         edgeX = new float[size.width()];
         edgeY = new float[size.height()];
         spareBuffers = new AccumulatedFlow.Buffers(size);
@@ -86,123 +69,18 @@ public final class BeliefFilter {
      * @param sinceProbe the flow since a background probe that is still running, which is extended likewise
      */
     public Posterior carry(Belief belief, Motion motion, double elapsedSeconds, Optional<AccumulatedFlow> sinceProbe) {
-        before.copyFrom(belief);
-        computeProcessNoise(motion.coarse(), motion.residual().levels(), elapsedSeconds);
-        motion.boundaryTiles()
-                .forEachRun(
-                        (start, end, y) -> carryCells(belief, motion, start, end, y),
-                        (start, end, y) -> carryTiles(belief, motion, start, end, y));
+        byte[] noise = processNoise.compute(motion, elapsedSeconds);
+        warper.warp(belief, motion, noise);
         if (sinceProbe.isPresent()) {
-            spareBuffers = sinceProbe.get().extend(motion, processNoise, spareBuffers);
+            spareBuffers = sinceProbe.get().extend(motion, noise, spareBuffers);
         }
+        return posteriorOf(belief);
+    }
+
+    /** The posterior of a belief as it stands. */
+    public Posterior posteriorOf(Belief belief) {
+        sampler.sample(belief, Box.of(size), posteriorCells);
         return new Posterior(belief, posteriorCells);
-    }
-
-    private void computeProcessNoise(Flow coarse, float[] residual, double elapsedSeconds) {
-        // A faster camera still counts one interval a frame, because every warp adds an error of its own.
-        long intervals = Math.max(1, Math.min(Belief.MAX_VARIANCE, Math.round(elapsedSeconds * REFERENCE_FPS)));
-        float withTime = PER_FRAME + PER_EXTRA_INTERVAL * (intervals - 1);
-        for (int at = 0; at < processNoise.length; at++) {
-            float excess = residual[at] - NOISE_LEVELS;
-            excess = 0.5f * (excess + Math.abs(excess));
-            float moved = 2 * (Math.abs(coarse.x()[at]) + Math.abs(coarse.y()[at]));
-            processNoise[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (withTime
-                    + PER_CELL_MOVED * moved
-                    + excess * (PER_RESIDUAL_LEVEL + PER_SQUARED_RESIDUAL_LEVEL * excess)
-                    + 0.5f));
-        }
-    }
-
-    /** Fast path away from class boundaries: a tile's cells move together, by a whole number of cells. */
-    private void carryTiles(Belief belief, Motion motion, int start, int end, int y) {
-        Flow flow = motion.flow();
-        int width = size.width();
-        int noiseRow = (y >> 1) * (width >> 1);
-        for (int left = start; left < end; left += BoundaryTiles.TILE) {
-            int origin = flow.origin(left, y);
-            if (origin < 0
-                    || left + flow.x()[y * width + left] + BoundaryTiles.TILE > width
-                    || left + BoundaryTiles.TILE > width) {
-                carryCells(belief, motion, left, Math.min(end, left + BoundaryTiles.TILE), y);
-                continue;
-            }
-            for (int i = 0, at = y * width + left; i < BoundaryTiles.TILE; i++, at++, origin++) {
-                belief.cells()[at] = before.cells()[origin];
-                posteriorCells[at] = before.cells()[origin];
-                belief.subpixelOffsetX()[at] = 0;
-                belief.subpixelOffsetY()[at] = 0;
-                carryVarianceAndAge(belief, at, origin, processNoise[noiseRow + ((left + i) >> 1)] & 255);
-            }
-        }
-    }
-
-    private void carryVarianceAndAge(Belief belief, int at, int origin, int added) {
-        belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, (before.variance()[origin] & 255) + added);
-        belief.age()[at] = (byte) Math.min(255, (before.age()[origin] & 255) + 1);
-    }
-
-    private void carryCells(Belief belief, Motion motion, int start, int end, int y) {
-        Flow flow = motion.flow();
-        Flow coarse = motion.coarse();
-        int width = size.width();
-        int lastX = (width - 1) * Belief.OFFSET_UNIT;
-        int lastY = (size.height() - 1) * Belief.OFFSET_UNIT;
-        int noiseRow = (y >> 1) * (width >> 1);
-        for (int x = start, at = y * width + start; x < end; x++, at++) {
-            int rawX = (int) ((x + flow.x()[at]) * Belief.OFFSET_UNIT + 0.5f);
-            int rawY = (int) ((y + flow.y()[at]) * Belief.OFFSET_UNIT + 0.5f);
-            int fromX = Flow.clamp(rawX, lastX);
-            int fromY = Flow.clamp(rawY, lastY);
-            int origin = nearest(fromY) * width + nearest(fromX);
-            // A cell that has just entered the frame copies the border cell, and gains variance with its distance from
-            // it.
-            int outside = Math.abs(rawX - fromX) + Math.abs(rawY - fromY);
-            int patch = noiseRow + (x >> 1);
-            float corrected =
-                    Math.abs(flow.x()[at] - 2 * coarse.x()[patch]) + Math.abs(flow.y()[at] - 2 * coarse.y()[patch]);
-            carryVarianceAndAge(
-                    belief,
-                    at,
-                    origin,
-                    (processNoise[patch] & 255) + outside / 2 + (int) (PER_CELL_CORRECTED * corrected));
-            carryProbabilities(belief, at, origin, fromX, fromY);
-        }
-    }
-
-    /**
-     * The origin cell has a subpixel offset of its own, so the probabilities observed nearest to this position may be
-     * in its neighbour.
-     */
-    private void carryProbabilities(Belief belief, int at, int origin, int fromX, int fromY) {
-        int column =
-                nearest(Flow.clamp(fromX + before.subpixelOffsetX()[origin], (size.width() - 1) * Belief.OFFSET_UNIT));
-        int row =
-                nearest(Flow.clamp(fromY + before.subpixelOffsetY()[origin], (size.height() - 1) * Belief.OFFSET_UNIT));
-        int from = row * size.width() + column;
-        long cell = before.cells()[from];
-        byte subpixelOffsetX = clampOffset(fromX + before.subpixelOffsetX()[from] - column * Belief.OFFSET_UNIT);
-        byte subpixelOffsetY = clampOffset(fromY + before.subpixelOffsetY()[from] - row * Belief.OFFSET_UNIT);
-        belief.cells()[at] = cell;
-        belief.subpixelOffsetX()[at] = subpixelOffsetX;
-        belief.subpixelOffsetY()[at] = subpixelOffsetY;
-        int scale = CellBlender.UNIT / Belief.OFFSET_UNIT;
-        posteriorCells[at] = PackedCell.probability(cell, 0) == PackedCell.CERTAIN
-                ? cell
-                : blender.sample(
-                        before.cells(),
-                        size.width(),
-                        size.height(),
-                        column * CellBlender.UNIT + scale * subpixelOffsetX,
-                        row * CellBlender.UNIT + scale * subpixelOffsetY);
-    }
-
-    /** Limits a subpixel offset to one cell either way. */
-    private static byte clampOffset(int distance) {
-        return (byte) (Flow.clamp(distance + Belief.OFFSET_UNIT, 2 * Belief.OFFSET_UNIT) - Belief.OFFSET_UNIT);
-    }
-
-    private static int nearest(int position) {
-        return (position + Belief.OFFSET_UNIT / 2) >> 5;
     }
 
     /** The update step: fuses an observation of the current frame. */
@@ -221,6 +99,12 @@ public final class BeliefFilter {
                         observation.refresh());
             }
         }
+        // The cells around the box are interpolated from cells in it.
+        int left = Math.max(0, box.left() - 2);
+        int top = Math.max(0, box.top() - 2);
+        int right = Math.min(size.width(), box.right() + 2);
+        int bottom = Math.min(size.height(), box.bottom() + 2);
+        sampler.sample(belief, new Box(left, top, right - left, bottom - top), posteriorCells);
         return new Posterior(belief, posteriorCells);
     }
 
@@ -230,7 +114,7 @@ public final class BeliefFilter {
         for (int y = 0; y < size.height(); y++) {
             fuseLateRow(prior.belief(), late.observation(), late.flow(), y);
         }
-        return new Posterior(prior.belief(), posteriorCells);
+        return posteriorOf(prior.belief());
     }
 
     private void fuseLateRow(Belief belief, Observation observation, AccumulatedFlow sinceProbe, int y) {

@@ -13,6 +13,8 @@ public interface BudgetPolicy {
             return new TimePolicy(time.milliseconds());
         } else if (budget instanceof Budget.Share share) {
             return new SharePolicy(share.percent() / 100);
+        } else if (budget instanceof Budget.Auto) {
+            return new SharePolicy(0.3);
         } else if (budget instanceof Budget.Full) {
             return new FullPolicy();
         }

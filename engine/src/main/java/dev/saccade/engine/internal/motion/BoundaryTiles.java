@@ -70,7 +70,7 @@ public final class BoundaryTiles {
     }
 
     /** Whether a cell's tile is marked. */
-    boolean contains(int x, int y) {
+    public boolean contains(int x, int y) {
         return marked[y / TILE * columns + x / TILE];
     }
 

@@ -8,5 +8,7 @@ package dev.saccade.engine.internal.motion;
  * @param coarse the flow before refinement, on a grid half as fine
  * @param residual the photometric error of {@code coarse}
  * @param boundaryTiles where {@code flow} was refined
+ * @param changed where the frame has changed; elsewhere both flows are zero
  */
-public record Motion(Flow flow, Flow coarse, FlowResidual residual, BoundaryTiles boundaryTiles) {}
+public record Motion(
+        Flow flow, Flow coarse, FlowResidual residual, BoundaryTiles boundaryTiles, ChangedTiles changed) {}

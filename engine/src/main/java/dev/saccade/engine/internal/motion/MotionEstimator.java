@@ -48,11 +48,16 @@ public final class MotionEstimator {
      * @return empty at a scene cut
      */
     public Optional<Motion> estimate(
-            PreviousFrame previous, byte[][] lab, BoundaryTiles.Boundaries boundaries, BooleanSupplier hasSpareTime) {
+            PreviousFrame previous,
+            byte[][] lab,
+            ChangedTiles changed,
+            BoundaryTiles.Boundaries boundaries,
+            BooleanSupplier hasSpareTime) {
         downsample(previous.lab()[0], before);
         downsample(lab[0], now);
         extrapolate(previous.flow());
         Flow coarseFlow = search.estimate(before, now, guess);
+        clearUnchanged(coarseFlow, 2, changed);
         FlowResidual residual = search.residual();
         if (residual.isSceneCut()) {
             return Optional.empty();
@@ -63,7 +68,19 @@ public final class MotionEstimator {
             fineSearch.refine(previous.lab()[0], lab[0], flow, boundaryTiles);
         }
         refineAtBoundaries(flow, previous.lab(), lab, residual.exposureChange());
-        return Optional.of(new Motion(flow, coarseFlow, residual, boundaryTiles));
+        clearUnchanged(flow, 1, changed);
+        return Optional.of(new Motion(flow, coarseFlow, residual, boundaryTiles, changed));
+    }
+
+    private static void clearUnchanged(Flow toClear, int cellsPerPixel, ChangedTiles changed) {
+        for (int y = 0, at = 0; changed.fraction() < 1 && y < toClear.size().height(); y++) {
+            for (int x = 0; x < toClear.size().width(); x++, at++) {
+                if (!changed.contains(cellsPerPixel * x, cellsPerPixel * y)) {
+                    toClear.x()[at] = 0;
+                    toClear.y()[at] = 0;
+                }
+            }
+        }
     }
 
     /**
@@ -74,9 +91,13 @@ public final class MotionEstimator {
         boundaryRefiner.refine(toRefine, earlier, lab, exposureChange, boundaryTiles);
     }
 
-    /** Overwrites {@code previous} with the current frame and the motion that led to it. */
+    /** Overwrites {@code previous} with the changed tiles of the current frame, and the motion that led to it. */
     public void remember(PreviousFrame previous, byte[][] lab, Motion motion) {
-        rememberWithoutMotion(previous, lab);
+        motion.changed().forEachRun((start, end, y) -> {
+            for (int channel = 0, at = y * grid.width() + start; channel < lab.length; channel++) {
+                System.arraycopy(lab[channel], at, previous.lab()[channel], at, end - start);
+            }
+        });
         for (int y = 0, at = 0; y < guess.size().height(); y++) {
             for (int x = 0; x < guess.size().width(); x++) {
                 previous.flow()[at++] = quantise(motion.coarse().x()[2 * (y * coarse.width() + x)]);

@@ -2,6 +2,7 @@ package dev.saccade.engine.internal.network;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.model.Scores;
 
 /**
  * One call of the network.
@@ -36,6 +37,11 @@ public record Probe(Box box, Size input, float variance, boolean mirrored, boole
     /** The number of cells covered. */
     public int cells() {
         return box.width() * box.height();
+    }
+
+    /** The pixels of the working frame between two of this probe's scores, along one side. */
+    public float strideOf(Scores scores) {
+        return (float) Math.sqrt((double) region().size().area() / scores.size().area());
     }
 
     /** The box in pixels of the working frame, where a cell is two by two. */

@@ -6,6 +6,8 @@ import dev.saccade.engine.internal.cost.NetworkLatency;
 import dev.saccade.engine.internal.network.BackgroundProbes;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ProbeRunner;
+import dev.saccade.engine.internal.refine.ProxLpRefiner;
+import dev.saccade.engine.internal.refine.Refiner;
 import dev.saccade.engine.internal.render.ConfidenceTable;
 import dev.saccade.engine.internal.select.ActiveMapScorer;
 import dev.saccade.engine.internal.select.ProbeScorer;
@@ -34,6 +36,7 @@ public final class EngineCore implements AutoCloseable {
     private final ProbeScorer.Factory scorers;
     private final LongSupplier nanoClock;
     private final ProbeRunner runner;
+    private final Refiner refiner;
     private final BackgroundProbes background;
     private final NetworkLatency latency = new NetworkLatency();
     private final ConfidenceTable confidence;
@@ -53,6 +56,9 @@ public final class EngineCore implements AutoCloseable {
         this.nanoClock = nanoClock;
         model = network.info();
         runner = new ProbeRunner(network, threads, nanoClock);
+        refiner = settings.polish()
+                ? new ProxLpRefiner(settings.tuning().orElse(model.tuning()).polish())
+                : Refiner.NONE;
         background = new BackgroundProbes(network, threads, nanoClock);
         confidence = new ConfidenceTable(model.calibration());
     }
@@ -90,7 +96,7 @@ public final class EngineCore implements AutoCloseable {
         return plainModel
                 ? new PlainModel(
                         model, source, runner, settings.confidence() ? Optional.of(confidence) : Optional.empty())
-                : new Pipeline(model, settings, source, scorers, runner, background, latency, confidence);
+                : new Pipeline(model, settings, source, scorers, runner, refiner, background, latency, confidence);
     }
 
     /** Runs the network at several sizes, so that the cost model knows its speed before the first frame. */

@@ -28,6 +28,9 @@ public final class FrameJob {
     /** The input pixels of the background probe that this frame collected. */
     int collectedPixels;
 
+    /** The solver steps that polishing this frame's observations took. */
+    int polishSteps;
+
     /**
      * Prepares a frame.
      *

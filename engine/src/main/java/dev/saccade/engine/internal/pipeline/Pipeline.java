@@ -10,18 +10,16 @@ import dev.saccade.engine.internal.belief.LateObservation;
 import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.belief.ProbabilityMap;
-import dev.saccade.engine.internal.belief.RegionLabels;
-import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.budget.Decision;
 import dev.saccade.engine.internal.cost.CostModel;
 import dev.saccade.engine.internal.cost.NetworkLatency;
 import dev.saccade.engine.internal.image.GreyImage;
+import dev.saccade.engine.internal.motion.ChangeDetector;
 import dev.saccade.engine.internal.motion.Motion;
 import dev.saccade.engine.internal.motion.MotionEstimator;
 import dev.saccade.engine.internal.network.BackgroundProbes;
 import dev.saccade.engine.internal.network.PendingInference;
 import dev.saccade.engine.internal.network.ProbeRunner;
-import dev.saccade.engine.internal.refine.ProxLpRefiner;
 import dev.saccade.engine.internal.refine.Refiner;
 import dev.saccade.engine.internal.render.ConfidenceTable;
 import dev.saccade.engine.internal.render.LabelRenderer;
@@ -48,6 +46,7 @@ final class Pipeline implements FrameSegmenter {
     /** The current frame on the grid, as three planes of 8-bit Lab. */
     private final byte[][] lab;
 
+    private final ChangeDetector changeDetector;
     private final MotionEstimator motionEstimator;
     private final ClassBoundaries boundaries;
     private final BeliefFilter filter;
@@ -58,7 +57,6 @@ final class Pipeline implements FrameSegmenter {
     private final ProbeScheduler scheduler;
     private final ProbeDispatcher dispatcher;
     private final HintPainter hintPainter;
-    private final Refiner refiner;
     private final LabelRenderer renderer;
     private final ConfidenceTable confidence;
 
@@ -69,6 +67,7 @@ final class Pipeline implements FrameSegmenter {
             Size source,
             ProbeScorer.Factory scorers,
             ProbeRunner runner,
+            Refiner refiner,
             BackgroundProbes background,
             NetworkLatency latency,
             ConfidenceTable confidence) {
@@ -78,6 +77,7 @@ final class Pipeline implements FrameSegmenter {
         windows = new WindowSearch(model, model.workingSize(source));
         grid = windows.grid();
         lab = new byte[3][grid.area()];
+        changeDetector = new ChangeDetector(grid);
         motionEstimator = new MotionEstimator(grid);
         boundaries = new ClassBoundaries(grid);
         filter = new BeliefFilter(grid, model.contextPixels() / 2);
@@ -85,10 +85,8 @@ final class Pipeline implements FrameSegmenter {
         wholeFrameScorer = ProbeScorer.wholeFrame(windows);
         costModel = new CostModel(latency, source);
         scheduler = new ProbeScheduler(windows, costModel, model.mirror(), settings.polish());
-        dispatcher = new ProbeDispatcher(runner, background, costModel);
+        dispatcher = new ProbeDispatcher(runner, refiner, background, costModel);
         hintPainter = new HintPainter(grid);
-        refiner =
-                new ProxLpRefiner(grid, settings.tuning().orElse(model.tuning()).polish());
         renderer = new LabelRenderer(grid, source);
     }
 
@@ -123,7 +121,7 @@ final class Pipeline implements FrameSegmenter {
             // 4. Run the probe and fuse it, or submit it for a later frame to fuse. Then go back to 3.
             posterior = probe(job, temporal, posterior, next.get());
         }
-        ProbeScorer.Result scoring = finishScoring(job, scorer);
+        ProbeScorer.Result scoring = scorer.finish();
 
         if (postponed.isPresent()) {
             posterior = fuseLate(job, temporal, posterior, postponed.get());
@@ -133,17 +131,16 @@ final class Pipeline implements FrameSegmenter {
         // 5. Apply the hints, and polish by PROX-LP.
         ProbabilityMap hinted =
                 hintPainter.paint(posterior.toProbabilityMap(), temporal.hints().active(), lab);
-        Refiner.Result polished = polish(job, temporal, hinted, scoring.regionLabels());
 
-        T result = output.apply(draw(polished.map()));
+        T result = output.apply(draw(hinted));
         job.costs.wroteOutput(stopwatch.lap(Stage.ENCODE));
         costModel.learn(job.costs, stopwatch.totalMs(), job.policy.deadlineMs());
         return new FrameResult<>(
                 result,
                 (double) (job.spentPixels + job.collectedPixels) / windows.maxPixels(),
                 scoring.samples(),
-                polished.steps(),
-                Optional.of(() -> internals(job, temporal, scoring, polished.map())));
+                job.polishSteps,
+                Optional.of(() -> internals(job, temporal, scoring, hinted)));
     }
 
     /** Warps the belief and the hints to this frame, or clears them at a scene cut. */
@@ -155,6 +152,7 @@ final class Pipeline implements FrameSegmenter {
                 ? motionEstimator.estimate(
                         temporal.previousFrame(),
                         lab,
+                        changeDetector.detect(temporal.previousFrame().lab(), lab),
                         boundaries.findIn(temporal.belief().cells()),
                         fineFlow)
                 : Optional.empty();
@@ -162,6 +160,7 @@ final class Pipeline implements FrameSegmenter {
         Posterior posterior;
         if (motion.isPresent()) {
             posterior = filter.carry(temporal.belief(), motion.get(), elapsedSeconds, sinceProbe);
+            temporal.belief().advanceAge();
             temporal.hints().advance(motion.get().coarse());
             motionEstimator.remember(temporal.previousFrame(), lab, motion.get());
         } else {
@@ -190,15 +189,6 @@ final class Pipeline implements FrameSegmenter {
         scorer.start(posterior, lab, temporal);
         job.costs.selected(job.stopwatch.lap(Stage.REGIONS));
         return scorer;
-    }
-
-    /** Only polish reads the final MAP, so without polish it is not solved. */
-    private ProbeScorer.Result finishScoring(FrameJob job, ProbeScorer scorer) {
-        if (settings.polish()) {
-            scorer.solveFinalMap();
-            job.costs.solvedFinalMap(job.stopwatch.lap(Stage.SELECT));
-        }
-        return scorer.finish();
     }
 
     /** Returns the prior itself if the probe was aborted, or has gone to the background. */
@@ -230,17 +220,6 @@ final class Pipeline implements FrameSegmenter {
             flow.refine(motionEstimator, lab);
             job.stopwatch.lap(Stage.CARRY);
         }
-    }
-
-    private Refiner.Result polish(FrameJob job, TemporalState temporal, ProbabilityMap map, RegionLabels regionLabels) {
-        BudgetPolicy.PolishAllowance allowance = job.policy.polishAllowance(scheduler.snapshot(job, temporal));
-        if (!settings.polish() || allowance.effort() == 0) {
-            return new Refiner.Result(map, 0);
-        }
-        Refiner.Result result = refiner.refine(
-                map, lab, regionLabels, allowance.effort(), () -> job.stopwatch.elapsedMs() < allowance.stopAtMs());
-        job.costs.polished(allowance.effort(), job.stopwatch.lap(Stage.POLISH));
-        return result;
     }
 
     private FrameLabels draw(ProbabilityMap map) {

@@ -10,6 +10,7 @@ import dev.saccade.engine.internal.network.BackgroundProbes;
 import dev.saccade.engine.internal.network.PendingInference;
 import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.network.ProbeRunner;
+import dev.saccade.engine.internal.refine.Refiner;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.Scores;
 import dev.saccade.engine.probe.Stage;
@@ -23,13 +24,15 @@ import java.util.Optional;
  */
 final class ProbeDispatcher {
     private final ProbeRunner runner;
+    private final Refiner refiner;
     private final BackgroundProbes background;
     private final CostModel costModel;
     /** Reused so that a submitted probe allocates none. Cameras hold one only while they have a probe pending. */
     private final Deque<AccumulatedFlow> spareFlows = new ArrayDeque<>();
 
-    ProbeDispatcher(ProbeRunner runner, BackgroundProbes background, CostModel costModel) {
+    ProbeDispatcher(ProbeRunner runner, Refiner refiner, BackgroundProbes background, CostModel costModel) {
         this.runner = runner;
+        this.refiner = refiner;
         this.background = background;
         this.costModel = costModel;
     }
@@ -50,7 +53,11 @@ final class ProbeDispatcher {
         temporal.probes().recordObservation();
         job.spentPixels += probe.pixels();
         job.probedBoxes.add(probe.box());
-        return Optional.of(runner.observe(scores.get(), probe));
+        Observation observation = runner.observe(scores.get(), probe);
+        job.costs.fused(0, job.stopwatch.lap(Stage.FUSE));
+        job.polishSteps += refiner.refine(observation, job.frame, probe.strideOf(scores.get()), () -> true);
+        job.costs.fused(0, job.stopwatch.lap(Stage.POLISH));
+        return Optional.of(observation);
     }
 
     /**

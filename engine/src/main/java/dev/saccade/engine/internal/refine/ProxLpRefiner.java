@@ -1,10 +1,11 @@
 package dev.saccade.engine.internal.refine;
 
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.CellBlender;
+import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.belief.PackedCell;
-import dev.saccade.engine.internal.belief.ProbabilityMap;
-import dev.saccade.engine.internal.belief.RegionLabels;
 import dev.saccade.inference.dense.SparseCrf;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
@@ -28,11 +29,6 @@ public final class ProxLpRefiner implements Refiner {
     /** The bilateral kernel's standard deviation in {@link #tone}, in Lab levels. */
     private static final float TONE_SIGMA = 5;
     /**
-     * From this variance, 15 times an observation's, the solver starts from the region's label and not from the cell's
-     * own probabilities.
-     */
-    private static final int WEAK_VARIANCE = 240;
-    /**
      * The paper's lambda. One short step did better than longer or more steps. The result is not rounded to labels,
      * because the probabilities place a boundary within its cell.
      */
@@ -46,50 +42,50 @@ public final class ProxLpRefiner implements Refiner {
         }
     }
 
-    private final Size grid;
     private final float weight;
-    private final SparseCrf crf;
     private final CellBlender blender = new CellBlender();
-    private final int maxFree;
-    private final int[] free;
-
-    private final boolean[] taken;
     private final int[] marginHistogram = new int[PackedCell.CERTAIN + 1];
+    private Size grid = new Size(0, 0);
+    private SparseCrf crf = new SparseCrf(0, PackedCell.RANKS);
+    private int[] free = new int[0];
+    private boolean[] taken = new boolean[0];
 
-    /** Prepares for a grid, with this weight on the bilateral kernel. */
-    public ProxLpRefiner(Size grid, float weight) {
-        this.grid = grid;
+    /** Prepares with this weight on the bilateral kernel. */
+    public ProxLpRefiner(float weight) {
         this.weight = weight;
-        free = new int[grid.area()];
-        maxFree = (int) (MAX_FREE_FRACTION * grid.area());
-        crf = new SparseCrf(5 * maxFree, PackedCell.RANKS);
-        taken = new boolean[grid.area()];
     }
 
     @Override
-    public Result refine(
-            ProbabilityMap map, byte[][] lab, RegionLabels regionLabels, double effort, BooleanSupplier hasTime) {
-        long[] cells = map.cells();
-        int count = chooseFree(cells, (int) (effort * maxFree));
+    public int refine(Observation observation, Frame frame, float stride, BooleanSupplier hasTime) {
+        long[] cells = observation.cells();
+        Box box = observation.box();
+        grid = box.size();
+        int maxFree = (int) (MAX_FREE_FRACTION * grid.area());
+        if (free.length < grid.area()) {
+            free = new int[grid.area()];
+            taken = new boolean[grid.area()];
+            crf = new SparseCrf(5 * maxFree, PackedCell.RANKS);
+        }
+        byte[] bgr = frame.crop(new Box(2 * box.left(), 2 * box.top(), 2 * box.width(), 2 * box.height()), grid, false);
+        int count = chooseFree(cells, maxFree);
         crf.clear();
         for (int i = 0; i < count; i++) {
-            boolean weak = (map.variance()[free[i]] & 255) >= WEAK_VARIANCE;
-            addFree(free[i], cells[free[i]], lab, weak ? regionLabels : RegionLabels.NONE);
+            addFree(free[i], cells[free[i]], bgr);
         }
         for (int i = 0; i < count; i++) {
             int x = free[i] % grid.width();
             int y = free[i] / grid.width();
-            addFixed(x - 1, y, cells, lab);
-            addFixed(x + 1, y, cells, lab);
-            addFixed(x, y - 1, cells, lab);
-            addFixed(x, y + 1, cells, lab);
+            addFixed(x - 1, y, cells, bgr);
+            addFixed(x + 1, y, cells, bgr);
+            addFixed(x, y - 1, cells, bgr);
+            addFixed(x, y + 1, cells, bgr);
         }
         int steps = crf.solve(weight, PROXIMAL_STEP, 1, hasTime);
         for (int i = 0; i < count; i++) {
             cells[free[i]] =
                     blender.withProbabilities(cells[free[i]], crf.shareOf(i, 0), crf.shareOf(i, 1), crf.shareOf(i, 2));
         }
-        return new Result(map, steps);
+        return steps;
     }
 
     /** Lists at most {@code limit} of the least certain cells in {@code free}, and returns their number. */
@@ -97,7 +93,7 @@ public final class ProxLpRefiner implements Refiner {
         Arrays.fill(marginHistogram, 0);
         Arrays.fill(taken, false);
         int listed = 0;
-        for (int at = 0; at < cells.length; at++) {
+        for (int at = 0; at < grid.area(); at++) {
             if (margin(cells[at]) < UNCERTAIN_MARGIN) {
                 marginHistogram[margin(cells[at])]++;
                 free[listed++] = at;
@@ -128,34 +124,29 @@ public final class ProxLpRefiner implements Refiner {
      * The kernel's one colour feature: lightness plus one axis of colour. A second feature doubled the cost and gained
      * little on real streets.
      */
-    private static float tone(byte[][] lab, int at) {
-        return ((lab[0][at] & 255) + 2 * ((lab[1][at] & 255) - (lab[2][at] & 255))) / TONE_SIGMA;
+    private static float tone(byte[] bgr, int at) {
+        return ((bgr[3 * at] & 255) + (bgr[3 * at + 2] & 255) - (bgr[3 * at + 1] & 255)) / TONE_SIGMA;
     }
 
-    private void addFree(int at, long cell, byte[][] lab, RegionLabels startLabels) {
+    private void addFree(int at, long cell, byte[] bgr) {
         int x = at % grid.width();
         int y = at / grid.width();
-        crf.addFree(x / SPATIAL_SIGMA, y / SPATIAL_SIGMA, tone(lab, at));
-        int start = startLabels.classAt(x, y);
-        boolean fromRegion = start != RegionLabels.UNLABELLED && PackedCell.probabilityOf(cell, start) > 0;
+        crf.addFree(x / SPATIAL_SIGMA, y / SPATIAL_SIGMA, tone(bgr, at));
         for (long rest = cell; rest != 0; rest >>>= 16) {
             int label = PackedCell.label(rest, 0);
             int probability = PackedCell.probability(rest, 0);
-            if (probability * CANDIDATE_RATIO < PackedCell.probability(cell, 0) && !fromRegion) {
+            if (probability * CANDIDATE_RATIO < PackedCell.probability(cell, 0)) {
                 break;
             }
-            crf.addCandidate(
-                    label,
-                    COST[probability],
-                    !fromRegion ? (float) probability / PackedCell.CERTAIN : label == start ? 1 : 0);
+            crf.addCandidate(label, COST[probability], (float) probability / PackedCell.CERTAIN);
         }
     }
 
-    private void addFixed(int x, int y, long[] cells, byte[][] lab) {
+    private void addFixed(int x, int y, long[] cells, byte[] bgr) {
         int at = y * grid.width() + x;
         if (x >= 0 && y >= 0 && x < grid.width() && y < grid.height() && !taken[at]) {
             taken[at] = true;
-            crf.addFixed(x / SPATIAL_SIGMA, y / SPATIAL_SIGMA, tone(lab, at), PackedCell.label(cells[at], 0));
+            crf.addFixed(x / SPATIAL_SIGMA, y / SPATIAL_SIGMA, tone(bgr, at), PackedCell.label(cells[at], 0));
         }
     }
 }

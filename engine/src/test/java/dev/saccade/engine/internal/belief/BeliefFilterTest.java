@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Motion;
 import dev.saccade.engine.internal.motion.MotionEstimator;
 import dev.saccade.engine.internal.motion.PreviousFrame;
@@ -59,8 +60,10 @@ class BeliefFilterTest {
         for (int frame = 0; frame < frames; frame++) {
             estimator.rememberWithoutMotion(previous, texture(frame * shift));
             Motion motion = estimator
-                    .estimate(previous, texture((frame + 1) * shift), (x, y) -> true, () -> false)
+                    .estimate(
+                            previous, texture((frame + 1) * shift), ChangedTiles.all(GRID), (x, y) -> true, () -> false)
                     .orElseThrow();
+            belief.advanceAge();
             posterior = filter.carry(belief, motion, 0, sinceProbe);
         }
     }

@@ -39,7 +39,7 @@ class MotionEstimatorTest {
         estimator.rememberWithoutMotion(last, frame(lefts[0], side));
         for (int i = 1; i < lefts.length; i++) {
             motion = estimator
-                    .estimate(last, frame(lefts[i], side), (x, y) -> atEdges, () -> hasTime)
+                    .estimate(last, frame(lefts[i], side), ChangedTiles.all(GRID), (x, y) -> atEdges, () -> hasTime)
                     .orElseThrow();
             estimator.remember(last, frame(lefts[i], side), motion);
         }

@@ -1,0 +1,46 @@
+package dev.saccade.engine.internal.belief;
+
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.motion.Flow;
+import dev.saccade.engine.internal.motion.Motion;
+
+/** The variance that cells gain from one frame to the next, in the belief's stored units. A workspace for one grid. */
+final class ProcessNoise {
+    // Halving or doubling any of these weights changed mIoU by less than another random seed does.
+    private static final float PER_FRAME = 0.5f;
+    private static final float PER_CELL_MOVED = 0.35f;
+    private static final float PER_RESIDUAL_LEVEL = 0.5f;
+    /** A large flow residual means a new object rather than a small tracking error, so its square counts too. */
+    private static final float PER_SQUARED_RESIDUAL_LEVEL = 0.04f;
+    /** A flow residual up to this many grey levels is sensor noise and compression. */
+    private static final float NOISE_LEVELS = 3;
+    /** The lowest frame rate at which the weights have been measured to work: CamVid's. */
+    private static final double REFERENCE_FPS = 15;
+    /** Added for each 1/15 s between two frames beyond the first. A still cell gains as much in one frame. */
+    private static final float PER_EXTRA_INTERVAL = 1;
+
+    private final byte[] processNoise;
+
+    ProcessNoise(Size grid) {
+        processNoise = new byte[grid.half().area()];
+    }
+
+    /** The unsigned variance gained, on a grid half as fine as the belief's. The next call overwrites it. */
+    byte[] compute(Motion motion, double elapsedSeconds) {
+        Flow coarse = motion.coarse();
+        float[] residual = motion.residual().levels();
+        // A faster camera still counts one interval a frame, because every warp adds an error of its own.
+        long intervals = Math.max(1, Math.min(Belief.MAX_VARIANCE, Math.round(elapsedSeconds * REFERENCE_FPS)));
+        float withTime = PER_FRAME + PER_EXTRA_INTERVAL * (intervals - 1);
+        for (int at = 0; at < processNoise.length; at++) {
+            float excess = residual[at] - NOISE_LEVELS;
+            excess = 0.5f * (excess + Math.abs(excess));
+            float moved = 2 * (Math.abs(coarse.x()[at]) + Math.abs(coarse.y()[at]));
+            processNoise[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (withTime
+                    + PER_CELL_MOVED * moved
+                    + excess * (PER_RESIDUAL_LEVEL + PER_SQUARED_RESIDUAL_LEVEL * excess)
+                    + 0.5f));
+        }
+        return processNoise;
+    }
+}
