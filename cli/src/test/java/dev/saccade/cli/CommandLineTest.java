@@ -39,6 +39,7 @@ class CommandLineTest {
                 "run --frames 0|--frames",
                 "run --model gone.json|gone.json",
                 "run --threads 0|--threads",
+                "run --precision half|half",
                 "run --device cuda|-Pgpu",
                 "run --viewer 0.0.0.0:0 --no-files|token",
                 "runn|runn",
@@ -107,7 +108,7 @@ class CommandLineTest {
         assertThat(Cli.run("model", "inspect", folder.resolve("tuned.json"))
                         .succeeded()
                         .out())
-                .contains("fits the model");
+                .contains("fits the model", "The INT8 twin", "tuned.json.int8.onnx");
         assertThat(Cli.run(
                                 "eval",
                                 folder,

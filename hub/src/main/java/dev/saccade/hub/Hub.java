@@ -129,6 +129,7 @@ public final class Hub {
                 List.of(size.path("width").asInt(side), size.path("height").asInt(side));
         return new ModelCard(
                 "model.onnx",
+                null,
                 flips ? "bgr" : "rgb",
                 mean,
                 std,

@@ -12,7 +12,6 @@ import dev.saccade.bench.Row;
 import dev.saccade.bench.Tuner;
 import dev.saccade.cli.options.ModelOptions;
 import dev.saccade.engine.model.Compute;
-import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.model.Tuning;
@@ -21,13 +20,10 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -238,20 +234,8 @@ public final class EvalCommand implements Callable<Integer> {
         spec.commandLine().getOut().println("Wrote " + out.resolve(stem + ".json") + " and " + stem + ".svg");
     }
 
-    /** The bundled model has no file of its own, so it is written beside its new card. */
     private void writeCard(Path file, Tuning best) throws IOException {
-        Path folder = Files.createDirectories(
-                Objects.requireNonNull(file.toAbsolutePath().normalize().getParent()));
-        Optional<Path> source = model.file().map(OnnxNetwork::cardOf);
-        ModelCard card = source.map(ModelCard::read).orElseGet(OnnxNetwork::bundledCard);
-        Path weights = source.isPresent()
-                ? OnnxNetwork.weightsOf(source.get(), card)
-                : Files.write(Path.of(file + ".onnx"), OnnxNetwork.bundledWeights(), StandardOpenOption.CREATE_NEW);
-        Files.writeString(
-                file,
-                card.tuned(folder.toRealPath().relativize(weights.toRealPath()).toString(), best)
-                        .toJson(),
-                StandardOpenOption.CREATE_NEW);
+        model.writeTunedCard(file, best);
         spec.commandLine().getOut().println("Wrote " + best + " to " + file);
     }
 }

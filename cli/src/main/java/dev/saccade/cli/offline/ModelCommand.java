@@ -6,6 +6,7 @@ import dev.saccade.engine.model.Inspection;
 import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.engine.model.Precision;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -53,17 +54,12 @@ public final class ModelCommand {
         public Integer call() throws IOException {
             PrintWriter out = spec.commandLine().getOut();
             Compute compute = new Compute(Converters.within("--threads", threads, 1, 256), false);
-            boolean isCard = file.toString().toLowerCase(Locale.ROOT).endsWith(".json");
-            Inspection inspection =
-                    Inspection.of(isCard ? OnnxNetwork.weightsOf(file, ModelCard.read(file)) : file, compute);
-            inspection.findings().forEach(out::println);
-            if (isCard) {
-                try (Network network = OnnxNetwork.load(file, compute)) {
-                    out.println("Card    fits the model: " + network.info().id() + ", "
-                            + network.info().classes().size() + " classes");
-                }
+            if (file.toString().toLowerCase(Locale.ROOT).endsWith(".json")) {
+                inspectCard(compute, out);
                 return 0;
             }
+            Inspection inspection = Inspection.of(file, compute);
+            inspection.findings().forEach(out::println);
             out.printf(
                     "%nA draft card. The graph cannot tell the fields that are null: fill them in from how the model was trained, and name the classes.%n%s%n",
                     inspection.draft());
@@ -71,6 +67,27 @@ public final class ModelCommand {
                 Files.writeString(card, inspection.draft() + "\n", StandardOpenOption.CREATE_NEW);
             }
             return 0;
+        }
+
+        /** Inspects each file that the card names, and checks the card against it. */
+        private void inspectCard(Compute compute, PrintWriter out) {
+            ModelCard contents = ModelCard.read(file);
+            Inspection.of(OnnxNetwork.weightsOf(file, contents), compute)
+                    .findings()
+                    .forEach(out::println);
+            checkFit(compute.withPrecision(Precision.FLOAT), out);
+            OnnxNetwork.int8WeightsOf(file, contents).ifPresent(twin -> {
+                out.printf("%nThe INT8 twin, %s, which runs on the CPU:%n", twin);
+                Inspection.of(twin, compute).findings().forEach(out::println);
+                checkFit(compute, out);
+            });
+        }
+
+        private void checkFit(Compute compute, PrintWriter out) {
+            try (Network network = OnnxNetwork.load(file, compute)) {
+                out.println("Card    fits the model: " + network.info().id() + ", "
+                        + network.info().classes().size() + " classes");
+            }
         }
     }
 }

@@ -1,9 +1,17 @@
 package dev.saccade.cli.options;
 
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+
 import dev.saccade.engine.model.Compute;
+import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.engine.model.Precision;
+import dev.saccade.engine.model.Tuning;
 import dev.saccade.hub.Hub;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -29,9 +37,52 @@ public final class ModelOptions {
     @Option(names = "--device", paramLabel = "cpu|cuda", defaultValue = "cpu", description = "Where the model runs.")
     Device device = Device.CPU;
 
+    @Option(
+            names = "--precision",
+            paramLabel = "auto|float",
+            defaultValue = "auto",
+            description = "With auto, the CPU runs the model's INT8 twin if its card names one, and CUDA runs float.")
+    Precision precision = Precision.AUTO;
+
+    /** The model as the options ask for it. */
     public OnnxNetwork load() {
-        Compute compute = new Compute(Converters.within("--threads", threads, 1, 256), device == Device.CUDA);
+        return load(precision);
+    }
+
+    /** The same model in float. It differs from {@link #load}'s only if that {@link OnnxNetwork#usesInt8Twin}. */
+    public OnnxNetwork loadFloat() {
+        return load(Precision.FLOAT);
+    }
+
+    private OnnxNetwork load(Precision wanted) {
+        Compute compute = new Compute(Converters.within("--threads", threads, 1, 256), device == Device.CUDA, wanted);
         return file().map(file -> OnnxNetwork.load(file, compute)).orElseGet(() -> OnnxNetwork.bundled(compute));
+    }
+
+    /**
+     * Writes a new card for this model with other weights. The bundled model has no files of its own, so they are
+     * written beside the card.
+     */
+    public void writeTunedCard(Path file, Tuning tuning) throws IOException {
+        Path folder = Files.createDirectories(
+                        Objects.requireNonNull(file.toAbsolutePath().normalize().getParent()))
+                .toRealPath();
+        Optional<Path> source = file().map(OnnxNetwork::cardOf);
+        ModelCard card = source.map(ModelCard::read).orElseGet(OnnxNetwork::bundledCard);
+        Path weights;
+        Optional<Path> twin;
+        if (source.isPresent()) {
+            weights = OnnxNetwork.weightsOf(source.get(), card);
+            twin = OnnxNetwork.int8WeightsOf(source.get(), card);
+        } else {
+            weights = Files.write(Path.of(file + ".onnx"), OnnxNetwork.bundledWeights(), CREATE_NEW);
+            twin = Optional.of(Files.write(Path.of(file + ".int8.onnx"), OnnxNetwork.bundledInt8Weights(), CREATE_NEW));
+        }
+        ModelCard tuned = card.tuned(
+                folder.relativize(weights.toRealPath()).toString(),
+                twin.isPresent() ? folder.relativize(twin.get().toRealPath()).toString() : null,
+                tuning);
+        Files.writeString(file, tuned.toJson(), CREATE_NEW);
     }
 
     /** The card or ONNX file, fetched first if it is on the hub. */

@@ -6,7 +6,7 @@ import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.lifecycle.TemporaryFolder;
 import dev.saccade.cli.options.TopicOptions;
-import dev.saccade.engine.model.Network;
+import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.ingest.Ingest;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.processor.ProcessorService;
@@ -82,9 +82,10 @@ final class InProcessPipeline {
                 job.cluster() == null ? topicOptions.layout(workers == 1 ? 1 : 4 * workers) : topicOptions.layout();
         Shutdown.windDownOnSignal();
         Outcome outcome;
-        try (Network network = processing.model.load();
+        try (OnnxNetwork network = processing.model.load();
                 Monitor monitor = monitoring.open();
                 TemporaryFolder temporary = TemporaryFolder.create()) {
+            out.println("Model: " + network.description());
             CompletableFuture<Connection> connected = new CompletableFuture<>();
             OutputOptions.Opened outputs = output.open(summary, connected::join, job.topics(), out);
             processing.confidence |= output.speaksRos();

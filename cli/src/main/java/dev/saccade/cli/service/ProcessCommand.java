@@ -2,7 +2,7 @@ package dev.saccade.cli.service;
 
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.options.TopicOptions;
-import dev.saccade.engine.model.Network;
+import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.processor.ProcessorService;
 import dev.saccade.processor.SegmenterPool;
 import dev.saccade.protocol.ClusterWatchdog;
@@ -49,7 +49,7 @@ public final class ProcessCommand implements Callable<Integer> {
         try (Monitor monitor = monitoring.open();
                 Admin admin = connection.admin();
                 ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics.topics);
-                Network network = processing.model.load()) {
+                OnnxNetwork network = processing.model.load()) {
             topics.layout().create(admin, topics.topics);
             try (SegmenterPool segmenters = processing.warmUp(network, workers)) {
                 Shutdown.windDownOnSignal();
@@ -69,8 +69,8 @@ public final class ProcessCommand implements Callable<Integer> {
                     Shutdown.serve(
                             processor::checkHealth,
                             processor::isRunning,
-                            () -> out.println("Processing " + topics.topics.frames() + " with "
-                                    + network.info().id()));
+                            () -> out.println(
+                                    "Processing " + topics.topics.frames() + " with " + network.description()));
                 }
             }
         }

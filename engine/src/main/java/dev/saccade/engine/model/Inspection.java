@@ -31,8 +31,7 @@ public record Inspection(List<String> findings, String draft) {
         if (!Files.isRegularFile(file)) {
             throw new ModelException("there is no model at " + file);
         }
-        try (OnnxSession graph = new OnnxSession(
-                (environment, options) -> environment.createSession(file.toString(), options), compute)) {
+        try (OnnxSession graph = new OnnxSession(new ModelFile.OnDisk(file), compute)) {
             return of(graph, String.valueOf(file.getFileName()), compute);
         } catch (OrtException e) {
             throw new ModelException("ONNX Runtime cannot run " + file + ": " + e.getMessage(), e);

@@ -24,12 +24,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A model's JSON card: what its graph cannot tell. {@code docs/models.md} describes the fields.
  *
+ * @param int8 a quantised twin of the {@code onnx} file, which runs in its place on the CPU
  * @param size the working width and height; a frame of another shape is scaled to the same area
  * @param about anything for people to read: data, terms, recipe and scores
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ModelCard(
         String onnx,
+        @Nullable String int8,
         String channels,
         List<Float> mean,
         List<Float> std,
@@ -56,6 +58,7 @@ public record ModelCard(
     /** Refuses a card that is incomplete or contradicts itself. */
     public ModelCard {
         require(onnx != null, "add \"onnx\": the model file's path, from the card's folder");
+        require(int8 == null || !int8.isBlank(), "\"int8\" must be the INT8 file's path, from the card's folder");
         require(channels != null, "add \"channels\": \"rgb\" or \"bgr\", as the model was trained");
         channels = channels.strip().toLowerCase(Locale.ROOT);
         require(
@@ -147,10 +150,11 @@ public record ModelCard(
         }
     }
 
-    /** This card with other weights, for a model file at another path. */
-    public ModelCard tuned(String onnxPath, Tuning weights) {
+    /** This card with other weights, for model files at other paths. */
+    public ModelCard tuned(String onnxPath, @Nullable String int8Path, Tuning weights) {
         return new ModelCard(
                 onnxPath,
+                int8Path,
                 channels,
                 mean,
                 std,

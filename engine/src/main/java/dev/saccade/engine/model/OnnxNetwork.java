@@ -7,8 +7,6 @@ import ai.onnxruntime.OrtException;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.codec.SampleFrames;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +16,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
-import java.util.zip.CheckedInputStream;
+import org.jspecify.annotations.Nullable;
 
 /** A network on ONNX Runtime. */
 public final class OnnxNetwork implements Network {
@@ -27,6 +26,25 @@ public final class OnnxNetwork implements Network {
     /** The coarsest stride in common use. A larger ratio means an output whose size does not follow the input's. */
     private static final int MAX_STRIDE = 32;
 
+    /** Under this key, {@code training/quantise.py} records in a twin the checksum of the file that it was made from. */
+    private static final String FLOAT_CHECKSUM_KEY = "saccade.float_crc32";
+
+    /** Which of the card's files runs. */
+    private enum Form {
+        INT8("in INT8"),
+        FLOAT("in float"),
+        /** There is no twin. The one file may itself be quantised. */
+        ONLY_FILE("in its file's precision");
+
+        final String words;
+
+        Form(String words) {
+            this.words = words;
+        }
+    }
+
+    private final Form form;
+    private final boolean cuda;
     private final ModelCard card;
     private final OnnxSession graph;
     private final String output;
@@ -37,7 +55,10 @@ public final class OnnxNetwork implements Network {
 
     private boolean closed;
 
-    private OnnxNetwork(String name, ModelCard card, long checksum, OnnxSession graph) throws OrtException {
+    private OnnxNetwork(String name, ModelCard card, long checksum, OnnxSession graph, Form form, boolean cuda)
+            throws OrtException {
+        this.form = form;
+        this.cuda = cuda;
         this.card = card;
         this.graph = graph;
 
@@ -96,37 +117,28 @@ public final class OnnxNetwork implements Network {
 
     /** Loads the street model that comes with Saccade. */
     public static OnnxNetwork bundled(Compute compute) {
-        byte[] weights = bundledWeights();
-        CRC32 checksum = new CRC32();
-        checksum.update(weights);
-        return open(
-                BUNDLED,
-                bundledCard(),
-                checksum.getValue(),
-                (environment, options) -> environment.createSession(weights, options),
-                compute);
+        ModelCard card = bundledCard();
+        ModelFile twin = new ModelFile.Bundled(Objects.requireNonNull(card.int8()));
+        return open(BUNDLED, card, new ModelFile.Bundled(card.onnx()), twin, compute);
     }
 
     /** The bundled model's card. */
     public static ModelCard bundledCard() {
         try {
-            return ModelCard.parse(resource(".json"), BUNDLED);
+            return ModelCard.parse(ModelFile.Bundled.read(BUNDLED + ".json"), BUNDLED);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
     }
 
-    /** The bundled model's ONNX file. */
+    /** The bundled model's ONNX file, in float. */
     public static byte[] bundledWeights() {
-        return resource(".onnx");
+        return ModelFile.Bundled.read(bundledCard().onnx());
     }
 
-    private static byte[] resource(String extension) {
-        try (InputStream in = Objects.requireNonNull(OnnxNetwork.class.getResourceAsStream(BUNDLED + extension))) {
-            return in.readAllBytes();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    /** The ONNX file of the bundled model's INT8 twin. */
+    public static byte[] bundledInt8Weights() {
+        return ModelFile.Bundled.read(Objects.requireNonNull(bundledCard().int8()));
     }
 
     /**
@@ -138,18 +150,26 @@ public final class OnnxNetwork implements Network {
     public static OnnxNetwork load(Path file, Compute compute) {
         Path cardFile = cardOf(file);
         ModelCard card = ModelCard.read(cardFile);
-        Path weights = cardFile.equals(file) ? weightsOf(cardFile, card) : file;
-        try (CheckedInputStream in = new CheckedInputStream(Files.newInputStream(weights), new CRC32())) {
-            in.transferTo(OutputStream.nullOutputStream());
-            return open(
-                    stem(cardFile),
-                    card,
-                    in.getChecksum().getValue(),
-                    (environment, options) -> environment.createSession(weights.toString(), options),
-                    compute);
-        } catch (IOException e) {
-            throw new ModelException(cardFile + ": cannot read its model file " + weights, e);
+        Path weights = weightsOf(cardFile, card);
+        Optional<Path> twin = int8WeightsOf(cardFile, card);
+        boolean cardNamesFile = Stream.concat(Stream.of(cardFile, weights), twin.stream())
+                .anyMatch(named -> named.toAbsolutePath()
+                        .normalize()
+                        .equals(file.toAbsolutePath().normalize()));
+        if (!cardNamesFile) {
+            // The card describes this file, but its twin was made from another.
+            return open(stem(cardFile), card, new ModelFile.OnDisk(file), null, compute);
         }
+        if (compute.prefersInt8() && twin.isPresent() && !Files.isRegularFile(twin.get())) {
+            throw new ModelException(cardFile + ": its \"int8\" file " + twin.get()
+                    + " is missing; restore it, or remove \"int8\" from the card");
+        }
+        return open(
+                stem(cardFile),
+                card,
+                new ModelFile.OnDisk(weights),
+                twin.map(ModelFile.OnDisk::new).orElse(null),
+                compute);
     }
 
     /** The card that a path stands for: itself, or the one beside an ONNX file. */
@@ -168,28 +188,65 @@ public final class OnnxNetwork implements Network {
         return card;
     }
 
-    /** The model file that a card names. Cards written on Windows have backslashes. */
+    /** The model file that a card names. */
     public static Path weightsOf(Path cardFile, ModelCard card) {
-        return cardFile.resolveSibling(card.onnx().replace('\\', '/'));
+        return resolve(cardFile, card.onnx());
+    }
+
+    /** The INT8 twin that a card names, if it names one. */
+    public static Optional<Path> int8WeightsOf(Path cardFile, ModelCard card) {
+        return Optional.ofNullable(card.int8()).map(name -> resolve(cardFile, name));
+    }
+
+    /** Cards written on Windows have backslashes. */
+    private static Path resolve(Path cardFile, String name) {
+        return cardFile.resolveSibling(name.replace('\\', '/'));
     }
 
     private static String stem(Path file) {
         return String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*$", "");
     }
 
+    /**
+     * The id comes from the float file, whichever file runs. A camera's state is kept for one id, and must pass between
+     * processors on the CPU and on CUDA.
+     */
     private static OnnxNetwork open(
-            String name, ModelCard card, long checksum, OnnxSession.Source source, Compute compute) {
+            String name, ModelCard card, ModelFile weights, @Nullable ModelFile twin, Compute compute) {
+        long checksum;
         try {
-            OnnxSession graph = new OnnxSession(source, compute);
+            checksum = weights.checksum();
+        } catch (IOException e) {
+            throw new ModelException("cannot read the model file " + weights + ", which the card names", e);
+        }
+        Form form = twin == null ? Form.ONLY_FILE : compute.prefersInt8() ? Form.INT8 : Form.FLOAT;
+        ModelFile chosen = form == Form.INT8 ? Objects.requireNonNull(twin) : weights;
+        try {
+            OnnxSession graph = new OnnxSession(chosen, compute);
             try {
-                return new OnnxNetwork(name, card, checksum, graph);
+                Optional<String> madeFrom = graph.metadata(FLOAT_CHECKSUM_KEY);
+                if (form == Form.INT8 && madeFrom.isPresent() && !madeFrom.get().equals(Long.toString(checksum))) {
+                    throw new ModelException(chosen + " was made from another version of " + weights
+                            + "; make it again with training/quantise.py, or remove \"int8\" from the card");
+                }
+                return new OnnxNetwork(name, card, checksum, graph, form, compute.cuda());
             } catch (OrtException | ModelException e) {
                 graph.close();
                 throw e;
             }
         } catch (OrtException e) {
-            throw new ModelException("ONNX Runtime cannot run " + card.onnx() + ": " + e.getMessage(), e);
+            throw new ModelException("ONNX Runtime cannot run " + chosen + ": " + e.getMessage(), e);
         }
+    }
+
+    /** Whether this runs the card's INT8 twin, so that {@link Precision#FLOAT} would give other scores. */
+    public boolean usesInt8Twin() {
+        return form == Form.INT8;
+    }
+
+    /** For people: the model's id, its precision and its device. */
+    public String description() {
+        return info.id() + " " + form.words + (cuda ? " on CUDA" : " on the CPU");
     }
 
     @Override

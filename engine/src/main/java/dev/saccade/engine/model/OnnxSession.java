@@ -9,6 +9,7 @@ import ai.onnxruntime.OrtSession;
 import dev.saccade.engine.image.Size;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An ONNX Runtime session, and the input format and sizes that it takes. */
@@ -18,13 +19,7 @@ final class OnnxSession implements AutoCloseable {
     private final OrtSession session;
     private final InputFormat input;
 
-    /** Opens a session from a file or from bytes, with the options given. */
-    @FunctionalInterface
-    interface Source {
-        OrtSession open(OrtEnvironment environment, OrtSession.SessionOptions options) throws OrtException;
-    }
-
-    OnnxSession(Source source, Compute compute) throws OrtException {
+    OnnxSession(ModelFile file, Compute compute) throws OrtException {
         OrtEnvironment environment = OrtEnvironment.getEnvironment(OrtLoggingLevel.ORT_LOGGING_LEVEL_FATAL);
         try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
             options.setIntraOpNumThreads(compute.threads());
@@ -32,6 +27,9 @@ final class OnnxSession implements AutoCloseable {
             options.setMemoryPatternOptimization(false);
             // Workers that spin after a call would take the core that the broker and the sink need.
             options.addConfigEntry("session.force_spinning_stop", "1");
+            // Without VNNI, x86's fastest 8-bit kernel saturates on weights beyond +-64, and the scores come out wrong.
+            // This moves such layers to a slower, exact kernel there. Layers within the bound are left as they are.
+            options.addConfigEntry("session.x64quantprecision", "1");
 
             if (compute.cuda()) {
                 if (!OrtEnvironment.getAvailableProviders().contains(OrtProvider.CUDA)) {
@@ -45,7 +43,7 @@ final class OnnxSession implements AutoCloseable {
                             "CUDA did not start; it needs an NVIDIA driver, CUDA and cuDNN: " + e.getMessage(), e);
                 }
             }
-            session = source.open(environment, options);
+            session = file.open(environment, options);
         }
         try {
             input = InputFormat.of(session);
@@ -57,6 +55,11 @@ final class OnnxSession implements AutoCloseable {
 
     InputFormat input() {
         return input;
+    }
+
+    /** A value of the file's {@code metadata_props}. */
+    Optional<String> metadata(String key) throws OrtException {
+        return session.getMetadata().getCustomMetadataValue(key);
     }
 
     List<String> outputs() {

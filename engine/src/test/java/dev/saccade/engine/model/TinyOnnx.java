@@ -9,10 +9,12 @@ import java.util.Arrays;
 final class TinyOnnx {
     static final int FLOAT = 1;
     static final int UINT8 = 2;
+    static final int INT8 = 3;
     static final int INT64 = 7;
     static final int FLOAT16 = 10;
 
     private final ByteArrayOutputStream graph = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream metadata = new ByteArrayOutputStream();
     private String last = "in";
 
     /** A side of -1 is free. */
@@ -37,6 +39,24 @@ final class TinyOnnx {
         return this;
     }
 
+    /** Adds a constant, whose values are given as little-endian bytes. */
+    TinyOnnx constant(String name, int type, byte[] values, int... shape) {
+        byte[] dimensions =
+                join(Arrays.stream(shape).mapToObj(side -> number(1, side)).toArray(byte[][]::new));
+        graph.writeBytes(field(5, join(dimensions, number(2, type), text(8, name), field(9, values))));
+        return this;
+    }
+
+    TinyOnnx metadata(String key, String value) {
+        metadata.writeBytes(field(14, join(text(1, key), text(2, value))));
+        return this;
+    }
+
+    /** An operator's further inputs, to be given to {@link #then} like an attribute. */
+    static byte[] inputs(String... names) {
+        return join(Arrays.stream(names).map(name -> text(1, name)).toArray(byte[][]::new));
+    }
+
     TinyOnnx output(String name, int type, int... shape) {
         graph.writeBytes(field(1, join(text(1, last), text(2, name), text(4, "Identity"))));
         graph.writeBytes(field(12, value(name, type, shape)));
@@ -44,7 +64,11 @@ final class TinyOnnx {
     }
 
     byte[] bytes() {
-        return join(number(1, 8), field(8, number(2, 13)), field(7, join(text(2, "tiny"), graph.toByteArray())));
+        return join(
+                number(1, 8),
+                field(8, number(2, 13)),
+                field(7, join(text(2, "tiny"), graph.toByteArray())),
+                metadata.toByteArray());
     }
 
     static byte[] attribute(String name, int value) {

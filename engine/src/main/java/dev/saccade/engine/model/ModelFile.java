@@ -1,0 +1,71 @@
+package dev.saccade.engine.model;
+
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+
+/** An ONNX file, on disk or in Saccade's jar. Its {@code toString} names it in messages. */
+sealed interface ModelFile {
+    /** The CRC-32 of its bytes. */
+    long checksum() throws IOException;
+
+    OrtSession open(OrtEnvironment environment, OrtSession.SessionOptions options) throws OrtException;
+
+    /** It is opened by path, so that the runtime finds weights that are stored beside it. */
+    record OnDisk(Path path) implements ModelFile {
+        @Override
+        public long checksum() throws IOException {
+            try (CheckedInputStream in = new CheckedInputStream(Files.newInputStream(path), new CRC32())) {
+                in.transferTo(OutputStream.nullOutputStream());
+                return in.getChecksum().getValue();
+            }
+        }
+
+        @Override
+        public OrtSession open(OrtEnvironment environment, OrtSession.SessionOptions options) throws OrtException {
+            return environment.createSession(path.toString(), options);
+        }
+
+        @Override
+        public String toString() {
+            return path.toString();
+        }
+    }
+
+    /** A resource of this package. */
+    record Bundled(String name) implements ModelFile {
+        static byte[] read(String name) {
+            try (InputStream in = Objects.requireNonNull(ModelFile.class.getResourceAsStream(name), name)) {
+                return in.readAllBytes();
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+
+        @Override
+        public long checksum() {
+            CRC32 checksum = new CRC32();
+            checksum.update(read(name));
+            return checksum.getValue();
+        }
+
+        @Override
+        public OrtSession open(OrtEnvironment environment, OrtSession.SessionOptions options) throws OrtException {
+            return environment.createSession(read(name), options);
+        }
+
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+}
