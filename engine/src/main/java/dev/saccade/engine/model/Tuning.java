@@ -5,7 +5,8 @@ package dev.saccade.engine.model;
  *
  * @param smoothness Active MAP's lambda: the weight of the region CRF's edges
  * @param sigma the deviation of a region's unary when its evidence is one fresh observation
- * @param polish the weight of PROX-LP's bilateral kernel
+ * @param polish how strongly polish follows the image's colours: its kernel's weight is in proportion to this, and 0 is
+ *     no polish
  */
 public record Tuning(float smoothness, float sigma, float polish) {
     /** What a card without {@code tuning} gets. */

@@ -11,9 +11,6 @@ import java.util.Arrays;
  * constant leaves it 12 to 30% short.
  */
 final class Lattice {
-    /** Sets apart the keys of different tags; any large odd number would do. */
-    private static final long TAG_STEP = 0x9E3779B97F4A7C15L;
-
     private final int corners;
     private final Simplices simplices;
     private final VertexIndex index;
@@ -26,9 +23,9 @@ final class Lattice {
     private int vertices;
     private float gain;
 
-    /** Takes 2 dimensions, for position; 3, with brightness; or 5, with colour. */
+    /** Takes 2 dimensions, for position, or 5, with colour. */
     Lattice(int dimensions) {
-        if (dimensions != 2 && dimensions != 3 && dimensions != 5) {
+        if (dimensions != 2 && dimensions != 5) {
             throw new IllegalArgumentException("no lattice of " + dimensions + " dimensions");
         }
         corners = dimensions + 1;
@@ -48,27 +45,7 @@ final class Lattice {
             simplices.load(features, first, batch);
             for (int a = 0; a < batch; a++) {
                 simplices.corners(a, keys, weights);
-                place(first + a, 0);
-            }
-        }
-        return link(weight);
-    }
-
-    /**
-     * Rebuilds the lattice on tagged copies of the sites, which interact only with copies that have the same tag.
-     * Site {@code a} yields the points from {@code firstPoint[a]} up to {@code firstPoint[a + 1]}.
-     */
-    Lattice buildTagged(float[][] features, int sites, int[] firstPoint, byte[] tags, float weight) {
-        index.clear();
-        reserve(firstPoint[sites]);
-        for (int first = 0; first < sites; first += Simplices.BATCH) {
-            int batch = Math.min(Simplices.BATCH, sites - first);
-            simplices.load(features, first, batch);
-            for (int a = 0; a < batch; a++) {
-                simplices.corners(a, keys, weights);
-                for (int point = firstPoint[first + a]; point < firstPoint[first + a + 1]; point++) {
-                    place(point, tags[point] * TAG_STEP);
-                }
+                place(first + a);
             }
         }
         return link(weight);
@@ -82,9 +59,9 @@ final class Lattice {
         }
     }
 
-    private void place(int point, long tag) {
+    private void place(int point) {
         for (int corner = 0; corner < corners; corner++) {
-            vertexOf[point * corners + corner] = index.add(keys[corner] + tag);
+            vertexOf[point * corners + corner] = index.add(keys[corner]);
             shares[point * corners + corner] = weights[corner];
         }
     }
@@ -137,11 +114,6 @@ final class Lattice {
         return part;
     }
 
-    /** Forgets all but the first points; the vertices stay. */
-    void keepFirst(int count) {
-        points = count;
-    }
-
     /** The kernel with each pair's entry multiplied by both points' factors. */
     Lattice scaled(float[] factors) {
         Lattice view = new Lattice(corners - 1);
@@ -164,8 +136,6 @@ final class Lattice {
         splatThree(point * corners, amount, table, width, column);
         if (corners == 6) {
             splatThree(point * corners + 3, amount, table, width, column);
-        } else if (corners == 4) {
-            table[vertexOf[4 * point + 3] * width + column] += amount * shares[4 * point + 3];
         }
     }
 
@@ -180,8 +150,6 @@ final class Lattice {
         float sum = sliceThree(point * corners, table, width, column);
         if (corners == 6) {
             sum += sliceThree(point * corners + 3, table, width, column);
-        } else if (corners == 4) {
-            sum += shares[4 * point + 3] * table[vertexOf[4 * point + 3] * width + column];
         }
         return gain * sum;
     }

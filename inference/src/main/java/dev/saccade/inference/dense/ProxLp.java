@@ -22,7 +22,6 @@ final class ProxLp {
     private final float[][] s;
     private final double[] sums = new double[2];
     private int steps;
-    private int passes;
 
     /** Works on the caller's arrays: it reads {@code phi} and overwrites {@code y}. */
     ProxLp(float[][] phi, float[][] y) {
@@ -41,15 +40,6 @@ final class ProxLp {
     /** Makes the next step a plain one, after momentum has carried the estimate uphill. */
     void dropMomentum() {
         steps = 0;
-    }
-
-    /** Forgets the dual and the momentum, to start on new contents of the arrays. */
-    void restart(int points) {
-        for (float[] plane : u) {
-            Arrays.fill(plane, 0, points, 0);
-        }
-        steps = 0;
-        passes = 0;
     }
 
     /** Goes on with some of the planes. This solver must not be used again. */
@@ -95,7 +85,6 @@ final class ProxLp {
         for (int pass = 0; pass < mostPasses && (pass == 0 || mayGoOn.getAsBoolean()); pass++) {
             Kernels.CHOSEN.project(previous, lambda, u, phi, z, points);
             coupling.conditionalGradient(z, s);
-            passes++;
             Arrays.fill(sums, 0);
             for (int i = 0; i < y.length; i++) {
                 Kernels.CHOSEN.gap(u[i], s[i], z[i], points, sums);
@@ -121,10 +110,5 @@ final class ProxLp {
 
     float[][] estimate() {
         return y;
-    }
-
-    /** Passes of the ordered filter so far. */
-    int passes() {
-        return passes;
     }
 }

@@ -25,7 +25,7 @@ class LatticeTest {
 
     @Provide
     Arbitrary<Integer> dimensions() {
-        return Arbitraries.of(2, 3, 5);
+        return Arbitraries.of(2, 5);
     }
 
     @Test

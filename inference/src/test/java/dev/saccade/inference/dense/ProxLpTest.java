@@ -8,7 +8,6 @@ import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
-import org.junit.jupiter.api.Test;
 
 class ProxLpTest {
     private static final int POINTS = 7;
@@ -37,34 +36,5 @@ class ProxLpTest {
         }
 
         assertThat(best).isCloseTo(optimum, within(labels == 2 ? 1e-4 : 0.02 * optimum));
-    }
-
-    @Test
-    void fixedPixelsPullOnlyTheFreeOnesThatLookLikeThem() {
-        SparseCrf crf = new SparseCrf(40, 3);
-        for (int round = 0; round < 2; round++) {
-            crf.clear();
-            for (float brightness : new float[] {0, 20}) {
-                crf.addFree(1, 1, brightness);
-                crf.addCandidate(200, 0, 0.6f);
-                crf.addCandidate(7, 0.4f, 0.4f);
-            }
-            for (int i = 0; i < 9; i++) {
-                crf.addFixed(0.8f + i % 3 * 0.2f, 0.8f + (i - i % 3) / 15f, 0, 7);
-            }
-            assertThat(crf.solve(0.2f, 1, 2, () -> true)).isPositive();
-            assertThat(crf.shareOf(0, 1)).isGreaterThan(0.9f);
-            assertThat(crf.shareOf(1, 0)).isGreaterThan(0.7f);
-        }
-    }
-
-    @Test
-    void aSparseSolveThatIsOutOfTimeMakesOnePass() {
-        SparseCrf crf = new SparseCrf(4, 2);
-        crf.addFree(0, 0, 0);
-        crf.addCandidate(0, 1, 0.5f);
-        crf.addCandidate(1, 0, 0.5f);
-        assertThat(crf.solve(1, 1, 10, () -> false)).isOne();
-        assertThat(crf.shareOf(0, 1)).isGreaterThan(0.9f);
     }
 }

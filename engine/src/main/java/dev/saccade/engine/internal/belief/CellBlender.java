@@ -32,14 +32,6 @@ public final class CellBlender {
         return normalise();
     }
 
-    /** A cell with the same classes and new probabilities, which are given in rank order and add up to about 1. */
-    public long withProbabilities(long cell, float first, float second, float third) {
-        add(PackedCell.entry(PackedCell.label(cell, 0), 1, 0), (int) (first * UNIT));
-        add(PackedCell.entry(PackedCell.label(cell, 1), 1, 0), (int) (second * UNIT));
-        add(PackedCell.entry(PackedCell.label(cell, 2), 1, 0), (int) (third * UNIT));
-        return normalise();
-    }
-
     /** The bilinear sample of a grid at a position in units of {@code 1 / UNIT} cell, which is clamped to the grid. */
     long sample(long[] cells, int width, int height, int x, int y) {
         int inX = Math.max(0, Math.min((width - 1) * UNIT - 1, x));

@@ -3,150 +3,105 @@ package dev.saccade.engine.internal.refine;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.CellBlender;
 import dev.saccade.engine.internal.belief.Observation;
-import dev.saccade.engine.internal.belief.PackedCell;
-import dev.saccade.inference.dense.SparseCrf;
-import java.util.Arrays;
+import dev.saccade.engine.model.Tuning;
 import java.util.function.BooleanSupplier;
 
 /**
- * Polish by PROX-LP (Ajanthan and others, "Efficient Linear Programming for Dense CRFs"): one proximal step on a dense
- * CRF over the most uncertain cells, which are called free. Their certain neighbours take part with fixed labels. A
- * workspace for one grid.
+ * Polish by PROX-LP (Ajanthan and others, "Efficient Linear Programming for Dense CRFs") on a band around an
+ * observation's class edges, under a kernel on position and colour.
+ *
+ * <p>The band and the kernel are as wide as the network's output is blurred. The band's cells are pooled into {@link
+ * Clusters}, the LP is solved on those, and each uncertain cell then adds its cluster's pull to its own log odds. So the
+ * result is still probabilities, which place a boundary within a cluster and within a cell. A workspace for one thread.
  */
 public final class ProxLpRefiner implements Refiner {
-    // The constants were chosen on CamVid train and generated streets. More free cells, or a kernel that is wider in
-    // brightness, eroded thin objects.
-    /** A cell is uncertain when its two highest probabilities, out of 255, differ by less than this. */
-    private static final int UNCERTAIN_MARGIN = 110;
-    /** Bounds the work on a frame that is uncertain everywhere. The least certain cells are taken first. */
-    private static final float MAX_FREE_FRACTION = 0.025f;
-    /** A class is a candidate for a cell only if its probability is within this factor of the highest. */
-    private static final int CANDIDATE_RATIO = 3;
-    /** The bilateral kernel's standard deviation in space, in cells. */
-    private static final float SPATIAL_SIGMA = 8;
-    /** The bilateral kernel's standard deviation in {@link #tone}, in Lab levels. */
-    private static final float TONE_SIGMA = 5;
-    /**
-     * The paper's lambda. One short step did better than longer or more steps. The result is not rounded to labels,
-     * because the probabilities place a boundary within its cell.
-     */
-    private static final float PROXIMAL_STEP = 0.3f;
+    // The constants were chosen on MSRC, CamVid train and two fixed cameras, with five models. Widths are in cells.
+    /** A tile's side, for each cell of {@linkplain ClassEdges#transitionWidth transition width}. */
+    private static final float TILE_SIDE_PER_WIDTH = 1.3f;
 
-    private static final float[] COST = new float[PackedCell.CERTAIN + 1];
+    private static final int MIN_TILE_SIDE = 4;
+    /** The kernel's weight in log odds, likewise. A sharp model is mostly right, and gets little. */
+    private static final float WEIGHT_PER_WIDTH = 0.8f;
 
-    static {
-        for (int probability = 1; probability < COST.length; probability++) {
-            COST[probability] = (float) -StrictMath.log((double) probability / PackedCell.CERTAIN);
-        }
-    }
+    private static final float MIN_WEIGHT = 3;
+    private static final float MAX_WEIGHT = 6;
+    /** Bounds a card's weight, as a multiple of the default. Beyond this the kernel alone decides anyway. */
+    private static final float MAX_RELATIVE_WEIGHT = 16;
+    /** A model that gives class ids has transitions up to this many times the spacing of its outputs. */
+    private static final float MAX_STEP_WIDTH = 1.4f;
+    /** Such a model's edges are taken to be uncertain over this width, plus that spacing. */
+    private static final float SOFTENED_WIDTH = 3;
+    /** Neighbours repeat the network's errors, so their agreement with a cell's class counts for this share only. */
+    private static final float AGREEMENT_WEIGHT = 0.5f;
+    /** Divides the log odds that result. Without it they are overconfident, by their Brier score. */
+    private static final int TEMPERATURE = 3;
 
-    private final float weight;
-    private final CellBlender blender = new CellBlender();
-    private final int[] marginHistogram = new int[PackedCell.CERTAIN + 1];
-    private Size grid = new Size(0, 0);
-    private SparseCrf crf = new SparseCrf(0, PackedCell.RANKS);
-    private int[] free = new int[0];
-    private boolean[] taken = new boolean[0];
+    private final float relativeWeight;
+    private final ClassEdges edges = new ClassEdges();
+    private final Band band = new Band();
+    private final Clusters clusters = new Clusters();
+    private final ClusterCrf crf = new ClusterCrf();
+    /** What each cluster adds to the {@link LogOdds} of its cells. */
+    private int[] shifts = new int[0];
 
-    /** Prepares with this weight on the bilateral kernel. */
-    public ProxLpRefiner(float weight) {
-        this.weight = weight;
+    /** Prepares with a model's {@link Tuning#polish}. */
+    public ProxLpRefiner(float polish) {
+        relativeWeight = Math.min(MAX_RELATIVE_WEIGHT, polish / Tuning.DEFAULT.polish());
     }
 
     @Override
     public int refine(Observation observation, Frame frame, float stride, BooleanSupplier hasTime) {
+        if (relativeWeight * MAX_WEIGHT * LogOdds.UNIT < 1 || !hasTime.getAsBoolean()) {
+            return 0;
+        }
         long[] cells = observation.cells();
         Box box = observation.box();
-        grid = box.size();
-        int maxFree = (int) (MAX_FREE_FRACTION * grid.area());
-        if (free.length < grid.area()) {
-            free = new int[grid.area()];
-            taken = new boolean[grid.area()];
-            crf = new SparseCrf(5 * maxFree, PackedCell.RANKS);
+        Size size = box.size();
+        edges.find(cells, size);
+        if (edges.count() == 0) {
+            return 0;
         }
-        byte[] bgr = frame.crop(new Box(2 * box.left(), 2 * box.top(), 2 * box.width(), 2 * box.height()), grid, false);
-        int count = chooseFree(cells, maxFree);
-        crf.clear();
-        for (int i = 0; i < count; i++) {
-            addFree(free[i], cells[free[i]], bgr);
+        float width = edges.transitionWidth();
+        float outputSpacing = Math.max(1, stride / 2);
+        if (width < MAX_STEP_WIDTH * outputSpacing) {
+            width = Math.min(Clusters.MAX_TILE_SIDE, SOFTENED_WIDTH + outputSpacing);
+            edges.soften(cells, size, Math.round(width));
         }
-        for (int i = 0; i < count; i++) {
-            int x = free[i] % grid.width();
-            int y = free[i] / grid.width();
-            addFixed(x - 1, y, cells, bgr);
-            addFixed(x + 1, y, cells, bgr);
-            addFixed(x, y - 1, cells, bgr);
-            addFixed(x, y + 1, cells, bgr);
+        band.mark(edges, size, Math.round(clamp(TILE_SIDE_PER_WIDTH * width, MIN_TILE_SIDE, Clusters.MAX_TILE_SIDE)));
+        byte[] bgr = frame.crop(new Box(2 * box.left(), 2 * box.top(), 2 * box.width(), 2 * box.height()), size, false);
+        if (!clusters.pool(cells, bgr, size, band, hasTime) || !crf.build(clusters, band, hasTime)) {
+            return 0;
         }
-        int steps = crf.solve(weight, PROXIMAL_STEP, 1, hasTime);
-        for (int i = 0; i < count; i++) {
-            cells[free[i]] =
-                    blender.withProbabilities(cells[free[i]], crf.shareOf(i, 0), crf.shareOf(i, 1), crf.shareOf(i, 2));
-        }
+        float kernelWeight = relativeWeight * clamp(WEIGHT_PER_WIDTH * width, MIN_WEIGHT, MAX_WEIGHT);
+        int steps = crf.solve(clusters, kernelWeight, hasTime);
+        findShifts(kernelWeight);
+        applyShifts(cells);
         return steps;
     }
 
-    /** Lists at most {@code limit} of the least certain cells in {@code free}, and returns their number. */
-    private int chooseFree(long[] cells, int limit) {
-        Arrays.fill(marginHistogram, 0);
-        Arrays.fill(taken, false);
-        int listed = 0;
-        for (int at = 0; at < grid.area(); at++) {
-            if (margin(cells[at]) < UNCERTAIN_MARGIN) {
-                marginHistogram[margin(cells[at])]++;
-                free[listed++] = at;
-            }
-        }
-        int bound = 0;
-        for (int room = limit - marginHistogram[0];
-                bound < UNCERTAIN_MARGIN && room >= 0;
-                room -= marginHistogram[bound]) {
-            bound++;
-        }
-        int count = 0;
-        for (int i = 0; i < listed; i++) {
-            int at = free[i];
-            taken[at] = margin(cells[at]) < bound;
-            if (taken[at]) {
-                free[count++] = at;
-            }
-        }
-        return count;
+    private static float clamp(float value, float min, float max) {
+        return Math.max(min, Math.min(max, value));
     }
 
-    private static int margin(long cell) {
-        return Math.abs(PackedCell.probability(cell, 0) - PackedCell.probability(cell, 1));
-    }
-
-    /**
-     * The kernel's one colour feature: lightness plus one axis of colour. A second feature doubled the cost and gained
-     * little on real streets.
-     */
-    private static float tone(byte[] bgr, int at) {
-        return ((bgr[3 * at] & 255) + (bgr[3 * at + 2] & 255) - (bgr[3 * at + 1] & 255)) / TONE_SIGMA;
-    }
-
-    private void addFree(int at, long cell, byte[] bgr) {
-        int x = at % grid.width();
-        int y = at / grid.width();
-        crf.addFree(x / SPATIAL_SIGMA, y / SPATIAL_SIGMA, tone(bgr, at));
-        for (long rest = cell; rest != 0; rest >>>= 16) {
-            int label = PackedCell.label(rest, 0);
-            int probability = PackedCell.probability(rest, 0);
-            if (probability * CANDIDATE_RATIO < PackedCell.probability(cell, 0)) {
-                break;
-            }
-            crf.addCandidate(label, COST[probability], (float) probability / PackedCell.CERTAIN);
+    private void findShifts(float kernelWeight) {
+        if (shifts.length < clusters.count()) {
+            shifts = new int[2 * clusters.count()];
+        }
+        for (int cluster = 0; cluster < clusters.count(); cluster++) {
+            float support = crf.supportForRival(cluster);
+            shifts[cluster] = (int) (LogOdds.UNIT * kernelWeight * Math.max(support, AGREEMENT_WEIGHT * support));
         }
     }
 
-    private void addFixed(int x, int y, long[] cells, byte[] bgr) {
-        int at = y * grid.width() + x;
-        if (x >= 0 && y >= 0 && x < grid.width() && y < grid.height() && !taken[at]) {
-            taken[at] = true;
-            crf.addFixed(x / SPATIAL_SIGMA, y / SPATIAL_SIGMA, tone(bgr, at), PackedCell.label(cells[at], 0));
+    private void applyShifts(long[] cells) {
+        for (int i = 0; i < clusters.freeCellCount(); i++) {
+            int at = clusters.freeCell(i);
+            int before = LogOdds.of(cells[at]);
+            int after = before + shifts[clusters.clusterOfFreeCell(i)];
+            // A cell that keeps its class is tempered no further than back to the network's own confidence.
+            int tempered = after > 0 ? after / TEMPERATURE : Math.min(after / TEMPERATURE, Math.max(before, after));
+            cells[at] = LogOdds.with(cells[at], tempered);
         }
     }
 }
