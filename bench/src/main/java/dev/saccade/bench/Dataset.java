@@ -11,8 +11,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -23,8 +25,12 @@ import org.jspecify.annotations.Nullable;
  * Frames in order, with true labels or without.
  *
  * @param voidIds label values that count for nothing
+ * @param foreground the one class of the model's that is scored, if the labels are 1 for that class and 0 for all else
  */
-public record Dataset(List<Sample> samples, Set<Integer> voidIds) {
+public record Dataset(List<Sample> samples, Set<Integer> voidIds, OptionalInt foreground) {
+    /** The label of the foreground class. */
+    static final int FOREGROUND = 1;
+
     /** What {@link #truth} turns every void id into. */
     static final int VOID = 255;
 
@@ -47,6 +53,11 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds) {
         if (samples.isEmpty()) {
             throw new IllegalArgumentException("the data set has no images");
         }
+    }
+
+    /** A set whose labels are the model's own class ids. */
+    public Dataset(List<Sample> samples, Set<Integer> voidIds) {
+        this(samples, voidIds, OptionalInt.empty());
     }
 
     /** Pairs each image with the PNG of the same name in a folder of labels. */
@@ -75,39 +86,79 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds) {
         }
     }
 
-    boolean isLabelled() {
+    /** Whether the frames have true labels. */
+    public boolean isLabelled() {
         return samples.get(0).labels() != null;
     }
 
-    /** A sample's labels: the indices of a palette PNG, or the values of a grey one. */
+    /** Whether there are labels, and all are 0, 1 or void, as those of a foreground are. */
+    public boolean hasOnlyBinaryLabels() {
+        return isLabelled()
+                && samples.stream()
+                        .map(sample -> Objects.requireNonNull(sample.labels()))
+                        .flatMapToInt(file -> Arrays.stream(readIds(file)))
+                        .allMatch(id -> id <= FOREGROUND || voidIds.contains(id));
+    }
+
+    /** A sample's labels, with {@link #VOID} for every void id. */
     byte[] truth(Sample sample, Size size, int classes) {
         Path file = Objects.requireNonNull(sample.labels());
-        BufferedImage image;
+        Size stated = sizeOf(file);
+        if (!stated.equals(size)) {
+            throw new IllegalArgumentException(file + " is " + stated + ", but its image is " + size);
+        }
+        int[] ids = readIds(file);
+        byte[] labels = new byte[ids.length];
+        for (int at = 0; at < labels.length; at++) {
+            boolean repeats = at > 0 && ids[at] == ids[at - 1];
+            labels[at] = repeats ? labels[at - 1] : label(ids[at], classes, file);
+        }
+        return labels;
+    }
+
+    private byte label(int id, int classes, Path file) {
+        if (voidIds.contains(id)) {
+            return (byte) VOID;
+        }
+        if (foreground.isPresent() ? id > FOREGROUND : id >= classes) {
+            String allowed = foreground.isPresent()
+                    ? "--foreground needs labels of 0 and 1"
+                    : "there are " + classes + " classes";
+            throw new IllegalArgumentException(
+                    file + " holds the id " + id + ", but " + allowed + "; if it means void, give --void " + id);
+        }
+        return (byte) id;
+    }
+
+    /** Reading the header also refuses a file that is too large to decode. */
+    private static Size sizeOf(Path file) {
         try {
             ImageHeader header = ImageHeader.read(read(file));
-            Size stated = new Size(header.width(), header.height());
-            if (!stated.equals(size)) {
-                throw new IllegalArgumentException(file + " is " + stated + ", but its image is " + size);
-            }
+            return new Size(header.width(), header.height());
+        } catch (BadImageException e) {
+            throw new IllegalArgumentException("cannot read " + file + ": " + e.getMessage(), e);
+        }
+    }
+
+    /** The indices of a palette PNG, or the values of a grey one. */
+    private static int[] readIds(Path file) {
+        Size size = sizeOf(file);
+        BufferedImage image;
+        try {
             image = ImageIO.read(file.toFile());
-        } catch (IOException | BadImageException e) {
+        } catch (IOException e) {
             throw new IllegalArgumentException("cannot read " + file + ": " + e.getMessage(), e);
         }
         int bands = image.getRaster().getNumBands();
         int[] values = image.getRaster().getPixels(0, 0, size.width(), size.height(), (int[]) null);
-        byte[] labels = new byte[size.area()];
-        for (int at = 0; at < labels.length; at++) {
-            int id = values[at * bands];
-            if (bands >= 3 && (values[at * bands + 1] != id || values[at * bands + 2] != id)) {
+        int[] ids = new int[size.area()];
+        for (int at = 0; at < ids.length; at++) {
+            ids[at] = values[at * bands];
+            if (bands >= 3 && (values[at * bands + 1] != ids[at] || values[at * bands + 2] != ids[at])) {
                 throw new IllegalArgumentException(
                         file + " holds colours; labels must be class ids, in a grey or palette PNG");
             }
-            if (id >= classes && !voidIds.contains(id)) {
-                throw new IllegalArgumentException(file + " holds the id " + id + ", but there are " + classes
-                        + " classes; if it means void, give --void " + id);
-            }
-            labels[at] = (byte) (voidIds.contains(id) ? VOID : id);
         }
-        return labels;
+        return ids;
     }
 }

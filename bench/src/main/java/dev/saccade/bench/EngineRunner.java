@@ -56,8 +56,7 @@ final class EngineRunner implements MethodRunner {
                 result.output().confidence().map(OutputImage::png),
                 stopwatch.totalMs(),
                 stopwatch.stagesMs(),
-                result.observed(),
-                result.samples() > 0 && result.polishSteps() > 0);
+                result.observed());
     }
 
     @Override

@@ -1,59 +1,82 @@
 package dev.saccade.bench;
 
 import dev.saccade.engine.Settings;
-import dev.saccade.engine.image.BadImageException;
-import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.Calibration;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
-import dev.saccade.engine.probe.Stage;
-import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.concurrent.locks.LockSupport;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Runs methods over a data set, one after another on the calling thread. */
 public final class Evaluation {
-    /** Untimed frames before the first timed one, so that the JIT compiler has finished. */
-    private static final int WARM_UP_FRAMES = 400;
+    /** The engine's code is first run for this many frames, which makes most of it hot enough to be compiled. */
+    private static final int ENGINE_WARM_UP_FRAMES = 200;
+    /** At this share the network takes little time, and every other step still runs. */
+    private static final Budget ENGINE_WARM_UP_BUDGET = new Budget.Share(6);
 
-    private final Dataset data;
-    private final boolean stills;
     private final Network network;
-    /** With no labels, the plain model's masks stand for the truth. */
-    private final List<FrameOutcome> reference = new ArrayList<>();
-
+    private final Options options;
+    private final Player player;
+    private final MaskScorer scorer;
     private final Row whole;
-    private boolean backgroundWarmedUp;
+    private final Optional<Row> wholeFloat;
+    /** Each method that has been warmed up, with the kind of budget. */
+    private final Set<List<Object>> warmedUp = new HashSet<>();
+    /** Saccade's rows by settings and budget, to which other methods' times are matched. */
+    private final Map<List<Object>, Row> saccadeRows = new HashMap<>();
 
-    /** Runs the plain model, whose median time is W. {@code timed} says whether any budget will be a time. */
-    public Evaluation(Dataset data, boolean stills, Network network, boolean timed) {
-        this.data = data;
-        this.stills = stills;
+    /**
+     * How to measure.
+     *
+     * @param stills whether the frames are unrelated, so that nothing is carried between them
+     * @param warmUp whether times matter, so that the JIT compiler must finish before each method is measured
+     * @param equalTime whether, at a share budget, every other method gets the share that takes Saccade's mean time
+     * @param seeds how many passes a random method makes
+     * @param networkThreads the threads that the network was loaded with
+     */
+    public record Options(boolean stills, boolean warmUp, boolean equalTime, int seeds, int networkThreads) {}
+
+    /**
+     * Runs the plain model.
+     *
+     * @param floatForm the same model in floating point, if {@code network} is its INT8 twin. Only this call uses it
+     */
+    public Evaluation(Dataset data, Network network, Optional<? extends Network> floatForm, Options options) {
         this.network = network;
-        if (timed) {
-            try (MethodRunner warm = Methods.create(Method.SACCADE, network, Settings.DEFAULT, new Budget.Share(6), 0);
-                    MethodRunner scaled = new ScaledDown(network, new Budget.Share(6))) {
-                CameraHistory camera = new CameraHistory("warm-up");
-                for (int i = 0; i < WARM_UP_FRAMES; i++) {
-                    segment(
-                            i % 4 == 0 ? scaled : warm,
-                            camera,
-                            data.samples().get(i % data.samples().size()));
-                }
-            }
+        this.options = options;
+        player = new Player(data, options.stills(), CpuClock.forNetworkThreads(options.networkThreads()));
+        if (options.warmUp()) {
+            player.warmUp(
+                    Methods.create(Method.SACCADE, network, Settings.DEFAULT, ENGINE_WARM_UP_BUDGET, 0),
+                    ENGINE_WARM_UP_FRAMES,
+                    0);
         }
-        whole = measure("whole-frame", "full", Methods.plain(network), null);
+        Playback plain = playPlain(network);
+        scorer = new MaskScorer(data, network.info(), options.stills(), plain.outcomes());
+        whole = plainRow("whole-frame", plain, plain.meanMs());
+        wholeFloat = floatForm.map(form -> plainRow("whole-float", playPlain(form), plain.meanMs()));
     }
 
-    /** The plain model on the whole of every frame. */
+    /** The plain model on the whole of every frame, at the precision that every method runs. */
     public Row whole() {
         return whole;
+    }
+
+    /** The same in floating point, if the methods run an INT8 twin. */
+    public Optional<Row> wholeFloat() {
+        return wholeFloat;
+    }
+
+    /** W: the plain model's median time, in floating point if it has both forms. */
+    public double wMs() {
+        return wholeFloat.orElse(whole).p50Ms();
     }
 
     /** Another model on the whole of every frame. */
@@ -61,37 +84,33 @@ public final class Evaluation {
         if (!other.info().classes().equals(network.info().classes())) {
             throw new IllegalArgumentException("the model to compare with must have the same classes");
         }
-        return measure(other.info().id().replaceFirst("@[^@]*$", ""), "full", Methods.plain(other), null);
+        return plainRow(other.info().id().replaceFirst("@[^@]*$", ""), playPlain(other), whole.meanMs());
     }
 
-    /** Reads a budget, which may also be a fraction of the plain model's time, such as {@code W/3}. */
-    public static Budget budget(String text, double wholeMs) {
+    /** Reads a budget, which may also be a fraction of W, such as {@code W/3}. */
+    public static Budget budget(String text, double wMs) {
         Matcher fraction = Pattern.compile("(?i)w/(\\d+\\.?\\d*)").matcher(text.strip());
-        return fraction.matches()
-                ? new Budget.Time(wholeMs / Double.parseDouble(fraction.group(1)))
-                : Budget.parse(text);
+        return fraction.matches() ? new Budget.Time(wMs / Double.parseDouble(fraction.group(1))) : Budget.parse(text);
     }
 
-    /** One method at one budget. */
+    /** A method that {@linkplain Method#takesBudget takes no budget}. */
+    public Row run(Method method, Settings settings) {
+        return measure(method, settings, method == Method.WHOLE_FUSED ? "full" : "none", new Budget.Full());
+    }
+
+    /** One method at one budget. At {@code auto}, a method with no stop rule is given Saccade's mean time. */
     public Row run(Method method, Settings settings, String budgetText) {
-        Budget budget = budget(budgetText, whole.p50Ms());
-        if (budget instanceof Budget.Time time && !backgroundWarmedUp && isPaced()) {
-            // The code for background probes is reached only when frames come at a camera's pace.
-            List<Dataset.Sample> start = data.samples()
-                    .subList(0, Math.min(WARM_UP_FRAMES, data.samples().size()));
-            for (int done = 0; done < WARM_UP_FRAMES; done += start.size()) {
-                play(
-                        Methods.create(Method.SACCADE, network, settings, budget, whole.p50Ms()),
-                        start,
-                        time.milliseconds());
-            }
-            backgroundWarmedUp = true;
+        Budget budget = budget(budgetText, wMs());
+        if (method == Method.SACCADE) {
+            return saccadeRows.computeIfAbsent(
+                    List.of(settings, budgetText), key -> measure(method, settings, budgetText, budget));
         }
-        return measure(
-                method.name().toLowerCase(Locale.ROOT).replace('_', '-'),
-                budgetText,
-                Methods.create(method, network, settings, budget, whole.p50Ms()),
-                budget instanceof Budget.Time time ? time.milliseconds() : null);
+        boolean matched = budget instanceof Budget.Auto
+                ? !method.hasStopRule()
+                : budget instanceof Budget.Share && options.equalTime();
+        return matched
+                ? measureAtTimeOf(run(Method.SACCADE, settings, budgetText), method, settings)
+                : measure(method, settings, budgetText, budget);
     }
 
     /** The expected calibration error of Saccade's confidence in per cent, and the calibration that would fit best. */
@@ -100,104 +119,69 @@ public final class Evaluation {
     /** Compares Saccade's confidence at a budget with how often its labels are right. */
     public Calibrated calibrate(Settings settings, String budgetText) {
         Reliability reliability = new Reliability();
-        Budget budget = budget(budgetText, whole.p50Ms());
-        List<FrameOutcome> results = play(
-                Methods.create(Method.SACCADE, network, settings.withConfidence(true), budget, whole.p50Ms()),
-                data.samples(),
-                null);
-        for (int i = 0; i < results.size(); i++) {
-            FrameOutcome result = results.get(i);
-            reliability.add(truth(i, result.size()), result.labels(), result.confidence());
+        List<FrameOutcome> outcomes = play(Method.SACCADE, settings.withConfidence(true), budget(budgetText, wMs()), 0)
+                .outcomes();
+        for (int i = 0; i < outcomes.size(); i++) {
+            reliability.add(
+                    scorer.truth(i), outcomes.get(i).labels(), outcomes.get(i).confidence());
         }
         return new Calibrated(
                 reliability.error(), reliability.fit(network.info().calibration()));
     }
 
-    private byte[] truth(int index, Size size) {
-        return data.isLabelled()
-                ? data.truth(
-                        data.samples().get(index),
-                        size,
-                        network.info().classes().size())
-                : reference.get(index).labels();
-    }
-
-    private static FrameOutcome segment(MethodRunner runner, CameraHistory camera, Dataset.Sample sample) {
-        try {
-            return runner.segment(camera, sample.image().get(), sample.captureNanos());
-        } catch (BadImageException e) {
-            throw new IllegalArgumentException(sample.name() + ": " + e.getMessage(), e);
+    private Playback playPlain(Network model) {
+        if (options.warmUp()) {
+            player.warmUp(Methods.plain(model), 1, 0);
         }
+        return player.play(Methods.plain(model), 0, 0);
     }
 
-    /**
-     * A fixed-size model may run in the background, so it is given one frame in each budget's time, as a camera would
-     * give it.
-     */
-    private boolean isPaced() {
-        return network.info().fixedInput().isPresent() && !stills;
+    private Row plainRow(String name, Playback playback, double plainMeanMs) {
+        return new RowBuilder()
+                .add(playback, scorer.score(playback.outcomes()))
+                .build(name, "full", null, null, plainMeanMs);
     }
 
-    /** Runs a method over frames, and closes its runner. */
-    private List<FrameOutcome> play(MethodRunner runner, List<Dataset.Sample> samples, @Nullable Double budgetMs) {
-        List<FrameOutcome> results = new ArrayList<>();
-        try (runner) {
-            CameraHistory camera = new CameraHistory("eval");
-            for (Dataset.Sample sample : samples) {
-                FrameOutcome result = segment(runner, stills ? new CameraHistory("eval") : camera, sample);
-                results.add(result);
-                if (budgetMs != null && isPaced()) {
-                    LockSupport.parkNanos((long) (1e6 * (budgetMs - result.totalMs())));
-                }
-            }
+    private Row measure(Method method, Settings settings, String budgetText, Budget budget) {
+        Double deadlineMs = budget instanceof Budget.Time time ? time.milliseconds() : null;
+        return allSeeds(method, settings, budget, play(method, settings, budget, 0))
+                .build(method.label(), budgetText, null, deadlineMs, whole.meanMs());
+    }
+
+    private Row measureAtTimeOf(Row saccade, Method method, Settings settings) {
+        // Key frames in the background are in no frame's time, so there the CPU times are matched.
+        boolean byCpu = method == Method.KEY_BACKGROUND;
+        ToDoubleFunction<Playback> time = byCpu ? Playback::cpuMs : Playback::meanMs;
+        boolean carries = method != Method.SCALED && method != Method.KEY_HELD;
+        ShareSearch.Match<Playback> match = ShareSearch.find(
+                byCpu ? saccade.cpuMs() : saccade.meanMs(),
+                carries ? saccade.observed() : 100 * saccade.timeRatio(),
+                byCpu ? whole.cpuMs() : whole.meanMs(),
+                percent -> play(method, settings, new Budget.Share(percent), 0),
+                time);
+        return allSeeds(method, settings, new Budget.Share(match.percent()), match.pass())
+                .build(method.label(), saccade.budget(), match.percent(), null, whole.meanMs());
+    }
+
+    /** Masks are scored after each pass, so that scoring does not push the method's data out of the caches. */
+    private RowBuilder allSeeds(Method method, Settings settings, Budget budget, Playback firstSeed) {
+        RowBuilder row = new RowBuilder().add(firstSeed, scorer.score(firstSeed.outcomes()));
+        for (int seed = 1; method.isRandom() && seed < options.seeds(); seed++) {
+            Playback playback = play(method, settings, budget, seed);
+            row.add(playback, scorer.score(playback.outcomes()));
         }
-        return results;
+        return row;
     }
 
-    private Row measure(String method, String budget, MethodRunner runner, @Nullable Double budgetMs) {
-        // Scoring waits until the end, so that it does not push the method's data out of the caches.
-        List<FrameOutcome> results = play(runner, data.samples(), budgetMs);
-        if (reference.isEmpty()) {
-            reference.addAll(results);
+    private Playback play(Method method, Settings settings, Budget budget, int seed) {
+        // A fixed-size model may run in the background, so it gets one frame in each budget's time, as from a camera.
+        boolean paced = network.info().fixedInput().isPresent() && !options.stills();
+        double intervalMs = paced && budget instanceof Budget.Time time ? time.milliseconds() : 0;
+        if (options.warmUp() && warmedUp.add(List.of(method, budget.getClass()))) {
+            // The code for background probes is reached only at a camera's pace, so the first warm-up missed it.
+            int minFrames = intervalMs > 0 && method == Method.SACCADE ? ENGINE_WARM_UP_FRAMES : 1;
+            player.warmUp(Methods.create(method, network, settings, budget, whole.p50Ms()), minFrames, intervalMs);
         }
-        Confusion confusion = new Confusion();
-        try (Flicker flicker = new Flicker(network.info()::workingSize)) {
-            for (int i = 0; i < results.size(); i++) {
-                Dataset.Sample sample = data.samples().get(i);
-                byte[] labels = results.get(i).labels();
-                confusion.add(truth(i, results.get(i).size()), labels);
-                if (!stills) {
-                    flicker.add(sample.image().get(), labels);
-                }
-            }
-            boolean staged =
-                    results.stream().allMatch(result -> !result.stagesMs().isEmpty());
-            return new Row(
-                    method,
-                    budget,
-                    confusion.accuracy(),
-                    flicker.percent().orElse(null),
-                    mean(results, FrameOutcome::totalMs),
-                    quantile(results, FrameOutcome::totalMs, 0.5),
-                    quantile(results, FrameOutcome::totalMs, 0.99),
-                    budgetMs == null ? null : mean(results, result -> result.totalMs() <= budgetMs + 1e-6 ? 100 : 0),
-                    staged
-                            ? quantile(
-                                    results,
-                                    result ->
-                                            result.totalMs() - result.stagesMs().getOrDefault(Stage.MODEL, 0.0),
-                                    0.5)
-                            : null,
-                    100 * mean(results, FrameOutcome::observed),
-                    mean(results, result -> result.ranBothMethods() ? 100 : 0));
-        }
-    }
-
-    private static double mean(List<FrameOutcome> results, ToDoubleFunction<FrameOutcome> value) {
-        return results.stream().mapToDouble(value).average().orElseThrow();
-    }
-
-    private static double quantile(List<FrameOutcome> results, ToDoubleFunction<FrameOutcome> value, double fraction) {
-        return results.stream().mapToDouble(value).sorted().toArray()[(int) Math.ceil(fraction * results.size()) - 1];
+        return player.play(Methods.create(method, network, settings, budget, whole.p50Ms()), seed, intervalMs);
     }
 }

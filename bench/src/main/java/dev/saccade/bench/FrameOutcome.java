@@ -11,7 +11,6 @@ import java.util.Optional;
  *
  * @param stagesMs empty if the method does not time its stages
  * @param observed the pixels put through the network, as a fraction of a whole-frame run's
- * @param ranBothMethods whether Perturb-and-MAP and PROX-LP both ran
  */
 record FrameOutcome(
         Size size,
@@ -19,8 +18,7 @@ record FrameOutcome(
         Optional<byte[]> confidencePng,
         double totalMs,
         Map<Stage, Double> stagesMs,
-        double observed,
-        boolean ranBothMethods) {
+        double observed) {
     byte[] labels() {
         return OutputImage.decode(maskPng);
     }
@@ -29,8 +27,17 @@ record FrameOutcome(
         return OutputImage.decode(confidencePng.orElseThrow());
     }
 
-    /** The same mask, charged with another time and another amount of the network. */
-    FrameOutcome chargedWith(double newTotalMs, double newObserved) {
-        return new FrameOutcome(size, maskPng, Optional.empty(), newTotalMs, Map.of(), newObserved, false);
+    double msOutside(Stage stage) {
+        return totalMs - stagesMs.getOrDefault(stage, 0.0);
+    }
+
+    /** Whether the mask was made with no new output of the network. */
+    boolean usedNoNetwork() {
+        return observed == 0;
+    }
+
+    /** The same mask, for a later frame that is not even decoded. */
+    FrameOutcome held() {
+        return new FrameOutcome(size, maskPng, Optional.empty(), 0, Map.of(), 0);
     }
 }

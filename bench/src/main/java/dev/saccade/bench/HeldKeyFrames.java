@@ -28,7 +28,7 @@ final class HeldKeyFrames implements MethodRunner {
     public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
         credit += budgetFraction;
         if (last.isPresent() && last.get().camera().equals(camera) && credit <= WHOLE_RUN) {
-            return last.get().outcome().chargedWith(0, 0);
+            return last.get().outcome().held();
         }
         credit = Math.max(0, credit - 1);
         FrameOutcome outcome = plain.segment(camera, image, captureNanos);

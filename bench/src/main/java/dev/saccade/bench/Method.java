@@ -1,6 +1,8 @@
 package dev.saccade.bench;
 
-/** A way to get masks for a budget: Saccade, an ablation of it, or something simpler. */
+import java.util.Locale;
+
+/** A way to get masks: Saccade, an ablation of it, or something simpler. */
 public enum Method {
     /** The whole pipeline. */
     SACCADE,
@@ -27,5 +29,32 @@ public enum Method {
     /** The same, carried along the flow and fused. */
     KEY_WARPED,
     /** The same, with each key frame computed in the time that the frames leave over, and fused when it is done. */
-    KEY_BACKGROUND
+    KEY_BACKGROUND,
+    /** The whole of every frame, mirrored at random if the model allows, and carried and fused over time. */
+    WHOLE_FUSED,
+    /** The model on one box around what has changed in the picture, and the last mask elsewhere. */
+    MOTION_GATE;
+
+    /** Its name on the command line and in results. */
+    public String label() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+
+    /** Whether its work depends on a budget. If not, one row serves for all budgets. */
+    public boolean takesBudget() {
+        return this != WHOLE_FUSED && this != MOTION_GATE;
+    }
+
+    /** Whether it decides for itself how much to look, and so can run at {@code auto}. */
+    boolean hasStopRule() {
+        return switch (this) {
+            case SACCADE, NO_REUSE, NO_POLISH, ELC_LITERAL, ERE, SELECT_RANDOM -> true;
+            default -> false;
+        };
+    }
+
+    /** Whether its masks can depend on the seed. Every method that fuses may mirror its probes at random. */
+    boolean isRandom() {
+        return this != SCALED && this != KEY_HELD && this != MOTION_GATE;
+    }
 }

@@ -16,7 +16,11 @@ import java.util.Optional;
 final class Methods {
     private Methods() {}
 
-    /** {@code wholeMs} is the time of the plain model on a whole frame. */
+    /**
+     * Builds a runner. Only a method that {@linkplain Method#hasStopRule has a stop rule} can be given {@code auto}.
+     *
+     * @param wholeMs the time of this same network on a whole frame, with which key frames are planned
+     */
     static MethodRunner create(Method method, Network network, Settings settings, Budget budget, double wholeMs) {
         Settings unpolished = settings.withReuse(true).withPolish(false);
         return switch (method) {
@@ -26,13 +30,15 @@ final class Methods {
             case ELC_LITERAL -> saccade(network, settings.withSelection(Reward.ELC_LITERAL), budget);
             case ERE -> saccade(network, settings.withSelection(Reward.ERE), budget);
             case SELECT_RANDOM -> saccade(network, settings.withSelection(Reward.RANDOM), budget);
-            case RANDOM -> engine(network, unpolished, budget, Methods::randomWindow);
-            case UNCERTAINTY -> engine(network, unpolished, budget, Methods::mostUncertainWindow);
+            case RANDOM -> engine(network, unpolished, budget, Methods::randomWindows);
+            case UNCERTAINTY -> engine(network, unpolished, budget, Methods::mostUncertainWindows);
             case SCALED_FUSED -> engine(network, unpolished, budget, ProbeScorer::wholeFrame);
             case SCALED -> new ScaledDown(network, budget);
             case KEY_HELD -> new HeldKeyFrames(plain(network), budget, wholeMs);
             case KEY_WARPED -> new WarpedKeyFrames(network, unpolished, budget, wholeMs, /* background= */ false);
             case KEY_BACKGROUND -> new WarpedKeyFrames(network, unpolished, budget, wholeMs, /* background= */ true);
+            case WHOLE_FUSED -> engine(network, unpolished, new Budget.Full(), ProbeScorer::wholeFrame);
+            case MOTION_GATE -> new MotionGate(network);
         };
     }
 
@@ -57,16 +63,14 @@ final class Methods {
         return new EngineRunner(network, settings, scorers, BudgetPolicy.of(budget), new InferenceThreads(1));
     }
 
-    /** One window a frame, at a random place. */
-    private static ProbeScorer randomWindow(WindowSearch windows) {
-        return (posterior, probed, random) ->
-                probed.isEmpty() ? Optional.of(maxPixels -> windows.random(maxPixels, random)) : Optional.empty();
+    /** Windows at random places. Like Saccade, it goes on until the budget's policy stops it. */
+    private static ProbeScorer randomWindows(WindowSearch windows) {
+        return (posterior, probed, random) -> Optional.of(maxPixels -> windows.random(maxPixels, random));
     }
 
-    /** One window a frame, chosen by each cell's own uncertainty. */
-    private static ProbeScorer mostUncertainWindow(WindowSearch windows) {
-        return (posterior, probed, random) -> probed.isEmpty()
-                ? Optional.of(maxPixels -> windows.best(maxPixels, CellValue.uncertainty(posterior), posterior))
-                : Optional.empty();
+    /** Windows chosen by each cell's own uncertainty, which is read again after each probe has been fused. */
+    private static ProbeScorer mostUncertainWindows(WindowSearch windows) {
+        return (posterior, probed, random) ->
+                Optional.of(maxPixels -> windows.best(maxPixels, CellValue.uncertainty(posterior), posterior));
     }
 }

@@ -47,7 +47,9 @@ final class ScaledDown implements MethodRunner {
         this.budget = budget;
         model = network.info();
         runner = new ProbeRunner(network, threads, System::nanoTime);
-        LatencyCalibration.time(model, runner, System::nanoTime, latency);
+        if (budget instanceof Budget.Time) {
+            LatencyCalibration.time(model, runner, System::nanoTime, latency);
+        }
     }
 
     @Override
@@ -77,8 +79,7 @@ final class ScaledDown implements MethodRunner {
                 Optional.empty(),
                 stopwatch.totalMs(),
                 stopwatch.stagesMs(),
-                (double) probe.pixels() / windows.maxPixels(),
-                false);
+                (double) probe.pixels() / windows.maxPixels());
     }
 
     @Override

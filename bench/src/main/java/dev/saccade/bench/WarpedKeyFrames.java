@@ -15,8 +15,9 @@ import java.util.OptionalLong;
 /**
  * Whole-frame runs as often as the budget pays for, with Saccade's own carrying and fusion between them.
  *
- * <p>The background form simulates a second thread on the same core. A run is charged to the time that each frame
- * leaves over, and is really made between two frames, once that time adds up to a whole run.
+ * <p>The background form stands for a second thread of lower priority on the same core. A run is made between two
+ * frames, once the time that frames have left over adds up to a whole run. So it is in no frame's time, but it is in
+ * the CPU time.
  */
 final class WarpedKeyFrames implements MethodRunner {
     private final EngineRunner engine;
@@ -56,15 +57,12 @@ final class WarpedKeyFrames implements MethodRunner {
         double unspent = budgetFraction - (timed ? outcome.totalMs() / wholeMs : background ? 0 : outcome.observed());
         // The first frame's run is free. After it, the debt is at most one run.
         credit = Math.max(outcome.observed() > 0 && credit == 0 ? 0 : -1, credit + unspent);
-        if (!background) {
-            return outcome;
-        }
-        if (credit > HeldKeyFrames.WHOLE_RUN && !backgroundRuns.isIdle()) {
+        if (background && credit > HeldKeyFrames.WHOLE_RUN && !backgroundRuns.isIdle()) {
             long startedNanos = System.nanoTime();
             backgroundRuns.runNext();
             credit -= timed ? (System.nanoTime() - startedNanos) / 1e6 / wholeMs : 1;
         }
-        return outcome.chargedWith(outcome.totalMs() + Math.max(0, unspent) * wholeMs, outcome.observed());
+        return outcome;
     }
 
     @Override

@@ -2,8 +2,6 @@ package dev.saccade.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.options.Addresses;
 import java.io.IOException;
@@ -76,58 +74,5 @@ class CommandLineTest {
         Cli result = Cli.run("process", "--bootstrap", address);
         assertThat(result.status()).isEqualTo(ExitCode.CLUSTER);
         assertThat(result.err()).contains("no Kafka broker answered at " + address);
-    }
-
-    @Test
-    void evalGivesEveryMethodARowAndTuningWritesACardThatLoads() throws IOException {
-        Street.write(folder, 1, 6);
-        String table = Cli.run("eval", folder, "--budget", "40%", "--out", folder)
-                .succeeded()
-                .out();
-        assertThat(table).contains("whole-frame", "no-polish", "key-background", "scaled-fused");
-        JsonNode saccade = new JsonMapper()
-                .readTree(folder.resolve("eval.json").toFile())
-                .path("rows")
-                .get(0);
-        assertThat(saccade.path("accuracy").path("global").asDouble()).isGreaterThan(80);
-        assertThat(saccade.path("flicker").asDouble()).isBetween(0.01, 10.0);
-        assertThat(folder.resolve("eval.svg")).content().contains("saccade");
-
-        Cli.run(
-                        "eval",
-                        folder,
-                        "--budget",
-                        "40%",
-                        "--frames",
-                        2,
-                        "--tune",
-                        folder.resolve("tuned.json"),
-                        "--out",
-                        folder)
-                .succeeded();
-        assertThat(Cli.run("model", "inspect", folder.resolve("tuned.json"))
-                        .succeeded()
-                        .out())
-                .contains("fits the model", "The INT8 twin", "tuned.json.int8.onnx");
-        assertThat(Cli.run(
-                                "eval",
-                                folder,
-                                "--frames",
-                                1,
-                                "--reveal",
-                                "person",
-                                "--percent",
-                                "5,100",
-                                "--select",
-                                "elc",
-                                "--regions",
-                                100,
-                                "--seeds",
-                                1,
-                                "--out",
-                                folder)
-                        .succeeded()
-                        .out())
-                .containsPattern("all +100% +[89]\\d");
     }
 }

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +40,14 @@ final class DatasetOptions {
             description = "Labels that count for nothing (default: 255, and the id after the model's last class).")
     Set<Integer> voidIds = new HashSet<>();
 
+    @Option(
+            names = "--foreground",
+            paramLabel = "CLASS",
+            description =
+                    "Score only this class of the model's, by name or id. In the labels, 1 is that class and 0 is all else. `none` says that labels of only 0 and 1 are the model's own ids.")
+    @Nullable
+    String foreground;
+
     @Option(names = "--stills", description = "The images are unrelated, and not a sequence.")
     boolean stills;
 
@@ -51,13 +60,45 @@ final class DatasetOptions {
     @Option(names = "--frames", paramLabel = "N", description = "Take at most this many. A video's are held in memory.")
     int frames = 5000;
 
-    Dataset open(int classes) {
+    /** The frames, for a model with these classes. */
+    Dataset open(List<String> classes) {
+        OptionalInt foregroundId = foregroundId(classes);
+        Dataset dataset = open(classes.size(), foregroundId);
+        if (foreground == null && classes.size() > 2 && dataset.hasOnlyBinaryLabels()) {
+            throw new IllegalArgumentException("the labels hold only 0 and 1, but the model has " + classes.size()
+                    + " classes. If 1 marks one kind of object, name its class with --foreground CLASS; if they mean '"
+                    + classes.get(0) + "' and '" + classes.get(1) + "', give --foreground none");
+        }
+        return dataset;
+    }
+
+    /** The frames, with labels that are class ids below {@code classes}, or those of a foreground. */
+    Dataset open(int classes, OptionalInt foregroundId) {
         Converters.within("--every", every, 1, 1e6);
         Converters.within("--fps", fps, 0.001, 1000);
         Converters.within("--frames", frames, 1, 1e7);
         return new Dataset(
                 Files.isDirectory(path) ? folder() : video(),
-                voidIds.isEmpty() ? Set.copyOf(List.of(255, classes)) : Set.copyOf(voidIds));
+                voidIds.isEmpty() ? Set.copyOf(List.of(255, classes)) : Set.copyOf(voidIds),
+                foregroundId);
+    }
+
+    private OptionalInt foregroundId(List<String> classes) {
+        if (foreground == null) {
+            return OptionalInt.empty();
+        }
+        String wanted = foreground.strip();
+        OptionalInt id = IntStream.range(0, classes.size())
+                .filter(i -> classes.get(i).equalsIgnoreCase(wanted))
+                .findFirst();
+        if (id.isPresent() || wanted.equalsIgnoreCase("none")) {
+            return id;
+        }
+        if (wanted.matches("\\d{1,3}") && Integer.parseInt(wanted) < classes.size()) {
+            return OptionalInt.of(Integer.parseInt(wanted));
+        }
+        throw new IllegalArgumentException("--foreground " + wanted
+                + " is not one of the model's classes, which are, from id 0: " + String.join(", ", classes));
     }
 
     private List<Dataset.Sample> folder() {

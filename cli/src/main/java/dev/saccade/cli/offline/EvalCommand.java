@@ -3,7 +3,6 @@ package dev.saccade.cli.offline;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.saccade.bench.Accuracy;
 import dev.saccade.bench.Chart;
 import dev.saccade.bench.Dataset;
 import dev.saccade.bench.Evaluation;
@@ -24,6 +23,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,7 @@ import picocli.CommandLine.Spec;
             "%nExamples:",
             "  saccade eval camvid/val --budget W/2,W/3,20%%",
             "  saccade eval drive.mp4 --budget 20%% --method saccade",
+            "  saccade eval hall --model ade.json --foreground person --budget auto --seeds 3",
             "  saccade eval my-street --budget 20%% --tune tuned.json",
             "  saccade eval msrc --reveal person"
         })
@@ -65,7 +67,8 @@ public final class EvalCommand implements Callable<Integer> {
             paramLabel = "BUDGET",
             split = ",",
             defaultValue = "W/2,W/3,20%",
-            description = "As for `run`, or a fraction of W, the plain model's median time.")
+            description =
+                    "As for `run`, or a fraction of W, the plain float model's median time. At auto, the baselines get Saccade's mean time.")
     List<String> budgets = new ArrayList<>();
 
     @Option(
@@ -73,9 +76,14 @@ public final class EvalCommand implements Callable<Integer> {
             paramLabel = "NAME",
             split = ",",
             defaultValue =
-                    "saccade,no-reuse,no-polish,random,uncertainty,scaled,scaled-fused,key-held,key-warped,key-background",
+                    "saccade,no-reuse,no-polish,random,uncertainty,scaled,scaled-fused,key-held,key-warped,key-background,whole-fused,motion-gate",
             description = "Also: select-random, elc-literal and ere.")
     List<Method> methods = new ArrayList<>();
+
+    @Option(
+            names = "--equal-time",
+            description = "At a %% budget, give every other method the share at which it takes Saccade's mean time.")
+    boolean equalTime;
 
     @Option(names = "--compare", paramLabel = "CARD", description = "Another model, to run on the whole frame.")
     List<Path> others = new ArrayList<>();
@@ -105,121 +113,137 @@ public final class EvalCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        PrintWriter table = spec.commandLine().getOut();
-        boolean timed = budgets.stream().map(text -> Evaluation.budget(text, 1)).toList().stream()
-                .anyMatch(Budget.Time.class::isInstance);
+        Evaluation.Options options =
+                new Evaluation.Options(data.stills, timesMatter(), equalTime, paper.seeds(), model.threads);
         if (tuned != null && Files.exists(tuned)) {
             throw new IllegalArgumentException(tuned + " exists; give --tune a new file");
         }
+        if (data.foreground != null && paper.reveal != null) {
+            throw new IllegalArgumentException("--reveal scores every class, so it cannot be used with --foreground");
+        }
         Files.createDirectories(out);
-        try (Network network = paper.asksPerson() ? null : model.load()) {
-            Dataset dataset =
-                    data.open(network == null ? 255 : network.info().classes().size());
+        try (OnnxNetwork network = paper.asksPerson() ? null : model.load()) {
             if (network == null || paper.reveal != null) {
-                Chart chart = new Chart();
-                save(
-                        Map.of("dataset", data.path.toString(), "rows", paper.run(dataset, network, table, chart)),
-                        chart.toSvg("Accuracy against regions revealed", "% of regions", "per-class accuracy"));
-                return 0;
-            }
-            if (dataset.samples().get(0).labels() == null) {
-                table.println("No labels were found, so accuracy is agreement with the whole-frame model.");
-            }
-            Evaluation evaluation = new Evaluation(dataset, data.stills, network, timed);
-            if (calibrate) {
-                for (String budget : budgets) {
-                    Evaluation.Calibrated result = evaluation.calibrate(paper.settings(), budget);
-                    table.printf(
-                            Locale.ROOT,
-                            "%s: calibration error %.2f%%; \"calibration\": {\"slope\": %.3f, \"offset\": %.3f}%n",
-                            budget,
-                            result.error(),
-                            result.fitted().slope(),
-                            result.fitted().offset());
-                }
-                return 0;
-            }
-            table.printf(
-                    "%-15s %6s %6s %6s %6s %7s %7s %7s %7s %7s %8s %8s %6s%n",
-                    "method",
-                    "budget",
-                    "mIoU",
-                    "global",
-                    "class",
-                    "flicker",
-                    "mean ms",
-                    "p50 ms",
-                    "p99 ms",
-                    "on time",
-                    "overhead",
-                    "observed",
-                    "both");
-            if (tuned != null) {
-                writeCard(tuned, Tuner.search(network.info().tuning(), weights -> {
-                    table.println(weights);
-                    return show(evaluation.run(Method.SACCADE, paper.settings().withTuning(weights), budgets.get(0)))
-                            .accuracy()
-                            .miou();
-                }));
+                repeatPaper(network);
             } else {
-                sweep(evaluation, network.info().id());
+                evaluate(network, options);
             }
         }
         return 0;
     }
 
-    private void sweep(Evaluation evaluation, String modelId) throws IOException {
-        List<Row> wholes = new ArrayList<>(List.of(show(evaluation.whole())));
+    /** At a share or {@code full} the masks do not depend on speed, so the run is not lengthened by warming up. */
+    private boolean timesMatter() {
+        List<Budget> parsed =
+                budgets.stream().map(text -> Evaluation.budget(text, 1)).toList();
+        return equalTime
+                || parsed.stream().anyMatch(budget -> budget instanceof Budget.Time || budget instanceof Budget.Auto);
+    }
+
+    private void repeatPaper(@Nullable Network network) throws IOException {
+        Dataset dataset =
+                data.open(network == null ? 255 : network.info().classes().size(), OptionalInt.empty());
+        Chart chart = new Chart();
+        save(
+                Map.of("dataset", data.path.toString(), "rows", paper.run(dataset, network, console(), chart)),
+                chart.toSvg("Accuracy against regions revealed", "% of regions", "per-class accuracy"));
+    }
+
+    private void evaluate(OnnxNetwork network, Evaluation.Options options) throws IOException {
+        List<String> classes = network.info().classes();
+        Dataset dataset = data.open(classes);
+        if (calibrate && dataset.foreground().isPresent()) {
+            throw new IllegalArgumentException("--calibrate needs labels of every class, and not only a --foreground");
+        }
+        if (!dataset.isLabelled()) {
+            console().println("No labels were found, so accuracy is agreement with the whole-frame model.");
+        }
+        Evaluation evaluation;
+        try (Network floatForm = network.usesInt8Twin() ? model.loadFloat() : null) {
+            evaluation = new Evaluation(dataset, network, Optional.ofNullable(floatForm), options);
+        }
+        if (calibrate) {
+            budgets.forEach(budget -> printCalibration(evaluation, budget));
+            return;
+        }
+        printNotes(evaluation, options);
+        EvalTable table = new EvalTable(console(), dataset.foreground().isPresent(), options.seeds() > 1);
+        table.printHeadings();
+        if (tuned != null) {
+            tune(evaluation, table, network.info().tuning(), tuned);
+            return;
+        }
+        List<Row> rows = sweep(evaluation, table);
+        Map<String, Object> results = new TreeMap<>(Map.of(
+                "dataset", data.path.toString(), "model", network.info().id(), "w_ms", evaluation.wMs(), "rows", rows));
+        dataset.foreground().ifPresent(id -> results.put("foreground", classes.get(id)));
+        Chart chart = new Chart();
+        rows.forEach(row -> chart.add(row.method(), row.cpuMs(), row.accuracy().miou()));
+        String measure = dataset.foreground().isPresent() ? "IoU" : "mIoU";
+        save(results, chart.toSvg("Accuracy against time", "CPU milliseconds a frame", measure));
+    }
+
+    private void printNotes(Evaluation evaluation, Evaluation.Options options) {
+        String meaning = evaluation.wholeFloat().isPresent()
+                ? "whole-float. The methods run the INT8 model, and \"plain\" is that on the whole frame"
+                : "whole-frame, which is the plain model";
+        console().printf(Locale.ROOT, "W is %.1f ms, the median of %s.%n", evaluation.wMs(), meaning);
+        if (!options.warmUp()) {
+            console()
+                    .println("No budget depends on time, so nothing is warmed up, and early rows' times are too high.");
+        }
+    }
+
+    private void tune(Evaluation evaluation, EvalTable table, Tuning start, Path card) throws IOException {
+        Tuning best = Tuner.search(start, weights -> {
+            console().println(weights);
+            Row row = evaluation.run(Method.SACCADE, paper.settings().withTuning(weights), budgets.get(0));
+            return table.print(row).accuracy().miou();
+        });
+        model.writeTunedCard(card, best);
+        console().println("Wrote " + best + " to " + card);
+    }
+
+    private void printCalibration(Evaluation evaluation, String budget) {
+        Evaluation.Calibrated result = evaluation.calibrate(paper.settings(), budget);
+        console()
+                .printf(
+                        Locale.ROOT,
+                        "%s: calibration error %.2f%%; \"calibration\": {\"slope\": %.3f, \"offset\": %.3f}%n",
+                        budget,
+                        result.error(),
+                        result.fitted().slope(),
+                        result.fitted().offset());
+    }
+
+    /** Prints the rows that have no budget first, for comparison, and returns them last. */
+    private List<Row> sweep(Evaluation evaluation, EvalTable table) {
+        List<Row> unbudgeted = new ArrayList<>(List.of(table.print(evaluation.whole())));
+        evaluation.wholeFloat().ifPresent(row -> unbudgeted.add(table.print(row)));
         for (Path card : others) {
             try (Network other = OnnxNetwork.load(card, new Compute(model.threads, false))) {
-                wholes.add(show(evaluation.whole(other)));
+                unbudgeted.add(table.print(evaluation.whole(other)));
+            }
+        }
+        for (Method method : methods) {
+            if (!method.takesBudget()) {
+                unbudgeted.add(table.print(evaluation.run(method, paper.settings())));
             }
         }
         List<Row> rows = new ArrayList<>();
         for (String budget : budgets) {
-            methods.forEach(method -> rows.add(show(evaluation.run(method, paper.settings(), budget))));
+            for (Method method : methods) {
+                if (method.takesBudget()) {
+                    rows.add(table.print(evaluation.run(method, paper.settings(), budget)));
+                }
+            }
         }
-        rows.addAll(wholes);
-        Chart chart = new Chart();
-        rows.forEach(row -> chart.add(row.method(), row.meanMs(), row.accuracy().miou()));
-        save(
-                Map.of(
-                        "dataset",
-                        data.path.toString(),
-                        "model",
-                        modelId,
-                        "w_ms",
-                        evaluation.whole().p50Ms(),
-                        "rows",
-                        rows),
-                chart.toSvg("Accuracy against time", "mean milliseconds a frame", "mIoU"));
+        rows.addAll(unbudgeted);
+        return rows;
     }
 
-    private Row show(Row row) {
-        Accuracy accuracy = row.accuracy();
-        spec.commandLine()
-                .getOut()
-                .printf(
-                        Locale.ROOT,
-                        "%-15s %6s %6.2f %6.2f %6.2f %7s %7.1f %7.1f %7.1f %7s %8s %7.1f%% %5.0f%%%n",
-                        row.method(),
-                        row.budget(),
-                        accuracy.miou(),
-                        accuracy.global(),
-                        accuracy.perClass(),
-                        cell("%.2f%%", row.flicker()),
-                        row.meanMs(),
-                        row.p50Ms(),
-                        row.p99Ms(),
-                        cell("%.0f%%", row.onTime()),
-                        cell("%.1f", row.overheadMs()),
-                        row.observed(),
-                        row.withBoth());
-        return row;
-    }
-
-    private static String cell(String format, @Nullable Double value) {
-        return value == null ? "-" : String.format(Locale.ROOT, format, value);
+    private PrintWriter console() {
+        return spec.commandLine().getOut();
     }
 
     private void save(Map<String, Object> results, String svg) throws IOException {
@@ -231,11 +255,6 @@ public final class EvalCommand implements Callable<Integer> {
         }
         Files.write(out.resolve(stem + ".json"), JSON.writeValueAsBytes(new TreeMap<>(results)));
         Files.writeString(out.resolve(stem + ".svg"), svg);
-        spec.commandLine().getOut().println("Wrote " + out.resolve(stem + ".json") + " and " + stem + ".svg");
-    }
-
-    private void writeCard(Path file, Tuning best) throws IOException {
-        model.writeTunedCard(file, best);
-        spec.commandLine().getOut().println("Wrote " + best + " to " + file);
+        console().println("Wrote " + out.resolve(stem + ".json") + " and " + stem + ".svg");
     }
 }

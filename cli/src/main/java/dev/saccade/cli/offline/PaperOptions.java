@@ -50,8 +50,12 @@ final class PaperOptions {
             description = "With --reveal: the rewards.")
     List<Reward> rewards = new ArrayList<>();
 
-    @Option(names = "--seeds", paramLabel = "N", description = "With --reveal: how many to average over.")
-    int seeds = 3;
+    @Option(
+            names = "--seeds",
+            paramLabel = "N",
+            description = "Average each random method over this many seeds (default: 1; with --reveal, 3).")
+    @Nullable
+    Integer seeds;
 
     @Option(
             names = "--algorithm",
@@ -90,6 +94,10 @@ final class PaperOptions {
         return reveal == Answerer.PERSON;
     }
 
+    int seeds() {
+        return Converters.within("--seeds", Objects.requireNonNullElse(seeds, reveal == null ? 1 : 3), 1, 1000);
+    }
+
     Settings settings() {
         return Settings.DEFAULT.withSampling(
                 Objects.requireNonNullElse(values, Settings.DEFAULT.values()),
@@ -118,7 +126,7 @@ final class PaperOptions {
                         network,
                         Converters.within("--regions", regions, 4, 5000),
                         Converters.within("--sigma", sigma, 1e-6, 1e6))
-                .run(trials, Converters.within("--seeds", seeds, 1, 1000));
+                .run(trials, seeds());
         table.printf(
                 "%-12s %8s %7s %7s %7s %7s %9s%n",
                 "select", "regions", "global", "class", "mIoU", "probes", "scorings");
