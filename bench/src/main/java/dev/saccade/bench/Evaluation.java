@@ -18,6 +18,8 @@ import java.util.regex.Pattern;
 public final class Evaluation {
     /** The engine's code is first run for this many frames, which makes most of it hot enough to be compiled. */
     private static final int ENGINE_WARM_UP_FRAMES = 200;
+    /** The plain model's code is a few long loops, which become hot in fewer frames. */
+    private static final int PLAIN_WARM_UP_FRAMES = 50;
     /** At this share the network takes little time, and every other step still runs. */
     private static final Budget ENGINE_WARM_UP_BUDGET = new Budget.Share(6);
 
@@ -57,6 +59,8 @@ public final class Evaluation {
                     Methods.create(Method.SACCADE, network, Settings.DEFAULT, ENGINE_WARM_UP_BUDGET, 0),
                     ENGINE_WARM_UP_FRAMES,
                     0);
+            // This draws and encodes masks with the plain model's code, for a fraction of its network's time.
+            player.warmUp(new ScaledDown(network, ENGINE_WARM_UP_BUDGET), PLAIN_WARM_UP_FRAMES, 0);
         }
         Playback plain = playPlain(network);
         scorer = new MaskScorer(data, network.info(), options.stills(), plain.outcomes());
