@@ -37,15 +37,7 @@ final class InputWriter {
             values = new float[3 * area];
             buffer = ByteBuffer.allocateDirect(Float.BYTES * values.length).order(ByteOrder.nativeOrder());
         }
-        int step = format.planar() ? 1 : 3;
-        for (int channel = 0; channel < 3; channel++) {
-            float[] table = normalised[channel];
-            int from = rgb ? 2 - channel : channel;
-            int to = format.planar() ? channel * area : channel;
-            for (int pixel = 0; pixel < area; pixel++) {
-                values[to + step * pixel] = table[bgr[from + 3 * pixel] & 255];
-            }
-        }
+        normalise(bgr, area);
         buffer.clear();
         if (format.type() == OnnxJavaType.FLOAT) {
             buffer.asFloatBuffer().put(values, 0, 3 * area);
@@ -60,5 +52,22 @@ final class InputWriter {
         }
         buffer.limit(3 * area * format.type().size);
         return OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), buffer, format.shape(size), format.type());
+    }
+
+    /** Overwrites the start of {@link #values}, in one pass over the pixels. */
+    private void normalise(byte[] bgr, int area) {
+        int plane = format.planar() ? area : 1;
+        int step = format.planar() ? 1 : 3;
+        int blueOffset = rgb ? 2 * plane : 0;
+        int redOffset = rgb ? 0 : 2 * plane;
+        float[] blue = normalised[rgb ? 2 : 0];
+        float[] green = normalised[1];
+        float[] red = normalised[rgb ? 0 : 2];
+        float[] out = values;
+        for (int from = 0, to = 0; from < 3 * area; from += 3, to += step) {
+            out[to + blueOffset] = blue[bgr[from] & 255];
+            out[to + plane] = green[bgr[from + 1] & 255];
+            out[to + redOffset] = red[bgr[from + 2] & 255];
+        }
     }
 }

@@ -27,9 +27,6 @@ final class OnnxSession implements AutoCloseable {
             options.setMemoryPatternOptimization(false);
             // Workers that spin after a call would take the core that the broker and the sink need.
             options.addConfigEntry("session.force_spinning_stop", "1");
-            // Without VNNI, x86's fastest 8-bit kernel saturates on weights beyond +-64, and the scores come out wrong.
-            // This moves such layers to a slower, exact kernel there. Layers within the bound are left as they are.
-            options.addConfigEntry("session.x64quantprecision", "1");
 
             if (compute.cuda()) {
                 if (!OrtEnvironment.getAvailableProviders().contains(OrtProvider.CUDA)) {
@@ -43,7 +40,7 @@ final class OnnxSession implements AutoCloseable {
                             "CUDA did not start; it needs an NVIDIA driver, CUDA and cuDNN: " + e.getMessage(), e);
                 }
             }
-            session = file.open(environment, options);
+            session = Int8Saturation.openExact(file, environment, options);
         }
         try {
             input = InputFormat.of(session);

@@ -21,6 +21,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -140,6 +141,27 @@ class PrecisionTest {
                         inputs("one", "unsigned zero", "weights", "one", "signed zero", "step", "unsigned zero"))
                 .then("DequantizeLinear", inputs("one", "unsigned zero")));
         assertThat(score(card, Compute.ONE_CORE)).isEqualTo(Math.round(3 * 255 / 4f));
+    }
+
+    /** Converters from other frameworks merge equal constants, which breaks the runtime's switch to its exact kernel. */
+    @Test
+    void layersThatShareAZeroPointLoadAndDoNotSaturate() throws IOException {
+        byte[] weights = new byte[9];
+        Arrays.fill(weights, (byte) 127);
+        TinyOnnx graph = planar().constant("one", FLOAT, littleEndian(1))
+                .constant("step", FLOAT, littleEndian(4 * 127))
+                .constant("unsigned zero", UINT8, new byte[1])
+                .constant("signed zero", INT8, new byte[1])
+                .then("QuantizeLinear", inputs("one", "unsigned zero"));
+        for (String layer : List.of("first", "second")) {
+            graph.constant(layer + " weights", INT8, weights, 3, 3, 1, 1)
+                    .aside(layer, "DequantizeLinear", layer + " weights", "one", "signed zero")
+                    .then("DequantizeLinear", inputs("one", "unsigned zero"))
+                    .then("Conv", inputs(layer))
+                    .then("QuantizeLinear", inputs("step", "unsigned zero"));
+        }
+        writeTwin(graph.then("DequantizeLinear", inputs("one", "unsigned zero")));
+        assertThat(score(card, Compute.ONE_CORE)).isEqualTo(Math.round(3 * 191 / 4f));
     }
 
     private static byte[] littleEndian(float value) {

@@ -47,6 +47,12 @@ final class TinyOnnx {
         return this;
     }
 
+    /** Adds an operator on constants, outside the chain that leads from the input. */
+    TinyOnnx aside(String output, String operator, String... inputs) {
+        graph.writeBytes(field(1, join(inputs(inputs), text(2, output), text(4, operator))));
+        return this;
+    }
+
     TinyOnnx metadata(String key, String value) {
         metadata.writeBytes(field(14, join(text(1, key), text(2, value))));
         return this;
