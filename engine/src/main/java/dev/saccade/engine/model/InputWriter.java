@@ -30,14 +30,18 @@ final class InputWriter {
         }
     }
 
-    /** The tensor shares this writer's memory, and the caller closes it. */
-    OnnxTensor write(byte[] bgr, Size size) throws OrtException {
-        int area = size.area();
+    /**
+     * The tensor shares this writer's memory, and the caller closes it.
+     *
+     * @param padded the tensor's size. What lies right of or below the picture is zero, as a convolution's padding is
+     */
+    OnnxTensor write(byte[] bgr, Size size, Size padded) throws OrtException {
+        int area = padded.area();
         if (values.length < 3 * area) {
             values = new float[3 * area];
             buffer = ByteBuffer.allocateDirect(Float.BYTES * values.length).order(ByteOrder.nativeOrder());
         }
-        normalise(bgr, area);
+        normalise(bgr, size, padded);
         buffer.clear();
         if (format.type() == OnnxJavaType.FLOAT) {
             buffer.asFloatBuffer().put(values, 0, 3 * area);
@@ -51,12 +55,12 @@ final class InputWriter {
             }
         }
         buffer.limit(3 * area * format.type().size);
-        return OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), buffer, format.shape(size), format.type());
+        return OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), buffer, format.shape(padded), format.type());
     }
 
     /** Overwrites the start of {@link #values}, in one pass over the pixels. */
-    private void normalise(byte[] bgr, int area) {
-        int plane = format.planar() ? area : 1;
+    private void normalise(byte[] bgr, Size size, Size padded) {
+        int plane = format.planar() ? padded.area() : 1;
         int step = format.planar() ? 1 : 3;
         int blueOffset = rgb ? 2 * plane : 0;
         int redOffset = rgb ? 0 : 2 * plane;
@@ -64,10 +68,19 @@ final class InputWriter {
         float[] green = normalised[1];
         float[] red = normalised[rgb ? 0 : 2];
         float[] out = values;
-        for (int from = 0, to = 0; from < 3 * area; from += 3, to += step) {
-            out[to + blueOffset] = blue[bgr[from] & 255];
-            out[to + plane] = green[bgr[from + 1] & 255];
-            out[to + redOffset] = red[bgr[from + 2] & 255];
+        for (int y = 0, from = 0, to = 0; y < padded.height(); y++) {
+            int pictureEnd = to + (y < size.height() ? step * size.width() : 0);
+            int rowEnd = to + step * padded.width();
+            for (; to < pictureEnd; from += 3, to += step) {
+                out[to + blueOffset] = blue[bgr[from] & 255];
+                out[to + plane] = green[bgr[from + 1] & 255];
+                out[to + redOffset] = red[bgr[from + 2] & 255];
+            }
+            for (; to < rowEnd; to += step) {
+                out[to] = 0;
+                out[to + plane] = 0;
+                out[to + 2 * plane] = 0;
+            }
         }
     }
 }

@@ -49,7 +49,7 @@ public record Inspection(List<String> findings, String draft) {
         Map<String, OutputTensor> maps = new LinkedHashMap<>();
         for (String output : graph.outputs()) {
             try {
-                OutputTensor tensor = graph.run(writer, trial, size, graph.reader(output, 0), null);
+                OutputTensor tensor = graph.run(writer, trial, size, graph.reader(output, 0));
                 findings.add(String.format(
                         Locale.ROOT,
                         "Output  %s: %s, %d channel(s) %s, %s for an input of %s",
@@ -78,11 +78,12 @@ public record Inspection(List<String> findings, String draft) {
                         input.type().name().toLowerCase(Locale.ROOT),
                         input.fixed() != null
                                 ? "fixed at " + size
-                                : "any size whose sides are multiples of " + graph.findMultiple(writer, output, 0)));
+                                : "any size whose sides are multiples of "
+                                        + graph.findSizeRule(writer, output, 0).multiple()));
         double[] times = new double[TIMED_RUNS];
         for (int i = 0; i < times.length; i++) {
             long started = System.nanoTime();
-            graph.run(writer, trial, size, graph.reader(output, 0), null);
+            graph.run(writer, trial, size, graph.reader(output, 0));
             times[i] = (System.nanoTime() - started) / 1e6;
         }
         Arrays.sort(times);

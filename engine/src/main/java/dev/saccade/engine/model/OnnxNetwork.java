@@ -49,6 +49,7 @@ public final class OnnxNetwork implements Network {
     private final OnnxSession graph;
     private final String output;
     private final Scores.Kind kind;
+    private final OnnxSession.SizeRule sizeRule;
     private final ModelInfo info;
     /** Calls hold the read lock and {@link #close} the write lock, so native memory is never freed under a call. */
     private final ReadWriteLock sessionLock = new ReentrantReadWriteLock();
@@ -75,15 +76,15 @@ public final class OnnxNetwork implements Network {
         output = card.output() == null ? outputs.get(0) : card.output();
         InputWriter writer = new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
         int classes = card.classes().size();
-        int multiple = graph.findMultiple(writer, output, classes);
+        sizeRule = graph.findSizeRule(writer, output, classes);
         Size trialSize = graph.trialSize();
         OutputTensor trial =
-                graph.run(writer, SampleFrames.pixels(trialSize), trialSize, graph.reader(output, classes), null);
+                graph.run(writer, SampleFrames.pixels(trialSize), trialSize, graph.reader(output, classes));
         kind = trial.scores(trial.kind(), classes).kind();
         // Padding makes the measured ratio inexact, as with 257 pixels in and 33 out. Real strides are powers of two.
         int stride = Integer.highestOneBit(
                 (int) Math.round(1.25 * trialSize.width() / trial.size().width()));
-        info = describe(name, checksum, multiple, Math.max(1, Math.min(MAX_STRIDE, stride)));
+        info = describe(name, checksum, sizeRule.multiple(), Math.max(1, Math.min(MAX_STRIDE, stride)));
     }
 
     /** Joins what the card says with what trying the graph has shown. */
@@ -282,6 +283,7 @@ public final class OnnxNetwork implements Network {
                         writer,
                         request.frame().crop(request.region(), request.inputSize(), request.mirrored()),
                         request.inputSize(),
+                        padded(request.inputSize()),
                         reader,
                         run.options());
                 return Optional.of(tensor.scores(kind, card.classes().size()));
@@ -292,6 +294,16 @@ public final class OnnxNetwork implements Network {
                 throw e;
             }
         }
+    }
+
+    /**
+     * The size at which to run an input. A graph that takes any size rounds each side as it halves it, and stretches the
+     * result back, which shifts its scores by several pixels. Whole steps avoid that, and make whole frames agree with
+     * windows. A graph that fails on sizes that do not divide never stretches, and needs no padding.
+     */
+    private Size padded(Size size) {
+        int step = sizeRule.strict() ? 1 : info.windowStep();
+        return new Size((size.width() + step - 1) / step * step, (size.height() + step - 1) / step * step);
     }
 
     /** Waits for the calls that are running, and frees the model. Later calls throw {@link IllegalStateException}. */

@@ -63,11 +63,24 @@ final class OnnxSession implements AutoCloseable {
         return List.copyOf(session.getOutputNames());
     }
 
+    OutputTensor run(InputWriter writer, byte[] bgr, Size size, SessionRunner reader) throws OrtException {
+        return run(writer, bgr, size, size, reader, null);
+    }
+
+    /** Runs on a picture that is padded on the right and below, and gives the output for the picture alone. */
     OutputTensor run(
-            InputWriter writer, byte[] bgr, Size size, SessionRunner reader, OrtSession.@Nullable RunOptions options)
+            InputWriter writer,
+            byte[] bgr,
+            Size size,
+            Size padded,
+            SessionRunner reader,
+            OrtSession.@Nullable RunOptions options)
             throws OrtException {
-        try (OnnxTensor tensor = writer.write(bgr, size)) {
-            return reader.run(session, Map.of(input.name(), tensor), size, options);
+        try (OnnxTensor tensor = writer.write(bgr, size, padded)) {
+            OutputTensor output = reader.run(session, Map.of(input.name(), tensor), padded, options);
+            return output.cropInPlace(new Size(
+                    Math.max(1, Math.round((float) output.size().width() * size.width() / padded.width())),
+                    Math.max(1, Math.round((float) output.size().height() * size.height() / padded.height()))));
         }
     }
 
@@ -77,31 +90,38 @@ final class OnnxSession implements AutoCloseable {
     }
 
     /**
-     * The least power of two, from 4, that the input's sides must be multiples of. A graph does not say, so odd
-     * multiples are tried until one runs and its output spans the input exactly.
+     * The input sizes that a graph takes.
+     *
+     * @param multiple the least power of two, from 4, that the sides must be multiples of; 1 for a fixed size
+     * @param strict whether the graph fails on other sizes, rather than giving an output of a rounded size
      */
-    int findMultiple(InputWriter writer, String output, int classes) throws OrtException {
+    record SizeRule(int multiple, boolean strict) {}
+
+    /** A graph does not say, so odd multiples are tried until one runs and its output spans the input exactly. */
+    SizeRule findSizeRule(InputWriter writer, String output, int classes) throws OrtException {
+        boolean strict = false;
         for (int multiple = 4; input.fixed() == null; multiple *= 2) {
             // Some graphs fail only when the odd multiple is 1 modulo 4, and others only when it is 3, so one side has
             // each.
             Size size = new Size(MAX_MULTIPLE + multiple, 2 * MAX_MULTIPLE - multiple);
             try {
-                Size outputSize = run(writer, new byte[3 * size.area()], size, reader(output, classes), null)
+                Size outputSize = run(writer, new byte[3 * size.area()], size, reader(output, classes))
                         .size();
                 if (outputSize.width() * size.height() == outputSize.height() * size.width()) {
-                    return multiple;
+                    return new SizeRule(multiple, strict);
                 }
             } catch (OrtException e) {
                 if (multiple == MAX_MULTIPLE) {
                     throw e;
                 }
+                strict = true;
             }
             if (multiple == MAX_MULTIPLE) {
                 // It runs, but its output's size does not follow the input's.
-                return 32;
+                return new SizeRule(32, strict);
             }
         }
-        return 1;
+        return new SizeRule(1, true);
     }
 
     /** The input size at which the graph is first tried: its own, or 256 by 256. */

@@ -54,6 +54,22 @@ record OutputTensor(Size size, int channels, boolean planar, boolean integerType
                 : new OutputTensor(new Size(axes[1], axes[0]), axes[2], false, integerType, values);
     }
 
+    /** The top left part. It moves values within the array, so this tensor must not be read afterwards. */
+    OutputTensor cropInPlace(Size part) {
+        if (part.equals(size)) {
+            return this;
+        }
+        int valuesPerPixel = planar ? 1 : channels;
+        int rowLength = part.width() * valuesPerPixel;
+        for (int plane = 0, to = 0; plane < (planar ? channels : 1); plane++) {
+            for (int y = 0; y < part.height(); y++, to += rowLength) {
+                int from = (plane * size.height() + y) * size.width() * valuesPerPixel;
+                System.arraycopy(values, from, values, to, rowLength);
+            }
+        }
+        return new OutputTensor(part, channels, planar, integerType, values);
+    }
+
     /** What the values are, judged from the output for a varied picture. */
     Scores.Kind kind() {
         boolean integers = true;

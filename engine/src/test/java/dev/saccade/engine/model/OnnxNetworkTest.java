@@ -17,6 +17,7 @@ import dev.saccade.scene.Drive;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.FutureTask;
@@ -155,6 +156,43 @@ class OnnxNetworkTest {
                 CARD)) {
             assertThat(network.info().inputMultiple()).isEqualTo(32);
             assertThat(network.info().workingSize(new Size(480, 360))).isEqualTo(new Size(480, 352));
+        }
+    }
+
+    /** Like many decoders, this graph resizes a map at a sixteenth of the size, rounded up, to the input's shape. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void scoresStayInPlaceWhenTheSidesDoNotDivide(boolean channelsLast) throws IOException {
+        TinyOnnx graph = planar().aside("shape", "Shape", "in")
+                .then(
+                        "MaxPool",
+                        attributes("kernel_shape", 16, 16),
+                        attributes("strides", 16, 16),
+                        attribute("ceil_mode", 1))
+                .then("Resize", inputs("", "", "shape"));
+        if (channelsLast) {
+            graph.then("Transpose", attributes("perm", 0, 2, 3, 1));
+        }
+        Size size = new Size(196, 68);
+        byte[] bgr = new byte[3 * size.area()];
+        float[] expected = new float[3 * size.area()];
+        for (int y = 48; y < 64; y++) {
+            for (int at = y * size.width() + 176; at < y * size.width() + 192; at++) {
+                bgr[3 * at] = 100;
+                expected[2 * size.area() + at] = 100;
+            }
+        }
+        try (Network network = load(graph.output("out", FLOAT), CARD)) {
+            Network.Runner runner = network.runner();
+            // A larger, bright picture first, so that padding which is not cleared would show.
+            byte[] bright = new byte[3 * 256 * 256];
+            Arrays.fill(bright, (byte) 200);
+            runner.run(request(bright, new Size(256, 256), Deadline.NONE));
+            for (int call = 0; call < 2; call++) {
+                Scores scores = runner.run(request(bgr, size, Deadline.NONE)).orElseThrow();
+                assertThat(scores.size()).isEqualTo(size);
+                assertThat(Arrays.copyOf(scores.values(), expected.length)).isEqualTo(expected);
+            }
         }
     }
 

@@ -47,7 +47,7 @@ final class TinyOnnx {
         return this;
     }
 
-    /** Adds an operator on constants, outside the chain that leads from the input. */
+    /** Adds an operator outside the chain that leads from the input. */
     TinyOnnx aside(String output, String operator, String... inputs) {
         graph.writeBytes(field(1, join(inputs(inputs), text(2, output), text(4, operator))));
         return this;
