@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 
@@ -16,6 +17,11 @@ public final class MaskPngEncoder {
     private static final int MIN_COPY = 3;
     private static final int MAX_COPY = 258;
     private static final int END_OF_BLOCK = 256;
+    private static final int MAX_CODE_BITS = 9;
+    /** Each number of {@link #MAX_CODE_BITS} bits, with those in reverse order. */
+    private static final int[] REVERSED = IntStream.range(0, 1 << MAX_CODE_BITS)
+            .map(code -> Integer.reverse(code) >>> (Integer.SIZE - MAX_CODE_BITS))
+            .toArray();
 
     private final Adler32 adler = new Adler32();
     private ByteBuffer out = ByteBuffer.allocate(1 << 16);
@@ -46,7 +52,10 @@ public final class MaskPngEncoder {
             encodeRow(mask, row * width, width);
         }
         symbol(END_OF_BLOCK);
-        put(0, -bitCount & 7);
+        for (; bitCount > 0; bitCount -= 8, bits >>>= 8) {
+            out.put((byte) bits);
+        }
+        bitCount = 0;
         out.putInt((int) adler.getValue());
         endChunk(chunk);
         endChunk(startChunk("IEND"));
@@ -99,13 +108,16 @@ public final class MaskPngEncoder {
 
     /** Huffman codes are written most significant bit first, unlike every other value. */
     private void code(int code, int length) {
-        put(Integer.reverse(code) >>> (Integer.SIZE - length), length);
+        put(REVERSED[code] >>> (MAX_CODE_BITS - length), length);
     }
 
     private void put(int value, int length) {
         bits |= (long) value << bitCount;
-        for (bitCount += length; bitCount >= 8; bitCount -= 8, bits >>>= 8) {
-            out.put((byte) bits);
+        bitCount += length;
+        if (bitCount >= Integer.SIZE) {
+            out.putInt(Integer.reverseBytes((int) bits));
+            bits >>>= Integer.SIZE;
+            bitCount -= Integer.SIZE;
         }
     }
 
