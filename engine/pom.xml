@@ -50,4 +50,50 @@
       <artifactId>slf4j-api</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <!-- Compiled apart: Java 17 cannot silence the incubator warning, which -Werror refuses. -->
+          <execution>
+            <id>compile-simd</id>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/main/simd</root>
+              </compileSourceRoots>
+              <failOnWarning>false</failOnWarning>
+              <compilerArgs combine.children="append">
+                <arg>--add-modules=jdk.incubator.vector</arg>
+              </compilerArgs>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>--add-modules=jdk.incubator.vector</argLine>
+        </configuration>
+        <executions>
+          <execution>
+            <id>test-scalar</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>-Dsaccade.test.scalar=true</argLine>
+              <includes>**/belief/*Test.java,**/motion/*Test.java,**/render/*Test.java,**/ScoreReaderTest.java</includes>
+              <skip>${quick}</skip>
+              <reportNameSuffix>scalar</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -26,7 +26,7 @@ class ArchitectureTest {
         "net, javax.net.ssl",
         "ros, dev.saccade.net com.fasterxml com.github.luben org.apache.commons.compress",
         "media, org.bytedeco",
-        "engine, dev.saccade.media dev.saccade.inference org.bytedeco.opencv org.bytedeco.javacpp ai.onnxruntime org.ejml com.fasterxml",
+        "engine, jdk.incubator.vector dev.saccade.media dev.saccade.inference org.bytedeco.opencv org.bytedeco.javacpp ai.onnxruntime org.ejml com.fasterxml",
         "hub, dev.saccade.engine.model com.fasterxml",
         "ingest, dev.saccade.net org.apache.hc javax.net.ssl javax.crypto dev.saccade.media dev.saccade.protocol dev.saccade.ros dev.saccade.scene org.bytedeco org.apache.kafka.clients org.apache.kafka.common",
         "processor, dev.saccade.media dev.saccade.protocol dev.saccade.engine org.apache.kafka org.rocksdb",

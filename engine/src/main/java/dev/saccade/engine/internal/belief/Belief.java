@@ -76,11 +76,12 @@ public record Belief(
         return true;
     }
 
-    void copyFrom(Belief other) {
-        System.arraycopy(other.cells, 0, cells, 0, cells.length);
-        System.arraycopy(other.variance, 0, variance, 0, cells.length);
-        System.arraycopy(other.age, 0, age, 0, cells.length);
-        System.arraycopy(other.subpixelOffsetX, 0, subpixelOffsetX, 0, cells.length);
-        System.arraycopy(other.subpixelOffsetY, 0, subpixelOffsetY, 0, cells.length);
+    /** Overwrites {@code count} cells from the index {@code at} with those of another belief. */
+    void copyFrom(Belief other, int at, int count) {
+        System.arraycopy(other.cells, at, cells, at, count);
+        System.arraycopy(other.variance, at, variance, at, count);
+        System.arraycopy(other.age, at, age, at, count);
+        System.arraycopy(other.subpixelOffsetX, at, subpixelOffsetX, at, count);
+        System.arraycopy(other.subpixelOffsetY, at, subpixelOffsetY, at, count);
     }
 }

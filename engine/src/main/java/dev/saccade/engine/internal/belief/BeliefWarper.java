@@ -1,21 +1,31 @@
 package dev.saccade.engine.internal.belief;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.kernel.Kernels;
+import dev.saccade.engine.internal.kernel.RowOrigins;
 import dev.saccade.engine.internal.motion.BoundaryTiles;
 import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.motion.Motion;
+import java.util.Arrays;
 
 /** The prediction step of the {@link BeliefFilter}: moves a belief along the optical flow. A workspace for one grid. */
 final class BeliefWarper {
     /** For each cell of distance by which boundary refinement changed the flow. Such a cell's label is a guess. */
     private static final float PER_CELL_CORRECTED = 8;
 
+    /** Positions are in the units of the belief's subpixel offsets, which are also those of {@link RowOrigins}. */
+    private static final int UNIT = Belief.OFFSET_UNIT;
+
     private final Size size;
-    private final Belief before;
+    /** The changed tiles are warped into this and then copied back, so that no other cell is touched. */
+    private final Belief warped;
+
+    private final RowOrigins origins;
 
     BeliefWarper(Size size) {
         this.size = size;
-        before = Belief.empty(size);
+        warped = Belief.empty(size);
+        origins = new RowOrigins(size.width(), (size.width() - 1) * UNIT, (size.height() - 1) * UNIT);
     }
 
     /**
@@ -24,71 +34,58 @@ final class BeliefWarper {
      * @param processNoise as {@link ProcessNoise#compute} gives it
      */
     void warp(Belief belief, Motion motion, byte[] processNoise) {
-        before.copyFrom(belief);
-        motion.changed().forEachRun((start, end, y) -> {
-            for (int left = start; left < end; left += BoundaryTiles.TILE) {
-                int right = Math.min(end, left + BoundaryTiles.TILE);
-                if (motion.boundaryTiles().contains(left, y)) {
-                    carryCells(belief, motion, processNoise, left, right, y);
-                } else {
-                    carryTiles(belief, motion, processNoise, left, right, y);
-                }
-            }
-        });
+        BoundaryTiles tiles = motion.boundaryTiles();
+        tiles.forEachRun((start, end, y) -> carryCells(belief, motion, processNoise, start, end, y));
+        tiles.forEachInteriorRun((start, end, y) -> carryTiles(belief, motion, processNoise, start, end, y));
+        motion.changed().forEachRun((start, end, y) -> belief.copyFrom(warped, y * size.width() + start, end - start));
     }
 
     /** Fast path away from class boundaries: a tile's cells move together, by a whole number of cells. */
-    private void carryTiles(Belief belief, Motion motion, byte[] processNoise, int start, int end, int y) {
+    private void carryTiles(Belief before, Motion motion, byte[] processNoise, int start, int end, int y) {
         Flow flow = motion.flow();
         int width = size.width();
         int noiseRow = (y >> 1) * (width >> 1);
+        Arrays.fill(warped.subpixelOffsetX(), y * width + start, y * width + end, (byte) 0);
+        Arrays.fill(warped.subpixelOffsetY(), y * width + start, y * width + end, (byte) 0);
         for (int left = start; left < end; left += BoundaryTiles.TILE) {
             int origin = flow.origin(left, y);
-            if (origin < 0
-                    || left + flow.x()[y * width + left] + BoundaryTiles.TILE > width
-                    || left + BoundaryTiles.TILE > width) {
-                carryCells(belief, motion, processNoise, left, Math.min(end, left + BoundaryTiles.TILE), y);
+            int at = y * width + left;
+            if (origin < 0 || left + flow.x()[at] + BoundaryTiles.TILE > width || left + BoundaryTiles.TILE > width) {
+                carryCells(before, motion, processNoise, left, Math.min(end, left + BoundaryTiles.TILE), y);
                 continue;
             }
-            for (int i = 0, at = y * width + left; i < BoundaryTiles.TILE; i++, at++, origin++) {
-                belief.cells()[at] = before.cells()[origin];
-                belief.subpixelOffsetX()[at] = 0;
-                belief.subpixelOffsetY()[at] = 0;
-                carryVarianceAndAge(belief, at, origin, processNoise[noiseRow + ((left + i) >> 1)] & 255);
+            for (int i = 0; i < BoundaryTiles.TILE; i++) {
+                warped.cells()[at + i] = before.cells()[origin + i];
+                carryVarianceAndAge(before, at + i, origin + i, processNoise[noiseRow + (left >> 1) + (i >> 1)] & 255);
             }
         }
     }
 
-    private void carryVarianceAndAge(Belief belief, int at, int origin, int added) {
-        belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, (before.variance()[origin] & 255) + added);
-        belief.age()[at] = before.age()[origin];
+    private void carryVarianceAndAge(Belief before, int at, int origin, int added) {
+        warped.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, (before.variance()[origin] & 255) + added);
+        warped.age()[at] = before.age()[origin];
     }
 
-    private void carryCells(Belief belief, Motion motion, byte[] processNoise, int start, int end, int y) {
+    private void carryCells(Belief before, Motion motion, byte[] processNoise, int start, int end, int y) {
+        Kernels.CHOSEN.findOrigins(motion.flow().x(), motion.flow().y(), y, start, end, origins);
+        carryUncertainty(before, motion, processNoise, start, end, y);
+        carryProbabilities(before, start, end, y);
+    }
+
+    private void carryUncertainty(Belief before, Motion motion, byte[] processNoise, int start, int end, int y) {
         Flow flow = motion.flow();
         Flow coarse = motion.coarse();
         int width = size.width();
-        int lastX = (width - 1) * Belief.OFFSET_UNIT;
-        int lastY = (size.height() - 1) * Belief.OFFSET_UNIT;
-        int noiseRow = (y >> 1) * (width >> 1);
-        for (int x = start, at = y * width + start; x < end; x++, at++) {
-            int rawX = (int) ((x + flow.x()[at]) * Belief.OFFSET_UNIT + 0.5f);
-            int rawY = (int) ((y + flow.y()[at]) * Belief.OFFSET_UNIT + 0.5f);
-            int fromX = Flow.clamp(rawX, lastX);
-            int fromY = Flow.clamp(rawY, lastY);
-            int origin = nearest(fromY) * width + nearest(fromX);
-            // A cell that has just entered the frame copies the border cell, and gains variance with its distance from
-            // it.
-            int outside = Math.abs(rawX - fromX) + Math.abs(rawY - fromY);
-            int patch = noiseRow + (x >> 1);
+        for (int x = start; x < end; x++) {
+            int at = y * width + x;
+            int patch = (y >> 1) * (width >> 1) + (x >> 1);
             float corrected =
                     Math.abs(flow.x()[at] - 2 * coarse.x()[patch]) + Math.abs(flow.y()[at] - 2 * coarse.y()[patch]);
-            carryVarianceAndAge(
-                    belief,
-                    at,
-                    origin,
-                    (processNoise[patch] & 255) + outside / 2 + (int) (PER_CELL_CORRECTED * corrected));
-            carryProbabilities(belief, at, origin, fromX, fromY);
+            // A cell that has just entered the frame copies the border cell, and gains variance with its distance from
+            // it.
+            int added =
+                    (processNoise[patch] & 255) + (origins.outside()[x] >> 1) + (int) (PER_CELL_CORRECTED * corrected);
+            carryVarianceAndAge(before, at, nearest(origins.y()[x]) * width + nearest(origins.x()[x]), added);
         }
     }
 
@@ -96,26 +93,29 @@ final class BeliefWarper {
      * The origin cell has a subpixel offset of its own, so the probabilities observed nearest to this position may be
      * in its neighbour.
      */
-    private void carryProbabilities(Belief belief, int at, int origin, int fromX, int fromY) {
-        int column =
-                nearest(Flow.clamp(fromX + before.subpixelOffsetX()[origin], (size.width() - 1) * Belief.OFFSET_UNIT));
-        int row =
-                nearest(Flow.clamp(fromY + before.subpixelOffsetY()[origin], (size.height() - 1) * Belief.OFFSET_UNIT));
-        int from = row * size.width() + column;
-        long cell = before.cells()[from];
-        byte subpixelOffsetX = clampOffset(fromX + before.subpixelOffsetX()[from] - column * Belief.OFFSET_UNIT);
-        byte subpixelOffsetY = clampOffset(fromY + before.subpixelOffsetY()[from] - row * Belief.OFFSET_UNIT);
-        belief.cells()[at] = cell;
-        belief.subpixelOffsetX()[at] = subpixelOffsetX;
-        belief.subpixelOffsetY()[at] = subpixelOffsetY;
+    private void carryProbabilities(Belief before, int start, int end, int y) {
+        byte[] offsetX = before.subpixelOffsetX();
+        byte[] offsetY = before.subpixelOffsetY();
+        int width = size.width();
+        for (int x = start; x < end; x++) {
+            int fromX = origins.x()[x];
+            int fromY = origins.y()[x];
+            int origin = nearest(fromY) * width + nearest(fromX);
+            int column = nearest(Flow.clamp(fromX + offsetX[origin], origins.lastX()));
+            int row = nearest(Flow.clamp(fromY + offsetY[origin], origins.lastY()));
+            int from = row * width + column;
+            warped.cells()[y * width + x] = before.cells()[from];
+            warped.subpixelOffsetX()[y * width + x] = clampOffset(fromX + offsetX[from] - column * UNIT);
+            warped.subpixelOffsetY()[y * width + x] = clampOffset(fromY + offsetY[from] - row * UNIT);
+        }
     }
 
     /** Limits a subpixel offset to one cell either way. */
     private static byte clampOffset(int distance) {
-        return (byte) (Flow.clamp(distance + Belief.OFFSET_UNIT, 2 * Belief.OFFSET_UNIT) - Belief.OFFSET_UNIT);
+        return (byte) Math.max(-UNIT, Math.min(UNIT, distance));
     }
 
     private static int nearest(int position) {
-        return (position + Belief.OFFSET_UNIT / 2) >> 5;
+        return (position + UNIT / 2) >> RowOrigins.FRACTION_BITS;
     }
 }

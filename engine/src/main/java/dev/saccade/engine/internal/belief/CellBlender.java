@@ -5,9 +5,17 @@ public final class CellBlender {
     /** The weight that stands for 1. */
     static final int UNIT = 256;
 
+    /** By class: the weighted sum of its probabilities, which is under 2^24. All zero between calls. */
     private final int[] sums = new int[256];
-    private final int[] labels = new int[4 * PackedCell.RANKS];
-    private int count;
+
+    /**
+     * The three greatest sums so far. Each has its class in the low byte and its top bit flipped, so that {@code min}
+     * and {@code max} rank them without a branch.
+     */
+    private int first;
+
+    private int second;
+    private int third;
 
     /** Interpolates linearly between two cells. {@code weight} is that of {@code to}, out of {@link #UNIT}. */
     long blend(long from, long to, int weight) {
@@ -29,6 +37,9 @@ public final class CellBlender {
         }
         add(from, UNIT - weight);
         add(to, weight);
+        startRanking();
+        rank(from);
+        rank(to);
         return normalise();
     }
 
@@ -52,37 +63,44 @@ public final class CellBlender {
         add(b, right * (UNIT - down));
         add(c, (UNIT - right) * down);
         add(d, right * down);
+        startRanking();
+        rank(a);
+        rank(b);
+        rank(c);
+        rank(d);
         return normalise();
     }
 
+    /** An unused entry adds nothing to class 0, which is cheaper than testing for it. */
     private void add(long cell, int weight) {
-        for (long rest = weight == 0 ? 0 : cell; rest != 0; rest >>>= 16) {
-            int label = PackedCell.label(rest, 0);
-            if (sums[label] == 0) {
-                labels[count++] = label;
-            }
-            sums[label] += weight * PackedCell.probability(rest, 0);
+        for (int rank = 0; rank < PackedCell.RANKS; rank++) {
+            sums[PackedCell.label(cell, rank)] += weight * PackedCell.probability(cell, rank);
+        }
+    }
+
+    private void startRanking() {
+        first = Integer.MIN_VALUE;
+        second = Integer.MIN_VALUE;
+        third = Integer.MIN_VALUE;
+    }
+
+    /** Takes the sums of a cell's classes into the ranking, and clears them. A class that comes again has nothing left. */
+    private void rank(long cell) {
+        for (int rank = 0; rank < PackedCell.RANKS; rank++) {
+            int label = PackedCell.label(cell, rank);
+            int key = ((sums[label] << 8) | label) ^ Integer.MIN_VALUE;
+            sums[label] = 0;
+            third = Math.max(third, Math.min(second, key));
+            second = Math.max(second, Math.min(first, key));
+            first = Math.max(first, key);
         }
     }
 
     private long normalise() {
-        long first = 0;
-        long second = 0;
-        long third = 0;
-        for (int i = 0; i < count; i++) {
-            long ranked = ((long) sums[labels[i]] << 8) | labels[i];
-            sums[labels[i]] = 0;
-            third = Math.max(third, Math.min(second, ranked));
-            second = Math.max(second, Math.min(first, ranked));
-            first = Math.max(first, ranked);
-        }
-        count = 0;
-        return PackedCell.of(
-                (int) first & 255,
-                (float) (first >> 8),
-                (int) second & 255,
-                (float) (second >> 8),
-                (int) third & 255,
-                (float) (third >> 8));
+        return PackedCell.of(first & 255, sumOf(first), second & 255, sumOf(second), third & 255, sumOf(third));
+    }
+
+    private static float sumOf(int key) {
+        return (float) ((key ^ Integer.MIN_VALUE) >>> 8);
     }
 }

@@ -4,54 +4,90 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.motion.BoundaryTiles;
 import java.util.Arrays;
 
-/** Finds the tiles of a belief that contain a class boundary or are next to one. A workspace for one grid. */
+/**
+ * Finds the tiles of a belief that contain a class boundary or are next to one. A row of tiles is examined only when it
+ * is first asked about, so a frame that changed little costs little. A workspace for one grid.
+ */
 public final class ClassBoundaries implements BoundaryTiles.Boundaries {
-    /** A tile's side is four cells. */
-    private static final int SHIFT = 2;
+    private static final int TILE = BoundaryTiles.TILE;
 
     private final Size grid;
-    /** Tiles in a row, including a border on each side. */
-    private final int stride;
+    private final int columns;
+    private final int rows;
+    /** For each tile, row by row: whether a boundary crosses it, or the tile to its left or right. */
+    private final boolean[] crossedBeside;
+    /** For each row of tiles: whether it and the rows above and below it are up to date. */
+    private final boolean[] ready;
+    /** Likewise, for the row alone. */
+    private final boolean[] examined;
 
-    private final boolean[] crossed;
-    private final boolean[] near;
+    private long[] cells = new long[0];
 
     /** Prepares for a grid. */
     public ClassBoundaries(Size grid) {
         this.grid = grid;
-        stride = (grid.width() >> SHIFT) + 3;
-        crossed = new boolean[stride * ((grid.height() >> SHIFT) + 3)];
-        near = new boolean[crossed.length];
+        columns = (grid.width() + TILE - 1) / TILE;
+        rows = (grid.height() + TILE - 1) / TILE;
+        crossedBeside = new boolean[columns * rows];
+        ready = new boolean[rows];
+        examined = new boolean[rows];
     }
 
-    /** Finds the boundaries in a belief's cells, and returns this. */
-    public ClassBoundaries findIn(long[] cells) {
-        Arrays.fill(crossed, false);
-        int width = grid.width();
-        for (int y = 0; y < grid.height() - 1; y++) {
-            for (int x = 0, at = y * width; x < width - 1; x++, at++) {
-                if (PackedCell.label((cells[at] ^ cells[at + 1]) | (cells[at] ^ cells[at + width]), 0) != 0) {
-                    crossed[tile(x, y)] = true;
-                }
-            }
-        }
-        Arrays.fill(near, false);
-        for (int tile = 0; tile < crossed.length; tile++) {
-            for (int row = tile - stride; crossed[tile] && row <= tile + stride; row += stride) {
-                near[row - 1] = true;
-                near[row] = true;
-                near[row + 1] = true;
-            }
-        }
+    /** Turns to a belief's cells, and returns this. They must not change while it is being asked about them. */
+    public ClassBoundaries findIn(long[] beliefCells) {
+        cells = beliefCells;
+        Arrays.fill(ready, false);
+        Arrays.fill(examined, false);
         return this;
-    }
-
-    private int tile(int x, int y) {
-        return ((y >> SHIFT) + 1) * stride + (x >> SHIFT) + 1;
     }
 
     @Override
     public boolean isNear(int x, int y) {
-        return near[tile(x, y)];
+        int row = y / TILE;
+        int above = Math.max(0, row - 1);
+        int below = Math.min(rows - 1, row + 1);
+        if (!ready[row]) {
+            for (int near = above; near <= below; near++) {
+                examine(near);
+            }
+            ready[row] = true;
+        }
+        int column = x / TILE;
+        return crossedBeside[above * columns + column]
+                || crossedBeside[row * columns + column]
+                || crossedBeside[below * columns + column];
+    }
+
+    /** A tile is examined with one more column and row, for a boundary along its edge. At the grid's edge it moves inwards. */
+    private void examine(int row) {
+        if (examined[row]) {
+            return;
+        }
+        examined[row] = true;
+        int first = Math.min(row * TILE, grid.height() - 1 - TILE) * grid.width();
+        int left = 0;
+        int centre = labelDifferences(first);
+        for (int column = 0; column < columns; column++) {
+            int right = column + 1 < columns
+                    ? labelDifferences(first + Math.min((column + 1) * TILE, grid.width() - 1 - TILE))
+                    : 0;
+            crossedBeside[row * columns + column] = (left | centre | right) != 0;
+            left = centre;
+            centre = right;
+        }
+    }
+
+    /** Zero if the five by five cells from this one have the same best class. */
+    private int labelDifferences(int corner) {
+        long own = cells[corner];
+        long differences = 0;
+        for (int y = 0, at = corner; y <= TILE; y++, at += grid.width()) {
+            differences |= (own ^ cells[at])
+                    | (own ^ cells[at + 1])
+                    | (own ^ cells[at + 2])
+                    | (own ^ cells[at + 3])
+                    | (own ^ cells[at + 4]);
+        }
+        return PackedCell.label(differences, 0);
     }
 }

@@ -20,6 +20,9 @@ public final class PackedCell {
     /** Smaller probabilities are dropped, so that most cells have one entry. */
     private static final int MIN_PROBABILITY = 4;
 
+    /** The lowest bit of each entry. */
+    private static final long EACH_ENTRY = 0x0001_0001_0001L;
+
     private PackedCell() {}
 
     /** The class at a rank, counted from 0. */
@@ -34,29 +37,34 @@ public final class PackedCell {
 
     /** One entry, shifted to its rank's bits. A cell is its entries joined by {@code |}. */
     public static long entry(int label, int probability, int rank) {
-        return probability == 0 ? 0 : (long) ((probability << 8) | label) << (16 * rank);
+        return (long) (((probability << 8) | label) & (-probability >> 31)) << (16 * rank);
     }
 
     /** The probability of a class, which is 0 if the cell does not list it. */
     public static int probabilityOf(long cell, int label) {
-        return label(cell, 0) == label
-                ? probability(cell, 0)
-                : label(cell, 1) == label ? probability(cell, 1) : label(cell, 2) == label ? probability(cell, 2) : 0;
+        // Along class boundaries no branch on a cell's contents is predictable, so all entries are compared at once.
+        long differences = (cell ^ (label * EACH_ENTRY)) & (255 * EACH_ENTRY);
+        long matches = ~((differences + 255 * EACH_ENTRY) >>> 8) & EACH_ENTRY;
+        long probabilities = (cell >>> 8) & (255 * matches);
+        return (int) (probabilities | (probabilities >>> 16) | (probabilities >>> 32)) & 255;
+    }
+
+    /** Zero if a probability is too small to keep, without a branch. */
+    private static int dropIfSmall(int probability) {
+        return probability & ((MIN_PROBABILITY - 1 - probability) >> 31);
     }
 
     /** A cell of two classes, of which the second has a probability under one half. */
     static long pair(int first, int second, int secondProbability) {
-        int kept = secondProbability < MIN_PROBABILITY ? 0 : secondProbability;
+        int kept = dropIfSmall(secondProbability);
         return entry(first, CERTAIN - kept, 0) | entry(second, kept, 1);
     }
 
     /** A cell from three classes with weights in descending order, which are normalised. */
     public static long of(int first, float firstWeight, int second, float secondWeight, int third, float thirdWeight) {
         float scale = CERTAIN / (firstWeight + secondWeight + thirdWeight);
-        int secondProbability = (int) (secondWeight * scale + 0.5f);
-        int thirdProbability = (int) (thirdWeight * scale + 0.5f);
-        secondProbability = secondProbability < MIN_PROBABILITY ? 0 : secondProbability;
-        thirdProbability = thirdProbability < MIN_PROBABILITY ? 0 : thirdProbability;
+        int secondProbability = dropIfSmall((int) (secondWeight * scale + 0.5f));
+        int thirdProbability = dropIfSmall((int) (thirdWeight * scale + 0.5f));
         return entry(first, CERTAIN - secondProbability - thirdProbability, 0)
                 | entry(second, secondProbability, 1)
                 | entry(third, thirdProbability, 2);

@@ -5,6 +5,7 @@ public final class AxisInterpolation {
     private final int[] before;
     private final int[] after;
     private final float[] weight;
+    private final int[] first;
 
     /** Maps {@code to} output samples onto {@code from} source samples that span the same length. */
     public AxisInterpolation(int from, int to) {
@@ -17,6 +18,21 @@ public final class AxisInterpolation {
             after[i] = Math.min(from - 1, before[i] + 1);
             weight[i] = at - before[i];
         }
+        first = new int[from + 1];
+        for (int sample = 0, i = 0; sample <= from; sample++) {
+            while (i < to && before[i] < sample) {
+                i++;
+            }
+            first[sample] = i;
+        }
+    }
+
+    /**
+     * The first output sample at or after a source sample. The outputs from there up to {@code first(sample + 1)} are
+     * those that lie between this source sample and the next.
+     */
+    public int first(int sample) {
+        return first[sample];
     }
 
     /** The source sample at or before output sample {@code i}. */
@@ -27,6 +43,11 @@ public final class AxisInterpolation {
     /** The next source sample, or the last. */
     public int after(int i) {
         return after[i];
+    }
+
+    /** The nearer of {@link #before} and {@link #after}. */
+    public int nearest(int i) {
+        return weight[i] < 0.5f ? before[i] : after[i];
     }
 
     /** The weight of {@link #after}. */

@@ -21,7 +21,6 @@ public final class WorkingFrame implements Frame, AutoCloseable {
     private final Mat input = new Mat();
     private final Mat scaled = new Mat();
     private final Mat part = new Mat();
-    private final Mat lab = new Mat();
     private Mat working = input;
     private byte[] bytes = new byte[0];
     private Size source = new Size(0, 0);
@@ -99,13 +98,9 @@ public final class WorkingFrame implements Frame, AutoCloseable {
 
     /** Overwrites three planes with the frame at some size, in 8-bit Lab. */
     public void toLab(Size size, byte[][] planes) {
-        opencv_imgproc.cvtColor(resize(working, part, size), lab, opencv_imgproc.COLOR_BGR2Lab);
-        byte[] interleaved = read(lab);
-        for (int channel = 0; channel < 3; channel++) {
-            byte[] plane = planes[channel];
-            for (int at = 0; at < plane.length; at++) {
-                plane[at] = interleaved[3 * at + channel];
-            }
+        byte[] bgr = read(resize(working, part, size));
+        for (int start = 0; start < size.area(); start += size.width()) {
+            LabConverter.convert(bgr, start, start + size.width(), planes);
         }
     }
 
@@ -122,6 +117,6 @@ public final class WorkingFrame implements Frame, AutoCloseable {
 
     @Override
     public void close() {
-        List.of(input, scaled, part, lab).forEach(Mat::close);
+        List.of(input, scaled, part).forEach(Mat::close);
     }
 }

@@ -3,16 +3,17 @@ package dev.saccade.engine.internal.motion;
 import dev.saccade.engine.image.Size;
 
 /**
- * The square tiles of a frame that lie on or next to a class boundary. Only there does an error in the flow change a
- * label, so only there is the flow refined.
+ * Those of a frame's changed tiles that lie on or next to a class boundary. Only there does an error in the flow change
+ * a label, so only there is the flow refined.
  */
 public final class BoundaryTiles {
     /** A tile's side, in cells. */
-    public static final int TILE = 4;
+    public static final int TILE = TileSet.TILE;
 
     private final Size grid;
-    private final int columns;
-    private final boolean[] marked;
+    private final TileSet marked;
+    /** The other changed tiles. */
+    private final TileSet interior;
 
     /** The class boundaries of the previous frame. */
     @FunctionalInterface
@@ -21,21 +22,33 @@ public final class BoundaryTiles {
         boolean isNear(int x, int y);
     }
 
+    /** Processes a run: consecutive cells of one row. */
+    @FunctionalInterface
+    public interface RunVisitor {
+        /** Processes row {@code y} from column {@code start} up to, but not including, {@code end}. */
+        void visit(int start, int end, int y);
+    }
+
     BoundaryTiles(Size grid) {
         this.grid = grid;
-        columns = (grid.width() + TILE - 1) / TILE;
-        marked = new boolean[columns * ((grid.height() + TILE - 1) / TILE)];
+        marked = new TileSet(grid);
+        interior = new TileSet(grid);
     }
 
     /**
-     * Marks the tiles to which the flow moves the previous frame's boundaries. Two central cells are tested in each
-     * tile.
+     * Marks the changed tiles to which the flow moves the previous frame's boundaries. Two central cells are tested in
+     * each tile.
      */
-    void mark(Flow flow, Boundaries before) {
-        for (int top = 0, tile = 0; top < grid.height(); top += TILE) {
-            for (int left = 0; left < grid.width(); left += TILE) {
-                marked[tile++] = startsNearBoundary(flow, before, left + 1, top + 1)
-                        || startsNearBoundary(flow, before, left + 2, top + 2);
+    void mark(Flow flow, Boundaries before, ChangedTiles changed) {
+        marked.fill(false);
+        interior.fill(false);
+        for (int row = 0; row < marked.rows(); row++) {
+            for (int column = 0; column < marked.columns(); column++) {
+                if (changed.tiles().contains(column, row)) {
+                    boolean near = startsNearBoundary(flow, before, column * TILE + 1, row * TILE + 1)
+                            || startsNearBoundary(flow, before, column * TILE + 2, row * TILE + 2);
+                    (near ? marked : interior).add(column, row);
+                }
             }
         }
     }
@@ -47,40 +60,22 @@ public final class BoundaryTiles {
                 Flow.clamp((int) (y + flow.y()[at] + 0.5f), grid.height() - 1));
     }
 
-    /** Processes a run: consecutive cells of one row. */
-    @FunctionalInterface
-    public interface RunVisitor {
-        /** Processes row {@code y} from column {@code start} up to, but not including, {@code end}. */
-        void visit(int start, int end, int y);
+    TileSet tiles() {
+        return marked;
     }
 
-    /** Visits the cells of the marked tiles. */
-    void forEachRun(RunVisitor inside) {
-        forEachRun(inside, (start, end, y) -> {});
+    /** Visits the cells of the marked tiles, row by row. */
+    public void forEachRun(RunVisitor visitor) {
+        marked.forEachRun(true, visitor);
     }
 
-    /** Visits every cell, row by row, in runs that lie wholly inside or wholly outside the marked tiles. */
-    public void forEachRun(RunVisitor inside, RunVisitor outside) {
-        for (int y = 0; y < grid.height(); y++) {
-            for (int x = 0, end; x < grid.width(); x = end) {
-                end = runEnd(x, y);
-                (contains(x, y) ? inside : outside).visit(x, end, y);
-            }
-        }
+    /** Visits the cells of the changed tiles that are not marked, row by row. */
+    public void forEachInteriorRun(RunVisitor visitor) {
+        interior.forEachRun(true, visitor);
     }
 
     /** Whether a cell's tile is marked. */
     public boolean contains(int x, int y) {
-        return marked[y / TILE * columns + x / TILE];
-    }
-
-    /** The column at which the run of marked, or of unmarked, tiles that contains {@code x} ends. */
-    private int runEnd(int x, int y) {
-        int first = y / TILE * columns;
-        int column = x / TILE + 1;
-        while (column < columns && marked[first + column] == marked[first + column - 1]) {
-            column++;
-        }
-        return Math.min(grid.width(), column * TILE);
+        return marked.contains(x / TILE, y / TILE);
     }
 }

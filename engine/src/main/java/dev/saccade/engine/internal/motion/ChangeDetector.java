@@ -1,7 +1,8 @@
 package dev.saccade.engine.internal.motion;
 
 import dev.saccade.engine.image.Size;
-import java.util.Arrays;
+import dev.saccade.engine.internal.image.PackedBytes;
+import dev.saccade.engine.internal.kernel.Kernels;
 
 /**
  * Finds the tiles in which a frame differs from a reference frame by more than noise. The reference is updated only
@@ -15,7 +16,7 @@ public final class ChangeDetector {
     /** The same for each of the two colour channels, which vary far less. */
     private static final int COLOUR_NOISE = 5;
 
-    /** A tile has changed when its cells' differences beyond the noise add up to more than this. */
+    /** A tile has changed when its cells' differences beyond the noise add up to more than this. It must be under {@link Kernels#MAX_EXCESS}. */
     private static final int MAX_STILL_EXCESS = 24;
 
     /**
@@ -27,14 +28,14 @@ public final class ChangeDetector {
     private final Size grid;
     private final ChangedTiles changed;
 
-    /** For one row of tiles: each column of cells' difference beyond the noise. */
-    private final int[] excess;
+    /** For one row of tiles: by channel, each column of cells' difference beyond the noise. */
+    private final byte[][] excess;
 
     /** Prepares for a grid. */
     public ChangeDetector(Size grid) {
         this.grid = grid;
         changed = new ChangedTiles(grid);
-        excess = new int[grid.width()];
+        excess = new byte[3][grid.width()];
     }
 
     /**
@@ -44,32 +45,28 @@ public final class ChangeDetector {
     public ChangedTiles detect(byte[][] reference, byte[][] lab) {
         changed.fill(false);
         for (int top = 0; top < grid.height(); top += ChangedTiles.TILE) {
-            Arrays.fill(excess, 0);
-            for (int y = top; y < Math.min(grid.height(), top + ChangedTiles.TILE); y++) {
-                for (int channel = 0; channel < lab.length; channel++) {
-                    addExcess(reference[channel], lab[channel], y, channel == 0 ? LIGHTNESS_NOISE : COLOUR_NOISE);
-                }
+            int rows = Math.min(ChangedTiles.TILE, grid.height() - top);
+            for (int channel = 0; channel < lab.length; channel++) {
+                int noise = channel == 0 ? LIGHTNESS_NOISE : COLOUR_NOISE;
+                Kernels.CHOSEN.sumExcess(
+                        reference[channel], lab[channel], top * grid.width(), rows, noise, excess[channel]);
             }
             markRow(top / ChangedTiles.TILE);
-        }
-        if (changed.fraction() > MOVING_CAMERA_FRACTION) {
-            changed.fill(true);
+            if (changed.fraction() > MOVING_CAMERA_FRACTION) {
+                changed.fill(true);
+                break;
+            }
         }
         return changed;
     }
 
-    private void addExcess(byte[] before, byte[] now, int y, int noise) {
-        for (int x = 0, at = y * grid.width(); x < excess.length; x++, at++) {
-            excess[x] += Math.max(0, Math.abs((now[at] & 255) - (before[at] & 255)) - noise);
-        }
-    }
-
     private void markRow(int row) {
-        for (int left = 0; left < excess.length; left += ChangedTiles.TILE) {
-            int sum = 0;
-            for (int x = left; x < Math.min(excess.length, left + ChangedTiles.TILE); x++) {
-                sum += excess[x];
-            }
+        for (int left = 0; left < grid.width(); left += ChangedTiles.TILE) {
+            // A tile's columns are the four bytes of an int. Three sums fit in a byte, so they are added all at once.
+            int columns = (int) (PackedBytes.get(excess[0], left)
+                    + PackedBytes.get(excess[1], left)
+                    + PackedBytes.get(excess[2], left));
+            int sum = (columns & 255) + ((columns >> 8) & 255) + ((columns >> 16) & 255) + (columns >>> 24);
             if (sum > MAX_STILL_EXCESS) {
                 changed.markAround(left / ChangedTiles.TILE, row);
             }

@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.motion;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.kernel.FlowSums;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,13 +26,19 @@ public final class DenseInverseSearch {
     private final List<PyramidLevel> current = new ArrayList<>();
     private final List<PyramidLevel> previous = new ArrayList<>();
     private final List<Flow> flows = new ArrayList<>();
-    private final List<Flow> weightedSums = new ArrayList<>();
+    private final List<FlowSums> weightedSums = new ArrayList<>();
     private final PatchMatcher patch = new PatchMatcher();
     private final AffineMotionFit camera = new AffineMotionFit();
-    private final float[] weights;
     private final float[] aboveX;
     private final float[] aboveY;
-    private final float[] residual;
+    private final ResidualMeter residuals;
+
+    /** Chooses the patches to match. The others keep the flow that they had. */
+    @FunctionalInterface
+    private interface PatchFilter {
+        /** Whether to match the patch with this top left corner, in the pixels of its pyramid level. */
+        boolean accepts(int level, int left, int top);
+    }
 
     /** Prepares for images of this size, which is at least 16 by 16. */
     public DenseInverseSearch(Size size) {
@@ -41,12 +48,11 @@ public final class DenseInverseSearch {
             current.add(new PyramidLevel(level));
             previous.add(new PyramidLevel(level));
             flows.add(Flow.zero(level));
-            weightedSums.add(Flow.zero(level));
+            weightedSums.add(new FlowSums(level.width(), level.height()));
         }
-        weights = new float[size.area()];
         aboveX = new float[size.width()];
         aboveY = new float[size.width()];
-        residual = new float[size.area()];
+        residuals = new ResidualMeter(size);
     }
 
     /**
@@ -55,6 +61,29 @@ public final class DenseInverseSearch {
      * @param guess a flow of any size, in its own pixels
      */
     public Flow estimate(byte[] before, byte[] now, Flow guess) {
+        return estimate(before, now, guess, (level, left, top) -> true, /* cameraMoves= */ true);
+    }
+
+    /** The same for images half as fine as the tiles' grid. Outside the changed tiles the flow is zero. */
+    Flow estimate(byte[] before, byte[] now, Flow guess, ChangedTiles changed) {
+        if (changed.fraction() == 1) {
+            return estimate(before, now, guess);
+        }
+        PatchFilter touchesChange = (level, left, top) -> {
+            int cells = 2 << level;
+            return changed.tiles()
+                    .intersects(
+                            cells * left,
+                            cells * top,
+                            cells * (left + PatchMatcher.SIDE),
+                            cells * (top + PatchMatcher.SIDE));
+        };
+        Flow flow = estimate(before, now, guess, touchesChange, /* cameraMoves= */ false);
+        changed.tiles().forEachRun(false, (start, end, y) -> flow.clear(start / 2, end / 2, y / 2));
+        return flow;
+    }
+
+    private Flow estimate(byte[] before, byte[] now, Flow guess, PatchFilter filter, boolean cameraMoves) {
         load(previous, before);
         load(current, now);
         camera.reset();
@@ -62,11 +91,13 @@ public final class DenseInverseSearch {
         Arrays.fill(flows.get(coarsest).x(), 0);
         Arrays.fill(flows.get(coarsest).y(), 0);
         for (int level = coarsest; level > 0; level--) {
-            search(level, flows.get(level), guess, null);
-            camera.solve();
+            search(level, flows.get(level), guess, filter);
+            if (cameraMoves) {
+                camera.solve();
+            }
             flows.get(level - 1).upsampleFrom(flows.get(level));
         }
-        search(0, flows.get(0), guess, null);
+        search(0, flows.get(0), guess, filter);
         return flows.get(0);
     }
 
@@ -74,7 +105,8 @@ public final class DenseInverseSearch {
     void refine(byte[] before, byte[] now, Flow flow, BoundaryTiles onlyIn) {
         previous.get(0).load(before);
         current.get(0).load(now);
-        search(0, flow, null, onlyIn);
+        int half = PatchMatcher.SIDE / 2;
+        search(0, flow, null, (level, left, top) -> onlyIn.contains(left + half, top + half));
     }
 
     private static void load(List<PyramidLevel> pyramid, byte[] grey) {
@@ -84,11 +116,11 @@ public final class DenseInverseSearch {
         }
     }
 
-    private void search(int level, Flow flow, @Nullable Flow guess, @Nullable BoundaryTiles onlyIn) {
-        Flow sums = weightedSums.get(level);
+    private void search(int level, Flow flow, @Nullable Flow guess, PatchFilter filter) {
+        FlowSums sums = weightedSums.get(level);
         int width = flow.size().width();
         int height = flow.size().height();
-        Arrays.fill(weights, 0, width * height, COARSER_LEVEL_WEIGHT);
+        Arrays.fill(sums.weights(), COARSER_LEVEL_WEIGHT);
         inherit(flow.x(), sums.x());
         inherit(flow.y(), sums.y());
         Arrays.fill(aboveX, Float.NaN);
@@ -96,18 +128,18 @@ public final class DenseInverseSearch {
             for (int x = 0; x < width - PatchMatcher.SIDE + STRIDE; x += STRIDE) {
                 int left = Math.min(x, width - PatchMatcher.SIDE);
                 int top = Math.min(y, height - PatchMatcher.SIDE);
-                if (onlyIn != null && !onlyIn.contains(left + PatchMatcher.SIDE / 2, top + PatchMatcher.SIDE / 2)) {
+                if (!filter.accepts(level, left, top)) {
                     aboveX[x] = Float.NaN;
                     continue;
                 }
                 match(level, flow, left, top, x, guess);
                 aboveX[x] = patch.x();
                 aboveY[x] = patch.y();
-                densify(sums, top * width + left);
+                patch.addTo(sums);
             }
         }
-        divide(sums.x(), flow.x());
-        divide(sums.y(), flow.y());
+        divide(sums.x(), sums.weights(), flow.x());
+        divide(sums.y(), sums.weights(), flow.y());
     }
 
     private static void inherit(float[] flow, float[] sums) {
@@ -116,7 +148,7 @@ public final class DenseInverseSearch {
         }
     }
 
-    private void divide(float[] sums, float[] flow) {
+    private static void divide(float[] sums, float[] weights, float[] flow) {
         for (int at = 0; at < flow.length; at++) {
             flow[at] = sums[at] / weights[at];
         }
@@ -157,57 +189,9 @@ public final class DenseInverseSearch {
     }
 
     /**
-     * Adds the patch's displacement to the weighted average of each pixel under it. A pixel that matches well gets more
-     * weight.
-     */
-    private void densify(Flow sums, int corner) {
-        float[] sumX = sums.x();
-        float[] sumY = sums.y();
-        for (int row = 0; row < PatchMatcher.SIDE; row++) {
-            int first = corner + row * sums.size().width();
-            for (int column = 0; column < PatchMatcher.SIDE; column++) {
-                float weight = 1 / (1 + patch.error(row * PatchMatcher.SIDE + column));
-                sumX[first + column] += weight * patch.x();
-                sumY[first + column] += weight * patch.y();
-                weights[first + column] += weight;
-            }
-        }
-    }
-
-    /**
      * The photometric error of the last flow, with any global change of exposure removed. The next call overwrites it.
      */
     public FlowResidual residual() {
-        PyramidLevel now = current.get(0);
-        PyramidLevel before = previous.get(0);
-        Flow flow = flows.get(0);
-        Size size = flow.size();
-        double exposureChange = 0;
-        double brightness = 0;
-        for (int y = 0, at = 0; y < size.height(); y++) {
-            for (int x = 0; x < size.width(); x++, at++) {
-                float value = now.pixels()[now.index(x, y)];
-                residual[at] = value - before.at(x + flow.x()[at], y + flow.y()[at]);
-                exposureChange += residual[at];
-                brightness += value;
-            }
-        }
-        float meanExposureChange = (float) (exposureChange / size.area());
-        float meanBrightness = (float) (brightness / size.area());
-        double totalResidual = 0;
-        double contrast = 0;
-        for (int y = 0, at = 0; y < size.height(); y++) {
-            for (int x = 0; x < size.width(); x++, at++) {
-                residual[at] = Math.abs(residual[at] - meanExposureChange);
-                totalResidual += residual[at];
-                contrast += Math.abs(now.pixels()[now.index(x, y)] - meanBrightness);
-            }
-        }
-        return new FlowResidual(
-                size,
-                residual,
-                (float) (totalResidual / size.area()),
-                (float) (contrast / size.area()),
-                meanExposureChange);
+        return residuals.measure(previous.get(0), current.get(0), flows.get(0));
     }
 }

@@ -56,31 +56,21 @@ public final class MotionEstimator {
         downsample(previous.lab()[0], before);
         downsample(lab[0], now);
         extrapolate(previous.flow());
-        Flow coarseFlow = search.estimate(before, now, guess);
-        clearUnchanged(coarseFlow, 2, changed);
+        Flow coarseFlow = search.estimate(before, now, guess, changed);
         FlowResidual residual = search.residual();
         if (residual.isSceneCut()) {
             return Optional.empty();
         }
-        flow.upsampleFrom(coarseFlow);
-        boundaryTiles.mark(flow, boundaries);
+        changed.forEachRun((start, end, y) -> flow.doubleFrom(coarseFlow, start, end, y));
+        changed.tiles().forEachRun(false, flow::clear);
+        boundaryTiles.mark(flow, boundaries, changed);
         if (hasSpareTime.getAsBoolean()) {
             fineSearch.refine(previous.lab()[0], lab[0], flow, boundaryTiles);
+            // A patch may reach beyond the changed tiles.
+            changed.tiles().forEachRun(false, flow::clear);
         }
         refineAtBoundaries(flow, previous.lab(), lab, residual.exposureChange());
-        clearUnchanged(flow, 1, changed);
         return Optional.of(new Motion(flow, coarseFlow, residual, boundaryTiles, changed));
-    }
-
-    private static void clearUnchanged(Flow toClear, int cellsPerPixel, ChangedTiles changed) {
-        for (int y = 0, at = 0; changed.fraction() < 1 && y < toClear.size().height(); y++) {
-            for (int x = 0; x < toClear.size().width(); x++, at++) {
-                if (!changed.contains(cellsPerPixel * x, cellsPerPixel * y)) {
-                    toClear.x()[at] = 0;
-                    toClear.y()[at] = 0;
-                }
-            }
-        }
     }
 
     /**
@@ -146,6 +136,9 @@ public final class MotionEstimator {
         }
         for (int y = 0, at = 0; y < height; y++) {
             for (int x = 0; x < width; x++, at++) {
+                if ((storedFlow[2 * at] | storedFlow[2 * at + 1]) == 0) {
+                    continue;
+                }
                 float backX = storedFlow[2 * at] / (2 * STORED_FLOW_UNIT);
                 float backY = storedFlow[2 * at + 1] / (2 * STORED_FLOW_UNIT);
                 int column = Math.round(x - backX);

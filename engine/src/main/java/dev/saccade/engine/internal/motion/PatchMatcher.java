@@ -1,11 +1,15 @@
 package dev.saccade.engine.internal.motion;
 
+import dev.saccade.engine.internal.kernel.FlowSums;
+import dev.saccade.engine.internal.kernel.Kernels;
+import dev.saccade.engine.internal.kernel.Patch;
+
 /**
  * Finds where one square patch of the current frame was in the previous frame, ignoring a uniform change of brightness.
  */
 final class PatchMatcher {
-    static final int SIDE = 8;
-    static final int AREA = SIDE * SIDE;
+    static final int SIDE = Patch.SIDE;
+    private static final int AREA = Patch.AREA;
     /**
      * Added to the Hessian's diagonal, and about the size of sensor noise, so that a patch does not move along a
      * direction with no texture.
@@ -18,11 +22,12 @@ final class PatchMatcher {
     /** An initial displacement within a quarter of a pixel of the best so far would converge to the same result. */
     private static final float MIN_START_DISTANCE = 0.25f;
 
-    private final float[] template = new float[AREA];
-    private final float[] gradientX = new float[AREA];
-    private final float[] gradientY = new float[AREA];
-    private final float[] sampled = new float[AREA];
-    private final float[] errors = new float[AREA];
+    private final Patch template = new Patch();
+    /** Each pixel's error at the best displacement so far, row by row. */
+    private float[] errors = new float[AREA];
+    /** The same at the displacement being tried. */
+    private float[] trialErrors = new float[AREA];
+
     private int left;
     private int top;
     private float xx;
@@ -39,32 +44,12 @@ final class PatchMatcher {
         top = patchTop;
         cost = Float.MAX_VALUE;
         x = Float.MAX_VALUE;
-        float[] pixels = current.pixels();
-        int stride = current.stride();
-        float sumX = 0;
-        float sumY = 0;
-        float squaresX = 0;
-        float squaresY = 0;
-        float products = 0;
-        for (int row = 0; row < SIDE; row++) {
-            int first = current.index(left, top + row);
-            for (int column = 0; column < SIDE; column++) {
-                int at = first + column;
-                float dx = 0.5f * (pixels[at + 1] - pixels[at - 1]);
-                float dy = 0.5f * (pixels[at + stride] - pixels[at - stride]);
-                template[row * SIDE + column] = pixels[at];
-                gradientX[row * SIDE + column] = dx;
-                gradientY[row * SIDE + column] = dy;
-                sumX += dx;
-                sumY += dy;
-                squaresX += dx * dx;
-                squaresY += dy * dy;
-                products += dx * dy;
-            }
-        }
-        xx = squaresX - sumX * sumX / AREA + DAMPING;
-        yy = squaresY - sumY * sumY / AREA + DAMPING;
-        xy = products - sumX * sumY / AREA;
+        Kernels.CHOSEN.loadPatch(current.pixels(), current.index(left, top), current.stride(), template);
+        float sumX = template.sum(0);
+        float sumY = template.sum(1);
+        xx = template.sum(2) - sumX * sumX / AREA + DAMPING;
+        yy = template.sum(3) - sumY * sumY / AREA + DAMPING;
+        xy = template.sum(4) - sumX * sumY / AREA;
     }
 
     /** Tries an initial displacement, unless it is close to the best so far or is NaN. */
@@ -75,18 +60,9 @@ final class PatchMatcher {
     }
 
     private boolean tryAt(PyramidLevel previous, float tryX, float tryY) {
-        previous.sample(left + tryX, top + tryY, SIDE, sampled);
-        float sum = 0;
-        float squares = 0;
-        for (int i = 0; i < AREA; i += 2) {
-            float one = sampled[i] - template[i];
-            float two = sampled[i + 1] - template[i + 1];
-            sampled[i] = one;
-            sampled[i + 1] = two;
-            sum += one + two;
-            squares += one * one + two * two;
-        }
-        float tried = squares - sum * sum / AREA;
+        previous.compare(left + tryX, top + tryY, template, trialErrors);
+        float sum = template.sum(0);
+        float tried = template.sum(1) - sum * sum / AREA;
         if (tried >= cost) {
             return false;
         }
@@ -94,7 +70,9 @@ final class PatchMatcher {
         meanError = sum / AREA;
         x = tryX;
         y = tryY;
-        System.arraycopy(sampled, 0, errors, 0, AREA);
+        float[] spare = errors;
+        errors = trialErrors;
+        trialErrors = spare;
         return true;
     }
 
@@ -102,14 +80,9 @@ final class PatchMatcher {
     void refine(PyramidLevel previous) {
         float determinant = xx * yy - xy * xy;
         for (int step = 0; step < MAX_STEPS; step++) {
-            float alongX = 0;
-            float alongY = 0;
-            for (int i = 0; i < AREA; i += 2) {
-                float one = errors[i] - meanError;
-                float two = errors[i + 1] - meanError;
-                alongX += gradientX[i] * one + gradientX[i + 1] * two;
-                alongY += gradientY[i] * one + gradientY[i + 1] * two;
-            }
+            Kernels.CHOSEN.correlatePatch(template, errors, meanError);
+            float alongX = template.sum(0);
+            float alongY = template.sum(1);
             float stepX = (yy * alongX - xy * alongY) / determinant;
             float stepY = (xx * alongY - xy * alongX) / determinant;
             if (stepX * stepX + stepY * stepY < CONVERGED_STEP_SQUARED || !tryAt(previous, x - stepX, y - stepY)) {
@@ -118,9 +91,12 @@ final class PatchMatcher {
         }
     }
 
-    /** The absolute matching error of one pixel of the patch, counted row by row, in grey levels. */
-    float error(int pixel) {
-        return Math.abs(errors[pixel] - meanError);
+    /**
+     * Adds the patch's displacement to the weighted average of each pixel under it. A pixel that matches well gets more
+     * weight.
+     */
+    void addTo(FlowSums sums) {
+        Kernels.CHOSEN.spreadPatch(errors, meanError, x, y, sums, top * sums.width() + left);
     }
 
     /** From 0 to 1: high when the patch has texture in both directions and matches well. */

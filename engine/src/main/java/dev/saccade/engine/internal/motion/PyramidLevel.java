@@ -1,6 +1,8 @@
 package dev.saccade.engine.internal.motion;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.kernel.Kernels;
+import dev.saccade.engine.internal.kernel.Patch;
 import java.util.Arrays;
 
 /** One level of a grey pyramid, with a replicated border so that patches need no bounds checks. */
@@ -54,25 +56,14 @@ final class PyramidLevel {
     }
 
     /**
-     * Overwrites {@code out} with a bilinearly sampled square whose top left corner is at (x, y), clamped to the
-     * border.
+     * Compares a patch with the square whose top left corner is at (x, y), clamped to the border. The results are those
+     * of {@link Kernels#comparePatch}.
      */
-    void sample(float x, float y, int side, float[] out) {
-        float inX = clamp(x + BORDER, stride - side - 1);
-        float inY = clamp(y + BORDER, size.height() + 2 * BORDER - side - 1);
-        float right = inX - (int) inX;
-        float down = inY - (int) inY;
+    void compare(float x, float y, Patch patch, float[] errors) {
+        float inX = clamp(x + BORDER, stride - Patch.SIDE - 1);
+        float inY = clamp(y + BORDER, size.height() + 2 * BORDER - Patch.SIDE - 1);
         int corner = ((int) inY) * stride + (int) inX;
-        for (int column = 0; column < side; column++) {
-            int at = corner + column;
-            float above = pixels[at] + right * (pixels[at + 1] - pixels[at]);
-            for (int row = 0; row < side; row++) {
-                at += stride;
-                float below = pixels[at] + right * (pixels[at + 1] - pixels[at]);
-                out[row * side + column] = above + down * (below - above);
-                above = below;
-            }
-        }
+        Kernels.CHOSEN.comparePatch(pixels, corner, stride, inX - (int) inX, inY - (int) inY, patch, errors);
     }
 
     /** The brightness at a point, interpolated. */

@@ -1,35 +1,21 @@
 package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.kernel.Kernels;
 import dev.saccade.engine.internal.network.FastLog;
 import dev.saccade.engine.model.Scores;
-import java.util.Arrays;
 
 /** A network's raw output as a {@link ScoreGrid}. Probabilities are read as logits, and ids as one-hot scores. */
 final class NetworkScoreGrid implements ScoreGrid {
     private final Scores scores;
     private final boolean ids;
     private final int area;
-    private final byte[] best;
+    private final float[] batch = new float[Kernels.SCORE_BATCH];
 
     NetworkScoreGrid(Scores scores) {
         this.scores = scores;
         ids = scores.kind() == Scores.Kind.IDS;
         area = scores.size().area();
-        best = new byte[area];
-        float[] values = scores.values();
-        for (int at = 0; ids && at < area; at++) {
-            best[at] = (byte) (int) values[at];
-        }
-        float[] bestScore = Arrays.copyOf(values, area);
-        for (int id = 1; !ids && id < scores.classes(); id++) {
-            for (int at = 0, from = id * area; at < area; at++, from++) {
-                if (values[from] > bestScore[at]) {
-                    bestScore[at] = values[from];
-                    best[at] = (byte) id;
-                }
-            }
-        }
     }
 
     @Override
@@ -38,14 +24,24 @@ final class NetworkScoreGrid implements ScoreGrid {
     }
 
     @Override
-    public int best(int at) {
-        return best[at] & 255;
+    public void best(int first, int count, byte[] classes) {
+        for (int start = first; start < first + count; start += batch.length) {
+            int length = Math.min(batch.length, first + count - start);
+            if (ids) {
+                System.arraycopy(scores.values(), start, batch, 0, length);
+            } else {
+                Kernels.CHOSEN.argmax(scores.values(), area, scores.classes(), start, length, batch);
+            }
+            for (int i = 0; i < length; i++) {
+                classes[start + i] = (byte) (int) batch[i];
+            }
+        }
     }
 
     @Override
     public float score(int at, int id) {
         if (ids) {
-            return best(at) == id ? 1 : 0;
+            return (int) scores.values()[at] == id ? 1 : 0;
         }
         float value = scores.values()[id * area + at];
         return scores.kind() == Scores.Kind.PROBABILITIES ? FastLog.of(value) : value;

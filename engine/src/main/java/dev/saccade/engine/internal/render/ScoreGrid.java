@@ -1,7 +1,6 @@
 package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.model.Scores;
 
@@ -10,11 +9,16 @@ public interface ScoreGrid {
     /** The size of the grid. */
     Size size();
 
-    /** A cell's best class. */
-    int best(int at);
+    /** Overwrites the places of {@code count} cells from {@code first} in {@code classes} with their best class. */
+    void best(int first, int count, byte[] classes);
 
     /** A class's score in a cell. */
     float score(int at, int id);
+
+    /** How far one class's score is ahead of another's in a cell. */
+    default float lead(int at, int id, int other) {
+        return score(at, id) - score(at, other);
+    }
 
     /**
      * Between cells, the upsampler always tries each cell's best class. It also tries every class with an id below
@@ -22,30 +26,9 @@ public interface ScoreGrid {
      */
     int classesToTry();
 
-    /** The engine's own probabilities. Their grid is fine enough that only each cell's best class is tried. */
+    /** The engine's own probabilities. */
     static ScoreGrid of(ProbabilityMap map) {
-        long[] cells = map.cells();
-        return new ScoreGrid() {
-            @Override
-            public Size size() {
-                return map.size();
-            }
-
-            @Override
-            public int best(int at) {
-                return PackedCell.label(cells[at], 0);
-            }
-
-            @Override
-            public float score(int at, int id) {
-                return PackedCell.probabilityOf(cells[at], id);
-            }
-
-            @Override
-            public int classesToTry() {
-                return 0;
-            }
-        };
+        return new CellScoreGrid(map.size(), map.cells());
     }
 
     /** A network's raw output, for its exact upsampled argmax. */

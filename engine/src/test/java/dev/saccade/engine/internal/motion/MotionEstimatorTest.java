@@ -67,4 +67,33 @@ class MotionEstimatorTest {
         assertThat(overlap(24, true, false, 35, 47)).isLessThan(0.6);
         assertThat(overlap(24, true, false, 5, 7, 11, 17, 25, 35, 47)).isGreaterThan(0.9);
     }
+
+    private static Motion estimateChanges(MotionEstimator estimator, byte[][] before, byte[][] now, boolean hasTime) {
+        PreviousFrame last = PreviousFrame.black(GRID);
+        estimator.rememberWithoutMotion(last, before);
+        return estimator
+                .estimate(last, now, new ChangeDetector(GRID).detect(before, now), (x, y) -> true, () -> hasTime)
+                .orElseThrow();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void onlyChangedTilesMoveWhateverTheWorkspaceSawBefore(boolean hasTime) {
+        MotionEstimator reused = new MotionEstimator(GRID);
+        estimateChanges(reused, frame(20, 100), frame(24, 100), hasTime);
+        Motion motion = estimateChanges(reused, frame(60, 30), frame(63, 30), hasTime);
+        Motion fresh = estimateChanges(new MotionEstimator(GRID), frame(60, 30), frame(63, 30), hasTime);
+
+        assertThat(motion.flow().x()).isEqualTo(fresh.flow().x());
+        assertThat(motion.flow().y()).isEqualTo(fresh.flow().y());
+        assertThat(motion.changed().fraction()).isBetween(0.02f, 0.06f);
+        assertThat(motion.flow().origin(78, 85)).isEqualTo(85 * 240 + 75);
+        for (int at = 0; at < GRID.area(); at++) {
+            if (!motion.changed().contains(at % 240, at / 240)) {
+                assertThat(Math.abs(motion.flow().x()[at])
+                                + Math.abs(motion.flow().y()[at]))
+                        .isZero();
+            }
+        }
+    }
 }

@@ -52,4 +52,27 @@ class ScoreReaderTest {
             }
         }
     }
+
+    @Property(tries = 40, seed = "6")
+    void infiniteAndNanScoresStillGiveCellsOfTheModelsClasses(
+            @ForAll long seed, @ForAll @IntRange(min = 1, max = 8) int quarters, @ForAll boolean logits) {
+        Random random = new Random(seed);
+        float[] choices = {0, 1, Float.MAX_VALUE, Float.POSITIVE_INFINITY, Float.NEGATIVE_INFINITY, Float.NaN};
+        Size size = new Size(12 * quarters, 9 * quarters);
+        int classes = 1 + random.nextInt(4);
+        float[] values = new float[classes * size.area()];
+        for (int at = 0; at < values.length; at++) {
+            values[at] = choices[random.nextInt(choices.length)];
+        }
+        long[] cells = new long[GRID.area()];
+        Scores.Kind kind = logits ? Scores.Kind.LOGITS : Scores.Kind.PROBABILITIES;
+        new ScoreReader(2).read(new Scores(kind, size, classes, values), GRID, false, cells);
+        for (long cell : cells) {
+            int total = 0;
+            for (int id = 0; id < classes; id++) {
+                total += PackedCell.probabilityOf(cell, id);
+            }
+            assertThat(total).isEqualTo(PackedCell.CERTAIN);
+        }
+    }
 }

@@ -1,0 +1,56 @@
+package dev.saccade.engine.internal.render;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.model.Scores;
+import java.util.Arrays;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+class LabelRendererTest {
+    @Property(tries = 100, seed = "3")
+    void redrawingWhatChangedGivesTheSameAsDrawingAfresh(@ForAll long seed) {
+        Random random = new Random(seed);
+        Size grid = new Size(1 + random.nextInt(20), 1 + random.nextInt(9));
+        Size size = new Size(1 + random.nextInt(70), 1 + random.nextInt(40));
+        long[] cells = new long[grid.area()];
+        Arrays.fill(cells, PackedCell.entry(200, PackedCell.CERTAIN, 0));
+        LabelRenderer reused = new LabelRenderer(grid, size);
+        for (int frame = 0; frame < 12; frame++) {
+            for (int changes = random.nextInt(4); changes > 0; changes--) {
+                int label = random.nextInt(3);
+                cells[random.nextInt(cells.length)] = PackedCell.of(label, 1, label + 1, random.nextFloat(), 200, 0);
+            }
+            if (frame == 7) {
+                reused.draw(ScoreGrid.of(new Scores(Scores.Kind.IDS, grid, 1, new float[grid.area()])));
+            }
+            ScoreGrid scores = new CellScoreGrid(grid, cells);
+            assertThat(reused.draw(scores).pixels())
+                    .isEqualTo(new LabelRenderer(grid, size).draw(scores).pixels());
+        }
+    }
+
+    @Property(tries = 60, seed = "5")
+    void aBoundaryLiesWhereTheInterpolatedProbabilitiesCross(@ForAll long seed) {
+        Random random = new Random(seed);
+        Size grid = new Size(1 + random.nextInt(20), 1 + random.nextInt(9));
+        // Doubling has weights that are exact as floats, so even ties must fall alike.
+        Size size = new Size(2 * grid.width(), 2 * grid.height());
+        long[] cells = new long[grid.area()];
+        float[] planes = new float[2 * grid.area()];
+        for (int at = 0; at < cells.length; at++) {
+            int label = random.nextInt(2);
+            cells[at] = PackedCell.of(label, 1, 1 - label, random.nextFloat(), 0, 0);
+            planes[label * cells.length + at] = PackedCell.probability(cells[at], 0);
+            planes[(1 - label) * cells.length + at] = PackedCell.probability(cells[at], 1);
+        }
+        ScoreGrid asPlanes = ScoreGrid.of(new Scores(Scores.Kind.LOGITS, grid, 2, planes));
+        assertThat(new LabelRenderer(grid, size)
+                        .draw(new CellScoreGrid(grid, cells))
+                        .pixels())
+                .isEqualTo(new LabelRenderer(grid, size).draw(asPlanes).pixels());
+    }
+}
