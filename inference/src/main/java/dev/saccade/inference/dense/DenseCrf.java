@@ -80,9 +80,17 @@ public final class DenseCrf {
                     case DC_NEG ->
                         new QuadraticSolvers(problem).differenceOfConvex().stop();
                     case SG_LP -> SubgradientLp.solve(problem, start(problem));
-                    case PROX_LP -> new ProximalSchedule(problem, start(problem)).plain();
-                    case PROX_LP_ACC -> new ProximalSchedule(problem, start(problem)).accelerated();
+                    case PROX_LP -> ProximalSchedule.solve(problem, start(problem));
+                    case PROX_LP_ACC -> accelerated(problem);
                 });
+    }
+
+    private Solution.Stop accelerated(Problem problem) {
+        if (problem.options().start() != SolveOptions.Start.UNARIES) {
+            return new AcceleratedSchedule(problem, problem.round(start(problem))).fromSettledLabels();
+        }
+        problem.offer(problem.cheapestLabels());
+        return new AcceleratedSchedule(problem, problem.cheapestLabels()).fromUnaries(width);
     }
 
     private static float[][] start(Problem problem) {

@@ -88,8 +88,8 @@ final class Lattice {
         return this;
     }
 
-    /** The same kernel on some of the points, numbered in the order given, and on their vertices alone. */
-    Lattice select(int[] chosen) {
+    /** The kernel times a factor, on some of the points, numbered in the order given, and on their vertices alone. */
+    Lattice select(int[] chosen, float weightFactor) {
         Lattice part = new Lattice(corners - 1);
         part.reserve(chosen.length);
         int[] renumbered = new int[rows()];
@@ -110,7 +110,7 @@ final class Lattice {
             }
             part.neighbours[axis] = pairs;
         }
-        part.gain = gain;
+        part.gain = gain * weightFactor;
         return part;
     }
 

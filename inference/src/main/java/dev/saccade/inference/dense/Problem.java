@@ -15,7 +15,7 @@ final class Problem {
     private final SolveOptions options;
     private final LongSupplier nanoClock;
     private final long started;
-    private final Table table = new Table();
+    private final LabelFilter filter;
     private final List<Solution.Moment> trace = new ArrayList<>();
     private final byte[] kept;
     private double keptEnergy = Double.POSITIVE_INFINITY;
@@ -34,6 +34,7 @@ final class Problem {
         this.options = options;
         this.nanoClock = nanoClock;
         lattices = kernels.stream().map(toLattice).toList();
+        filter = new LabelFilter(lattices);
         kept = new byte[points()];
         cheapest = new byte[points()];
         leastUnarySum = cheapest(phi, cheapest);
@@ -128,44 +129,21 @@ final class Problem {
         return new Solution(kept, keptEnergy, stop, List.copyOf(trace));
     }
 
-    /** No slicing is needed: the pairwise sum is a dot product of the splatted labels with their blur. */
+    /** A labelling's energy, as the lattices measure it. */
     double energy(byte[] labels) {
-        double energy = 0;
-        int[] columnOf = new int[phi.length];
-        Arrays.fill(columnOf, -1);
+        double unarySum = 0;
+        byte[] columnOfLabel = new byte[phi.length];
+        Arrays.fill(columnOfLabel, LabelFilter.ABSENT);
+        byte[] columnOf = new byte[labels.length];
         int columns = 0;
         for (int a = 0; a < labels.length; a++) {
             int label = labels[a] & 255;
-            energy += phi[label][a];
-            if (columnOf[label] < 0) {
-                columnOf[label] = columns++;
+            unarySum += phi[label][a];
+            if (columnOfLabel[label] == LabelFilter.ABSENT) {
+                columnOfLabel[label] = (byte) columns++;
             }
+            columnOf[a] = columnOfLabel[label];
         }
-        for (Lattice lattice : lattices) {
-            float[] values = table.clear(lattice, columns);
-            int width = table.width();
-            for (int a = 0; a < labels.length; a++) {
-                lattice.splat(a, 1, values, width, columnOf[labels[a] & 255]);
-            }
-            float[] splatted = Arrays.copyOf(values, lattice.rows() * width);
-            energy += lattice.gain() * acrossLabels(splatted, table.blur(lattice), width, columns);
-        }
-        return energy;
-    }
-
-    private static double acrossLabels(float[] splatted, float[] blurred, int width, int columns) {
-        double sum = 0;
-        for (int row = width; row < splatted.length; row += width) {
-            double total = 0;
-            double blurredTotal = 0;
-            double same = 0;
-            for (int at = row; at < row + columns; at++) {
-                total += splatted[at];
-                blurredTotal += blurred[at];
-                same += (double) splatted[at] * blurred[at];
-            }
-            sum += total * blurredTotal - same;
-        }
-        return sum;
+        return unarySum + filter.disagreement(columnOf, columns);
     }
 }

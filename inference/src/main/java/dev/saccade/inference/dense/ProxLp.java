@@ -25,55 +25,17 @@ final class ProxLp {
 
     /** Works on the caller's arrays: it reads {@code phi} and overwrites {@code y}. */
     ProxLp(float[][] phi, float[][] y) {
-        this(phi, y, Planes.zerosLike(y), Planes.zerosLike(y), Planes.zerosLike(y), Planes.zerosLike(y));
-    }
-
-    private ProxLp(float[][] phi, float[][] y, float[][] previous, float[][] u, float[][] z, float[][] s) {
         this.phi = phi;
         this.y = y;
-        this.previous = previous;
-        this.u = u;
-        this.z = z;
-        this.s = s;
+        previous = Planes.zerosLike(y);
+        u = Planes.zerosLike(y);
+        z = Planes.zerosLike(y);
+        s = Planes.zerosLike(y);
     }
 
     /** Makes the next step a plain one, after momentum has carried the estimate uphill. */
     void dropMomentum() {
         steps = 0;
-    }
-
-    /** Goes on with some of the planes. This solver must not be used again. */
-    ProxLp onPlanes(int[] planes) {
-        return continuing(new ProxLp(
-                Planes.pick(phi, planes),
-                Planes.pick(y, planes),
-                Planes.pick(previous, planes),
-                Planes.pick(u, planes),
-                Planes.pick(z, planes),
-                Planes.pick(s, planes)));
-    }
-
-    /**
-     * Goes on with a copy of some of the points.
-     *
-     * @param pull the conditional gradient's part that came from the points left out, which is now constant
-     */
-    ProxLp onPoints(int[] points, float[][] pull) {
-        float[][] folded = Planes.gather(phi, points);
-
-        for (int i = 0; i < y.length; i++) {
-            for (int a = 0; a < points.length; a++) {
-                folded[i][a] -= pull[i][a];
-            }
-        }
-        return continuing(new ProxLp(
-                folded, Planes.gather(y, points), Planes.gather(previous, points), Planes.gather(u, points), z, s));
-    }
-
-    private ProxLp continuing(ProxLp next) {
-        next.steps = steps;
-
-        return next;
     }
 
     /** Takes one proximal step of size lambda. It makes at least one pass of the filter, and more while allowed. */

@@ -14,6 +14,6 @@ public enum Solver {
     SG_LP,
     /** Proximal minimisation of the LP. */
     PROX_LP,
-    /** The same on the labels that are present, and then on the pixels that are uncertain. */
+    /** The same on the labels that are present: first on a sample of the pixels, then on those that are uncertain. */
     PROX_LP_ACC
 }

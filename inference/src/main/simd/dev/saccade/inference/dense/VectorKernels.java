@@ -22,6 +22,15 @@ final class VectorKernels implements Kernels {
 
     @Override
     public void blur(float[] in, float[] out, int[] neighbours, int rows, int width) {
+        // Rows of one vector are the usual case, and the loop runs faster where the compiler sees a constant width.
+        if (width == LANES.length()) {
+            blurRows(in, out, neighbours, rows, LANES.length());
+        } else {
+            blurRows(in, out, neighbours, rows, width);
+        }
+    }
+
+    private static void blurRows(float[] in, float[] out, int[] neighbours, int rows, int width) {
         for (int i = 0; i < width; i += LANES.length()) {
             for (int row = 1; row <= rows; row++) {
                 FloatVector.fromArray(LANES, in, neighbours[2 * row] * width + i)

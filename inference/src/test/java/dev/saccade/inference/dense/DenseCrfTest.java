@@ -13,6 +13,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class DenseCrfTest {
@@ -90,6 +91,46 @@ class DenseCrfTest {
                         .filter(a -> solution.labels()[a] == truth[a])
                         .count())
                 .isGreaterThan(800);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void theAcceleratedSolverTakesAnyStartAndTracesItsSteps(SolveOptions.Start start) {
+        Solution solution = crf(KERNELS)
+                .solve(new SolveOptions(Solver.PROX_LP_ACC, start, Duration.ofDays(1), 8, true), System::nanoTime);
+        assertThat(solution.labels()).isEqualTo(truth);
+        assertThat(solution.stop()).isEqualTo(Solution.Stop.CONVERGED);
+        assertThat(solution.trace().get(solution.trace().size() - 1).energy()).isEqualTo(solution.energy());
+    }
+
+    @Test
+    void theAcceleratedSolverKeepsAPoleThatItsSampleMisses() {
+        for (int column = 20; column < 24; column++) {
+            makeNoisyHalves();
+            for (int a = column; a < truth.length; a += SIDE) {
+                truth[a] = 2;
+                colours[3 * a] = 0;
+                Arrays.fill(costs, a * LABELS, (a + 1) * LABELS, 4);
+                costs[a * LABELS + 2] = 0;
+            }
+            assertThat(crf(List.of(GaussianKernel.bilateral(5, 10, 0.05)))
+                            .solve(Solver.PROX_LP_ACC)
+                            .labels())
+                    .isEqualTo(truth);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 1", "1, 9", "9, 1", "5, 6", "31, 33"})
+    void theAcceleratedSolverNearlyMatchesThePlainOneAtAnySize(int width, int height) {
+        DenseCrf crf = new DenseCrf(
+                width,
+                height,
+                colours,
+                Arrays.copyOf(costs, width * height * LABELS),
+                List.of(GaussianKernel.bilateral(5, 10, 0.05)));
+        assertThat(crf.solve(Solver.PROX_LP_ACC).energy())
+                .isLessThanOrEqualTo(1.1 * crf.solve(Solver.PROX_LP).energy());
     }
 
     @Test
