@@ -15,8 +15,10 @@ final class Clusters {
     /** Bounds a cluster's size, so that each of its sums fits 16 bits. */
     static final int MAX_TILE_SIDE = 15;
     /** Bounds the work on a tile of many colours or classes, whose remaining cells are left as they are. */
-    static final int MAX_FREE_PER_TILE = 28;
+    private static final int MAX_FREE_PER_TILE = 28;
 
+    /** Likewise for small tiles, which have at most one free cluster for this many cells. */
+    private static final int MIN_CELLS_PER_FREE = 3;
     /** A cell is uncertain if its second class is within this factor of its first. Surer cells hardly ever change. */
     private static final int UNCERTAIN_RATIO = 5;
     /** One in this many fixed cells is sampled, along each axis; a power of 2. More samples gained nothing. */
@@ -59,6 +61,7 @@ final class Clusters {
         count = 0;
         freeCellCount = 0;
         int side = band.side();
+        int maxFree = Math.min(MAX_FREE_PER_TILE, side * side / MIN_CELLS_PER_FREE);
         for (int row = 0, tile = 0; row < band.rows(); row++) {
             if (!hasTime.getAsBoolean()) {
                 return false;
@@ -72,7 +75,7 @@ final class Clusters {
                 Band.Role role = band.role(tile);
                 reserve(width * height);
                 if (role == Band.Role.EDGE) {
-                    poolFree(cells, bgr, size.width(), top * size.width() + left, width, height);
+                    poolFree(cells, bgr, size.width(), top * size.width() + left, width, height, maxFree);
                 }
                 if (role != Band.Role.OUTSIDE) {
                     poolFixed(cells, bgr, size.width(), left, top, width, height, role);
@@ -83,7 +86,7 @@ final class Clusters {
         return true;
     }
 
-    private void poolFree(long[] cells, byte[] bgr, int pitch, int origin, int width, int height) {
+    private void poolFree(long[] cells, byte[] bgr, int pitch, int origin, int width, int height, int maxFree) {
         int first = count;
         int end = listUncertain(cells, pitch, origin, width, height);
         for (int i = freeCellCount; i < end; i++) {
@@ -92,7 +95,7 @@ final class Clusters {
             long cell = cells[at];
             long colour = colour(bgr, at);
             int key = key(PackedCell.label(cell, 0), PackedCell.label(cell, 1), colour);
-            int cluster = clusterOf(key, first, first + MAX_FREE_PER_TILE);
+            int cluster = clusterOf(key, first, first + maxFree);
             if (cluster != NONE) {
                 colourSums[cluster] += colour;
                 placeSums[cluster] += (long) -LogOdds.of(cell) << 32 | place;

@@ -15,6 +15,8 @@ import java.util.function.IntBinaryOperator;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ProxLpRefinerTest {
     private static final Size GRID = new Size(83, 47);
@@ -205,21 +207,22 @@ class ProxLpRefinerTest {
         return first + second + third == PackedCell.CERTAIN && first + 1 >= second && second >= third;
     }
 
-    @Test
-    void aFrameThatIsUncertainEverywhereMakesABoundedNumberOfClusters() {
+    @ParameterizedTest
+    @CsvSource({"4, 5", "15, 28"})
+    void aFrameThatIsUncertainEverywhereMakesABoundedNumberOfClusters(int tileSide, long maxPerTile) {
         long[] cells = noise(new Random(3), GRID, 256);
         byte[] bgr = new byte[3 * GRID.area()];
         new Random(4).nextBytes(bgr);
         ClassEdges edges = new ClassEdges();
         edges.find(cells, GRID);
         Band band = new Band();
-        band.mark(edges, GRID, Clusters.MAX_TILE_SIDE);
+        band.mark(edges, GRID, tileSide);
         Clusters clusters = new Clusters();
 
         assertThat(clusters.pool(cells, bgr, GRID, band, () -> true)).isTrue();
 
         assertThat(IntStream.range(0, clusters.count()).filter(clusters::isFree).count())
                 .isPositive()
-                .isLessThanOrEqualTo((long) Clusters.MAX_FREE_PER_TILE * band.columns() * band.rows());
+                .isLessThanOrEqualTo(maxPerTile * band.columns() * band.rows());
     }
 }
