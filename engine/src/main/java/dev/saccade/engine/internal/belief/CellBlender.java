@@ -22,18 +22,9 @@ public final class CellBlender {
         if (from == to) {
             return from;
         }
-        long withSecondClass = PackedCell.probability(from, 1) > 0 ? from : to;
-        // Fast path: usually both cells have the same best class and at most one other class between them.
-        if (PackedCell.label(from ^ to, 0) == 0
-                && PackedCell.probability(from | to, 2) == 0
-                && (PackedCell.probability(to, 1) == 0 || PackedCell.label(withSecondClass ^ to, 1) == 0)) {
-            return PackedCell.pair(
-                    PackedCell.label(from, 0),
-                    PackedCell.label(withSecondClass, 1),
-                    (PackedCell.probability(from, 1) * (UNIT - weight)
-                                    + PackedCell.probability(to, 1) * weight
-                                    + UNIT / 2)
-                            >> 8);
+        // Fast path: usually both cells list the same classes in the same order, though one may list fewer.
+        if (PackedCell.listsAgree(from, to)) {
+            return PackedCell.withClassesOf(from | to, mix(from, to, 1, weight), mix(from, to, 2, weight));
         }
         add(from, UNIT - weight);
         add(to, weight);
@@ -41,6 +32,11 @@ public final class CellBlender {
         rank(from);
         rank(to);
         return normalise();
+    }
+
+    private static int mix(long from, long to, int rank, int weight) {
+        int start = PackedCell.probability(from, rank);
+        return start + (((PackedCell.probability(to, rank) - start) * weight + UNIT / 2) >> 8);
     }
 
     /** The bilinear sample of a grid at a position in units of {@code 1 / UNIT} cell, which is clamped to the grid. */

@@ -54,10 +54,24 @@ public final class PackedCell {
         return probability & ((MIN_PROBABILITY - 1 - probability) >> 31);
     }
 
-    /** A cell of two classes, of which the second has a probability under one half. */
-    static long pair(int first, int second, int secondProbability) {
-        int kept = dropIfSmall(secondProbability);
-        return entry(first, CERTAIN - kept, 0) | entry(second, kept, 1);
+    /** Whether two cells have the same best class, and the same class at each other rank that both use. */
+    static boolean listsAgree(long one, long other) {
+        long compared = (usedEntries(one) & usedEntries(other)) | 1;
+        return ((one ^ other) & (255 * compared)) == 0;
+    }
+
+    /** The lowest bit of each entry whose probability is not zero. */
+    private static long usedEntries(long cell) {
+        return ((((cell >>> 8) & (255 * EACH_ENTRY)) + 255 * EACH_ENTRY) >>> 8) & EACH_ENTRY;
+    }
+
+    /** A cell's classes with new probabilities for the second and third, which keep their ranks. The first has the rest. */
+    static long withClassesOf(long cell, int secondProbability, int thirdProbability) {
+        int second = dropIfSmall(secondProbability);
+        int third = dropIfSmall(thirdProbability);
+        return entry(label(cell, 0), CERTAIN - second - third, 0)
+                | entry(label(cell, 1), second, 1)
+                | entry(label(cell, 2), third, 2);
     }
 
     /** A cell from three classes with weights in descending order, which are normalised. */

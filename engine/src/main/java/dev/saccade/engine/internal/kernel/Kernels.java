@@ -21,7 +21,7 @@ public interface Kernels {
      * The most pixels to give one call of {@link #topThree} or {@link #argmax}. The JIT compiler optimises a method only
      * after some hundreds of calls, however long each takes, so the calls must be many.
      */
-    int SCORE_BATCH = 64;
+    int SCORE_BATCH = 128;
 
     private static Kernels choose() {
         Logger log = LoggerFactory.getLogger(Kernels.class);
@@ -102,6 +102,9 @@ public interface Kernels {
      */
     void topThree(float[] scores, int area, int classes, int first, int count, int[] keys);
 
-    /** The same for the best class alone, whose id is written from the start of {@code best}. The first wins a tie. */
-    void argmax(float[] scores, int area, int classes, int first, int count, float[] best);
+    /**
+     * The same for the best class alone, exactly. Its score and its id overwrite the starts of the two arrays. The first
+     * class wins a tie.
+     */
+    void argmax(float[] scores, int area, int classes, int first, int count, float[] bestScores, float[] bestIds);
 }

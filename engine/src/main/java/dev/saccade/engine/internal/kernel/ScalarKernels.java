@@ -140,9 +140,11 @@ final class ScalarKernels implements Kernels {
             int third = ScoreKey.NONE;
             for (int id = 0; id < classes; id++) {
                 int key = ScoreKey.of(scores[id * area + at], id);
-                third = Math.max(third, Math.min(second, key));
-                second = Math.max(second, Math.min(best, key));
-                best = Math.max(best, key);
+                if (key > third) {
+                    third = Math.min(second, key);
+                    second = Math.max(second, Math.min(best, key));
+                    best = Math.max(best, key);
+                }
             }
             keys[at] = best;
             keys[area + at] = second;
@@ -151,17 +153,18 @@ final class ScalarKernels implements Kernels {
     }
 
     @Override
-    public void argmax(float[] scores, int area, int classes, int first, int count, float[] best) {
-        for (int i = 0; i < count; i++) {
-            float bestScore = scores[first + i];
-            int bestId = 0;
-            for (int id = 1, at = area + first + i; id < classes; id++, at += area) {
-                if (scores[at] > bestScore) {
-                    bestScore = scores[at];
-                    bestId = id;
+    public void argmax(
+            float[] scores, int area, int classes, int first, int count, float[] bestScores, float[] bestIds) {
+        System.arraycopy(scores, first, bestScores, 0, count);
+        Arrays.fill(bestIds, 0, count, 0);
+        for (int id = 1; id < classes; id++) {
+            int start = id * area + first;
+            for (int i = 0; i < count; i++) {
+                if (scores[start + i] > bestScores[i]) {
+                    bestScores[i] = scores[start + i];
+                    bestIds[i] = id;
                 }
             }
-            best[i] = bestId;
         }
     }
 }

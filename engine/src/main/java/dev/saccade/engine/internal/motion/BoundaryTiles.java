@@ -66,12 +66,12 @@ public final class BoundaryTiles {
 
     /** Visits the cells of the marked tiles, row by row. */
     public void forEachRun(RunVisitor visitor) {
-        marked.forEachRun(true, visitor);
+        marked.forEachRun(visitor);
     }
 
     /** Visits the cells of the changed tiles that are not marked, row by row. */
     public void forEachInteriorRun(RunVisitor visitor) {
-        interior.forEachRun(true, visitor);
+        interior.forEachRun(visitor);
     }
 
     /** Whether a cell's tile is marked. */

@@ -54,6 +54,6 @@ public final class ChangedTiles {
 
     /** Visits the cells of the changed tiles, row by row. */
     public void forEachRun(BoundaryTiles.RunVisitor visitor) {
-        tiles.forEachRun(true, visitor);
+        tiles.forEachRun(visitor);
     }
 }

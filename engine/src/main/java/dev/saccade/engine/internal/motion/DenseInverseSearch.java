@@ -79,7 +79,7 @@ public final class DenseInverseSearch {
                             cells * (top + PatchMatcher.SIDE));
         };
         Flow flow = estimate(before, now, guess, touchesChange, /* cameraMoves= */ false);
-        changed.tiles().forEachRun(false, (start, end, y) -> flow.clear(start / 2, end / 2, y / 2));
+        changed.tiles().forEachGap((start, end, y) -> flow.clear(start / 2, end / 2, y / 2));
         return flow;
     }
 

@@ -62,12 +62,12 @@ public final class MotionEstimator {
             return Optional.empty();
         }
         changed.forEachRun((start, end, y) -> flow.doubleFrom(coarseFlow, start, end, y));
-        changed.tiles().forEachRun(false, flow::clear);
+        changed.tiles().forEachGap(flow::clear);
         boundaryTiles.mark(flow, boundaries, changed);
         if (hasSpareTime.getAsBoolean()) {
             fineSearch.refine(previous.lab()[0], lab[0], flow, boundaryTiles);
             // A patch may reach beyond the changed tiles.
-            changed.tiles().forEachRun(false, flow::clear);
+            changed.tiles().forEachGap(flow::clear);
         }
         refineAtBoundaries(flow, previous.lab(), lab, residual.exposureChange());
         return Optional.of(new Motion(flow, coarseFlow, residual, boundaryTiles, changed));
@@ -105,7 +105,7 @@ public final class MotionEstimator {
     }
 
     private static byte quantise(float pixels) {
-        return (byte) Math.max(-127, Math.min(127, Math.round(STORED_FLOW_UNIT * pixels)));
+        return pixels == 0 ? 0 : (byte) Math.max(-127, Math.min(127, Math.round(STORED_FLOW_UNIT * pixels)));
     }
 
     private void downsample(byte[] grey, byte[] out) {

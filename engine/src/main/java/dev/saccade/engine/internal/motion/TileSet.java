@@ -13,6 +13,10 @@ final class TileSet {
     private final int rows;
     /** Row by row. */
     private final boolean[] marked;
+    /** For each row of tiles: the first column in the set. That of an empty row is {@code columns}. */
+    private final int[] starts;
+    /** Likewise the column after the last, or 0. */
+    private final int[] ends;
     /** Scratch for one row of tiles: the first column of cells of each run, and the one after its last. */
     private final int[] runs;
 
@@ -24,7 +28,10 @@ final class TileSet {
         columns = (grid.width() + TILE - 1) / TILE;
         rows = (grid.height() + TILE - 1) / TILE;
         marked = new boolean[columns * rows];
+        starts = new int[rows];
+        ends = new int[rows];
         runs = new int[columns + 1];
+        Arrays.fill(starts, columns);
     }
 
     int columns() {
@@ -46,12 +53,16 @@ final class TileSet {
 
     void fill(boolean value) {
         Arrays.fill(marked, value);
+        Arrays.fill(starts, value ? 0 : columns);
+        Arrays.fill(ends, value ? columns : 0);
         count = value ? marked.length : 0;
     }
 
     void add(int column, int row) {
         count += marked[row * columns + column] ? 0 : 1;
         marked[row * columns + column] = true;
+        starts[row] = Math.min(starts[row], column);
+        ends[row] = Math.max(ends[row], column + 1);
     }
 
     /** Adds a tile, and those up to {@code radius} tiles from it along both axes. */
@@ -66,7 +77,8 @@ final class TileSet {
     /** Whether any cell of a rectangle lies in a tile of the set. Its right and bottom are exclusive. */
     boolean intersects(int left, int top, int right, int bottom) {
         for (int row = top / TILE; row <= Math.min(rows - 1, (bottom - 1) / TILE); row++) {
-            for (int column = left / TILE; column <= Math.min(columns - 1, (right - 1) / TILE); column++) {
+            int end = Math.min(ends[row], (right + TILE - 1) / TILE);
+            for (int column = Math.max(starts[row], left / TILE); column < end; column++) {
                 if (contains(column, row)) {
                     return true;
                 }
@@ -75,11 +87,11 @@ final class TileSet {
         return false;
     }
 
-    /** Visits, row by row, the cells of the tiles that are in the set, or else of those that are not. */
-    void forEachRun(boolean inSet, BoundaryTiles.RunVisitor visitor) {
+    /** Visits the cells of the tiles in the set, row by row. */
+    void forEachRun(BoundaryTiles.RunVisitor visitor) {
         for (int row = 0; row < rows; row++) {
-            int length = findRuns(row, inSet);
-            for (int y = row * TILE; y < Math.min(grid.height(), (row + 1) * TILE); y++) {
+            int length = findRuns(row);
+            for (int y = row * TILE; length > 0 && y < Math.min(grid.height(), (row + 1) * TILE); y++) {
                 for (int i = 0; i < length; i += 2) {
                     visitor.visit(runs[i], runs[i + 1], y);
                 }
@@ -87,18 +99,32 @@ final class TileSet {
         }
     }
 
-    /** Overwrites the start of {@code runs}, and returns the length of that part. */
-    private int findRuns(int row, boolean inSet) {
-        int length = 0;
-        boolean inRun = false;
-        for (int column = 0; column < columns; column++) {
-            boolean wanted = contains(column, row) == inSet;
-            runs[length] = column * TILE;
-            length += wanted == inRun ? 0 : 1;
-            inRun = wanted;
+    /** Visits all other cells, row by row. */
+    void forEachGap(BoundaryTiles.RunVisitor visitor) {
+        for (int row = 0; row < rows && count < marked.length; row++) {
+            int length = findRuns(row);
+            for (int y = row * TILE; y < Math.min(grid.height(), (row + 1) * TILE); y++) {
+                for (int i = 0; i <= length; i += 2) {
+                    int start = i == 0 ? 0 : runs[i - 1];
+                    int end = i == length ? grid.width() : runs[i];
+                    if (start < end) {
+                        visitor.visit(start, end, y);
+                    }
+                }
+            }
         }
-        if (inRun) {
-            runs[length++] = grid.width();
+    }
+
+    /** Overwrites the start of {@code runs}, and returns the length of that part. */
+    private int findRuns(int row) {
+        int length = 0;
+        for (int column = starts[row]; column < ends[row]; column++) {
+            // The length is odd within a run, and grows wherever one starts or ends.
+            runs[length] = column * TILE;
+            length += (length & 1) ^ (contains(column, row) ? 1 : 0);
+        }
+        if (length > 0) {
+            runs[length++] = Math.min(grid.width(), ends[row] * TILE);
         }
         return length;
     }
@@ -110,19 +136,14 @@ final class TileSet {
     void forEachRunNear(int margin, BoundaryTiles.RunVisitor visitor) {
         int reach = (margin + TILE - 1) / TILE;
         for (int row = 0; row < rows; row++) {
-            int first = columns;
-            int last = -1;
+            int start = columns;
+            int end = 0;
             for (int near = Math.max(0, row - reach); near <= Math.min(rows - 1, row + reach); near++) {
-                for (int column = 0; column < first; column++) {
-                    first = contains(column, near) ? column : first;
-                }
-                for (int column = columns - 1; column > last && first < columns; column--) {
-                    last = contains(column, near) ? column : last;
-                }
+                start = Math.min(start, starts[near]);
+                end = Math.max(end, ends[near]);
             }
-            for (int y = row * TILE; last >= 0 && y < Math.min(grid.height(), (row + 1) * TILE); y++) {
-                visitor.visit(
-                        Math.max(0, first * TILE - margin), Math.min(grid.width(), (last + 1) * TILE + margin), y);
+            for (int y = row * TILE; start < end && y < Math.min(grid.height(), (row + 1) * TILE); y++) {
+                visitor.visit(Math.max(0, start * TILE - margin), Math.min(grid.width(), end * TILE + margin), y);
             }
         }
     }

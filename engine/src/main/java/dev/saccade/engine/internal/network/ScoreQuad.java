@@ -10,6 +10,7 @@ import dev.saccade.engine.model.Scores;
  */
 final class ScoreQuad {
     private static final int MAX_CLASSES = 256;
+    private static final int MAX_CANDIDATES = 4 * PackedCell.RANKS;
     /** Logits are limited to this, so that interpolation never gives NaN, whose bits differ between CPUs. */
     private static final float MAX_LOGIT = 1e30f;
 
@@ -17,12 +18,11 @@ final class ScoreQuad {
     /** The pixels' indices: top left, top right, bottom left, bottom right. */
     private final int[] pixels = new int[4];
 
-    /** The classes, and room for one that is then found to be listed already. */
-    private final int[] candidates = new int[MAX_CLASSES + 1];
+    private final int[] candidates = new int[MAX_CANDIDATES];
     /** By class: 1 while it is being listed as a candidate. All zero between calls. */
     private final byte[] listed = new byte[MAX_CLASSES];
     /** Four values for each candidate: its score at each of the pixels. */
-    private final float[] corners = new float[4 * MAX_CLASSES];
+    private final float[] corners = new float[4 * MAX_CANDIDATES];
 
     private int count;
     private boolean votes;
@@ -47,14 +47,6 @@ final class ScoreQuad {
             for (int pixel : pixels) {
                 list(ScoreKey.id(keys[rank * area + pixel]));
             }
-        }
-        loadLogits(scores);
-    }
-
-    /** Loads the logits of every class. */
-    void loadAll(Scores scores) {
-        for (; count < scores.classes(); count++) {
-            candidates[count] = count;
         }
         loadLogits(scores);
     }

@@ -9,11 +9,17 @@ import dev.saccade.engine.model.Scores;
 /**
  * Resamples a network's scores onto the belief's grid, as {@linkplain PackedCell packed cells}. Scores are first ranked
  * at their own resolution, and interpolated only where that leaves doubt, so a low-resolution output is cheap to read.
- * A workspace for one thread.
+ * Those much finer than the grid are interpolated first. A workspace for one thread.
  */
 public final class ScoreReader {
-    /** Between four output pixels of one class with at least this probability, out of 255, the nearest is copied. */
-    private static final int CONFIDENT = 224;
+    /**
+     * Between four output pixels whose best class is the same, and whose probabilities for it differ by less than this
+     * out of 255, the nearest is copied. No other class can win there.
+     */
+    private static final int MAX_COPIED_SPREAD = 32;
+
+    /** With more output pixels than this for each cell, ranking them all would cost more than it saves. */
+    private static final int MAX_RANKED_PER_CELL = 3;
 
     private final Softmax softmax;
     private final ScoreQuad quad;
@@ -21,6 +27,9 @@ public final class ScoreReader {
     private int[] keys = new int[0];
     /** Each output pixel's packed cell. */
     private long[] ranked = new long[0];
+
+    /** Fine scores, interpolated for one row of the grid: a row for each class. */
+    private float[] line = new float[0];
 
     /** Prepares for a model whose logits are to be divided by this temperature. */
     public ScoreReader(float temperature) {
@@ -32,22 +41,11 @@ public final class ScoreReader {
     public void read(Scores scores, Size grid, boolean mirrored, long[] cells) {
         Size size = scores.size();
         if (size.equals(grid)) {
-            rankAll(scores, cells);
+            rankAll(scores, cells, 0);
+        } else if (size.area() > MAX_RANKED_PER_CELL * grid.area() && scores.kind() != Scores.Kind.IDS) {
+            readInterpolated(scores, new Target(cells, grid, size));
         } else {
-            // Ranking an output that is finer than the grid would cost more than it saves.
-            boolean isRanked = size.area() <= grid.area();
-            if (isRanked) {
-                ranked = ranked.length < size.area() ? new long[size.area()] : ranked;
-                rankAll(scores, ranked);
-            }
-            Target target = new Target(
-                    cells,
-                    grid.width(),
-                    new AxisInterpolation(size.width(), grid.width()),
-                    new AxisInterpolation(size.height(), grid.height()));
-            for (int row = 0; row < size.height(); row++) {
-                resampleBelow(scores, isRanked, row, target);
-            }
+            readRanked(scores, new Target(cells, grid, size));
         }
         for (int y = 0; mirrored && y < grid.height(); y++) {
             reverse(cells, y * grid.width(), (y + 1) * grid.width() - 1);
@@ -55,33 +53,85 @@ public final class ScoreReader {
     }
 
     /** The grid that is being written, and how its columns and rows lie on the output's. */
-    private record Target(long[] cells, int width, AxisInterpolation columns, AxisInterpolation rows) {}
+    private record Target(long[] cells, Size grid, AxisInterpolation columns, AxisInterpolation rows) {
+        Target(long[] cells, Size grid, Size output) {
+            this(
+                    cells,
+                    grid,
+                    new AxisInterpolation(output.width(), grid.width()),
+                    new AxisInterpolation(output.height(), grid.height()));
+        }
+    }
 
-    private void rankAll(Scores scores, long[] cells) {
+    /** Overwrites {@code cells}, from the index {@code to}, with a cell for each pixel of the scores. */
+    private void rankAll(Scores scores, long[] cells, int to) {
         int area = scores.size().area();
         if (scores.kind() == Scores.Kind.IDS) {
             for (int at = 0; at < area; at++) {
-                cells[at] = PackedCell.entry((int) scores.values()[at], PackedCell.CERTAIN, 0);
+                cells[to + at] = PackedCell.entry((int) scores.values()[at], PackedCell.CERTAIN, 0);
             }
             return;
         }
         keys = keys.length < PackedCell.RANKS * area ? new int[PackedCell.RANKS * area] : keys;
         for (int first = 0; first < area; first += Kernels.SCORE_BATCH) {
-            rank(scores, first, Math.min(Kernels.SCORE_BATCH, area - first), cells);
+            rank(scores, first, Math.min(Kernels.SCORE_BATCH, area - first), cells, to);
         }
     }
 
-    private void rank(Scores scores, int first, int count, long[] cells) {
+    private void rank(Scores scores, int first, int count, long[] cells, int to) {
         int area = scores.size().area();
         boolean probabilities = scores.kind() == Scores.Kind.PROBABILITIES;
         Kernels.CHOSEN.topThree(scores.values(), area, scores.classes(), first, count, keys);
         for (int at = first; at < first + count; at++) {
-            cells[at] = softmax.cell(keys[at], keys[area + at], keys[2 * area + at], probabilities);
+            cells[to + at] = softmax.cell(keys[at], keys[area + at], keys[2 * area + at], probabilities);
+        }
+    }
+
+    private void readInterpolated(Scores scores, Target target) {
+        int width = target.grid.width();
+        line = line.length < scores.classes() * width ? new float[scores.classes() * width] : line;
+        Scores row = new Scores(Scores.Kind.LOGITS, new Size(width, 1), scores.classes(), line);
+        for (int y = 0; y < target.grid.height(); y++) {
+            for (int id = 0; id < scores.classes(); id++) {
+                interpolateLine(scores, id, y, target);
+            }
+            rankAll(row, target.cells, y * width);
+        }
+    }
+
+    private void interpolateLine(Scores scores, int id, int y, Target target) {
+        float[] values = scores.values();
+        boolean probabilities = scores.kind() == Scores.Kind.PROBABILITIES;
+        int upper = id * scores.size().area()
+                + target.rows.before(y) * scores.size().width();
+        int lower =
+                id * scores.size().area() + target.rows.after(y) * scores.size().width();
+        float down = target.rows.weight(y);
+        AxisInterpolation columns = target.columns;
+        for (int x = 0, width = target.grid.width(); x < width; x++) {
+            float upperLeft = Softmax.logit(values[upper + columns.before(x)], probabilities);
+            float upperRight = Softmax.logit(values[upper + columns.after(x)], probabilities);
+            float lowerLeft = Softmax.logit(values[lower + columns.before(x)], probabilities);
+            float lowerRight = Softmax.logit(values[lower + columns.after(x)], probabilities);
+            float above = upperLeft + columns.weight(x) * (upperRight - upperLeft);
+            float below = lowerLeft + columns.weight(x) * (lowerRight - lowerLeft);
+            float logit = above + down * (below - above);
+            // Infinite scores give NaN, whose bits differ between CPUs.
+            line[id * width + x] = Float.isNaN(logit) ? Float.NEGATIVE_INFINITY : logit;
+        }
+    }
+
+    private void readRanked(Scores scores, Target target) {
+        int area = scores.size().area();
+        ranked = ranked.length < area ? new long[area] : ranked;
+        rankAll(scores, ranked, 0);
+        for (int row = 0; row < scores.size().height(); row++) {
+            resampleBelow(scores, row, target);
         }
     }
 
     /** Writes the cells that lie between one row of the output and the next. */
-    private void resampleBelow(Scores scores, boolean isRanked, int row, Target target) {
+    private void resampleBelow(Scores scores, int row, Target target) {
         if (target.rows.first(row) == target.rows.first(row + 1)) {
             return;
         }
@@ -93,37 +143,40 @@ public final class ScoreReader {
                 continue;
             }
             int next = Math.min(column + 1, width - 1);
-            if (isRanked && areConfident(upper + column, upper + next, lower + column, lower + next)) {
+            if (areAlike(upper + column, upper + next, lower + column, lower + next)) {
                 copyNearest(width, column, row, target);
                 continue;
             }
             quad.moveTo(upper, lower, column, next);
             if (scores.kind() == Scores.Kind.IDS) {
                 quad.loadIds(scores);
-            } else if (isRanked) {
-                quad.loadBest(scores, keys);
             } else {
-                quad.loadAll(scores);
+                quad.loadBest(scores, keys);
             }
             interpolate(column, row, target);
         }
     }
 
-    /** Whether four output pixels are confident of the same class. */
-    private boolean areConfident(int one, int two, int three, int four) {
+    /** Whether four output pixels have the same best class, with much the same probability. */
+    private boolean areAlike(int one, int two, int three, int four) {
         long a = ranked[one];
         long b = ranked[two];
         long c = ranked[three];
         long d = ranked[four];
-        return PackedCell.label((a ^ b) | (a ^ c) | (a ^ d), 0) == 0
-                && PackedCell.probability(a & b & c & d, 0) >= CONFIDENT;
+        int ofA = PackedCell.probability(a, 0);
+        int ofB = PackedCell.probability(b, 0);
+        int ofC = PackedCell.probability(c, 0);
+        int ofD = PackedCell.probability(d, 0);
+        int spread =
+                Math.max(Math.max(ofA, ofB), Math.max(ofC, ofD)) - Math.min(Math.min(ofA, ofB), Math.min(ofC, ofD));
+        return PackedCell.label((a ^ b) | (a ^ c) | (a ^ d), 0) == 0 && spread < MAX_COPIED_SPREAD;
     }
 
     private void copyNearest(int width, int column, int row, Target target) {
         for (int y = target.rows.first(row); y < target.rows.first(row + 1); y++) {
             int line = target.rows.nearest(y) * width;
             for (int x = target.columns.first(column); x < target.columns.first(column + 1); x++) {
-                target.cells[y * target.width + x] = ranked[line + target.columns.nearest(x)];
+                target.cells[y * target.grid.width() + x] = ranked[line + target.columns.nearest(x)];
             }
         }
     }
@@ -131,7 +184,8 @@ public final class ScoreReader {
     private void interpolate(int column, int row, Target target) {
         for (int y = target.rows.first(row); y < target.rows.first(row + 1); y++) {
             for (int x = target.columns.first(column); x < target.columns.first(column + 1); x++) {
-                target.cells[y * target.width + x] = quad.cellAt(target.columns.weight(x), target.rows.weight(y));
+                target.cells[y * target.grid.width() + x] =
+                        quad.cellAt(target.columns.weight(x), target.rows.weight(y));
             }
         }
     }

@@ -10,7 +10,8 @@ final class NetworkScoreGrid implements ScoreGrid {
     private final Scores scores;
     private final boolean ids;
     private final int area;
-    private final float[] batch = new float[Kernels.SCORE_BATCH];
+    private final float[] bestScores = new float[Kernels.SCORE_BATCH];
+    private final float[] bestIds = new float[Kernels.SCORE_BATCH];
 
     NetworkScoreGrid(Scores scores) {
         this.scores = scores;
@@ -25,15 +26,15 @@ final class NetworkScoreGrid implements ScoreGrid {
 
     @Override
     public void best(int first, int count, byte[] classes) {
-        for (int start = first; start < first + count; start += batch.length) {
-            int length = Math.min(batch.length, first + count - start);
+        for (int start = first; start < first + count; start += bestIds.length) {
+            int length = Math.min(bestIds.length, first + count - start);
             if (ids) {
-                System.arraycopy(scores.values(), start, batch, 0, length);
+                System.arraycopy(scores.values(), start, bestIds, 0, length);
             } else {
-                Kernels.CHOSEN.argmax(scores.values(), area, scores.classes(), start, length, batch);
+                Kernels.CHOSEN.argmax(scores.values(), area, scores.classes(), start, length, bestScores, bestIds);
             }
             for (int i = 0; i < length; i++) {
-                classes[start + i] = (byte) (int) batch[i];
+                classes[start + i] = (byte) (int) bestIds[i];
             }
         }
     }

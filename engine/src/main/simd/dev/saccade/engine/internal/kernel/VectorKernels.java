@@ -225,16 +225,17 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void argmax(float[] scores, int area, int classes, int first, int count, float[] best) {
+    public void argmax(
+            float[] scores, int area, int classes, int first, int count, float[] bestScores, float[] bestIds) {
         if (count < FLOATS.length()) {
-            scalar.argmax(scores, area, classes, first, count, best);
+            scalar.argmax(scores, area, classes, first, count, bestScores, bestIds);
         } else {
-            argmaxOfWholeVectors(scores, area, classes, first, count, best);
+            argmaxOfWholeVectors(scores, area, classes, first, count, bestScores, bestIds);
         }
     }
 
     private static void argmaxOfWholeVectors(
-            float[] scores, int area, int classes, int first, int count, float[] best) {
+            float[] scores, int area, int classes, int first, int count, float[] bestScores, float[] bestIds) {
         for (int next = 0; next < count; next += FLOATS.length()) {
             int i = Math.min(next, count - FLOATS.length());
             FloatVector bestScore = load(scores, first + i);
@@ -245,7 +246,8 @@ final class VectorKernels implements Kernels {
                 bestScore = exact(bestScore).blend(score, better);
                 bestId = exact(bestId).blend((float) id, better);
             }
-            exact(bestId).intoArray(best, i);
+            exact(bestScore).intoArray(bestScores, i);
+            exact(bestId).intoArray(bestIds, i);
         }
     }
 }

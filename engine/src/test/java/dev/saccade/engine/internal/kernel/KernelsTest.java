@@ -210,7 +210,7 @@ class KernelsTest {
 
     private static float[] argmax(Kernels kernels, float[] scores, int area, int first) {
         float[] best = new float[area - first];
-        kernels.argmax(scores, area, scores.length / area, first, area - first, best);
+        kernels.argmax(scores, area, scores.length / area, first, area - first, new float[best.length], best);
         return best;
     }
 }
