@@ -15,6 +15,7 @@ import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -27,6 +28,9 @@ final class EngineRunner implements MethodRunner {
     private final EngineCore core;
     private final WorkingFrame frame = new WorkingFrame();
     private final OutputEncoder encoder = new OutputEncoder();
+
+    /** A camera's first frame never repeats a mask, so one value serves for cameras that come one after another. */
+    private Optional<OutputEncoder.Output> lastFiles = Optional.empty();
 
     /** Takes over the threads, and closes them. */
     EngineRunner(
@@ -49,14 +53,17 @@ final class EngineRunner implements MethodRunner {
         Stopwatch stopwatch = new Stopwatch(System::nanoTime);
         FrameDecoder.decode(image, model::workingSize, frame);
         FrameResult<OutputEncoder.Output> result =
-                core.segment(new FrameJob(frame, captureNanos, camera, policy, stopwatch), encoder::toFiles);
+                core.segment(new FrameJob(frame, captureNanos, camera, policy, stopwatch), encoder::toFiles, lastFiles);
+        lastFiles = result.repeatable() ? Optional.of(result.output()) : Optional.empty();
         return new FrameOutcome(
                 frame.source(),
                 result.output().mask().png(),
                 result.output().confidence().map(OutputImage::png),
                 stopwatch.totalMs(),
                 stopwatch.stagesMs(),
-                result.observed());
+                result.observed(),
+                result.expectedChange(),
+                result.measuredChange());
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -56,7 +57,7 @@ public final class Evaluation {
         player = new Player(data, options.stills(), CpuClock.forNetworkThreads(options.networkThreads()));
         if (options.warmUp()) {
             player.warmUp(
-                    Methods.create(Method.SACCADE, network, Settings.DEFAULT, ENGINE_WARM_UP_BUDGET, 0),
+                    Methods.create(Method.SACCADE, network, Settings.DEFAULT, ENGINE_WARM_UP_BUDGET, 0, 1),
                     ENGINE_WARM_UP_FRAMES,
                     0);
             // This draws and encodes masks with the plain model's code, for a fraction of its network's time.
@@ -102,12 +103,15 @@ public final class Evaluation {
         return measure(method, settings, method == Method.WHOLE_FUSED ? "full" : "none", new Budget.Full());
     }
 
-    /** One method at one budget. At {@code auto}, a method with no stop rule is given Saccade's mean time. */
+    /** One method at one budget. At {@code auto}, a baseline is given Saccade's mean time. */
     public Row run(Method method, Settings settings, String budgetText) {
         Budget budget = budget(budgetText, wMs());
         if (method == Method.SACCADE) {
             return saccadeRows.computeIfAbsent(
                     List.of(settings, budgetText), key -> measure(method, settings, budgetText, budget));
+        }
+        if (method == Method.UNCERTAINTY && budget instanceof Budget.Auto) {
+            return measureAtPriceForTimeOf(run(Method.SACCADE, settings, budgetText), method, settings, budget);
         }
         boolean matched = budget instanceof Budget.Auto
                 ? !method.hasStopRule()
@@ -117,20 +121,27 @@ public final class Evaluation {
                 : measure(method, settings, budgetText, budget);
     }
 
-    /** The expected calibration error of Saccade's confidence in per cent, and the calibration that would fit best. */
-    public record Calibrated(double error, Calibration fitted) {}
+    /**
+     * How well Saccade predicts.
+     *
+     * @param error the expected calibration error of its confidence, in per cent
+     * @param fitted the calibration that would fit best
+     * @param change Active MAP's expected change of labels, beside the change that its probes made
+     */
+    public record Calibrated(double error, Calibration fitted, ChangeForecast change) {}
 
     /** Compares Saccade's confidence at a budget with how often its labels are right. */
     public Calibrated calibrate(Settings settings, String budgetText) {
         Reliability reliability = new Reliability();
-        List<FrameOutcome> outcomes = play(Method.SACCADE, settings.withConfidence(true), budget(budgetText, wMs()), 0)
+        List<FrameOutcome> outcomes = play(
+                        Method.SACCADE, settings.withConfidence(true), budget(budgetText, wMs()), 1, 0)
                 .outcomes();
         for (int i = 0; i < outcomes.size(); i++) {
             reliability.add(
                     scorer.truth(i), outcomes.get(i).labels(), outcomes.get(i).confidence());
         }
         return new Calibrated(
-                reliability.error(), reliability.fit(network.info().calibration()));
+                reliability.error(), reliability.fit(network.info().calibration()), ChangeForecast.of(outcomes));
     }
 
     private Playback playPlain(Network model) {
@@ -148,7 +159,7 @@ public final class Evaluation {
 
     private Row measure(Method method, Settings settings, String budgetText, Budget budget) {
         Double deadlineMs = budget instanceof Budget.Time time ? time.milliseconds() : null;
-        return allSeeds(method, settings, budget, play(method, settings, budget, 0))
+        return allSeeds(method, settings, budget, 1, play(method, settings, budget, 1, 0))
                 .build(method.label(), budgetText, null, deadlineMs, whole.meanMs());
     }
 
@@ -161,31 +172,50 @@ public final class Evaluation {
                 byCpu ? saccade.cpuMs() : saccade.meanMs(),
                 carries ? saccade.observed() : 100 * saccade.timeRatio(),
                 byCpu ? whole.cpuMs() : whole.meanMs(),
-                percent -> play(method, settings, new Budget.Share(percent), 0),
+                percent -> play(method, settings, new Budget.Share(percent), 1, 0),
                 time);
-        return allSeeds(method, settings, new Budget.Share(match.percent()), match.pass())
+        return allSeeds(method, settings, new Budget.Share(match.percent()), 1, match.pass())
                 .build(method.label(), saccade.budget(), match.percent(), null, whole.meanMs());
     }
 
+    /** The method keeps its stop rule, and gets the price at which it takes Saccade's mean time. */
+    private Row measureAtPriceForTimeOf(Row saccade, Method method, Settings settings, Budget budget) {
+        // The search is for a share of the model, which falls about as the cube root of the price.
+        DoubleUnaryOperator priceFactor = percent -> Math.pow(saccade.observed() / percent, 3);
+        ShareSearch.Match<Playback> match = ShareSearch.find(
+                saccade.meanMs(),
+                saccade.observed(),
+                whole.meanMs(),
+                percent -> play(method, settings, budget, (float) priceFactor.applyAsDouble(percent), 0),
+                Playback::meanMs);
+        return allSeeds(method, settings, budget, (float) priceFactor.applyAsDouble(match.percent()), match.pass())
+                .build(method.label(), saccade.budget(), null, null, whole.meanMs());
+    }
+
     /** Masks are scored after each pass, so that scoring does not push the method's data out of the caches. */
-    private RowBuilder allSeeds(Method method, Settings settings, Budget budget, Playback firstSeed) {
+    private RowBuilder allSeeds(
+            Method method, Settings settings, Budget budget, float priceFactor, Playback firstSeed) {
         RowBuilder row = new RowBuilder().add(firstSeed, scorer.score(firstSeed.outcomes()));
         for (int seed = 1; method.isRandom() && seed < options.seeds(); seed++) {
-            Playback playback = play(method, settings, budget, seed);
+            Playback playback = play(method, settings, budget, priceFactor, seed);
             row.add(playback, scorer.score(playback.outcomes()));
         }
         return row;
     }
 
-    private Playback play(Method method, Settings settings, Budget budget, int seed) {
+    private Playback play(Method method, Settings settings, Budget budget, float priceFactor, int seed) {
         // A fixed-size model may run in the background, so it gets one frame in each budget's time, as from a camera.
         boolean paced = network.info().fixedInput().isPresent() && !options.stills();
         double intervalMs = paced && budget instanceof Budget.Time time ? time.milliseconds() : 0;
         if (options.warmUp() && warmedUp.add(List.of(method, budget.getClass()))) {
             // The code for background probes is reached only at a camera's pace, so the first warm-up missed it.
             int minFrames = intervalMs > 0 && method == Method.SACCADE ? ENGINE_WARM_UP_FRAMES : 1;
-            player.warmUp(Methods.create(method, network, settings, budget, whole.p50Ms()), minFrames, intervalMs);
+            player.warmUp(
+                    Methods.create(method, network, settings, budget, whole.p50Ms(), priceFactor),
+                    minFrames,
+                    intervalMs);
         }
-        return player.play(Methods.create(method, network, settings, budget, whole.p50Ms()), seed, intervalMs);
+        return player.play(
+                Methods.create(method, network, settings, budget, whole.p50Ms(), priceFactor), seed, intervalMs);
     }
 }

@@ -11,6 +11,8 @@ import java.util.Optional;
  *
  * @param stagesMs empty if the method does not time its stages
  * @param observed the pixels put through the network, as a fraction of a whole-frame run's
+ * @param expectedChange the fraction of the labels that the frame's chosen probes were expected to change
+ * @param measuredChange the fraction that they did change
  */
 record FrameOutcome(
         Size size,
@@ -18,7 +20,21 @@ record FrameOutcome(
         Optional<byte[]> confidencePng,
         double totalMs,
         Map<Stage, Double> stagesMs,
-        double observed) {
+        double observed,
+        double expectedChange,
+        double measuredChange) {
+
+    /** For a method that expects nothing of its probes. */
+    FrameOutcome(
+            Size size,
+            byte[] maskPng,
+            Optional<byte[]> confidencePng,
+            double totalMs,
+            Map<Stage, Double> stagesMs,
+            double observed) {
+        this(size, maskPng, confidencePng, totalMs, stagesMs, observed, 0, 0);
+    }
+
     byte[] labels() {
         return OutputImage.decode(maskPng);
     }

@@ -18,7 +18,7 @@ public enum Method {
     SELECT_RANDOM,
     /** Carried and fused windows at random places, with no regions or polish to pay for. */
     RANDOM,
-    /** The same with windows chosen by each cell's own uncertainty and variance alone. */
+    /** The same with windows chosen by each cell's own uncertainty and variance alone, and Saccade's stop rule. */
     UNCERTAINTY,
     /** The whole frame scaled down to fit, and nothing else. */
     SCALED,
@@ -48,7 +48,7 @@ public enum Method {
     /** Whether it decides for itself how much to look, and so can run at {@code auto}. */
     boolean hasStopRule() {
         return switch (this) {
-            case SACCADE, NO_REUSE, NO_POLISH, ELC_LITERAL, ERE, SELECT_RANDOM -> true;
+            case SACCADE, NO_REUSE, NO_POLISH, ELC_LITERAL, ERE, SELECT_RANDOM, UNCERTAINTY -> true;
             default -> false;
         };
     }

@@ -4,9 +4,9 @@ import dev.saccade.engine.Settings;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.pipeline.EngineCore;
-import dev.saccade.engine.internal.select.CellValue;
+import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.internal.select.ProbeScorer;
-import dev.saccade.engine.internal.select.WindowSearch;
+import dev.saccade.engine.internal.select.UncertaintyScorer;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.inference.active.Reward;
@@ -20,8 +20,10 @@ final class Methods {
      * Builds a runner. Only a method that {@linkplain Method#hasStopRule has a stop rule} can be given {@code auto}.
      *
      * @param wholeMs the time of this same network on a whole frame, with which key frames are planned
+     * @param priceFactor what {@link Method#UNCERTAINTY} multiplies the budget's price by, to take more time or less
      */
-    static MethodRunner create(Method method, Network network, Settings settings, Budget budget, double wholeMs) {
+    static MethodRunner create(
+            Method method, Network network, Settings settings, Budget budget, double wholeMs, float priceFactor) {
         Settings unpolished = settings.withReuse(true).withPolish(false);
         return switch (method) {
             case SACCADE -> saccade(network, settings, budget);
@@ -31,7 +33,8 @@ final class Methods {
             case ERE -> saccade(network, settings.withSelection(Reward.ERE), budget);
             case SELECT_RANDOM -> saccade(network, settings.withSelection(Reward.RANDOM), budget);
             case RANDOM -> engine(network, unpolished, budget, Methods::randomWindows);
-            case UNCERTAINTY -> engine(network, unpolished, budget, Methods::mostUncertainWindows);
+            case UNCERTAINTY ->
+                engine(network, unpolished, budget, geometry -> mostUncertainWindows(geometry, priceFactor));
             case SCALED_FUSED -> engine(network, unpolished, budget, ProbeScorer::wholeFrame);
             case SCALED -> new ScaledDown(network, budget);
             case KEY_HELD -> new HeldKeyFrames(plain(network), budget, wholeMs);
@@ -63,14 +66,14 @@ final class Methods {
         return new EngineRunner(network, settings, scorers, BudgetPolicy.of(budget), new InferenceThreads(1));
     }
 
-    /** Windows at random places. Like Saccade, it goes on until the budget's policy stops it. */
-    private static ProbeScorer randomWindows(WindowSearch windows) {
-        return (posterior, probed, random) -> Optional.of(maxPixels -> windows.random(maxPixels, random));
+    /** Windows at random places. It goes on until the budget's policy stops it. */
+    private static ProbeScorer randomWindows(ProbeGeometry geometry) {
+        return frame -> (maxPixels, probed) -> Optional.of(geometry.random(maxPixels, frame.random()));
     }
 
-    /** Windows chosen by each cell's own uncertainty, which is read again after each probe has been fused. */
-    private static ProbeScorer mostUncertainWindows(WindowSearch windows) {
-        return (posterior, probed, random) ->
-                Optional.of(maxPixels -> windows.best(maxPixels, CellValue.uncertainty(posterior), posterior));
+    /** Saccade's own search, class weights, calibration and stop rule, with no superpixels or samples to pay for. */
+    private static ProbeScorer mostUncertainWindows(ProbeGeometry geometry, float priceFactor) {
+        ProbeScorer scorer = new UncertaintyScorer(geometry);
+        return frame -> scorer.score(frame.withPrice(priceFactor * frame.price()));
     }
 }

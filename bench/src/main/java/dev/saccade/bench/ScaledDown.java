@@ -12,7 +12,7 @@ import dev.saccade.engine.internal.pipeline.LatencyCalibration;
 import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.internal.render.LabelUpsampler;
 import dev.saccade.engine.internal.render.ScoreGrid;
-import dev.saccade.engine.internal.select.WindowSearch;
+import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
@@ -40,7 +40,7 @@ final class ScaledDown implements MethodRunner {
     private final NetworkLatency latency = new NetworkLatency();
     private final RollingWindow encodeMs = new RollingWindow(2);
     private final Map<List<Size>, LabelUpsampler> upsamplers = new HashMap<>();
-    private final Map<Size, WindowSearch> searches = new HashMap<>();
+    private final Map<Size, ProbeGeometry> searches = new HashMap<>();
     private byte[] mask = new byte[0];
 
     ScaledDown(Network network, Budget budget) {
@@ -56,14 +56,14 @@ final class ScaledDown implements MethodRunner {
     public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
         Stopwatch stopwatch = new Stopwatch(System::nanoTime);
         FrameDecoder.decode(image, model::workingSize, frame);
-        WindowSearch windows = searches.computeIfAbsent(frame.size(), working -> new WindowSearch(model, working));
+        ProbeGeometry geometry = searches.computeIfAbsent(frame.size(), working -> new ProbeGeometry(model, working));
         stopwatch.lap(Stage.DECODE);
         int pixels = budget instanceof Budget.Time time
                 ? latency.estimate()
                         .pixelsWithin(
                                 PLANNED_FRACTION * time.milliseconds() - stopwatch.elapsedMs() - encodeMs.forecast())
-                : (int) (Methods.budgetFraction(budget, 0) * windows.maxPixels());
-        Probe probe = windows.whole(Math.max(pixels, windows.minPixels()));
+                : (int) (Methods.budgetFraction(budget, 0) * geometry.maxPixels());
+        Probe probe = geometry.whole(Math.max(pixels, geometry.minPixels()));
         Scores scores = runner.run(frame, probe);
         latency.record(probe.pixels(), stopwatch.lap(Stage.MODEL));
         Size source = frame.source();
@@ -79,7 +79,7 @@ final class ScaledDown implements MethodRunner {
                 Optional.empty(),
                 stopwatch.totalMs(),
                 stopwatch.stagesMs(),
-                (double) probe.pixels() / windows.maxPixels());
+                (double) probe.pixels() / geometry.maxPixels());
     }
 
     @Override

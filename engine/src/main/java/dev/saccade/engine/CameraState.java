@@ -1,11 +1,14 @@
 package dev.saccade.engine;
 
 import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.internal.codec.OutputEncoder;
+import dev.saccade.engine.internal.codec.OutputImage;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.internal.state.HintTracker;
 import dev.saccade.media.BitDepth;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What one camera carries from frame to frame. It may move between segmenters and threads, as long as one uses it at a
@@ -18,6 +21,9 @@ public final class CameraState {
 
     private final CameraHistory history;
     private final BitDepth bitDepth;
+
+    /** The last frame's PNG files, for a next frame in which nothing changes. They are not stored. */
+    private Optional<OutputEncoder.Output> lastFiles = Optional.empty();
 
     /** Starts a camera with no history. Its name seeds its randomness. */
     public CameraState(String camera) {
@@ -88,6 +94,32 @@ public final class CameraState {
         return history.temporalState()
                 .map(temporal -> temporal.hints().active())
                 .orElse(List.of());
+    }
+
+    /** Keeps a copy, since the files belong to the caller. Files larger than the belief's cells are not kept. */
+    void keepLastFiles(OutputEncoder.Output files) {
+        int bytes = files.mask().png().length
+                + files.confidence().map(image -> image.png().length).orElse(0);
+        lastFiles = history.temporalState()
+                .filter(temporal ->
+                        bytes <= Long.BYTES * temporal.belief().size().area())
+                .map(temporal -> new OutputEncoder.Output(
+                        copy(files.mask()), files.confidence().map(CameraState::copy)));
+    }
+
+    private static OutputImage copy(OutputImage file) {
+        return OutputImage.ofPng(file.size(), file.png().clone());
+    }
+
+    /** They are forgotten, so that they cannot outlive a frame that fails after it has changed the belief. */
+    Optional<OutputEncoder.Output> takeLastFiles() {
+        Optional<OutputEncoder.Output> files = lastFiles;
+        forgetLastFiles();
+        return files;
+    }
+
+    void forgetLastFiles() {
+        lastFiles = Optional.empty();
     }
 
     CameraHistory history() {

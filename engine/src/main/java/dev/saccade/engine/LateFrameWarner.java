@@ -40,7 +40,7 @@ final class LateFrameWarner {
      * {@code camera} is any number that tells the camera from others, and stays the same when its state is restored.
      */
     void record(long camera, Budget budget, Segmentation result) {
-        if (!(budget instanceof Budget.Time time) || result.totalMs() <= time.milliseconds()) {
+        if (result.totalMs() <= budget.deadlineMs().orElse(Double.POSITIVE_INFINITY)) {
             streaks.remove(camera);
             return;
         }
@@ -56,7 +56,8 @@ final class LateFrameWarner {
         if (reported.size() < MAX_WARNINGS && reported.add(new Cause(budget, result.size()))) {
             Arrays.sort(streak.totalsMs);
             double medianMs = streak.totalsMs[(LATE_FRAMES_IN_A_ROW - 1) / 2];
-            warn.accept("a budget of " + budget + " cannot be kept on frames of " + result.size()
+            warn.accept("a budget of " + new Budget.Time(budget.deadlineMs().orElseThrow())
+                    + " cannot be kept on frames of " + result.size()
                     + ", so masks will be late; the smallest that would hold here is about "
                     + (long) Math.ceil(HEADROOM * medianMs) + "ms");
         }

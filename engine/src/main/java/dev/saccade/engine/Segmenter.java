@@ -3,6 +3,7 @@ package dev.saccade.engine;
 import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
+import dev.saccade.engine.internal.budget.Contention;
 import dev.saccade.engine.internal.codec.FrameDecoder;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.codec.SampleFrames;
@@ -10,7 +11,6 @@ import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.pipeline.EngineCore;
 import dev.saccade.engine.internal.pipeline.FrameJob;
-import dev.saccade.engine.internal.pipeline.FrameLabels;
 import dev.saccade.engine.internal.pipeline.FrameResult;
 import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.model.ModelInfo;
@@ -20,14 +20,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
- * Turns frames into masks within a budget. It carries the last frame's labels forward, lets Active MAP choose where the
- * network looks, fuses the result, and polishes it with PROX-LP.
+ * Turns frames into masks within a budget. It carries the last frame's labels forward, lets Active MAP choose whether and where the
+ * network looks, polishes the result with PROX-LP, and fuses it.
  *
  * <p>A segmenter is a workspace for one thread, and serves any number of cameras. Segmenters can share a network. What
  * it keeps for the frame sizes that it has seen takes at most 96 MB of heap, or what the current size needs if that is
@@ -37,7 +36,7 @@ import org.slf4j.LoggerFactory;
  * try (Network network = OnnxNetwork.bundled(Compute.ONE_CORE);
  *         Segmenter segmenter = new Segmenter(network, Settings.DEFAULT)) {
  *     CameraState camera = new CameraState("front");
- *     Segmentation result = segmenter.segment(camera, jpegBytes, Budget.parse("33ms"));
+ *     Segmentation result = segmenter.segment(camera, jpegBytes, Budget.parse("auto"));
  * }
  * }</pre>
  */
@@ -51,6 +50,7 @@ public final class Segmenter implements AutoCloseable {
     private final Optional<InferenceThreads> ownedThreads;
     private final EngineCore core;
     private final LateFrameWarner lateFrames;
+    private final Contention contention = new Contention();
     private final WorkingFrame frame = new WorkingFrame();
     private final OutputEncoder encoder = new OutputEncoder();
     private Optional<Supplier<FrameResult.Internals>> lastInternals = Optional.empty();
@@ -136,29 +136,46 @@ public final class Segmenter implements AutoCloseable {
     private Segmentation segmentFile(CameraState camera, byte[] image, Budget budget, OptionalLong captureNanos) {
         Stopwatch stopwatch = startFrame();
         FrameDecoder.decode(image, camera.bitDepth(), model::workingSize, frame);
-        return segmentLoadedFrame(camera, budget, captureNanos, stopwatch, encoder::toFiles);
+        Optional<OutputEncoder.Output> lastFiles =
+                camera.takeLastFiles().filter(files -> files.confidence().isPresent() == settings.confidence());
+        FrameResult<OutputEncoder.Output> result =
+                core.segment(newJob(camera, budget, captureNanos, stopwatch), encoder::toFiles, lastFiles);
+        if (result.repeatable()) {
+            camera.keepLastFiles(result.output());
+        }
+        return finishFrame(camera, budget, result, stopwatch);
     }
 
     private Segmentation segmentPixels(
             CameraState camera, Size size, byte[] bgr, Budget budget, OptionalLong captureNanos) {
         Stopwatch stopwatch = startFrame();
         FrameDecoder.load(size, bgr, model::workingSize, frame);
-        return segmentLoadedFrame(camera, budget, captureNanos, stopwatch, encoder::toPixels);
+        camera.forgetLastFiles();
+        FrameResult<OutputEncoder.Output> result =
+                core.segment(newJob(camera, budget, captureNanos, stopwatch), encoder::toPixels, Optional.empty());
+        return finishFrame(camera, budget, result, stopwatch);
     }
 
-    private Segmentation segmentLoadedFrame(
-            CameraState camera,
-            Budget budget,
-            OptionalLong captureNanos,
-            Stopwatch stopwatch,
-            Function<FrameLabels, OutputEncoder.Output> output) {
+    private FrameJob newJob(CameraState camera, Budget budget, OptionalLong captureNanos, Stopwatch stopwatch) {
         lastInternals = Optional.empty();
-        FrameResult<OutputEncoder.Output> result = core.segment(
-                new FrameJob(frame, captureNanos, camera.history(), BudgetPolicy.of(budget), stopwatch), output);
+        return new FrameJob(
+                frame, captureNanos, camera.history(), BudgetPolicy.of(budget, contention.nextPrice()), stopwatch);
+    }
+
+    private Segmentation finishFrame(
+            CameraState camera, Budget budget, FrameResult<OutputEncoder.Output> result, Stopwatch stopwatch) {
         lastInternals = result.internals();
         Segmentation segmentation = new Segmentation(result, stopwatch);
         lateFrames.record(camera.history().seed(), budget, segmentation);
         return segmentation;
+    }
+
+    /**
+     * Says that a live frame was dropped because a newer one was waiting. While that keeps happening, the segmenter asks
+     * more of each probe of a frame that has a deadline, so its time goes to the cameras where it changes most.
+     */
+    public void recordSkippedFrame() {
+        contention.recordSkip();
     }
 
     /** What the engine did on the frame just segmented. Empty for the plain model, which has nothing to show. */
@@ -203,7 +220,7 @@ public final class Segmenter implements AutoCloseable {
             FrameDecoder.decode(files.get(Math.abs(i % 4 - 2)), model::workingSize, frame);
             FrameJob job = new FrameJob(
                     frame, OptionalLong.of(i * 50_000_000L), camera.history(), BudgetPolicy.of(budget), stopwatch);
-            core.segment(job, encoder::toFiles);
+            core.segment(job, encoder::toFiles, Optional.empty());
             camera.toBytes();
         }
         lastInternals = Optional.empty();

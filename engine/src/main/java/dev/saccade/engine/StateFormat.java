@@ -8,6 +8,7 @@ import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.motion.PreviousFrame;
 import dev.saccade.engine.internal.state.CameraHistory;
+import dev.saccade.engine.internal.state.ProbeStatistics;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.media.BitDepth;
 import java.nio.BufferUnderflowException;
@@ -34,6 +35,9 @@ import java.util.OptionalLong;
  * byte   count of hints; each is a byte of class, floats x and y, an int of frames left, and an id as the model's is
  * byte   1 if the last frame had a capture time, else 0 (not in version 2)
  * long   that time in nanoseconds, or 0 (not in version 2)
+ * byte   still frames in a row (not in version 2)
+ * byte   1 if no probe was worth making, else 0 (not in version 2)
+ * float  the four values of {@link ProbeStatistics} (not in version 2)
  * </pre>
  */
 final class StateFormat {
@@ -41,7 +45,7 @@ final class StateFormat {
     private static final byte VERSION_2 = 2;
     private static final int PLANES = 7;
     private static final int FIXED_BYTES = 20;
-    private static final int FIXED_TEMPORAL_STATE_BYTES = 34;
+    private static final int FIXED_TEMPORAL_STATE_BYTES = 52;
     private static final int FIXED_HINT_BYTES = 15;
 
     private StateFormat() {}
@@ -109,6 +113,13 @@ final class StateFormat {
         }
         out.put((byte) (temporal.captureNanos().isPresent() ? 1 : 0))
                 .putLong(temporal.captureNanos().orElse(0));
+        ProbeStatistics statistics = temporal.probes().statistics();
+        out.put((byte) temporal.stillFrames())
+                .put((byte) (temporal.probes().isSettled() ? 1 : 0))
+                .putFloat(statistics.expectedChange())
+                .putFloat(statistics.measuredChange())
+                .putFloat(statistics.contradiction())
+                .putFloat(statistics.usage());
     }
 
     private static List<byte[]> planes(TemporalState temporal) {
@@ -194,6 +205,12 @@ final class StateFormat {
             boolean timed = in.get() != 0;
             long captureNanos = in.getLong();
             temporal.advanceTo(timed ? OptionalLong.of(captureNanos) : OptionalLong.empty());
+            temporal.setStillFrames(in.get() & 255);
+            if (in.get() != 0) {
+                temporal.probes().settle();
+            }
+            temporal.probes()
+                    .setStatistics(new ProbeStatistics(in.getFloat(), in.getFloat(), in.getFloat(), in.getFloat()));
         }
         return temporal;
     }

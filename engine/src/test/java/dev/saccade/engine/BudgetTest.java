@@ -54,8 +54,12 @@ class BudgetTest {
     }
 
     private List<Segmentation> run(int frames, String budget) {
-        return Stream.generate(
-                        () -> segmenter.segment(camera, Panorama.SIZE, Panorama.at(frame++), Budget.parse(budget)))
+        return Stream.generate(() -> segmenter.segment(
+                        camera,
+                        Panorama.SIZE,
+                        Panorama.at(frame),
+                        Budget.parse(budget),
+                        frame++ * Panorama.LONG_GAP_NANOS))
                 .limit(frames)
                 .toList();
     }
@@ -94,7 +98,7 @@ class BudgetTest {
     @Test
     void aBudgetThatCannotBeKeptGivesRealMasksAndOneWarning() {
         network = new FakeNetwork(null, 2);
-        start(Settings.DEFAULT, () -> network.clock.addAndGet(100_000));
+        start(Settings.DEFAULT, () -> network.clock.addAndGet(300_000));
         for (int i = 0; i < 29; i++) {
             run(1, "1ms");
             finishBackgroundProbes();
@@ -276,7 +280,7 @@ class BudgetTest {
     @Test
     void aLateCameraIsReportedEvenWhenItIsRestoredForEveryFrame() {
         network = new FakeNetwork(null, 2);
-        start(Settings.DEFAULT, () -> network.clock.addAndGet(100_000));
+        start(Settings.DEFAULT, () -> network.clock.addAndGet(300_000));
         CameraState restored = camera;
         for (int i = 0; i < 12; i++) {
             segmenter.segment(restored, Panorama.SIZE, Panorama.at(0), Budget.parse("1ms"));
@@ -301,9 +305,9 @@ class BudgetTest {
 
     @Test
     void budgetsReadBackAsTheyAreWritten() {
-        assertThat(Stream.of("33ms", " 20 % ", "FULL", "0.5s", "100ms")
+        assertThat(Stream.of(" Auto", "33ms", " 20 % ", "FULL", "0.5s", "100ms")
                         .map(text -> Budget.parse(text).toString()))
-                .containsExactly("33ms", "20%", "full", "500ms", "100ms");
+                .containsExactly("auto", "33ms", "20%", "full", "500ms", "100ms");
         for (String bad : List.of("33", "-1ms", "0ms", "101%", "NaNms", "")) {
             assertThatThrownBy(() -> Budget.parse(bad))
                     .isInstanceOf(IllegalArgumentException.class)
@@ -312,26 +316,14 @@ class BudgetTest {
     }
 
     @Test
-    void withPolishOffItsTimeGoesToTheNetwork() {
-        start(null);
-        double withPolishMs = run(8, "60ms").get(7).totalMs();
-        start(Settings.DEFAULT.withPolish(false), network.clock::get);
-        // Only the network moves this clock. The safety margin is 3%, and polish would have been planned 4%.
-        assertThat(run(8, "60ms").subList(2, 8))
-                .allMatch(result -> result.totalMs() <= 0.97 * 60)
-                .anyMatch(result -> result.totalMs() > 0.935 * 60);
-        assertThat(withPolishMs).isLessThanOrEqualTo(0.93 * 60);
-    }
-
-    @Test
     void aLateCameraIsReportedEvenWhenItAlternatesWithAPunctualOne() {
         network = new FakeNetwork(null, 2);
-        start(Settings.DEFAULT, () -> network.clock.addAndGet(100_000));
+        start(Settings.DEFAULT, () -> network.clock.addAndGet(300_000));
         CameraState punctual = new CameraState("punctual");
         byte[] still = Panorama.at(0);
         for (int i = 0; i < 15; i++) {
             assertThat(segmenter
-                            .segment(camera, Panorama.SIZE, still, Budget.parse("1ms"))
+                            .segment(camera, Panorama.SIZE, Panorama.at(i), Budget.parse("1ms"))
                             .totalMs())
                     .isGreaterThan(1);
             assertThat(segmenter

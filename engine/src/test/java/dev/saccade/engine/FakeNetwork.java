@@ -1,6 +1,7 @@
 package dev.saccade.engine;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.model.ModelException;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.Scores;
@@ -22,6 +23,9 @@ final class FakeNetwork implements Network {
 
     /** How sure it is. */
     float logitGap = 12;
+
+    /** Whether it throws. */
+    boolean failing;
 
     int aborted;
     private final ModelInfo info;
@@ -53,6 +57,9 @@ final class FakeNetwork implements Network {
     @Override
     public Runner runner() {
         return request -> {
+            if (failing) {
+                throw new ModelException("the fake network fails");
+            }
             Size size = request.inputSize();
             long nanos = (long) (1e6 * wholeFrameMs * size.area() / (480 * 360));
             long limitNanos = request.deadline().remainingNanos();

@@ -57,7 +57,8 @@ class InferenceExecutorTest {
     }
 
     private static Segmentation segment(Segmenter segmenter, CameraState camera) {
-        return segmenter.segment(camera, Panorama.SIZE, Panorama.at(0), TINY);
+        int frame = (int) camera.history().frames();
+        return segmenter.segment(camera, Panorama.SIZE, Panorama.at(frame % 2), TINY, frame * Panorama.LONG_GAP_NANOS);
     }
 
     private static void awaitBackgroundObservation(Segmenter segmenter, CameraState camera) {

@@ -137,7 +137,9 @@ class MemoryTest {
         try (Segmenter segmenter = segmenter(network)) {
             // A blank view stores the fewest bytes. The hints' history fills, and a finished probe is left uncollected.
             for (int frame = 0; frame < CameraState.HINT_HISTORY_FRAMES + 5; frame++) {
-                segmenter.segment(camera, size, new byte[3 * size.area()], Budget.parse("5ms"));
+                byte[] flickering = new byte[3 * size.area()];
+                Arrays.fill(flickering, (byte) (100 + 20 * (frame % 2)));
+                segmenter.segment(camera, size, flickering, Budget.parse("5ms"), frame * Panorama.LONG_GAP_NANOS);
                 if (!background.isIdle()) {
                     background.runNext();
                 }
@@ -191,7 +193,8 @@ class MemoryTest {
     private static TemporalState trackWithPendingProbe(Segmenter segmenter) {
         CameraState camera = new CameraState("dropped");
         for (int frame = 0; frame < 2; frame++) {
-            segmenter.segment(camera, Panorama.SIZE, Panorama.at(frame), Budget.parse("5ms"));
+            segmenter.segment(
+                    camera, Panorama.SIZE, Panorama.at(frame), Budget.parse("5ms"), frame * Panorama.LONG_GAP_NANOS);
         }
         return camera.history().temporalState().orElseThrow();
     }

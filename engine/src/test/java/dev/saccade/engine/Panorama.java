@@ -7,6 +7,9 @@ import java.util.Arrays;
 final class Panorama {
     static final Size SIZE = new Size(480, 360);
 
+    /** Between frames this far apart the carried labels lose all trust, so any probe pays. */
+    static final long LONG_GAP_NANOS = 20_000_000_000L;
+
     private Panorama() {}
 
     static boolean inSquare(int x, int y, int frame) {

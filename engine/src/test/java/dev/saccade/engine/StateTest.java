@@ -52,8 +52,8 @@ class StateTest {
             released = in.readAllBytes();
         }
         CameraState camera = CameraState.fromBytes(ByteBuffer.wrap(released));
-        // Version 3 adds the bit depth, and nine bytes at the end for the capture time.
-        byte[] versionThree = ByteBuffer.allocate(released.length + 1 + 9)
+        // Version 3 adds the bit depth, and at the end the capture time and what recent probes have shown.
+        byte[] versionThree = ByteBuffer.allocate(released.length + 1 + 27)
                 .put((byte) 3)
                 .put(released, 1, 16)
                 .put((byte) 0)

@@ -29,6 +29,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     private final TopologyResources resources;
     private @Nullable ProcessorContext<byte[], byte[]> context;
     private @Nullable CameraStore cameras;
+    private boolean skippedSinceLastMask;
 
     FrameProcessor(TopologyResources resources) {
         this.resources = resources;
@@ -99,9 +100,9 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
             return;
         }
         ResultEmitter emitter = new ResultEmitter(resources, task, record.timestamp(), id, headers);
-        boolean live =
-                Objects.requireNonNullElse(headers.live(), resources.settings().skipUnmarked());
+        boolean live = resources.settings().isLive(headers);
         if (live && superseded && !headers.end()) {
+            skippedSinceLastMask = true;
             emitter.skipped();
             return;
         }
@@ -116,9 +117,13 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
 
     private void segment(
             Segmenter segmenter, Camera camera, FrameHeaders headers, byte[] image, ResultEmitter emitter) {
+        if (skippedSinceLastMask) {
+            segmenter.recordSkippedFrame();
+            skippedSinceLastMask = false;
+        }
         Segmentation result;
         try {
-            Budget budget = resources.settings().budgetOf(camera.id());
+            Budget budget = resources.settings().budgetOf(camera.id(), headers);
             Long captureNs = headers.captureNs();
             result = captureNs == null
                     ? segmenter.segment(camera.state(), image, budget)

@@ -1,8 +1,10 @@
 package dev.saccade.processor;
 
 import dev.saccade.engine.probe.Budget;
+import dev.saccade.protocol.FrameHeaders;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -20,7 +22,13 @@ public record ProcessorSettings(
         Duration forgetAfter,
         BooleanSupplier tracing) {
 
-    Budget budgetOf(String camera) {
-        return budgets.getOrDefault(camera, budget);
+    /** Whether a frame may be passed over for a newer one. Otherwise it is part of a recording. */
+    boolean isLive(FrameHeaders headers) {
+        return Objects.requireNonNullElse(headers.live(), skipUnmarked);
+    }
+
+    Budget budgetOf(String camera, FrameHeaders headers) {
+        Budget given = budgets.getOrDefault(camera, budget);
+        return given instanceof Budget.Auto ? new Budget.Auto(isLive(headers)) : given;
     }
 }

@@ -140,7 +140,7 @@ final class ResultEmitter {
     }
 
     private void timings(Timings.Status status, @Nullable Segmentation result) {
-        Budget budget = resources.settings().budgetOf(camera);
+        Budget budget = resources.settings().budgetOf(camera, headers);
         Map<String, Double> stages = new LinkedHashMap<>();
         if (result != null) {
             result.stagesMs().forEach((stage, ms) -> stages.put(stage.name().toLowerCase(Locale.ROOT), rounded(ms)));
@@ -152,7 +152,7 @@ final class ResultEmitter {
                 source.partition(),
                 source.offset(),
                 budget.toString(),
-                budget instanceof Budget.Time time ? time.milliseconds() : null,
+                budget.deadlineMs().isPresent() ? budget.deadlineMs().getAsDouble() : null,
                 result == null ? 0 : rounded(result.totalMs()),
                 (double) Math.max(0, now() - publishedMs),
                 result == null ? 0 : rounded(result.observed()),

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * What became of one record of the frames topic.
  *
  * @param budget as it was given
- * @param budgetMs null unless the budget is a time
+ * @param budgetMs the frame's deadline; null if it had none
  * @param totalMs from frame in to mask out
  * @param latencyMs since the frame was published
  * @param observed the pixels put through the network, as a share of a whole-frame run's

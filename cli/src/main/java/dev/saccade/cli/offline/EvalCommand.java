@@ -3,6 +3,7 @@ package dev.saccade.cli.offline;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.saccade.bench.ChangeForecast;
 import dev.saccade.bench.Chart;
 import dev.saccade.bench.Dataset;
 import dev.saccade.bench.Evaluation;
@@ -214,6 +215,19 @@ public final class EvalCommand implements Callable<Integer> {
                         result.error(),
                         result.fitted().slope(),
                         result.fitted().offset());
+        ChangeForecast change = result.change();
+        if (change.frames() > 1) {
+            console()
+                    .printf(
+                            Locale.ROOT,
+                            "%s: probes were expected to change %.2f%% of a frame's labels, and changed %.2f%%;"
+                                    + " correlation %.2f over %d frames%n",
+                            budget,
+                            change.expectedPercent(),
+                            change.measuredPercent(),
+                            change.correlation(),
+                            change.frames());
+        }
     }
 
     /** Prints the rows that have no budget first, for comparison, and returns them last. */

@@ -33,8 +33,10 @@ final class ProcessingOptions {
     @Option(
             names = "--budget",
             paramLabel = "BUDGET",
-            defaultValue = "33ms",
-            description = "For each frame: a time, a share of a whole-frame model run such as 20%%, or full.")
+            defaultValue = "auto",
+            description =
+                    "The most that a frame may cost: auto (33ms if live, and no deadline in a recording), a time, a share of"
+                            + " a whole-frame model run such as 20%%, or full.")
     Budget budget = new Budget.Full();
 
     @Option(
@@ -51,7 +53,7 @@ final class ProcessingOptions {
             description = "How the model's windows are chosen.")
     Reward select = Reward.ELC;
 
-    @Option(names = "--no-polish", description = "Give each pixel the belief's best class, without PROX-LP.")
+    @Option(names = "--no-polish", description = "Fuse the model's answers as they are, without PROX-LP.")
     boolean noPolish;
 
     @Option(names = "--no-reuse", description = "Treat each frame on its own.")

@@ -1,13 +1,14 @@
 package dev.saccade.engine.probe;
 
 import java.util.Locale;
+import java.util.OptionalDouble;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What one frame may cost. {@code toString} gives the form that {@link #parse} reads. */
+/** The most that one frame may cost. Under every budget but {@link Full}, a probe is made only if it pays. {@code toString} gives the form that {@link #parse} reads. */
 public sealed interface Budget {
     /**
-     * Probes only for as long as that pays.
+     * The default: a camera that uses the network much must show more gain for each probe.
      *
      * @param live whether a frame has a deadline, of {@link #LIVE_MS}. Without one, every run gives the same masks
      */
@@ -61,7 +62,15 @@ public sealed interface Budget {
         }
     }
 
-    /** Reads {@code 33ms}, {@code 0.5s}, {@code 20%} or {@code full}. */
+    /** The time that a frame has, if the budget sets one. */
+    default OptionalDouble deadlineMs() {
+        if (this instanceof Time time) {
+            return OptionalDouble.of(time.milliseconds());
+        }
+        return this instanceof Auto auto && auto.live() ? OptionalDouble.of(Auto.LIVE_MS) : OptionalDouble.empty();
+    }
+
+    /** Reads {@code auto}, which is then not live, {@code 33ms}, {@code 0.5s}, {@code 20%} or {@code full}. */
     static Budget parse(String text) {
         String lower = text.strip().toLowerCase(Locale.ROOT);
         if (lower.equals("auto")) {
@@ -72,8 +81,8 @@ public sealed interface Budget {
         }
         Matcher matcher = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+) ?(ms|s|%)").matcher(lower);
         if (!matcher.matches()) {
-            throw new IllegalArgumentException(
-                    "'" + text + "' is not a budget; give a time (33ms), a share of the model's run (20%) or full");
+            throw new IllegalArgumentException("'" + text
+                    + "' is not a budget; give auto, a time (33ms), a share of the model's run (20%) or full");
         }
         double amount = Double.parseDouble(matcher.group(1));
         return matcher.group(2).equals("%")

@@ -104,6 +104,11 @@ public final class ActiveMap {
         return settings.reward() == Reward.RANDOM ? 0 : scorings * samples.count();
     }
 
+    /** A region's label in one of the latest scoring's samples, which count from 0 to T K. */
+    public int sampledLabel(int sample, int region) {
+        return samples.label(sample, region);
+    }
+
     /** Overwrites {@code labels} with the MAP under the unaries' means, by alpha-expansion from its present values. */
     public void solveMap(Unaries unaries, int[] labels) {
         if (influence != null) {

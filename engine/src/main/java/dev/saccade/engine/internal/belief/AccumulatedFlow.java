@@ -100,6 +100,11 @@ public final class AccumulatedFlow {
         estimator.refineAtBoundaries(total(), probedFrame, lab, exposureChange);
     }
 
+    /** Counts a frame in which nothing moved. */
+    public void extendWithoutMotion() {
+        frames++;
+    }
+
     /** The number of frames since the probed one. */
     public int frames() {
         return frames;

@@ -24,6 +24,12 @@ public record Belief(
     /** The stored variance of a cell about which nothing is known. */
     public static final int MAX_VARIANCE = 255;
 
+    /**
+     * Where the picture has not changed, the network would repeat what it said, so a cell with at most this variance has
+     * nothing to gain. More is left by a coarse probe, a window's edge or earlier motion.
+     */
+    public static final int SETTLED_VARIANCE = 3 * VARIANCE_UNIT / 2;
+
     /** When any cell's evidence is this many frames old, the next probe is a refresh of the whole frame. */
     public static final int MAX_AGE = 30;
 
@@ -38,6 +44,8 @@ public record Belief(
     /** Drops all evidence. */
     public void clear() {
         Arrays.fill(cells, 0);
+        Arrays.fill(subpixelOffsetX, (byte) 0);
+        Arrays.fill(subpixelOffsetY, (byte) 0);
     }
 
     /**

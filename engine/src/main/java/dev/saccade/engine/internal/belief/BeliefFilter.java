@@ -2,24 +2,24 @@ package dev.saccade.engine.internal.belief;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.motion.Motion;
-import java.util.Arrays;
 import java.util.Optional;
 
 /**
  * A Kalman filter for each cell of a {@link Belief}: {@link #carry} predicts along the optical flow, and {@link #fuse}
- * updates with an observation. Both change the belief in place, and return the {@link Posterior}. A workspace for one
+ * updates with an observation. Both change the belief in place. A workspace for one
  * grid.
  */
 public final class BeliefFilter {
-    /** The weight of an observation on the very edge of its window. */
-    private static final float EDGE_WEIGHT = 0.1f;
+    /** The weight of an observation on the very edge of its window. It rises with the square of the distance from there. */
+    private static final float EDGE_WEIGHT = 0.01f;
 
     /**
-     * Where a refresh contradicts a label, it gets enough gain to bring the cell's age down to this. At the maximum age
+     * Where a coarse refresh contradicts a label, it gets enough gain to bring the cell's age down to this. At the maximum age
      * that is two thirds, which overturns a certain label if the observation gives another class a probability of three
-     * quarters. A gain of 1 would let a coarse and unsure refresh erase thin objects.
+     * quarters. A gain of 1 would let a coarse and unsure refresh erase thin objects. One at full resolution does get 1.
      */
     private static final float AGE_AFTER_REFRESH = Belief.MAX_AGE / 3f;
 
@@ -31,6 +31,7 @@ public final class BeliefFilter {
     private final BeliefWarper warper;
     private final PosteriorSampler sampler;
     private final CellBlender blender = new CellBlender();
+    private final ContextCorrector corrector = new ContextCorrector();
     private final long[] posteriorCells;
 
     /**
@@ -41,6 +42,10 @@ public final class BeliefFilter {
     private final float[] edgeY;
 
     private AccumulatedFlow.Buffers spareBuffers;
+
+    // What the latest fusion found.
+    private int changedLabels;
+    private float contradiction;
 
     /** Prepares for beliefs on this grid, and a model that needs this many cells of context around a cell. */
     public BeliefFilter(Size size, int contextCells) {
@@ -55,48 +60,72 @@ public final class BeliefFilter {
         spareBuffers = new AccumulatedFlow.Buffers(size);
     }
 
-    /** Clears a belief. The next observation must cover the whole grid. */
-    public Posterior reset(Belief belief) {
-        belief.clear();
-        Arrays.fill(posteriorCells, 0);
-        return new Posterior(belief, posteriorCells);
-    }
-
     /**
      * The prediction step: warps a belief to the current frame and raises its variance.
      *
      * @param elapsedSeconds since the previous frame was captured; 0 if that is not known
+     * @param recentContradiction the mean {@link Posterior#contradiction} of the camera's recent probes
      * @param sinceProbe the flow since a background probe that is still running, which is extended likewise
      */
-    public Posterior carry(Belief belief, Motion motion, double elapsedSeconds, Optional<AccumulatedFlow> sinceProbe) {
-        byte[] noise = processNoise.compute(motion, elapsedSeconds);
+    public void carry(
+            Belief belief,
+            Motion motion,
+            double elapsedSeconds,
+            float recentContradiction,
+            Optional<AccumulatedFlow> sinceProbe) {
+        byte[] noise = processNoise.compute(motion, elapsedSeconds, Contradiction.varianceFactor(recentContradiction));
         warper.warp(belief, motion, noise);
         if (sinceProbe.isPresent()) {
             spareBuffers = sinceProbe.get().extend(motion, noise, spareBuffers);
         }
-        return posteriorOf(belief);
     }
 
     /** The posterior of a belief as it stands. */
     public Posterior posteriorOf(Belief belief) {
-        sampler.sample(belief, Box.of(size), posteriorCells);
-        return new Posterior(belief, posteriorCells);
+        changedLabels = 0;
+        contradiction = 0;
+        return resample(belief, Box.of(size));
     }
 
-    /** The update step: fuses an observation of the current frame. */
-    public Posterior fuse(Posterior prior, Observation observation) {
+    private Posterior resample(Belief belief, Box box) {
+        sampler.sample(belief, box, posteriorCells);
+        return new Posterior(belief, posteriorCells, (float) changedLabels / size.area(), contradiction);
+    }
+
+    /**
+     * The update step: fuses an observation of the current frame.
+     *
+     * @param changed where the frame has changed. Elsewhere a window leaves settled cells alone: it could add nothing
+     *     but the errors that come from its lack of context, which show as halos around moving objects
+     */
+    public Posterior fuse(Posterior prior, Observation observation, ChangedTiles changed) {
         Belief belief = prior.belief();
         Box box = observation.box();
-        weighEdges(box);
-        for (int y = 0, from = 0; y < box.height(); y++) {
-            for (int x = 0, at = (box.top() + y) * size.width() + box.left(); x < box.width(); x++, at++, from++) {
-                update(
-                        belief,
-                        at,
-                        observation.cells()[from],
-                        Belief.VARIANCE_UNIT * observation.variance() * edgeX[x] * edgeY[y],
-                        0,
-                        observation.refresh());
+        startFusion(box);
+        boolean wholeFrame = box.size().equals(size);
+        boolean hasStillCells = !wholeFrame && !changed.isAll();
+        if (hasStillCells) {
+            corrector.correct(observation, prior, changed);
+        }
+        // A coarse observation misses thin objects, which is no fault of the belief.
+        contradiction = Contradiction.measure(prior, observation, interior(box)) / observation.variance();
+        // A window may be the one that is wrong, so only the whole frame can discredit the belief at once.
+        float varianceFactor = wholeFrame ? Contradiction.varianceFactor(contradiction) : 1;
+        float noise = Belief.VARIANCE_UNIT * observation.variance();
+        for (int y = box.top(), from = 0; y < box.bottom(); y++) {
+            float rowFactor = edgeY[y - box.top()];
+            for (int x = box.left(), at = y * size.width() + x; x < box.right(); x++, at++, from++) {
+                int variance = belief.variance()[at] & 255;
+                if (!hasStillCells || variance > Belief.SETTLED_VARIANCE || changed.contains(x, y)) {
+                    update(
+                            belief,
+                            at,
+                            observation.cells()[from],
+                            varianceFactor * variance,
+                            noise * Math.max(rowFactor, edgeX[x - box.left()]),
+                            0,
+                            observation.refresh());
+                }
             }
         }
         // The cells around the box are interpolated from cells in it.
@@ -104,17 +133,27 @@ public final class BeliefFilter {
         int top = Math.max(0, box.top() - 2);
         int right = Math.min(size.width(), box.right() + 2);
         int bottom = Math.min(size.height(), box.bottom() + 2);
-        sampler.sample(belief, new Box(left, top, right - left, bottom - top), posteriorCells);
-        return new Posterior(belief, posteriorCells);
+        return resample(belief, new Box(left, top, right - left, bottom - top));
+    }
+
+    /** A box without the cells near those of its edges that lie inside the frame. */
+    private Box interior(Box box) {
+        int margin = contextCells / 2;
+        int left = box.left() + (box.left() == 0 ? 0 : margin);
+        int top = box.top() + (box.top() == 0 ? 0 : margin);
+        int right = box.right() - (box.right() == size.width() ? 0 : margin);
+        int bottom = box.bottom() - (box.bottom() == size.height() ? 0 : margin);
+        return new Box(left, top, right - left, bottom - top);
     }
 
     /** The update step for an observation of an earlier frame, which is first warped to the current one. */
     public Posterior fuseLate(Posterior prior, LateObservation late) {
-        weighEdges(late.observation().box());
+        startFusion(late.observation().box());
+        contradiction = 0;
         for (int y = 0; y < size.height(); y++) {
             fuseLateRow(prior.belief(), late.observation(), late.flow(), y);
         }
-        return posteriorOf(prior.belief());
+        return resample(prior.belief(), Box.of(size));
     }
 
     private void fuseLateRow(Belief belief, Observation observation, AccumulatedFlow sinceProbe, int y) {
@@ -138,7 +177,8 @@ public final class BeliefFilter {
                         belief,
                         at,
                         blender.sample(observation.cells(), box.width(), box.height(), wasX, wasY),
-                        Belief.VARIANCE_UNIT * observation.variance() * edgeX[column] * edgeY[row],
+                        belief.variance()[at] & 255,
+                        Belief.VARIANCE_UNIT * observation.variance() * Math.max(edgeX[column], edgeY[row]),
                         sinceProbe.frames(),
                         observation.refresh());
                 belief.variance()[at] =
@@ -147,18 +187,19 @@ public final class BeliefFilter {
         }
     }
 
-    /** Fuses one cell of an observation that is {@code delay} frames old, and has the variance {@code noise}. */
-    private void update(Belief belief, int at, long observed, float noise, int delay, boolean refresh) {
-        float prior = belief.variance()[at] & 255;
+    /** Fuses one cell of an observation that is {@code delay} frames old, and has the variance {@code noise}, into one that has {@code prior}. */
+    private void update(Belief belief, int at, long observed, float prior, float noise, int delay, boolean refresh) {
         float gain = posteriorCells[at] == 0 ? 1 : prior / (prior + noise);
         // An observation that agrees with the label confirms it, however coarse it is.
         boolean confirms = PackedCell.label(posteriorCells[at] ^ observed, 0) == 0;
         int olderBy = confirms ? 0 : Math.max(0, (belief.age()[at] & 255) - delay);
         if (refresh && olderBy > AGE_AFTER_REFRESH) {
             // The variance cannot tell that a still scene was labelled wrongly, so age alone sets a floor on the gain.
-            gain = Math.max(gain, 1 - AGE_AFTER_REFRESH / olderBy);
+            gain = noise <= Belief.VARIANCE_UNIT ? 1 : Math.max(gain, 1 - AGE_AFTER_REFRESH / olderBy);
         }
-        posteriorCells[at] = blender.blend(posteriorCells[at], observed, (int) (gain * CellBlender.UNIT));
+        long fused = blender.blend(posteriorCells[at], observed, (int) (gain * CellBlender.UNIT));
+        changedLabels += PackedCell.label(posteriorCells[at] ^ fused, 0) == 0 ? 0 : 1;
+        posteriorCells[at] = fused;
         belief.cells()[at] = posteriorCells[at];
         belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (gain * noise + 0.5f));
         // Only a label that the observation has confirmed or replaced is as new as the observation.
@@ -168,7 +209,8 @@ public final class BeliefFilter {
         belief.subpixelOffsetY()[at] = 0;
     }
 
-    private void weighEdges(Box box) {
+    private void startFusion(Box box) {
+        changedLabels = 0;
         weighEdges(edgeX, box.left(), box.width(), size.width());
         weighEdges(edgeY, box.top(), box.height(), size.height());
     }
@@ -178,7 +220,8 @@ public final class BeliefFilter {
         for (int i = 0; i < length; i++) {
             int fromEdge = Math.min(
                     start == 0 ? contextCells : i, start + length == gridLength ? contextCells : length - 1 - i);
-            factors[i] = fromEdge >= contextCells ? 1 : 1 / Math.min(1, EDGE_WEIGHT + (float) fromEdge / contextCells);
+            float inside = fromEdge >= contextCells ? 1 : (float) fromEdge / contextCells;
+            factors[i] = 1 / Math.min(1, EDGE_WEIGHT + inside * inside);
         }
     }
 }

@@ -39,6 +39,14 @@ public final class CellBlender {
         return start + (((PackedCell.probability(to, rank) - start) * weight + UNIT / 2) >> 8);
     }
 
+    /** A cell whose entries of the same class are joined. */
+    long merge(long cell) {
+        add(cell, 1);
+        startRanking();
+        rank(cell);
+        return normalise();
+    }
+
     /** The bilinear sample of a grid at a position in units of {@code 1 / UNIT} cell, which is clamped to the grid. */
     long sample(long[] cells, int width, int height, int x, int y) {
         int inX = Math.max(0, Math.min((width - 1) * UNIT - 1, x));

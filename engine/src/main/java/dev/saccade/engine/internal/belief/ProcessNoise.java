@@ -25,8 +25,8 @@ final class ProcessNoise {
         processNoise = new byte[grid.half().area()];
     }
 
-    /** The unsigned variance gained, on a grid half as fine as the belief's. The next call overwrites it. */
-    byte[] compute(Motion motion, double elapsedSeconds) {
+    /** The unsigned variance gained, times {@code factor}, on a grid half as fine as the belief's. The next call overwrites it. */
+    byte[] compute(Motion motion, double elapsedSeconds, float factor) {
         Flow coarse = motion.coarse();
         float[] residual = motion.residual().levels();
         // A faster camera still counts one interval a frame, because every warp adds an error of its own.
@@ -36,9 +36,10 @@ final class ProcessNoise {
             float excess = residual[at] - NOISE_LEVELS;
             excess = 0.5f * (excess + Math.abs(excess));
             float moved = 2 * (Math.abs(coarse.x()[at]) + Math.abs(coarse.y()[at]));
-            processNoise[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (withTime
-                    + PER_CELL_MOVED * moved
-                    + excess * (PER_RESIDUAL_LEVEL + PER_SQUARED_RESIDUAL_LEVEL * excess)
+            processNoise[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (factor
+                            * (withTime
+                                    + PER_CELL_MOVED * moved
+                                    + excess * (PER_RESIDUAL_LEVEL + PER_SQUARED_RESIDUAL_LEVEL * excess))
                     + 0.5f));
         }
         return processNoise;

@@ -7,14 +7,26 @@ import dev.saccade.engine.probe.Budget;
  * and keeps no state. The defaults suit a budget with no deadline.
  */
 public interface BudgetPolicy {
-    /** The policy for a budget. */
+    /** The policy for a budget, on a worker that has time for all its cameras. */
     static BudgetPolicy of(Budget budget) {
-        if (budget instanceof Budget.Time time) {
-            return new TimePolicy(time.milliseconds());
+        return of(budget, Prices.MIN);
+    }
+
+    /**
+     * The policy for a budget.
+     *
+     * @param sharedPrice from {@link Contention}. Only a budget with a deadline obeys it, since the others promise the
+     *     same masks on every run
+     */
+    static BudgetPolicy of(Budget budget, float sharedPrice) {
+        if (budget instanceof Budget.Auto auto) {
+            return auto.live()
+                    ? new TimePolicy(Budget.Auto.LIVE_MS, /* auto= */ true, sharedPrice)
+                    : new UnlimitedPolicy();
+        } else if (budget instanceof Budget.Time time) {
+            return new TimePolicy(time.milliseconds(), /* auto= */ false, sharedPrice);
         } else if (budget instanceof Budget.Share share) {
             return new SharePolicy(share.percent() / 100);
-        } else if (budget instanceof Budget.Auto) {
-            return new SharePolicy(0.3);
         } else if (budget instanceof Budget.Full) {
             return new FullPolicy();
         }
@@ -23,6 +35,19 @@ public interface BudgetPolicy {
 
     /** What the frame should do next about the network. */
     Decision decide(Snapshot now);
+
+    /** What a whole-frame run must be worth to be made. A smaller probe costs in proportion to its input pixels.
+     *
+     * @param usage the camera's recent input pixels a frame, as a fraction of a whole-frame run's
+     */
+    default float price(float usage) {
+        return Prices.MIN;
+    }
+
+    /** Whether running the whole frame would take less time than choosing a probe and running that. */
+    default boolean isWholeFrameCheaper(Snapshot now) {
+        return false;
+    }
 
     /** The camera's pixel credit for a new frame, given what its last frame left unspent. */
     default int creditForFrame(int unspentPixels, ProbeLimits limits) {
@@ -50,17 +75,4 @@ public interface BudgetPolicy {
     default boolean allowsFlowRefinement(Snapshot now, boolean thenFuse) {
         return true;
     }
-
-    /** How much polish there is time for. */
-    default PolishAllowance polishAllowance(Snapshot now) {
-        return new PolishAllowance(1, Double.POSITIVE_INFINITY);
-    }
-
-    /**
-     * What polish may take.
-     *
-     * @param effort the fraction of its full work, from 0 (skip it) to 1
-     * @param stopAtMs the time into the frame at which it must stop
-     */
-    record PolishAllowance(double effort, double stopAtMs) {}
 }

@@ -12,7 +12,6 @@ import java.util.Optional;
  * @param missedFrames the number of frames in a row, before this one, that fused no observation
  * @param pending the camera's background probe, if one has not been collected
  * @param probeCells the number of cells that the next probe covers; 0 while it has not been chosen
- * @param polishes whether polish is switched on
  */
 public record Snapshot(
         ProbePurpose purpose,
@@ -22,7 +21,6 @@ public record Snapshot(
         int missedFrames,
         Optional<Pending> pending,
         int probeCells,
-        boolean polishes,
         ProbeLimits limits,
         CostEstimate costs) {
     /**

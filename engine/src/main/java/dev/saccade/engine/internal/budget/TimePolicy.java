@@ -3,12 +3,15 @@ package dev.saccade.engine.internal.budget;
 import dev.saccade.engine.internal.cost.CostEstimate;
 
 /**
- * The policy of a budget such as {@code 33ms}: probes are sized to end when the {@link FrameTimeline} says.
+ * The policy of a budget such as {@code 33ms}: probes are at most so large that they end when the {@link FrameTimeline} says.
  *
  * <p>Three things absorb a wrong forecast, in this order: polish shrinks, the probe is aborted, and the safety margin
  * is used. When the budget is too small for the model, the {@link Regime} changes.
+ *
+ * @param auto whether this is {@code auto} on a live camera, which asks more of a probe than a time that the user gave
+ * @param sharedPrice the lowest price, from {@link Contention}
  */
-record TimePolicy(double deadlineMs) implements BudgetPolicy {
+record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements BudgetPolicy {
     /** After this many frames in a row with no observation, a probe is run to completion even if that is late. */
     private static final int MAX_MISSED_FRAMES = 2;
     /** The most of the budget that the network, decoding and output can take while the other steps still fit. */
@@ -52,7 +55,7 @@ record TimePolicy(double deadlineMs) implements BudgetPolicy {
 
     private Decision nextProbe(Snapshot now, FrameTimeline timeline) {
         CostEstimate.Latency network = now.costs().network();
-        Regime regime = regime(now, timeline);
+        Regime regime = regime(now);
         int minPixels = now.limits().minPixels();
         int goodPixels = Math.max(minPixels, now.limits().maxPixels() / GOOD_PROBE_DIVISOR);
         int affordable = affordablePixels(now, timeline, now.probeCells());
@@ -81,14 +84,14 @@ record TimePolicy(double deadlineMs) implements BudgetPolicy {
                 : Decision.STOP;
     }
 
-    private Regime regime(Snapshot now, FrameTimeline timeline) {
+    private Regime regime(Snapshot now) {
         CostEstimate costs = now.costs();
         double smallestProbeMs = costs.network().bestMs(now.limits().minPixels());
         if (smallestProbeMs + costs.bestCodingMs() > MAX_INLINE_FRACTION * deadlineMs) {
             return Regime.BACKGROUND;
         }
         boolean overheadIsKnown = costs.bestOverheadMs() > 0;
-        return overheadIsKnown && costs.bestOverheadMs() + smallestProbeMs + timeline.minPolishMs() > deadlineMs
+        return overheadIsKnown && costs.bestOverheadMs() + smallestProbeMs > deadlineMs
                 ? Regime.OVERRUN
                 : Regime.INLINE;
     }
@@ -109,6 +112,11 @@ record TimePolicy(double deadlineMs) implements BudgetPolicy {
     }
 
     @Override
+    public float price(float usage) {
+        return auto ? Math.max(sharedPrice, Prices.auto(usage)) : sharedPrice;
+    }
+
+    @Override
     public boolean allowsFineFlow(double elapsedMs) {
         return elapsedMs < FINE_FLOW_FRACTION * deadlineMs;
     }
@@ -120,22 +128,19 @@ record TimePolicy(double deadlineMs) implements BudgetPolicy {
                 < timeline(now).networkEndMs(0);
     }
 
-    /** A frame that ran no probe on its own thread may give polish all the time that is left. */
     @Override
-    public PolishAllowance polishAllowance(Snapshot now) {
-        FrameTimeline timeline = timeline(now);
-        // The smallest polish may use the safety margin.
-        if (now.elapsedMs() + timeline.minPolishMs() + now.costs().output().typicalMs() >= deadlineMs) {
-            return new PolishAllowance(0, timeline.polishEndMs());
-        }
-        double leftMs = timeline.polishEndMs() - now.elapsedMs();
-        double allowedMs = now.spentPixels() > 0 ? Math.min(leftMs, timeline.plannedPolishMs()) : leftMs;
-        double fixed = CostEstimate.POLISH_FIXED_FRACTION;
-        double effort = (allowedMs / now.costs().polish().forecastMs() - fixed) / (1 - fixed);
-        return new PolishAllowance(Math.max(fixed, Math.min(1, effort)), timeline.polishEndMs());
+    public boolean isWholeFrameCheaper(Snapshot now) {
+        CostEstimate costs = now.costs();
+        int wholeFrame = now.limits().maxPixels();
+        double wholeMs = costs.network().bestMs(wholeFrame)
+                + (costs.polishMsPerCell() + costs.fuseMsPerCell()) * wholeFrame / PIXELS_PER_CELL;
+        double smallestMs = wholeMs * now.limits().minPixels() / wholeFrame;
+        // A model of one input size has no smaller probe, so choosing can only save the whole run.
+        double chosenMs = costs.selectMs() + (now.limits().minPixels() < wholeFrame ? smallestMs : 0);
+        return wholeMs <= chosenMs && affordablePixels(now, timeline(now), 0) >= wholeFrame;
     }
 
     private FrameTimeline timeline(Snapshot now) {
-        return new FrameTimeline(deadlineMs, now.costs(), now.polishes());
+        return new FrameTimeline(deadlineMs, now.costs());
     }
 }

@@ -6,28 +6,23 @@ package dev.saccade.engine.internal.cost;
  * @param network the network's time, by input size
  * @param selectMs superpixels, scoring and choosing a probe
  * @param fuseMsPerCell fusing one cell of a probe that ran on the frame's thread
+ * @param polishMsPerCell polishing one cell of such a probe; 0 if polish is off
  * @param lateFuseMs fusing a background probe's observation
- * @param finalMapMs the last MAP over the superpixels, which follows the probes
- * @param polish a polish at full effort
  * @param output drawing and encoding the mask
  * @param bestCodingMs decoding and output together, on a quiet machine
- * @param bestOverheadMs a whole frame with no network and no polish, on a quiet machine; 0 until it is known
+ * @param bestOverheadMs a whole frame with no probe, on a quiet machine; 0 until it is known
  * @param safetyMargin the fraction of a time budget to leave unplanned
  */
 public record CostEstimate(
         Latency network,
         double selectMs,
         double fuseMsPerCell,
+        double polishMsPerCell,
         double lateFuseMs,
-        double finalMapMs,
-        Range polish,
         Range output,
         double bestCodingMs,
         double bestOverheadMs,
         double safetyMargin) {
-    /** The fraction of a full polish's time that goes on scanning the grid, however few cells are then solved. */
-    public static final double POLISH_FIXED_FRACTION = 0.12;
-
     /** A step's median time, and a cautious forecast of it. */
     public record Range(double typicalMs, double forecastMs) {}
 

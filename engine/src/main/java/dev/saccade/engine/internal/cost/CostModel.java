@@ -22,8 +22,7 @@ public final class CostModel {
     private final RollingWindow selectMs = new RollingWindow(1.5);
     private final RollingWindow fuseMsPerCell = new RollingWindow(1e-4);
     private final RollingWindow lateFuseMs = new RollingWindow(3);
-    private final RollingWindow finalMapMs = new RollingWindow(0);
-    private final RollingWindow fullPolishMs = new RollingWindow(4);
+    private final RollingWindow polishMsPerCell = new RollingWindow(0);
     private final RollingWindow codingMs = new RollingWindow(0);
     private final RollingWindow outputMs;
     private double safetyMargin = MIN_SAFETY_MARGIN;
@@ -46,9 +45,8 @@ public final class CostModel {
                 network.estimate(),
                 selectMs.forecast(),
                 fuseMsPerCell.median(),
+                polishMsPerCell.median(),
                 lateFuseMs.quantile(0.75),
-                finalMapMs.median(),
-                new CostEstimate.Range(fullPolishMs.median(), fullPolishMs.forecast()),
                 new CostEstimate.Range(outputMs.median(), outputMs.forecast()),
                 codingMs.best(),
                 frames < SETTLING_FRAMES ? 0 : carriedAtMs.best() + selectMs.best() + outputMs.median(),
@@ -57,31 +55,28 @@ public final class CostModel {
 
     /** Learns from a finished frame. {@code deadlineMs} is infinite if it had no time budget. */
     public void learn(FrameCosts frame, double totalMs, double deadlineMs) {
-        carriedAtMs.add(frame.carriedAtMs);
-        selectMs.add(frame.selectMs);
+        // A frame that did not probe, as most of a quiet camera's do not, says little about one that does.
+        if (frame.fusedCells > 0 || frame.fusedLate) {
+            carriedAtMs.add(frame.carriedAtMs);
+            if (frame.scored) {
+                selectMs.add(frame.selectMs);
+            }
+        }
         if (frame.fusedCells > 0) {
             fuseMsPerCell.add(frame.fuseMs / frame.fusedCells);
         }
         if (frame.fusedLate) {
             lateFuseMs.add(frame.lateFuseMs);
         }
-        finalMapMs.add(frame.finalMapMs);
-        fullPolishMs.add(fullPolishMs(frame));
+        if (frame.polishedCells > 0) {
+            polishMsPerCell.add(frame.polishMs / frame.polishedCells);
+        }
         outputMs.add(frame.outputMs);
         codingMs.add(frame.decodeMs + frame.outputMs);
         frames = Math.min(frames + 1, SETTLING_FRAMES);
         if (frames == SETTLING_FRAMES && Double.isFinite(deadlineMs)) {
             adaptSafetyMargin(totalMs, deadlineMs);
         }
-    }
-
-    private double fullPolishMs(FrameCosts frame) {
-        if (frame.polishEffort == 0) {
-            // Without this decay, one burst of load would leave an estimate so high that polish never ran again.
-            return 0.9 * fullPolishMs.median();
-        }
-        double fixed = CostEstimate.POLISH_FIXED_FRACTION;
-        return Math.max(1e-3, frame.polishMs) / (fixed + (1 - fixed) * frame.polishEffort);
     }
 
     private void adaptSafetyMargin(double totalMs, double deadlineMs) {

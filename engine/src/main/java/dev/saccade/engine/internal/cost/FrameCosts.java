@@ -5,13 +5,13 @@ public final class FrameCosts {
     double decodeMs;
     double carriedAtMs;
     double selectMs;
+    boolean scored;
     double fuseMs;
     int fusedCells;
     double lateFuseMs;
     boolean fusedLate;
-    double finalMapMs;
     double polishMs;
-    double polishEffort;
+    int polishedCells;
     double outputMs;
 
     /** The frame was decoded and scaled. */
@@ -26,6 +26,7 @@ public final class FrameCosts {
 
     /** Adds time spent on superpixels, scoring or choosing a probe. */
     public void selected(double ms) {
+        scored = true;
         selectMs += ms;
     }
 
@@ -41,15 +42,10 @@ public final class FrameCosts {
         lateFuseMs = ms;
     }
 
-    /** The last MAP over the superpixels was solved. */
-    public void solvedFinalMap(double ms) {
-        finalMapMs = ms;
-    }
-
-    /** Polish ran at this effort, from 0 to 1. */
-    public void polished(double effort, double ms) {
-        polishEffort = effort;
-        polishMs = ms;
+    /** Adds the polish of a probe that ran on the frame's thread. */
+    public void polished(int cells, double ms) {
+        polishedCells += cells;
+        polishMs += ms;
     }
 
     /** The mask was drawn and encoded. */

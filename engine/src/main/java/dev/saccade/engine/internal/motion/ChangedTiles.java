@@ -42,6 +42,11 @@ public final class ChangedTiles {
         return tiles.fraction() == 0;
     }
 
+    /** Whether every tile counts as changed, as it does when the camera itself moves. */
+    public boolean isAll() {
+        return tiles.fraction() == 1;
+    }
+
     /** The fraction of the tiles that have changed. */
     public float fraction() {
         return tiles.fraction();

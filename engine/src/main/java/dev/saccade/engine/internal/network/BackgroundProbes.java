@@ -2,11 +2,14 @@ package dev.saccade.engine.internal.network;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.AccumulatedFlow;
+import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.image.WorkingFrame;
+import dev.saccade.engine.internal.refine.Refiner;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.Scores;
 import java.util.Collections;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -17,6 +20,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -25,6 +29,7 @@ import java.util.function.UnaryOperator;
  */
 public final class BackgroundProbes implements AutoCloseable {
     private final Network network;
+    private final Supplier<Optional<Refiner>> refiners;
     private final InferenceThreads threads;
     private final LongSupplier nanoClock;
     /** At most one for each worker thread. */
@@ -38,11 +43,13 @@ public final class BackgroundProbes implements AutoCloseable {
 
     private boolean closed;
 
-    private record Workspace(WorkingFrame frame, ProbeRunner runner) {}
+    private record Workspace(WorkingFrame frame, ProbeRunner runner, Optional<Refiner> refiner) {}
 
     /** The caller keeps the network and the threads, and closes them after this. */
-    public BackgroundProbes(Network network, InferenceThreads threads, LongSupplier nanoClock) {
+    public BackgroundProbes(
+            Network network, Supplier<Optional<Refiner>> refiners, InferenceThreads threads, LongSupplier nanoClock) {
         this.network = network;
+        this.refiners = refiners;
         this.threads = threads;
         this.nanoClock = nanoClock;
     }
@@ -77,7 +84,8 @@ public final class BackgroundProbes implements AutoCloseable {
             }
             Workspace workspace = Objects.requireNonNullElseGet(
                     idleWorkspaces.poll(),
-                    () -> new Workspace(new WorkingFrame(), new ProbeRunner(network, threads, nanoClock)));
+                    () -> new Workspace(
+                            new WorkingFrame(), new ProbeRunner(network, threads, nanoClock), refiners.get()));
             try {
                 return run(workspace, size, bgr, probe);
             } finally {
@@ -94,8 +102,12 @@ public final class BackgroundProbes implements AutoCloseable {
         sparePixels.set(bgr);
         Scores scores = workspace.runner().run(workspace.frame(), probe);
         double networkMs = (nanoClock.getAsLong() - startedNanos) / 1e6;
-        return new PendingInference.Result(
-                workspace.runner().observeInto(new long[probe.cells()], scores, probe), networkMs);
+        Observation observation = workspace.runner().observeInto(new long[probe.cells()], scores, probe);
+        int polishSteps = workspace
+                .refiner()
+                .map(refiner -> refiner.refine(observation, workspace.frame(), probe.strideOf(scores), () -> true))
+                .orElse(0);
+        return new PendingInference.Result(observation, networkMs, polishSteps);
     }
 
     /** Cancels this segmenter's probes, and returns once none is running, so that the network can be closed next. */

@@ -16,8 +16,8 @@ public final class PendingInference {
     private final long dueNanos;
     private final AccumulatedFlow flow;
 
-    /** The probe's observation, and the time that the network took. */
-    public record Result(Observation observation, double networkMs) {}
+    /** The probe's polished observation, the time that the network took, and the solver's steps. */
+    public record Result(Observation observation, double networkMs, int polishSteps) {}
 
     PendingInference(Probe probe, Future<Result> future, long dueNanos, AccumulatedFlow flow) {
         this.probe = probe;

@@ -12,21 +12,28 @@ import dev.saccade.engine.model.Scores;
  * @param variance of its observation, where one at full resolution has 1
  * @param mirrored whether the network sees the box flipped left to right
  * @param refresh whether it is made because evidence has grown too old
+ * @param expectedChange the fraction of the frame's labels that it is expected to change, before calibration; 0 if it
+ *     was chosen without scoring
  */
-public record Probe(Box box, Size input, float variance, boolean mirrored, boolean refresh) {
+public record Probe(Box box, Size input, float variance, boolean mirrored, boolean refresh, float expectedChange) {
     /** An ordinary probe that is not flipped. */
     public Probe(Box box, Size input, float variance) {
-        this(box, input, variance, false, false);
+        this(box, input, variance, false, false, 0);
     }
 
     /** The same probe, as a refresh. */
     public Probe asRefresh() {
-        return new Probe(box, input, variance, mirrored, true);
+        return new Probe(box, input, variance, mirrored, true, expectedChange);
     }
 
     /** The same probe, flipped. */
     public Probe mirror() {
-        return new Probe(box, input, variance, !mirrored, refresh);
+        return new Probe(box, input, variance, !mirrored, refresh, expectedChange);
+    }
+
+    /** The same probe, with its expected change. */
+    public Probe expecting(float change) {
+        return new Probe(box, input, variance, mirrored, refresh, change);
     }
 
     /** The number of input pixels. */

@@ -36,7 +36,7 @@ public final class EngineCore implements AutoCloseable {
     private final ProbeScorer.Factory scorers;
     private final LongSupplier nanoClock;
     private final ProbeRunner runner;
-    private final Refiner refiner;
+    private final Optional<Refiner> refiner;
     private final BackgroundProbes background;
     private final NetworkLatency latency = new NetworkLatency();
     private final ConfidenceTable confidence;
@@ -56,11 +56,16 @@ public final class EngineCore implements AutoCloseable {
         this.nanoClock = nanoClock;
         model = network.info();
         runner = new ProbeRunner(network, threads, nanoClock);
-        refiner = settings.polish()
-                ? new ProxLpRefiner(settings.tuning().orElse(model.tuning()).polish())
-                : Refiner.NONE;
-        background = new BackgroundProbes(network, threads, nanoClock);
+        refiner = newRefiner();
+        background = new BackgroundProbes(network, this::newRefiner, threads, nanoClock);
         confidence = new ConfidenceTable(model.calibration());
+    }
+
+    private Optional<Refiner> newRefiner() {
+        return settings.polish()
+                ? Optional.of(new ProxLpRefiner(
+                        settings.tuning().orElse(model.tuning()).polish()))
+                : Optional.empty();
     }
 
     /** Saccade's own scorer, as the settings configure it. */
@@ -71,9 +76,13 @@ public final class EngineCore implements AutoCloseable {
     }
 
     /**
-     * Segments a frame. {@code output} takes the labels out of the workspace, and its time counts against the budget.
+     * Segments a frame.
+     *
+     * @param output takes the labels out of the workspace; its time counts against the budget
+     * @param lastOutput that of the camera's previous frame, if it was {@linkplain FrameResult#repeatable repeatable}.
+     *     It is returned again if the mask has not changed
      */
-    public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output) {
+    public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output, Optional<T> lastOutput) {
         Size source = job.frame.source();
         boolean plainModel = job.policy.alwaysWholeFrame() && !settings.reuse() && !settings.polish();
         long bytes = WORKSPACE_FIXED_BYTES
@@ -82,7 +91,7 @@ public final class EngineCore implements AutoCloseable {
         FrameSegmenter segmenter =
                 workspaces.get(new WorkspaceKey(source, plainModel), bytes, () -> create(source, plainModel));
         try {
-            return segmenter.segment(job, output);
+            return segmenter.segment(job, output, lastOutput);
         } finally {
             // If the network failed on a first frame, the temporal state holds nothing but memory.
             if (job.camera.temporalState().isPresent()

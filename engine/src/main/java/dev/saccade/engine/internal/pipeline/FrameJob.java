@@ -5,10 +5,13 @@ import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.budget.ProbePurpose;
 import dev.saccade.engine.internal.cost.FrameCosts;
 import dev.saccade.engine.internal.image.WorkingFrame;
+import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.SplittableRandom;
 
 /** One frame on its way through the pipeline: its inputs, and a running account of what it has done. */
 public final class FrameJob {
@@ -17,6 +20,7 @@ public final class FrameJob {
     final CameraHistory camera;
     final BudgetPolicy policy;
     final Stopwatch stopwatch;
+    final SplittableRandom random;
     final FrameCosts costs = new FrameCosts();
 
     /** The boxes of the probes that were run to completion or submitted, in order. */
@@ -28,8 +32,19 @@ public final class FrameJob {
     /** The input pixels of the background probe that this frame collected. */
     int collectedPixels;
 
+    /** The input pixels of the fused probes that were chosen by scoring. */
+    int chosenPixels;
+
     /** The solver steps that polishing this frame's observations took. */
     int polishSteps;
+
+    /** The frame's scores, once it has been scored. */
+    Optional<ProbeScorer.Ranking> ranking = Optional.empty();
+
+    /** As in {@link FrameResult}. */
+    double expectedChange;
+
+    double measuredChange;
 
     /**
      * Prepares a frame.
@@ -49,5 +64,14 @@ public final class FrameJob {
         this.camera = camera;
         this.policy = policy;
         this.stopwatch = stopwatch;
+        random = camera.nextFrame();
+    }
+
+    int observedPixels() {
+        return spentPixels + collectedPixels;
+    }
+
+    Optional<ProbeScorer.Regions> regions() {
+        return ranking.flatMap(ProbeScorer.Ranking::regions);
     }
 }

@@ -11,13 +11,23 @@ import java.util.function.Supplier;
  * A frame's output, and the work that went into it.
  *
  * @param output what the caller made of the {@link FrameLabels}
+ * @param repeatable whether the output may be offered for the camera's next frame
  * @param observed the input pixels of the probes fused, as a fraction of a whole-frame run's
  * @param samples Perturb-and-MAP samples drawn
  * @param polishSteps the refiner's steps
+ * @param expectedChange the fraction of the labels that the chosen probes were expected to change, calibrated
+ * @param measuredChange the fraction that they did change
  * @param internals reads the workspaces, so it is valid only until the next frame; empty for the plain model
  */
 public record FrameResult<T>(
-        T output, double observed, int samples, int polishSteps, Optional<Supplier<Internals>> internals) {
+        T output,
+        boolean repeatable,
+        double observed,
+        int samples,
+        int polishSteps,
+        double expectedChange,
+        double measuredChange,
+        Optional<Supplier<Internals>> internals) {
     /** Intermediate results of a frame, for display. {@code dev.saccade.engine.FrameTrace} describes the parts. */
     public record Internals(
             List<Box> probes,

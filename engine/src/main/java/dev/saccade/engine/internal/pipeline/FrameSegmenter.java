@@ -1,11 +1,12 @@
 package dev.saccade.engine.internal.pipeline;
 
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Segments frames of one size, on one thread. */
 interface FrameSegmenter {
     /**
-     * Segments a frame. {@code output} takes the labels out of the workspace, and its time counts against the budget.
+     * See {@link EngineCore#segment}.
      */
-    <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output);
+    <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output, Optional<T> lastOutput);
 }

@@ -5,7 +5,7 @@ import dev.saccade.engine.internal.cost.NetworkLatency;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.network.ProbeRunner;
-import dev.saccade.engine.internal.select.WindowSearch;
+import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.model.ModelInfo;
 import java.util.function.LongSupplier;
 
@@ -23,9 +23,9 @@ public final class LatencyCalibration {
         Size size = new Size(height * 4 / 3, height);
         try (WorkingFrame frame = new WorkingFrame()) {
             frame.load(size, new byte[3 * size.area()], model::workingSize);
-            WindowSearch windows = new WindowSearch(model, frame.size());
-            for (int pixels : inputSizes(model, windows)) {
-                Probe probe = windows.whole(Math.max(windows.minPixels(), pixels));
+            ProbeGeometry geometry = new ProbeGeometry(model, frame.size());
+            for (int pixels : inputSizes(model, geometry)) {
+                Probe probe = geometry.whole(Math.max(geometry.minPixels(), pixels));
                 long bestNanos = Long.MAX_VALUE;
                 for (int call = 0; call < CALLS; call++) {
                     long startedNanos = nanoClock.getAsLong();
@@ -38,9 +38,9 @@ public final class LatencyCalibration {
     }
 
     /** Input pixels that span what budgets usually allow: from about the smallest probe to a third of the frame. */
-    private static int[] inputSizes(ModelInfo model, WindowSearch windows) {
-        int whole = windows.maxPixels();
-        int small = Math.min(whole / 16, 2 * windows.minPixels());
+    private static int[] inputSizes(ModelInfo model, ProbeGeometry geometry) {
+        int whole = geometry.maxPixels();
+        int small = Math.min(whole / 16, 2 * geometry.minPixels());
         return model.fixedInput().isPresent() ? new int[] {whole} : new int[] {whole / 3, small, whole / 8, whole / 5};
     }
 }

@@ -7,7 +7,7 @@ import dev.saccade.engine.internal.network.ProbeRunner;
 import dev.saccade.engine.internal.render.ConfidenceTable;
 import dev.saccade.engine.internal.render.LabelRenderer;
 import dev.saccade.engine.internal.render.ScoreGrid;
-import dev.saccade.engine.internal.select.WindowSearch;
+import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Scores;
 import dev.saccade.engine.probe.Stage;
@@ -28,13 +28,13 @@ final class PlainModel implements FrameSegmenter {
     PlainModel(ModelInfo model, Size source, ProbeRunner runner, Optional<ConfidenceTable> confidence) {
         this.runner = runner;
         this.confidence = confidence;
-        WindowSearch windows = new WindowSearch(model, model.workingSize(source));
-        wholeFrame = windows.whole(windows.maxPixels());
-        renderer = new LabelRenderer(windows.grid(), source);
+        ProbeGeometry geometry = new ProbeGeometry(model, model.workingSize(source));
+        wholeFrame = geometry.whole(geometry.maxPixels());
+        renderer = new LabelRenderer(geometry.grid(), source);
     }
 
     @Override
-    public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output) {
+    public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output, Optional<T> lastOutput) {
         job.stopwatch.lap(Stage.DECODE);
         Scores scores = runner.run(job.frame, wholeFrame);
         job.stopwatch.lap(Stage.MODEL);
@@ -43,6 +43,6 @@ final class PlainModel implements FrameSegmenter {
                 confidence.map(table ->
                         new GreyImage(wholeFrame.box().size(), table.of(runner.observe(scores, wholeFrame))))));
         job.stopwatch.lap(Stage.ENCODE);
-        return new FrameResult<>(result, 1, 0, 0, Optional.empty());
+        return new FrameResult<>(result, /* repeatable= */ false, 1, 0, 0, 0, 0, Optional.empty());
     }
 }

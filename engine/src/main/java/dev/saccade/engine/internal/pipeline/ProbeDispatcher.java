@@ -24,13 +24,16 @@ import java.util.Optional;
  */
 final class ProbeDispatcher {
     private final ProbeRunner runner;
-    private final Refiner refiner;
+    private final Optional<Refiner> refiner;
     private final BackgroundProbes background;
     private final CostModel costModel;
     /** Reused so that a submitted probe allocates none. Cameras hold one only while they have a probe pending. */
     private final Deque<AccumulatedFlow> spareFlows = new ArrayDeque<>();
 
-    ProbeDispatcher(ProbeRunner runner, Refiner refiner, BackgroundProbes background, CostModel costModel) {
+    /** A background probe that has ended, and what it saw. */
+    record Arrival(Probe probe, LateObservation late) {}
+
+    ProbeDispatcher(ProbeRunner runner, Optional<Refiner> refiner, BackgroundProbes background, CostModel costModel) {
         this.runner = runner;
         this.refiner = refiner;
         this.background = background;
@@ -39,6 +42,7 @@ final class ProbeDispatcher {
 
     /** Runs a probe on this thread; empty if it was aborted. The next call overwrites the observation. */
     Optional<Observation> run(FrameJob job, TemporalState temporal, Probe probe, Decision.RunNow decision) {
+        temporal.probes().unsettle();
         double abortAtMs =
                 decision.fusedByMs() - probe.cells() * costModel.estimate().fuseMsPerCell();
         Optional<Scores> scores = runner.runWithin(job.frame, probe, abortAtMs - job.stopwatch.elapsedMs());
@@ -54,9 +58,20 @@ final class ProbeDispatcher {
         job.spentPixels += probe.pixels();
         job.probedBoxes.add(probe.box());
         Observation observation = runner.observe(scores.get(), probe);
-        job.costs.fused(0, job.stopwatch.lap(Stage.FUSE));
-        job.polishSteps += refiner.refine(observation, job.frame, probe.strideOf(scores.get()), () -> true);
-        job.costs.fused(0, job.stopwatch.lap(Stage.POLISH));
+        double readMs = job.stopwatch.lap(Stage.FUSE);
+        job.costs.fused(0, readMs);
+        double stopAtMs = abortAtMs + readMs;
+        // If the network ran longer than its forecast, polish gives way.
+        double polishMs = probe.cells() * costModel.estimate().polishMsPerCell();
+        if (refiner.isPresent() && job.stopwatch.elapsedMs() + polishMs / 2 < stopAtMs) {
+            job.polishSteps += refiner.get()
+                    .refine(
+                            observation,
+                            job.frame,
+                            probe.strideOf(scores.get()),
+                            () -> job.stopwatch.elapsedMs() < stopAtMs);
+            job.costs.polished(probe.cells(), job.stopwatch.lap(Stage.POLISH));
+        }
         return Optional.of(observation);
     }
 
@@ -74,6 +89,7 @@ final class ProbeDispatcher {
                 spareFlows.isEmpty() ? new AccumulatedFlow(temporal.belief().size()) : spareFlows.pop();
         flow.restart(lab);
         double expectedMs = costModel.network().estimate().bestMs(probe.pixels());
+        temporal.probes().unsettle();
         temporal.probes().setPending(background.submit(job.frame, probe, expectedMs, flow));
         job.probedBoxes.add(probe.box());
         job.stopwatch.lap(Stage.MODEL);
@@ -82,7 +98,7 @@ final class ProbeDispatcher {
     /**
      * Takes the observation of the camera's background probe if it is ready, after waiting if the decision is to wait.
      */
-    Optional<LateObservation> collect(FrameJob job, TemporalState temporal, Decision decision) {
+    Optional<Arrival> collect(FrameJob job, TemporalState temporal, Decision decision) {
         if (temporal.probes().pending().isEmpty()) {
             return Optional.empty();
         }
@@ -101,7 +117,9 @@ final class ProbeDispatcher {
         costModel.network().record(pending.probe().pixels(), result.get().networkMs());
         temporal.probes().recordObservation();
         job.collectedPixels = pending.probe().pixels();
-        return Optional.of(new LateObservation(result.get().observation(), pending.flow()));
+        job.polishSteps += result.get().polishSteps();
+        return Optional.of(
+                new Arrival(pending.probe(), new LateObservation(result.get().observation(), pending.flow())));
     }
 
     /** Takes back the flow of an observation that has been fused. */

@@ -1,21 +1,21 @@
 package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.internal.belief.Belief;
-import dev.saccade.engine.internal.belief.LateObservation;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.budget.Decision;
 import dev.saccade.engine.internal.budget.ProbeLimits;
 import dev.saccade.engine.internal.budget.ProbePurpose;
 import dev.saccade.engine.internal.budget.Snapshot;
 import dev.saccade.engine.internal.cost.CostModel;
+import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.network.Probe;
+import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.internal.select.ProbeScorer;
-import dev.saccade.engine.internal.select.WindowSearch;
 import dev.saccade.engine.internal.state.ProbeState;
+import dev.saccade.engine.internal.state.ProbeStatistics;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.probe.Stage;
 import java.util.Optional;
-import java.util.SplittableRandom;
 
 /** Asks a frame's budget policy what to do, and turns its decision into one exact probe. For one frame size. */
 final class ProbeScheduler {
@@ -25,34 +25,47 @@ final class ProbeScheduler {
      */
     private static final int DOWNSCALED_PIXELS_PER_CELL = 3;
 
-    private final WindowSearch windows;
+    private final ProbeGeometry geometry;
     private final CostModel costModel;
     private final ProbeLimits limits;
     private final boolean mayMirror;
-    private final boolean polishes;
+    private final ProbeScorer scorer;
+    private final byte[][] lab;
 
     /** A probe, and the decision that says whether to run it now or submit it. */
     record Planned(Probe probe, Decision.MakeProbe decision) {}
 
-    ProbeScheduler(WindowSearch windows, CostModel costModel, boolean mayMirror, boolean polishes) {
-        this.polishes = polishes;
-        this.windows = windows;
+    /** {@code lab} is where the pipeline keeps the current frame. */
+    ProbeScheduler(ProbeGeometry geometry, ProbeScorer scorer, CostModel costModel, boolean mayMirror, byte[][] lab) {
+        this.scorer = scorer;
+        this.lab = lab;
+        this.geometry = geometry;
         this.costModel = costModel;
         this.mayMirror = mayMirror;
-        limits = new ProbeLimits(windows.minPixels(), windows.maxPixels());
+        limits = new ProbeLimits(geometry.minPixels(), geometry.maxPixels());
     }
 
     /** Opens the frame in the camera's account, once the belief has been carried. */
-    void startFrame(FrameJob job, TemporalState temporal) {
+    void startFrame(FrameJob job, TemporalState temporal, ChangedTiles changed) {
+        if (!changed.isEmpty()) {
+            temporal.probes().unsettle();
+        }
         temporal.probes().startFrame();
         temporal.probes()
                 .setCreditPixels(job.policy.creditForFrame(temporal.probes().creditPixels(), limits));
         job.purpose = temporal.belief().isEmpty() ? ProbePurpose.INITIAL : ProbePurpose.ROUTINE;
     }
 
+    /** Whether no probe was worth making when the camera was last scored, and nothing has happened since. */
+    boolean isSettled(FrameJob job, TemporalState temporal) {
+        return temporal.probes().isSettled()
+                && !job.policy.alwaysWholeFrame()
+                && temporal.belief().maxAge() < Belief.MAX_AGE;
+    }
+
     /** Makes the next probe a refresh if some cell's evidence is too old, unless a refresh only waits to be fused. */
-    void refreshIfStale(FrameJob job, TemporalState temporal, Optional<LateObservation> unfused) {
-        boolean refreshed = unfused.isPresent() && unfused.get().observation().refresh();
+    void refreshIfStale(FrameJob job, TemporalState temporal, Optional<Probe> unfused) {
+        boolean refreshed = unfused.isPresent() && unfused.get().refresh();
         if (job.purpose == ProbePurpose.ROUTINE
                 && !refreshed
                 && temporal.belief().maxAge() >= Belief.MAX_AGE) {
@@ -68,7 +81,7 @@ final class ProbeScheduler {
     /** The frame at this moment, before its next probe has been chosen. */
     Snapshot snapshot(FrameJob job, TemporalState temporal) {
         return snapshot(
-                job, temporal, job.purpose.isMandatory() ? windows.grid().area() : 0);
+                job, temporal, job.purpose.isMandatory() ? geometry.grid().area() : 0);
     }
 
     private Snapshot snapshot(FrameJob job, TemporalState temporal, int probeCells) {
@@ -83,55 +96,83 @@ final class ProbeScheduler {
                         .map(pending -> new Snapshot.Pending(
                                 pending.flow().frames(), job.stopwatch.toElapsedMs(pending.dueNanos()))),
                 probeCells,
-                polishes,
                 limits,
                 costModel.estimate());
     }
 
-    /** Scores the frame and returns its next probe, or empty if the policy says to stop or no probe would help. */
-    Optional<Planned> next(
-            FrameJob job, TemporalState temporal, ProbeScorer scorer, Posterior posterior, SplittableRandom random) {
-        Optional<ProbeScorer.Ranking> ranking = decide(job, temporal) instanceof Decision.MakeProbe
-                ? scorer.score(posterior, job.probedBoxes, random)
-                : Optional.empty();
-        // Scoring takes time, so the policy is asked again for the size of the probe.
-        Optional<Planned> planned = ranking.isPresent() && decide(job, temporal) instanceof Decision.MakeProbe decision
-                ? Optional.of(new Planned(choose(job, temporal, decision, ranking.get(), random), decision))
-                : Optional.empty();
+    /** The frame's next probe; empty if the policy says to stop, or no probe is worth its price. */
+    Optional<Planned> next(FrameJob job, TemporalState temporal, Posterior posterior, ChangedTiles changed) {
+        Snapshot now = snapshot(job, temporal);
+        if (!(job.policy.decide(now) instanceof Decision.MakeProbe allowed)) {
+            return Optional.empty();
+        }
+        boolean unscored = job.policy.alwaysWholeFrame() || (!changed.isEmpty() && job.policy.isWholeFrameCheaper(now));
+        if (job.purpose.isMandatory() || (job.purpose == ProbePurpose.ROUTINE && unscored)) {
+            Probe whole = geometry.whole(allowed.maxPixels());
+            return Optional.of(plan(job, job.purpose == ProbePurpose.REFRESH ? whole.asRefresh() : whole, allowed));
+        }
+        if (job.purpose == ProbePurpose.ROUTINE) {
+            ProbeStatistics statistics = temporal.probes().statistics();
+            job.ranking = Optional.of(scorer.score(new ProbeScorer.Input(
+                    posterior,
+                    lab,
+                    changed,
+                    temporal,
+                    job.policy.price(statistics.usage()) / statistics.calibration(),
+                    allowed.maxPixels(),
+                    job.random,
+                    () -> job.costs.selected(job.stopwatch.lap(Stage.REGIONS)))));
+        }
+        Optional<Planned> planned = job.ranking.flatMap(ranking -> choose(job, temporal, ranking));
         job.costs.selected(job.stopwatch.lap(Stage.SELECT));
         return planned;
     }
 
-    /** The best probe that a decision allows. */
-    private Probe choose(
-            FrameJob job,
-            TemporalState temporal,
-            Decision.MakeProbe decision,
-            ProbeScorer.Ranking ranking,
-            SplittableRandom random) {
-        Probe probe = job.purpose.isMandatory()
-                ? windows.whole(decision.maxPixels())
-                : chooseWindow(job, temporal, decision, ranking);
-        if (job.purpose == ProbePurpose.REFRESH) {
-            probe = probe.asRefresh();
+    private Optional<Planned> choose(FrameJob job, TemporalState temporal, ProbeScorer.Ranking ranking) {
+        // Scoring takes time, so the policy is asked again for the size of the probe.
+        if (!(decide(job, temporal) instanceof Decision.MakeProbe decision)) {
+            return Optional.empty();
         }
-        // A network's errors on a mirror image are different ones, so fusing both kinds of probe cancels some.
-        boolean mirrored = job.purpose != ProbePurpose.INITIAL && mayMirror && random.nextBoolean();
-        return mirrored ? probe.mirror() : probe;
-    }
-
-    private Probe chooseWindow(
-            FrameJob job, TemporalState temporal, Decision.MakeProbe decision, ProbeScorer.Ranking ranking) {
-        Probe probe = ranking.best(decision.maxPixels());
+        Optional<Probe> probe = ranking.best(decision.maxPixels(), job.probedBoxes);
+        if (probe.isEmpty() && job.purpose == ProbePurpose.ROUTINE && job.collectedPixels == 0) {
+            temporal.probes().settle();
+        }
         // The policy assumed a window at full resolution. A downscaled one has more cells to fuse, so there may be
         // time for fewer pixels.
-        if (decision instanceof Decision.RunNow run
+        if (probe.isPresent()
+                && decision instanceof Decision.RunNow run
                 && run.isAbortable()
-                && probe.pixels() < DOWNSCALED_PIXELS_PER_CELL * probe.cells()
-                && job.policy.decide(snapshot(job, temporal, probe.cells())) instanceof Decision.RunNow revised
-                && revised.maxPixels() < probe.pixels()) {
-            return ranking.best(revised.maxPixels());
+                && probe.get().pixels()
+                        < DOWNSCALED_PIXELS_PER_CELL * probe.get().cells()
+                && job.policy.decide(snapshot(job, temporal, probe.get().cells())) instanceof Decision.RunNow revised
+                && revised.maxPixels() < probe.get().pixels()) {
+            probe = ranking.best(revised.maxPixels(), job.probedBoxes);
         }
-        return probe;
+        return probe.map(chosen -> plan(job, chosen, decision));
+    }
+
+    /** Adds a fused probe to the camera's statistics. One that was made without scoring has no expected change. */
+    void learn(FrameJob job, TemporalState temporal, Probe probe, Posterior fused) {
+        ProbeStatistics statistics = temporal.probes().statistics();
+        if (probe.expectedChange() > 0) {
+            job.chosenPixels += probe.pixels();
+            job.expectedChange += statistics.calibration() * probe.expectedChange();
+            job.measuredChange += fused.labelChange();
+            statistics = statistics.withChange(probe.expectedChange(), fused.labelChange());
+        }
+        float covered = (float) probe.cells() / geometry.grid().area();
+        temporal.probes().setStatistics(statistics.withContradiction(fused.contradiction(), covered));
+    }
+
+    /** Adds the frame to the camera's statistics. */
+    void finishFrame(FrameJob job, TemporalState temporal) {
+        float usage = (float) job.chosenPixels / limits.maxPixels();
+        temporal.probes().setStatistics(temporal.probes().statistics().withUsage(usage));
+    }
+
+    /** A network's errors on a mirror image are different ones, so fusing both kinds of probe cancels some. */
+    private Planned plan(FrameJob job, Probe probe, Decision.MakeProbe decision) {
+        boolean mirrored = job.purpose != ProbePurpose.INITIAL && mayMirror && job.random.nextBoolean();
+        return new Planned(mirrored ? probe.mirror() : probe, decision);
     }
 }

@@ -1,8 +1,8 @@
 package dev.saccade.engine.internal.select;
 
 import dev.saccade.engine.image.Box;
-import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.image.GreyImage;
+import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.Tuning;
 import dev.saccade.inference.active.ActiveMap;
@@ -10,105 +10,131 @@ import dev.saccade.inference.active.ActiveMapSettings;
 import dev.saccade.inference.active.Reward;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.SplittableRandom;
 
 /**
  * Scores a frame by Active MAP (Roig and others, "Active MAP Inference in CRFs for Efficient Semantic Segmentation"),
- * over a CRF on its superpixels. {@link #score} is the body of the paper's Algorithm 2.
+ * over a CRF on its superpixels. As in the paper's Algorithm 2, one set of samples serves all of a frame's probes.
  *
- * <p>Departures: a probe is a window that covers many superpixels, and a superpixel's score is divided among its cells
- * by their own uncertainty, because one label for a whole superpixel hides the thin objects in it.
+ * <p>Departures: a probe is a window that covers many superpixels, and the expected labelling change is counted by
+ * cell, because one label for a whole superpixel hides the thin objects in it.
  */
 public final class ActiveMapScorer implements ProbeScorer {
-    /** A cell's value is multiplied by 1 + this * the fraction of samples in which its superpixel changed label. */
-    private static final float LABEL_CHANGE_WEIGHT = 3;
+    /**
+     * A cell's own chance of being wrong is multiplied by this, plus the fraction of samples in which its superpixel
+     * leaves the MAP, plus the fraction in which the superpixel differs from the cell. So doubt that the surroundings
+     * share counts up to five times as much as a lone cell's flicker.
+     */
+    private static final float MIN_FACTOR = 0.5f;
 
-    private final WindowSearch windows;
+    /** Over a window, that factor seldom averages more than this, or less than its inverse. */
+    private static final float MAX_MEAN_FACTOR = 1.5f;
+
+    private final ProbeGeometry geometry;
+    private final UncertaintyScorer cells;
     private final RegionCrf crf;
     private final ActiveMap activeMap;
-    private final boolean atRandom;
-    private OptionalInt bestRegion = OptionalInt.empty();
+    private final Reward reward;
+    private final int samples;
+    private final float[] regionFactor;
 
     /** {@code values} and {@code repeats} are the paper's T and K. */
-    public ActiveMapScorer(WindowSearch windows, Reward reward, int values, int repeats, Tuning tuning) {
-        this.windows = windows;
-        crf = new RegionCrf(windows.grid(), tuning.sigma());
+    public ActiveMapScorer(ProbeGeometry geometry, Reward reward, int values, int repeats, Tuning tuning) {
+        this.geometry = geometry;
+        this.reward = reward;
+        cells = new UncertaintyScorer(geometry);
+        crf = new RegionCrf(geometry.grid(), tuning.sigma());
+        samples = values * repeats;
         activeMap = new ActiveMap(
                 crf.graph(),
                 RegionCrf.MAX_LABELS,
                 new ActiveMapSettings(reward, values, repeats, tuning.smoothness(), 0, true));
-        atRandom = reward == Reward.RANDOM;
+        regionFactor = new float[crf.graph().size()];
     }
 
     @Override
-    public void start(Posterior posterior, byte[][] lab, TemporalState temporal) {
-        temporal.setSuperpixelCentres(crf.segment(lab, temporal.superpixelCentres()));
-        crf.initialise(posterior, temporal.hints().active());
+    public Ranking score(Input frame) {
+        // The superpixels are made only if they could change the decision.
+        cells.measure(frame, ExpectedChange.Context.NONE);
+        Optional<Probe> atBest = cells.rank(frame.price() / MAX_MEAN_FACTOR).best(frame.maxPixels(), List.of());
+        if (atBest.isEmpty()) {
+            return (maxPixels, probed) -> Optional.empty();
+        }
+        if (isWholeFrame(atBest)
+                && isWholeFrame(cells.rank(frame.price() * MAX_MEAN_FACTOR).best(frame.maxPixels(), List.of()))) {
+            return cells.rank(frame.price());
+        }
+
+        TemporalState temporal = frame.temporal();
+        temporal.setSuperpixelCentres(crf.segment(frame.lab(), temporal.superpixelCentres()));
+        crf.initialise(frame.posterior(), temporal.hints().active());
+        frame.regionsDone().run();
+
         activeMap.start();
-        bestRegion = OptionalInt.empty();
-    }
-
-    @Override
-    public Optional<Ranking> score(Posterior posterior, List<Box> probed, SplittableRandom random) {
-        // Unaries are updated only before another probe. The final MAP may use stale ones, because polish reads it
-        // only in cells of high variance, which the last probe did not cover.
-        if (!probed.isEmpty()) {
-            discardAreaOfInfluence(probed.get(probed.size() - 1));
-            crf.updateUnaries(posterior);
-        }
-        Optional<float[]> scores = activeMap.scoreCandidates(crf.unaries(), crf.labels(), random);
+        Optional<float[]> scores = activeMap.scoreCandidates(crf.unaries(), crf.labels(), frame.random());
         if (scores.isEmpty()) {
-            return Optional.empty();
+            return cells.rank(frame.price());
         }
-        if (atRandom) {
-            return Optional.of(maxPixels -> windows.random(maxPixels, random));
+        if (reward == Reward.RANDOM) {
+            Ranking sized = cells.rank(frame.price());
+            return (maxPixels, probed) ->
+                    sized.best(maxPixels, probed).map(probe -> geometry.random(probe.pixels(), frame.random()));
         }
-        if (probed.isEmpty()) {
-            bestRegion = OptionalInt.of(crf.graph().peak(scores.get()));
-        }
-        return Optional.of(maxPixels -> windows.best(maxPixels, cellValues(scores.get(), posterior), posterior));
+        weighRegions(scores.get());
+        cells.measure(frame, this::factor);
+        return new RegionRanking(cells.rank(frame.price()), crf.graph().peak(scores.get()));
     }
 
-    /** Superpixels are computed on every second cell, so only those cells are visited. */
-    private void discardAreaOfInfluence(Box box) {
-        for (int y = box.top(); y < box.bottom(); y += 2) {
-            for (int x = box.left(); x < box.right(); x += 2) {
-                activeMap.discardAround(crf.regionAt(x, y));
-            }
-        }
+    private boolean isWholeFrame(Optional<Probe> probe) {
+        return probe.isPresent()
+                && probe.get().box().size().equals(geometry.grid())
+                && probe.get().pixels() == geometry.maxPixels();
     }
 
     /** The paper's rewards have an arbitrary offset, so the lowest is subtracted. */
-    private CellValue cellValues(float[] scores, Posterior posterior) {
+    private void weighRegions(float[] scores) {
         float lowest = Float.MAX_VALUE;
         for (float score : scores) {
             lowest = score == Float.NEGATIVE_INFINITY ? lowest : Math.min(lowest, score);
         }
-        float[] density = new float[scores.length];
         for (int region = 0; region < scores.length; region++) {
-            density[region] = scores[region] > lowest
+            float density = scores[region] > lowest
                     ? (scores[region] - lowest) / crf.graph().area(region)
                     : 0;
+            regionFactor[region] = MIN_FACTOR + Math.min(1, density);
         }
-        CellValue uncertainty = CellValue.uncertainty(posterior);
-        return (x, y) -> uncertainty.at(x, y) * (1 + LABEL_CHANGE_WEIGHT * density[crf.regionAt(x, y)]);
     }
 
-    @Override
-    public void solveFinalMap() {
-        activeMap.solveMap(crf.unaries(), crf.labels());
+    private float factor(int x, int y, int label) {
+        int region = crf.regionAt(x, y);
+        int dissent = 0;
+        for (int sample = 0; sample < samples; sample++) {
+            dissent += crf.classOf(activeMap.sampledLabel(sample, region)) != label ? 1 : 0;
+        }
+        return regionFactor[region] + (float) dissent / samples;
     }
 
-    @Override
-    public Result finish() {
-        return new Result(activeMap.samplesDrawn(), Optional.of(new SolvedRegions()));
-    }
+    private final class RegionRanking implements Ranking, Regions {
+        private final Ranking ranking;
+        private final int bestRegion;
 
-    private final class SolvedRegions implements Regions {
+        RegionRanking(Ranking ranking, int bestRegion) {
+            this.ranking = ranking;
+            this.bestRegion = bestRegion;
+        }
+
         @Override
-        public int classAt(int x, int y) {
-            return crf.classAt(x, y);
+        public Optional<Probe> best(int maxPixels, List<Box> probed) {
+            return ranking.best(maxPixels, probed);
+        }
+
+        @Override
+        public Optional<Regions> regions() {
+            return Optional.of(this);
+        }
+
+        @Override
+        public int samples() {
+            return samples;
         }
 
         @Override
@@ -118,7 +144,7 @@ public final class ActiveMapScorer implements ProbeScorer {
 
         @Override
         public Optional<Box> mostInformativeCell() {
-            return bestRegion.isPresent() ? crf.cellIn(bestRegion.getAsInt()) : Optional.empty();
+            return crf.cellIn(bestRegion);
         }
     }
 }

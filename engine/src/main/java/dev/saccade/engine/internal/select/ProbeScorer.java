@@ -2,8 +2,8 @@ package dev.saccade.engine.internal.select;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.belief.Posterior;
-import dev.saccade.engine.internal.belief.RegionLabels;
 import dev.saccade.engine.internal.image.GreyImage;
+import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.state.TemporalState;
 import java.util.List;
@@ -11,69 +11,75 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 
 /**
- * Scores a frame by where a probe would help most. Saccade's is {@link ActiveMapScorer}; the benchmarks plug in simpler
- * ones. An instance serves one grid and one thread, and each frame calls {@link #start}, then {@link #score} before
- * each probe, then {@link #finish}.
+ * Decides whether a probe would pay, and which. Saccade's is {@link ActiveMapScorer}; the benchmarks plug in simpler
+ * ones. An instance serves one grid and one thread.
  */
 @FunctionalInterface
 public interface ProbeScorer {
-    /** Prepares for a frame, which is given as Lab planes on the grid. */
-    default void start(Posterior posterior, byte[][] lab, TemporalState temporal) {}
+    /** Scores a frame. The ranking is valid until the next call. */
+    Ranking score(Input frame);
 
-    /**
-     * Scores the frame for its next probe.
-     *
-     * @param probed the boxes that this frame has probed so far, in order
-     * @return empty if no probe would help
-     */
-    Optional<Ranking> score(Posterior posterior, List<Box> probed, SplittableRandom random);
-
-    /** Solves for the labels that the result's regions give. Without this call they must not be read. */
-    default void solveFinalMap() {}
-
-    /** Ends the frame. */
-    default Result finish() {
-        return new Result(0, Optional.empty());
+    /** A scorer that makes one probe a frame, of the whole frame, whatever it is worth. */
+    static ProbeScorer wholeFrame(ProbeGeometry geometry) {
+        return frame ->
+                (maxPixels, probed) -> probed.isEmpty() ? Optional.of(geometry.whole(maxPixels)) : Optional.empty();
     }
 
-    /** A scorer that makes one probe a frame, of the whole frame. */
-    static ProbeScorer wholeFrame(WindowSearch windows) {
-        return (posterior, probed, random) -> probed.isEmpty() ? Optional.of(windows::whole) : Optional.empty();
+    /**
+     * What a scorer may know of a frame.
+     *
+     * @param lab the frame on the grid, as three planes of 8-bit Lab
+     * @param price what a whole-frame run must be worth to be made; see {@link ExpectedChange}
+     * @param maxPixels the most input pixels that the first probe could have
+     * @param regionsDone to be run once any superpixels have been made, so that their time is counted apart
+     */
+    record Input(
+            Posterior posterior,
+            byte[][] lab,
+            ChangedTiles changed,
+            TemporalState temporal,
+            float price,
+            int maxPixels,
+            SplittableRandom random,
+            Runnable regionsDone) {
+        /** The same frame at another price. */
+        public Input withPrice(float value) {
+            return new Input(posterior, lab, changed, temporal, value, maxPixels, random, regionsDone);
+        }
     }
 
     /** A frame's scores. */
     @FunctionalInterface
     interface Ranking {
-        /** The best probe of at most this many input pixels. */
-        Probe best(int maxPixels);
+        /**
+         * The best probe of at most this many input pixels; empty if none is worth its price.
+         *
+         * @param probed the boxes that this frame has probed so far
+         */
+        Optional<Probe> best(int maxPixels, List<Box> probed);
+
+        /** The frame's superpixels, if it was divided into any. */
+        default Optional<Regions> regions() {
+            return Optional.empty();
+        }
     }
 
     /** Makes a scorer for each working size. */
     @FunctionalInterface
     interface Factory {
-        /** A scorer that finds its probes with this search. */
-        ProbeScorer create(WindowSearch windows);
+        /** A scorer that chooses among these probes. */
+        ProbeScorer create(ProbeGeometry geometry);
     }
 
-    /**
-     * What scoring a frame did.
-     *
-     * @param samples the number of Perturb-and-MAP samples drawn
-     * @param regions the frame's superpixels, if the scorer uses any
-     */
-    record Result(int samples, Optional<Regions> regions) {
-        /** The MAP labelling of the superpixels. */
-        public RegionLabels regionLabels() {
-            return regions.isPresent() ? regions.get() : RegionLabels.NONE;
-        }
-    }
+    /** A frame's superpixels, as Active MAP scored them. */
+    interface Regions {
+        /** The number of Perturb-and-MAP samples drawn. */
+        int samples();
 
-    /** A frame's superpixels with their MAP labels, valid until the scorer's next frame. */
-    interface Regions extends RegionLabels {
         /** A picture in which neighbouring superpixels have different values. */
         GreyImage picture();
 
-        /** A cell in the superpixel that scored highest, if the frame was scored. */
+        /** A cell in the superpixel that scored highest. */
         Optional<Box> mostInformativeCell();
     }
 }

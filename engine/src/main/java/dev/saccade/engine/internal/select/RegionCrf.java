@@ -6,7 +6,6 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.Posterior;
-import dev.saccade.engine.internal.belief.RegionLabels;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.inference.active.RegionGraph;
 import dev.saccade.inference.active.Slic;
@@ -28,6 +27,9 @@ final class RegionCrf {
      * classes.
      */
     static final int MAX_LABELS = 12;
+
+    /** What the spare label stands for. */
+    static final int OTHER_CLASS = -1;
     /**
      * A unary's mean, by a region's mean probability: minus its logarithm, with a floor of 1% because networks are
      * overconfident.
@@ -119,7 +121,7 @@ final class RegionCrf {
             // One spare label stands for any class not yet seen. Without it, a frame of one class could never be
             // uncertain.
             if (cellCounts[largest] == 0) {
-                classOf[count++] = RegionLabels.UNLABELLED;
+                classOf[count++] = OTHER_CLASS;
                 break;
             }
             classOf[count] = largest;
@@ -130,7 +132,7 @@ final class RegionCrf {
     }
 
     /** Sets the unaries from a posterior, keeping the labels. */
-    void updateUnaries(Posterior posterior) {
+    private void updateUnaries(Posterior posterior) {
         float[][] means = unaries.means();
         float[] deviations = unaries.deviations();
         for (float[] plane : means) {
@@ -204,9 +206,9 @@ final class RegionCrf {
                 Math.min(y >> 1, coarse.height() - 1) * coarse.width() + Math.min(x >> 1, coarse.width() - 1)];
     }
 
-    /** The class that the current labelling gives a cell, or {@link RegionLabels#UNLABELLED} for the spare label. */
-    int classAt(int x, int y) {
-        return classOf[labels[regionAt(x, y)]];
+    /** The class that a label stands for, or {@link #OTHER_CLASS}. */
+    int classOf(int label) {
+        return classOf[label];
     }
 
     /** The graph. */

@@ -5,6 +5,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.motion.Flow;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -85,19 +86,32 @@ public final class HintTracker {
 
     /** Moves every hint on by a frame, along a flow on a grid half as fine. */
     public void advance(Flow flow) {
-        byte[] motion = history.size() == HISTORY_FRAMES ? history.remove() : new byte[2 * columns * rows];
+        byte[] motion = addToHistory();
         for (int at = 0; at < columns * rows; at++) {
             int cell = coarse(flow, at % columns * SPACING + SPACING / 2, at / columns * SPACING + SPACING / 2);
             motion[2 * at] = (byte) Math.max(-127, Math.min(127, Math.round(2 * flow.x()[cell] * UNIT)));
             motion[2 * at + 1] = (byte) Math.max(-127, Math.min(127, Math.round(2 * flow.y()[cell] * UNIT)));
         }
+        moveHints((axis, x, y) -> 2 * (axis == 0 ? flow.x() : flow.y())[coarse(flow, x, y)]);
+    }
+
+    /** Counts a frame in which nothing moved. */
+    public void advanceWithoutMotion() {
+        Arrays.fill(addToHistory(), (byte) 0);
+        moveHints((axis, x, y) -> 0);
+    }
+
+    /** Returns the new frame's entry, for the caller to fill. */
+    private byte[] addToHistory() {
+        byte[] motion = history.size() == HISTORY_FRAMES ? history.remove() : new byte[2 * columns * rows];
         history.add(motion);
         framesSinceCut = Math.min(framesSinceCut, Integer.MAX_VALUE - 1) + 1;
-        List<Hint> moved = active.stream()
-                .flatMap(hint ->
-                        follow(hint, (axis, x, y) -> 2 * (axis == 0 ? flow.x() : flow.y())[coarse(flow, x, y)])
-                                .stream())
-                .toList();
+        return motion;
+    }
+
+    private void moveHints(FlowLookup motion) {
+        List<Hint> moved =
+                active.stream().flatMap(hint -> follow(hint, motion).stream()).toList();
         active.clear();
         active.addAll(moved);
     }

@@ -3,13 +3,15 @@ package dev.saccade.engine.internal.state;
 import dev.saccade.engine.internal.network.PendingInference;
 import java.util.Optional;
 
-/** One camera's use of the network across frames: its pixel credit, its missed frames and its background probe. */
+/** One camera's use of the network across frames. Its missed frames and its background probe are not stored. */
 public final class ProbeState {
     private int creditPixels;
     private int framesSinceObservation;
+    private boolean settled;
+    private ProbeStatistics statistics = ProbeStatistics.NONE;
     private Optional<PendingInference> pending = Optional.empty();
 
-    /** The input pixels that a percentage budget has saved towards a probe. Nothing else here is stored. */
+    /** The input pixels that a percentage budget has saved towards a probe. */
     public int creditPixels() {
         return creditPixels;
     }
@@ -21,7 +23,7 @@ public final class ProbeState {
 
     /** Counts a new frame. */
     public void startFrame() {
-        framesSinceObservation = Math.min(framesSinceObservation + 1, Short.MAX_VALUE);
+        framesSinceObservation = settled ? 1 : Math.min(framesSinceObservation + 1, Short.MAX_VALUE);
     }
 
     /** Notes that this frame has an observation to fuse. */
@@ -29,9 +31,35 @@ public final class ProbeState {
         framesSinceObservation = 0;
     }
 
-    /** The number of frames in a row, before this one, that had no observation; 0 once this one has. */
+    /** The number of frames in a row, before this one, that might have needed an observation and had none; 0 once this one has. */
     public int missedFrames() {
         return Math.max(0, framesSinceObservation - 1);
+    }
+
+    /** Whether no probe was worth making when the camera was last scored, and nothing has changed since. */
+    public boolean isSettled() {
+        return settled;
+    }
+
+    /** Notes that no probe is worth making. */
+    public void settle() {
+        settled = true;
+        framesSinceObservation = 0;
+    }
+
+    /** Notes that the picture or the belief has changed. */
+    public void unsettle() {
+        settled = false;
+    }
+
+    /** What the camera has learned from its recent probes. */
+    public ProbeStatistics statistics() {
+        return statistics;
+    }
+
+    /** Replaces the statistics. */
+    public void setStatistics(ProbeStatistics value) {
+        statistics = value;
     }
 
     /** The background probe that has not been collected, if there is one. */

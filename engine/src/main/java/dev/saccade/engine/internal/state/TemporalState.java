@@ -7,6 +7,12 @@ import java.util.OptionalLong;
 
 /** The part of a camera's history that is valid for only one model and one frame size. */
 public final class TemporalState {
+    /**
+     * Ages stop growing when the view has been still for this many frames. By then it has had its refreshes, and the
+     * network could only repeat itself.
+     */
+    public static final int MAX_STILL_FRAMES = 2 * Belief.MAX_AGE - 1;
+
     private final String modelId;
     private final Size source;
     private final Belief belief;
@@ -14,6 +20,7 @@ public final class TemporalState {
     private final HintTracker hints;
     private final ProbeState probes = new ProbeState();
     private short[] superpixelCentres = new short[0];
+    private int stillFrames;
     private OptionalLong captureNanos = OptionalLong.empty();
 
     /** Starts with an empty belief. */
@@ -69,6 +76,30 @@ public final class TemporalState {
     /** Replaces the superpixels' centres. */
     public void setSuperpixelCentres(short[] centres) {
         superpixelCentres = centres;
+    }
+
+    /** Counts a frame in which something changed. */
+    public void countChangedFrame() {
+        stillFrames = 0;
+        belief.advanceAge();
+    }
+
+    /** Counts a frame in which nothing changed. */
+    public void countStillFrame() {
+        if (stillFrames < MAX_STILL_FRAMES) {
+            stillFrames++;
+            belief.advanceAge();
+        }
+    }
+
+    /** The frames since anything changed, up to {@link #MAX_STILL_FRAMES}. */
+    public int stillFrames() {
+        return stillFrames;
+    }
+
+    /** Restores that count. */
+    public void setStillFrames(int frames) {
+        stillFrames = frames;
     }
 
     /** When the last frame was captured, if it said. */

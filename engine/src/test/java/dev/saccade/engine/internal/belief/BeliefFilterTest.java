@@ -26,7 +26,7 @@ class BeliefFilterTest {
     private final Belief belief = Belief.empty(GRID);
     private final BeliefFilter filter = new BeliefFilter(GRID, CONTEXT);
     private final MotionEstimator estimator = new MotionEstimator(GRID);
-    private Posterior posterior = filter.reset(belief);
+    private Posterior posterior = filter.posteriorOf(belief);
 
     /** An observation that is certain of each cell's class. */
     private static Observation observation(Box box, float variance, IntBinaryOperator classAt) {
@@ -41,7 +41,7 @@ class BeliefFilterTest {
     }
 
     private void fuse(Box box, float variance, int label) {
-        posterior = filter.fuse(posterior, observation(box, variance, (x, y) -> label));
+        posterior = filter.fuse(posterior, observation(box, variance, (x, y) -> label), ChangedTiles.all(GRID));
     }
 
     private static byte[][] texture(int shift) {
@@ -64,7 +64,8 @@ class BeliefFilterTest {
                             previous, texture((frame + 1) * shift), ChangedTiles.all(GRID), (x, y) -> true, () -> false)
                     .orElseThrow();
             belief.advanceAge();
-            posterior = filter.carry(belief, motion, 0, sinceProbe);
+            filter.carry(belief, motion, 0, 0, sinceProbe);
+            posterior = filter.posteriorOf(belief);
         }
     }
 
@@ -84,7 +85,7 @@ class BeliefFilterTest {
     @CsvSource({"1, 1", "3, 1", "1, 3", "12, 1"})
     void anObservationIsWeighedByTheKalmanGain(float priorVariance, float variance) {
         fuse(Box.of(GRID), priorVariance, 1);
-        fuse(Box.of(GRID), variance, 2);
+        fuse(new Box(4, 4, 56, 40), variance, 2);
         double gain = priorVariance / (priorVariance + variance);
         assertThat(probability(MIDDLE, 2)).isCloseTo(gain, within(0.01));
         assertThat(probability(MIDDLE, 1)).isCloseTo(1 - gain, within(0.01));
@@ -99,13 +100,23 @@ class BeliefFilterTest {
         int row = 24 * 64;
         assertThat(probability(row, 2)).isCloseTo(0.5, within(0.01));
         assertThat(probability(row + 31 - CONTEXT, 2)).isCloseTo(0.5, within(0.01));
-        assertThat(probability(row + 31, 2)).isBetween(0.05, 0.15);
+        assertThat(probability(row + 31, 2)).isLessThan(0.05);
         assertThat(probability(row + 32, 2)).isZero();
     }
 
     @Test
+    void aBeliefThatTheWholeFrameWidelyContradictsIsReplaced() {
+        fuse(Box.of(GRID), 1, 1);
+        posterior =
+                filter.fuse(posterior, observation(Box.of(GRID), 1, (x, y) -> x < 40 ? 2 : 1), ChangedTiles.all(GRID));
+        assertThat(probability(MIDDLE, 2)).isOne();
+        assertThat(posterior.labelChange()).isEqualTo(40 / 64f);
+    }
+
+    @Test
     void carryingMovesABoundaryAndRaisesTheVariance() {
-        posterior = filter.fuse(posterior, observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2));
+        posterior =
+                filter.fuse(posterior, observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2), ChangedTiles.all(GRID));
         carry(3, 2, Optional.empty());
         assertThat(PackedCell.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
         assertThat(PackedCell.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
@@ -141,7 +152,7 @@ class BeliefFilterTest {
         carry(Belief.MAX_AGE, 0, Optional.empty());
         int before = posterior.variance()[MIDDLE] & 255;
         long[] cells = observation(Box.of(GRID), 20, (x, y) -> 1).cells();
-        posterior = filter.fuse(posterior, new Observation(Box.of(GRID), cells, 20, true));
+        posterior = filter.fuse(posterior, new Observation(Box.of(GRID), cells, 20, true), ChangedTiles.all(GRID));
         assertThat(belief.maxAge()).isZero();
         assertThat(posterior.variance()[MIDDLE] & 255).isLessThan(before);
     }
@@ -151,8 +162,11 @@ class BeliefFilterTest {
     void ageFallsOnlyAsFarAsOldEvidenceIsOutweighed(float variance, boolean refresh, int label, int age) {
         fuse(Box.of(GRID), 1, 1);
         carry(Belief.MAX_AGE, 0, Optional.empty());
-        long[] cells = observation(Box.of(GRID), variance, (x, y) -> 2).cells();
-        posterior = filter.fuse(posterior, new Observation(Box.of(GRID), cells, variance, refresh));
+        // So few cells are contradicted that the belief as a whole stays trusted.
+        long[] cells = observation(Box.of(GRID), variance, (x, y) -> y * 64 + x == MIDDLE ? 2 : 1)
+                .cells();
+        posterior =
+                filter.fuse(posterior, new Observation(Box.of(GRID), cells, variance, refresh), ChangedTiles.all(GRID));
         assertThat(PackedCell.label(posterior.cells()[MIDDLE], 0)).isEqualTo(label);
         assertThat(belief.maxAge()).isEqualTo(age);
     }

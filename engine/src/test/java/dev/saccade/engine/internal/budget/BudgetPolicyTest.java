@@ -1,7 +1,6 @@
 package dev.saccade.engine.internal.budget;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 
 import dev.saccade.engine.internal.cost.CostEstimate;
 import dev.saccade.engine.probe.Budget;
@@ -12,8 +11,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Each policy as a table from snapshot to decision. The network takes 1 ms for 1,000 pixels times {@code load}, and
- * probes have 5,000 to 100,000 pixels. A budget of 50 ms has a margin of 5 ms, output takes 3 ms and polish is planned
- * 2 ms, so the network must end at 40 ms, less 1 ms for each 10,000 cells to fuse.
+ * probes have 5,000 to 100,000 pixels. A budget of 50 ms has a margin of 5 ms and output takes 5 ms,
+ * so the network must end at 40 ms, less 1 ms for each 10,000 cells to fuse.
  */
 class BudgetPolicyTest {
     private static final ProbeLimits LIMITS = new ProbeLimits(5_000, 100_000);
@@ -24,10 +23,9 @@ class BudgetPolicyTest {
                 new CostEstimate.Latency(0, 0.001, load, load),
                 2,
                 1e-4,
-                3,
                 0,
+                3,
                 new CostEstimate.Range(5, 5),
-                new CostEstimate.Range(3, 3),
                 4,
                 overheadMs,
                 0.1);
@@ -35,7 +33,7 @@ class BudgetPolicyTest {
 
     private static Snapshot at(double elapsedMs, int spentPixels) {
         return new Snapshot(
-                ProbePurpose.ADDITIONAL, elapsedMs, 0, spentPixels, 0, Optional.empty(), 0, true, LIMITS, costs(1, 10));
+                ProbePurpose.ADDITIONAL, elapsedMs, 0, spentPixels, 0, Optional.empty(), 0, LIMITS, costs(1, 10));
     }
 
     private static String describe(Decision decision) {
@@ -79,7 +77,7 @@ class BudgetPolicyTest {
             int cells,
             String expected) {
         Snapshot now = new Snapshot(
-                purpose, elapsedMs, 0, spent, missed, Optional.empty(), cells, true, LIMITS, costs(load, overheadMs));
+                purpose, elapsedMs, 0, spent, missed, Optional.empty(), cells, LIMITS, costs(load, overheadMs));
         assertThat(describe(TIME.decide(now))).isEqualTo(expected);
     }
 
@@ -92,12 +90,16 @@ class BudgetPolicyTest {
         1%       | ROUTINE    | 4000   | 0      | stop
         1%       | INITIAL    | 1000   | 0      | run 5k
         1%       | REFRESH    | 1000   | 0      | run 5k
+        auto     | INITIAL    | 0      | 0      | run 100k
+        auto     | ADDITIONAL | 0      | 30000  | run 70k
+        auto     | ADDITIONAL | 0      | 97000  | stop
         full     | INITIAL    | 0      | 0      | run 100k
         full     | ROUTINE    | 0      | 0      | run 100k
         full     | ADDITIONAL | 0      | 100000 | stop
         """)
-    void shareAndFullIgnoreTheClock(String budget, ProbePurpose purpose, int credit, int spent, String expected) {
-        Snapshot now = new Snapshot(purpose, 1e6, credit, spent, 0, Optional.empty(), 0, true, LIMITS, costs(100, 1e6));
+    void budgetsWithNoDeadlineIgnoreTheClock(
+            String budget, ProbePurpose purpose, int credit, int spent, String expected) {
+        Snapshot now = new Snapshot(purpose, 1e6, credit, spent, 0, Optional.empty(), 0, LIMITS, costs(100, 1e6));
         assertThat(describe(BudgetPolicy.of(Budget.parse(budget)).decide(now))).isEqualTo(expected);
     }
 
@@ -121,7 +123,6 @@ class BudgetPolicyTest {
                 0,
                 Optional.of(new Snapshot.Pending(ageFrames, dueMs)),
                 0,
-                true,
                 LIMITS,
                 costs(1, 10));
         assertThat(describe(BudgetPolicy.of(Budget.parse(budget)).decide(now))).isEqualTo(expected);
@@ -134,27 +135,36 @@ class BudgetPolicyTest {
                 .isEqualTo(expected);
     }
 
-    @ParameterizedTest
-    @CsvSource(delimiter = '|', textBlock = """
-        # elapsed | spent | effort
-        20        | 0     | 1
-        20        | 9000  | 0.32
-        41        | 9000  | 0.12
-        46        | 9000  | 0
-        """)
-    void polishShrinksToTheTimeLeft(double elapsedMs, int spent, double effort) {
-        assertThat(TIME.polishAllowance(at(elapsedMs, spent)).effort()).isCloseTo(effort, within(0.01));
-    }
-
     @Test
     void aProbeIsAbortedBetweenItsPlannedEndAndTheDeadline() {
-        assertThat(((Decision.RunNow) TIME.decide(at(20, 9000))).fusedByMs()).isBetween(41.0, 50.0 - 3);
+        assertThat(((Decision.RunNow) TIME.decide(at(20, 9000))).fusedByMs()).isBetween(40.5, 50.0 - 5);
     }
 
     @Test
-    void withPolishOffTheNetworkGetsItsTwoMilliseconds() {
-        Snapshot now =
-                new Snapshot(ProbePurpose.ROUTINE, 10, 0, 0, 0, Optional.empty(), 0, false, LIMITS, costs(1, 10));
-        assertThat(describe(TIME.decide(now))).isEqualTo("try 31k");
+    void onlyAutoAsksMoreOfACameraThatUsesTheNetworkMuch() {
+        assertThat(TIME.price(0.5f)).isEqualTo(TIME.price(0));
+        BudgetPolicy auto = BudgetPolicy.of(Budget.parse("auto"));
+        assertThat(auto.price(0)).isEqualTo(TIME.price(0));
+        assertThat(auto.price(0.5f)).isGreaterThan(10 * auto.price(0));
+    }
+
+    @Test
+    void theSharedPriceRisesWithSkipsFallsWithoutAndBindsOnlyFramesWithADeadline() {
+        Contention contention = new Contention();
+        float idle = contention.nextPrice();
+        float price = idle;
+        for (int frame = 0; frame < 20; frame++) {
+            contention.recordSkip();
+            price = contention.nextPrice();
+        }
+        assertThat(price).isGreaterThan(50 * idle);
+        assertThat(BudgetPolicy.of(new Budget.Auto(true), price).price(0)).isEqualTo(price);
+        assertThat(BudgetPolicy.of(Budget.parse("50ms"), price).price(0)).isEqualTo(price);
+        assertThat(BudgetPolicy.of(Budget.parse("auto"), price).price(0)).isEqualTo(idle);
+        assertThat(BudgetPolicy.of(Budget.parse("20%"), price).price(0)).isEqualTo(idle);
+        for (int frame = 0; frame < 500; frame++) {
+            price = contention.nextPrice();
+        }
+        assertThat(price).isEqualTo(idle);
     }
 }

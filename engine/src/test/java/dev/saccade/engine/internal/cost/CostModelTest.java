@@ -17,7 +17,7 @@ class CostModelTest {
             costs.selected(1);
             costs.selected(0.5);
             costs.fused(5000, 1);
-            costs.polished(0.5, 1.12);
+            costs.polished(5000, 0.5);
             costs.wroteOutput(1);
             model.learn(costs, totalMs, deadlineMs);
         }
@@ -30,7 +30,7 @@ class CostModelTest {
         CostEstimate estimate = model.estimate();
         assertThat(estimate.selectMs()).isEqualTo(1.5);
         assertThat(estimate.fuseMsPerCell()).isEqualTo(1 / 5000.0);
-        assertThat(estimate.polish().typicalMs()).isCloseTo(2, within(1e-9));
+        assertThat(estimate.polishMsPerCell()).isCloseTo(1e-4, within(1e-9));
         assertThat(estimate.bestCodingMs()).isEqualTo(3);
         assertThat(estimate.bestOverheadMs()).isEqualTo(7.5);
     }

@@ -1,0 +1,91 @@
+package dev.saccade.engine.internal.pipeline;
+
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.AccumulatedFlow;
+import dev.saccade.engine.internal.belief.BeliefFilter;
+import dev.saccade.engine.internal.belief.ClassBoundaries;
+import dev.saccade.engine.internal.motion.ChangeDetector;
+import dev.saccade.engine.internal.motion.ChangedTiles;
+import dev.saccade.engine.internal.motion.Motion;
+import dev.saccade.engine.internal.motion.MotionEstimator;
+import dev.saccade.engine.internal.network.PendingInference;
+import dev.saccade.engine.internal.state.TemporalState;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** The pipeline's first step: brings a camera's belief and hints from its last frame to this one. For one grid. */
+final class BeliefCarrier {
+    private final boolean reuse;
+    private final BeliefFilter filter;
+    private final ChangeDetector changeDetector;
+    private final MotionEstimator motionEstimator;
+    private final ClassBoundaries boundaries;
+    private final ChangedTiles everywhere;
+
+    /** Without {@code reuse}, every frame starts from an empty belief. */
+    BeliefCarrier(Size grid, BeliefFilter filter, boolean reuse) {
+        this.reuse = reuse;
+        this.filter = filter;
+        changeDetector = new ChangeDetector(grid);
+        motionEstimator = new MotionEstimator(grid);
+        boundaries = new ClassBoundaries(grid);
+        everywhere = ChangedTiles.all(grid);
+    }
+
+    /**
+     * Warps the belief where the frame has changed, or clears it at a scene cut.
+     *
+     * @param lab the frame on the grid
+     * @return where the frame has changed
+     */
+    ChangedTiles carry(FrameJob job, TemporalState temporal, byte[][] lab) {
+        double elapsedSeconds = temporal.advanceTo(job.captureNanos);
+        if (!reuse || temporal.belief().isEmpty()) {
+            return startScene(temporal, lab);
+        }
+        ChangedTiles changed = changeDetector.detect(temporal.previousFrame().lab(), lab);
+        Optional<AccumulatedFlow> sinceProbe = temporal.probes().pending().map(PendingInference::flow);
+        if (changed.isEmpty()) {
+            temporal.countStillFrame();
+            temporal.hints().advanceWithoutMotion();
+            sinceProbe.ifPresent(AccumulatedFlow::extendWithoutMotion);
+            return changed;
+        }
+        // The finer flow is worth its time only when errors add up over frames, as they do for a background probe.
+        BooleanSupplier fineFlow = () -> sinceProbe.isPresent() && job.policy.allowsFineFlow(job.stopwatch.elapsedMs());
+        Optional<Motion> motion = motionEstimator.estimate(
+                temporal.previousFrame(),
+                lab,
+                changed,
+                boundaries.findIn(temporal.belief().cells()),
+                fineFlow);
+        if (motion.isEmpty()) {
+            temporal.probes().setStatistics(temporal.probes().statistics().withSceneCut());
+            return startScene(temporal, lab);
+        }
+        temporal.countChangedFrame();
+        filter.carry(
+                temporal.belief(),
+                motion.get(),
+                elapsedSeconds,
+                temporal.probes().statistics().contradiction(),
+                sinceProbe);
+        temporal.hints().advance(motion.get().coarse());
+        motionEstimator.remember(temporal.previousFrame(), lab, motion.get());
+        return changed;
+    }
+
+    private ChangedTiles startScene(TemporalState temporal, byte[][] lab) {
+        temporal.belief().clear();
+        temporal.countChangedFrame();
+        temporal.hints().clear();
+        temporal.probes().cancelPending();
+        motionEstimator.rememberWithoutMotion(temporal.previousFrame(), lab);
+        return everywhere;
+    }
+
+    /** Corrects the flow since a background probe, near the class boundaries of the frame that was carried last. */
+    void refine(AccumulatedFlow flow, byte[][] lab) {
+        flow.refine(motionEstimator, lab);
+    }
+}

@@ -1,0 +1,102 @@
+package dev.saccade.engine.internal.select;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.network.Probe;
+import dev.saccade.engine.model.ModelInfo;
+import java.util.List;
+import java.util.SplittableRandom;
+
+/** The probes that a model takes at one working size. */
+public final class ProbeGeometry {
+    /** The scales at which a probe is tried. Each covers nearly twice the area of the one before. */
+    private static final List<Float> SCALES = List.of(1f, 0.75f, 0.56f);
+
+    private final ModelInfo model;
+    private final Size working;
+    private final Size grid;
+    private final int step;
+    private final List<WindowShapes> windowShapes;
+
+    /** Prepares for a model at a working size. */
+    public ProbeGeometry(ModelInfo model, Size working) {
+        this.model = model;
+        this.working = working;
+        grid = working.half();
+        step = model.windowStep();
+        windowShapes = SCALES.stream()
+                .map(scale -> WindowShapes.of(model, working, scale))
+                .toList();
+    }
+
+    /** The grid of cells that probes cover. */
+    public Size grid() {
+        return grid;
+    }
+
+    /** The fewest input pixels that make a useful probe. */
+    public int minPixels() {
+        int side = (model.minInputSide() + step - 1) / step * step;
+        return model.fixedInput().isPresent() ? maxPixels() : Math.min(side * side, maxPixels());
+    }
+
+    /** The input pixels of a whole-frame run. */
+    public int maxPixels() {
+        return model.wholeInput(working).area();
+    }
+
+    /** The whole frame, at the highest resolution that this many input pixels allow. */
+    public Probe whole(int pixels) {
+        Size input = model.wholeInput(working);
+        if (pixels < input.area() && model.fixedInput().isEmpty()) {
+            double scale = Math.sqrt((double) pixels / working.area());
+            int height = Math.max(step, (int) Math.round(working.height() * scale / step) * step);
+            input = new Size(Math.max(step, Math.min(working.width(), pixels / height) / step * step), height);
+        }
+        return probe(Box.of(grid), input);
+    }
+
+    /** The whole frame at each scale, or as near to it as this many input pixels allow. */
+    List<Probe> wholeFrames(int pixels) {
+        return SCALES.stream()
+                .map(scale -> Math.min(pixels, Math.max(minPixels(), (int) (scale * scale * maxPixels()))))
+                .distinct()
+                .map(this::whole)
+                .toList();
+    }
+
+    /** The variance of a whole-frame run: 1, unless the model's fixed input is smaller than the working size. */
+    float bestWholeFrameVariance() {
+        return whole(maxPixels()).variance();
+    }
+
+    List<WindowShapes> windowShapes() {
+        return windowShapes;
+    }
+
+    /** An observation's variance is inversely proportional to the number of input pixels for each cell. */
+    Probe probe(Box box, Size input) {
+        return new Probe(box, input, Math.max(1, 4f * box.size().area() / input.area()));
+    }
+
+    /** A window of at most this many pixels at full resolution, in the frame's shape and at a random place. */
+    public Probe random(int pixels, SplittableRandom random) {
+        Size input = whole(pixels).input();
+        Size cells = new Size(Math.min(grid.width(), input.width() / 2), Math.min(grid.height(), input.height() / 2));
+        return probe(
+                new Box(
+                        place(cells.width(), grid.width(), random),
+                        place(cells.height(), grid.height(), random),
+                        cells.width(),
+                        cells.height()),
+                input);
+    }
+
+    /**
+     * Picks a centre anywhere and then moves the window inside the frame, so that the frame's edges are covered often
+     * enough.
+     */
+    private static int place(int length, int gridLength, SplittableRandom random) {
+        return Math.max(0, Math.min(gridLength - length, random.nextInt(gridLength) - length / 2));
+    }
+}

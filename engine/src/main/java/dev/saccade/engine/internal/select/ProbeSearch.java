@@ -1,0 +1,192 @@
+package dev.saccade.engine.internal.select;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.network.Probe;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Finds the probe with the greatest surplus: the worth of the tiles that it covers, less the price of its input pixels.
+ * The tiles along a window's edge count for nothing, and the next ring for half, since the network lacks context there. It tries windows of many shapes at a few scales, and the whole frame. A downscaled probe costs less, but has more
+ * variance and so less gain. A workspace for one working size.
+ */
+final class ProbeSearch {
+    /** In a thinner window most cells are near an edge, where the network lacks context. */
+    private static final int MAX_ASPECT = 3;
+
+    /**
+     * What a probe costs besides its pixels, as a fraction of a whole-frame run. The call itself takes less than this. The
+     * rest stands for a small window's lack of context: with 0.015, many small windows scored 0.4 mIoU lower.
+     */
+    private static final float CALL_COST = 0.06f;
+
+    private final ProbeGeometry geometry;
+    private final Size tiles;
+
+    /** The integral image of the tiles' worth at one scale, with a leading row and column of zeros. */
+    private final float[] integral;
+
+    /** For one span down: the running sums across of its inner rows' worth, and of its core's. */
+    private final float[] innerSums;
+
+    private final float[] coreSums;
+
+    /** By tile edge: the best window that ends at it or starts at it. Two on either side of an edge do not overlap. */
+    private final Candidate[] endingAtColumn;
+
+    private final Candidate[] startingAtColumn;
+    private final Candidate[] endingAtRow;
+    private final Candidate[] startingAtRow;
+
+    private static final class Candidate {
+        float surplus;
+        Span across = Span.EMPTY;
+        Span down = Span.EMPTY;
+
+        void offer(float newSurplus, Span newAcross, Span newDown) {
+            if (newSurplus > surplus) {
+                surplus = newSurplus;
+                across = newAcross;
+                down = newDown;
+            }
+        }
+
+        int pixels() {
+            return across.inputLength() * down.inputLength();
+        }
+    }
+
+    ProbeSearch(ProbeGeometry geometry, Size tiles) {
+        this.geometry = geometry;
+        this.tiles = tiles;
+        integral = new float[(tiles.width() + 1) * (tiles.height() + 1)];
+        innerSums = new float[tiles.width() + 1];
+        coreSums = new float[tiles.width() + 1];
+        endingAtColumn = candidates(tiles.width());
+        startingAtColumn = candidates(tiles.width());
+        endingAtRow = candidates(tiles.height());
+        startingAtRow = candidates(tiles.height());
+    }
+
+    private static Candidate[] candidates(int tileCount) {
+        Candidate[] candidates = new Candidate[tileCount + 1];
+        Arrays.setAll(candidates, unused -> new Candidate());
+        return candidates;
+    }
+
+    /**
+     * The best probe of at most this many pixels; empty if none is worth its price. If two separate windows together
+     * beat any one probe, it is the better of the two.
+     *
+     * @param price of a whole-frame run, in the units of {@link ExpectedChange#worth}
+     */
+    Optional<Probe> find(ExpectedChange expected, int maxPixels, float price) {
+        float perPixel = price / geometry.maxPixels();
+        float perCall = price * CALL_COST;
+        for (Candidate[] candidates : List.of(endingAtColumn, startingAtColumn, endingAtRow, startingAtRow)) {
+            for (Candidate candidate : candidates) {
+                candidate.surplus = 0;
+            }
+        }
+        for (WindowShapes shapes : geometry.windowShapes()) {
+            float bound = integrate(expected, shapes.variance(), perPixel * shapes.pixelsPerTile());
+            if (bound > perCall && integral[integral.length - 1] > perCall + perPixel * geometry.minPixels()) {
+                tryWindows(shapes, maxPixels, perPixel, perCall);
+            }
+        }
+        Candidate best = new Candidate();
+        for (Candidate candidate : endingAtColumn) {
+            best.offer(candidate.surplus, candidate.across, candidate.down);
+        }
+        preferPair(best, endingAtColumn, startingAtColumn, maxPixels);
+        preferPair(best, endingAtRow, startingAtRow, maxPixels);
+
+        Optional<Probe> probe = best.surplus > 0 ? Optional.of(window(best)) : Optional.empty();
+        float bestSurplus = best.surplus;
+        for (Probe whole : geometry.wholeFrames(maxPixels)) {
+            integrate(expected, whole.variance(), 0);
+            float surplus = integral[integral.length - 1] - perPixel * whole.pixels() - perCall;
+            if (surplus > bestSurplus) {
+                bestSurplus = surplus;
+                probe = Optional.of(whole);
+            }
+        }
+        return probe;
+    }
+
+    /** Builds the integral image, and returns the sum of the tiles' worth above their price, which no window can beat. */
+    private float integrate(ExpectedChange expected, float variance, float tilePrice) {
+        // The changes that a low-resolution probe makes are often wrong. Without this discount mIoU fell by several
+        // points.
+        float reliability = geometry.bestWholeFrameVariance() / variance;
+        int stride = tiles.width() + 1;
+        float bound = 0;
+        for (int y = 0, tile = 0; y < tiles.height(); y++) {
+            float row = 0;
+            for (int x = 0; x < tiles.width(); x++, tile++) {
+                float worth = reliability * expected.worth(tile, variance);
+                bound += worth > tilePrice ? worth - tilePrice : 0;
+                row += worth;
+                integral[(y + 1) * stride + x + 1] = integral[y * stride + x + 1] + row;
+            }
+        }
+        return bound;
+    }
+
+    private void tryWindows(WindowShapes shapes, int maxPixels, float perPixel, float perCall) {
+        for (Span down : shapes.down()) {
+            int height = down.inputLength();
+            int maxWidth = Math.min(maxPixels / height, MAX_ASPECT * height);
+            sumRows(down.inner(), innerSums);
+            sumRows(down.core(), coreSums);
+            for (Span across : shapes.across()) {
+                int width = across.inputLength();
+                if (width > maxWidth) {
+                    break;
+                }
+                float inner = innerSums[across.inner().end()]
+                        - innerSums[across.inner().start()];
+                float core =
+                        coreSums[across.core().end()] - coreSums[across.core().start()];
+                float worth = 0.5f * (inner + core);
+                float surplus = worth - perPixel * width * height - perCall;
+                if (surplus > 0 && height <= MAX_ASPECT * width) {
+                    endingAtColumn[across.tiles().end()].offer(surplus, across, down);
+                    startingAtColumn[across.tiles().start()].offer(surplus, across, down);
+                    endingAtRow[down.tiles().end()].offer(surplus, across, down);
+                    startingAtRow[down.tiles().start()].offer(surplus, across, down);
+                }
+            }
+        }
+    }
+
+    private void sumRows(Span.Range rows, float[] sums) {
+        for (int x = 0; x < sums.length; x++) {
+            sums[x] = integral[rows.end() * sums.length + x] - integral[rows.start() * sums.length + x];
+        }
+    }
+
+    /** Makes {@code best} the better window of a pair, with the pair's surplus, if that is greater than its own. */
+    private static void preferPair(Candidate best, Candidate[] ending, Candidate[] starting, int maxPixels) {
+        for (int end = 0; end < ending.length; end++) {
+            for (int start = end; ending[end].surplus > 0 && start < starting.length; start++) {
+                Candidate one = ending[end];
+                Candidate other = starting[start];
+                if (other.surplus > 0 && one.pixels() + other.pixels() <= maxPixels) {
+                    Candidate better = one.surplus > other.surplus ? one : other;
+                    best.offer(one.surplus + other.surplus, better.across, better.down);
+                }
+            }
+        }
+    }
+
+    private Probe window(Candidate candidate) {
+        Span across = candidate.across;
+        Span down = candidate.down;
+        return geometry.probe(
+                new Box(across.startCell(), down.startCell(), across.cells(), down.cells()),
+                new Size(across.inputLength(), down.inputLength()));
+    }
+}

@@ -1,0 +1,82 @@
+package dev.saccade.engine.internal.select;
+
+import static dev.saccade.engine.internal.select.ExpectedChange.TILE;
+
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.model.ModelInfo;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The windows that are tried at one scale: each pair of a span across and a span down is one.
+ *
+ * @param scale input pixels for each pixel of the working frame, along one side
+ * @param across from the shortest to the longest, as is {@code down}
+ */
+record WindowShapes(float scale, List<Span> across, List<Span> down) {
+    /** Lengths grow, and a span moves, by at least its length over this, which keeps the count low on any grid. */
+    private static final int STEPS_PER_LENGTH = 8;
+
+    /** The windows that a model takes at a scale; there may be none. */
+    static WindowShapes of(ModelInfo model, Size working, float scale) {
+        return new WindowShapes(
+                scale,
+                spans(
+                        model,
+                        working.width(),
+                        model.fixedInput().map(Size::width).orElse(0),
+                        scale),
+                spans(
+                        model,
+                        working.height(),
+                        model.fixedInput().map(Size::height).orElse(0),
+                        scale));
+    }
+
+    /** An observation's variance is inversely proportional to the number of input pixels for each cell. */
+    float variance() {
+        return 1 / (scale * scale);
+    }
+
+    /** The input pixels that one tile takes. */
+    float pixelsPerTile() {
+        return 4 * TILE * TILE * scale * scale;
+    }
+
+    /** {@code fixedLength} is 0 if the model takes any size. */
+    private static List<Span> spans(ModelInfo model, int workingLength, int fixedLength, float scale) {
+        List<Span> spans = new ArrayList<>();
+        if (fixedLength > 0) {
+            if (fixedLength <= workingLength * scale) {
+                addSpans(spans, fixedLength, workingLength / 2, scale);
+            }
+            return spans;
+        }
+        int step = model.windowStep();
+        int longest = (int) (workingLength * scale) / step * step;
+        for (int length = Math.max(step, model.minInputSide() / step * step);
+                length < longest;
+                length += Math.max(1, length / step / STEPS_PER_LENGTH) * step) {
+            addSpans(spans, length, workingLength / 2, scale);
+        }
+        if (longest > 0) {
+            addSpans(spans, longest, workingLength / 2, scale);
+        }
+        return spans;
+    }
+
+    private static void addSpans(List<Span> spans, int inputLength, int gridLength, float scale) {
+        int cells = Math.min(gridLength, Math.round(inputLength / (2 * scale)));
+        int gridTiles = (gridLength + TILE - 1) / TILE;
+        int tiles = Math.min(gridTiles, Math.round((float) cells / TILE));
+        int last = gridTiles - tiles;
+        int stride = Math.max(1, Math.round((float) tiles / STEPS_PER_LENGTH));
+        for (int next = 0; next < last + stride; next += stride) {
+            int start = Math.min(next, last);
+            Span.Range all = new Span.Range(start, start + tiles);
+            Span.Range inner = all.shrink(gridTiles);
+            int startCell = start == last ? gridLength - cells : Math.min(start * TILE, gridLength - cells);
+            spans.add(new Span(inputLength, startCell, cells, all, inner, inner.shrink(gridTiles)));
+        }
+    }
+}
