@@ -49,6 +49,11 @@ public interface BudgetPolicy {
         return false;
     }
 
+    /** Whether the network has so much time that Active MAP's superpixels and samples are worth theirs. */
+    default boolean allowsRegions(Snapshot now) {
+        return true;
+    }
+
     /** The camera's pixel credit for a new frame, given what its last frame left unspent. */
     default int creditForFrame(int unspentPixels, ProbeLimits limits) {
         return unspentPixels;

@@ -13,7 +13,7 @@ import dev.saccade.engine.internal.cost.CostEstimate;
  */
 record FrameTimeline(double deadlineMs, CostEstimate costs) {
     /** A probe is aborted only once it has also used this fraction of the safety margin. */
-    private static final double MARGIN_USED_BEFORE_ABORT = 0.25;
+    private static final double MARGIN_USED_BEFORE_ABORT = 0.5;
 
     /** For a probe that leaves this many cells to polish and fuse. */
     double networkEndMs(int cells) {

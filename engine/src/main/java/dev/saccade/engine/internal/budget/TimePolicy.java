@@ -22,6 +22,12 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
     private static final int GOOD_PROBE_DIVISOR = 5;
     /** The finer flow is computed only if the coarse flow is known within this fraction of the budget. */
     private static final double FINE_FLOW_FRACTION = 0.2;
+    /**
+     * Superpixels and samples take about a third as long as carrying and choosing do in all. If the network has less than
+     * this many times that, their time gains more there.
+     */
+    private static final double MIN_NETWORK_RATIO_FOR_REGIONS = 3;
+
     /** At full resolution a cell is two pixels by two. */
     private static final int PIXELS_PER_CELL = 4;
 
@@ -114,6 +120,14 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
     @Override
     public float price(float usage) {
         return auto ? Math.max(sharedPrice, Prices.auto(usage)) : sharedPrice;
+    }
+
+    @Override
+    public boolean allowsRegions(Snapshot now) {
+        CostEstimate costs = now.costs();
+        double carryAndSelectMs = costs.bestOverheadMs() - costs.bestCodingMs();
+        return regime(now) != Regime.INLINE
+                || timeline(now).networkEndMs(0) - now.elapsedMs() >= MIN_NETWORK_RATIO_FOR_REGIONS * carryAndSelectMs;
     }
 
     @Override

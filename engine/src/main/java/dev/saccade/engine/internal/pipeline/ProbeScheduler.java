@@ -121,6 +121,7 @@ final class ProbeScheduler {
                     job.policy.price(statistics.usage()) / statistics.calibration(),
                     allowed.maxPixels(),
                     job.random,
+                    job.policy.allowsRegions(now),
                     () -> job.costs.selected(job.stopwatch.lap(Stage.REGIONS)))));
         }
         Optional<Planned> planned = job.ranking.flatMap(ranking -> choose(job, temporal, ranking));

@@ -53,6 +53,9 @@ public final class ActiveMapScorer implements ProbeScorer {
 
     @Override
     public Ranking score(Input frame) {
+        if (!frame.allowsRegions() && reward != Reward.RANDOM) {
+            return cells.score(frame);
+        }
         // The superpixels are made only if they could change the decision.
         cells.measure(frame, ExpectedChange.Context.NONE);
         Optional<Probe> atBest = cells.rank(frame.price() / MAX_MEAN_FACTOR).best(frame.maxPixels(), List.of());

@@ -31,6 +31,7 @@ public interface ProbeScorer {
      * @param lab the frame on the grid, as three planes of 8-bit Lab
      * @param price what a whole-frame run must be worth to be made; see {@link ExpectedChange}
      * @param maxPixels the most input pixels that the first probe could have
+     * @param allowsRegions false if the budget is too small for superpixels to repay their time
      * @param regionsDone to be run once any superpixels have been made, so that their time is counted apart
      */
     record Input(
@@ -41,10 +42,11 @@ public interface ProbeScorer {
             float price,
             int maxPixels,
             SplittableRandom random,
+            boolean allowsRegions,
             Runnable regionsDone) {
         /** The same frame at another price. */
         public Input withPrice(float value) {
-            return new Input(posterior, lab, changed, temporal, value, maxPixels, random, regionsDone);
+            return new Input(posterior, lab, changed, temporal, value, maxPixels, random, allowsRegions, regionsDone);
         }
     }
 
