@@ -16,6 +16,7 @@ import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
+import dev.saccade.engine.probe.Stage;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -159,13 +160,14 @@ public final class Segmenter implements AutoCloseable {
     private FrameJob newJob(CameraState camera, Budget budget, OptionalLong captureNanos, Stopwatch stopwatch) {
         lastInternals = Optional.empty();
         return new FrameJob(
-                frame, captureNanos, camera.history(), BudgetPolicy.of(budget, contention.nextPrice()), stopwatch);
+                frame, captureNanos, camera.history(), BudgetPolicy.of(budget, contention.price()), stopwatch);
     }
 
     private Segmentation finishFrame(
             CameraState camera, Budget budget, FrameResult<OutputEncoder.Output> result, Stopwatch stopwatch) {
         lastInternals = result.internals();
         Segmentation segmentation = new Segmentation(result, stopwatch);
+        contention.recordFrame(stopwatch.stagesMs().getOrDefault(Stage.MODEL, 0.0), stopwatch.totalMs());
         lateFrames.record(camera.history().seed(), budget, segmentation);
         return segmentation;
     }

@@ -85,7 +85,7 @@ class AutoBudgetTest {
     @ValueSource(strings = {"auto", "100%", "1s"})
     void aStillViewWithSensorNoiseIsRefreshedOnceAndThenCostsNoNetwork(String budget) {
         Random random = new Random(1);
-        byte[] last = segment(STILL, Budget.parse(budget)).labels();
+        byte[] first = segment(STILL, Budget.parse(budget)).labels();
         for (int frame = 1; frame < TemporalState.MAX_STILL_FRAMES + 2 * Belief.MAX_AGE; frame++) {
             byte[] noisy = STILL.clone();
             for (int at = random.nextInt(7); at < noisy.length; at += 7) {
@@ -234,7 +234,7 @@ class AutoBudgetTest {
 
     /** The whole-frame runs that two cameras make: one whose pan is easy to track, and one with a moving object, after their first frames. */
     private List<Double> observedByTwoCameras(boolean skipping) {
-        for (int i = 0; skipping && i < 14; i++) {
+        for (int i = 0; skipping && i < 33; i++) {
             segmenter.recordSkippedFrame();
             segment(STILL, LIVE);
         }

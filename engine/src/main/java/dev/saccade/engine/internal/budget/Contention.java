@@ -4,18 +4,26 @@ package dev.saccade.engine.internal.budget;
  * The price that all the live cameras of one worker pay for the network. It rises while frames have to be skipped, and
  * falls while none are. Since each camera makes just the probes that are worth this price, the worker's time goes where
  * it changes the most labels. A refresh is made at any price, so no camera starves.
+ *
+ * <p>The price also falls once the network has less than half of the time. A higher one could then save little, and the
+ * masks would suffer more than they do from skipped frames.
  */
 public final class Contention {
     /** Above this price cameras make little but their refreshes, so a higher one would save nothing. */
     private static final float MAX_PRICE = 2;
 
     /** The price is multiplied by this for each frame that comes after skipped ones. */
-    private static final float RISE = 1.25f;
+    private static final float RISE = 1.1f;
 
-    /** The same for any other frame. The two balance when about one frame in twenty follows a skip. */
-    private static final float FALL = 0.988f;
+    /** The same for any other frame. The two balance when about one frame in ten follows a skip. */
+    private static final float FALL = 0.99f;
+
+    /** The weight that the sums of times keep at each frame, so that they span about the last fifty. */
+    private static final double DECAY = 0.98;
 
     private float price = Prices.MIN;
+    private double networkMs;
+    private double totalMs;
     private boolean skipped;
 
     /** Notes that frames were skipped. */
@@ -23,10 +31,17 @@ public final class Contention {
         skipped = true;
     }
 
-    /** Counts a frame, and returns the price for it. */
-    public float nextPrice() {
-        price = Math.max(Prices.MIN, Math.min(MAX_PRICE, price * (skipped ? RISE : FALL)));
+    /** Notes a finished frame's times, and sets the price for the next. */
+    public void recordFrame(double frameNetworkMs, double frameTotalMs) {
+        networkMs = DECAY * networkMs + frameNetworkMs;
+        totalMs = DECAY * totalMs + frameTotalMs;
+        boolean rises = skipped && 2 * networkMs >= totalMs;
+        price = Math.max(Prices.MIN, Math.min(MAX_PRICE, price * (rises ? RISE : FALL)));
         skipped = false;
+    }
+
+    /** What a whole-frame run must now be worth. */
+    public float price() {
         return price;
     }
 }

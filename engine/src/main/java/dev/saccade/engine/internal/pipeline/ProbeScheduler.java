@@ -171,9 +171,12 @@ final class ProbeScheduler {
         temporal.probes().setStatistics(temporal.probes().statistics().withUsage(usage));
     }
 
-    /** A network's errors on a mirror image are different ones, so fusing both kinds of probe cancels some. */
+    /**
+     * A network's errors on a mirror image are different ones, so fusing both kinds of probe cancels some. A refresh
+     * may replace the belief, so mirroring it would make a still view flip between two answers.
+     */
     private Planned plan(FrameJob job, Probe probe, Decision.MakeProbe decision) {
-        boolean mirrored = job.purpose != ProbePurpose.INITIAL && mayMirror && job.random.nextBoolean();
+        boolean mirrored = !job.purpose.isMandatory() && mayMirror && job.random.nextBoolean();
         return new Planned(mirrored ? probe.mirror() : probe, decision);
     }
 }

@@ -151,20 +151,29 @@ class BudgetPolicyTest {
     @Test
     void theSharedPriceRisesWithSkipsFallsWithoutAndBindsOnlyFramesWithADeadline() {
         Contention contention = new Contention();
-        float idle = contention.nextPrice();
-        float price = idle;
-        for (int frame = 0; frame < 20; frame++) {
-            contention.recordSkip();
-            price = contention.nextPrice();
-        }
+        float idle = contention.price();
+        float price = priceAfter(contention, 45, true, 8);
         assertThat(price).isGreaterThan(50 * idle);
         assertThat(BudgetPolicy.of(new Budget.Auto(true), price).price(0)).isEqualTo(price);
         assertThat(BudgetPolicy.of(Budget.parse("50ms"), price).price(0)).isEqualTo(price);
         assertThat(BudgetPolicy.of(Budget.parse("auto"), price).price(0)).isEqualTo(idle);
         assertThat(BudgetPolicy.of(Budget.parse("20%"), price).price(0)).isEqualTo(idle);
-        for (int frame = 0; frame < 500; frame++) {
-            price = contention.nextPrice();
+        assertThat(priceAfter(contention, 500, false, 8)).isEqualTo(idle);
+    }
+
+    @Test
+    void skipsThatTheNetworkDoesNotCauseLeaveThePriceAlone() {
+        assertThat(priceAfter(new Contention(), 100, true, 4)).isEqualTo(new Contention().price());
+    }
+
+    /** Each frame takes 10 ms in all. */
+    private static float priceAfter(Contention contention, int frames, boolean skipping, double networkMs) {
+        for (int frame = 0; frame < frames; frame++) {
+            if (skipping) {
+                contention.recordSkip();
+            }
+            contention.recordFrame(networkMs, 10);
         }
-        assertThat(price).isEqualTo(idle);
+        return contention.price();
     }
 }
