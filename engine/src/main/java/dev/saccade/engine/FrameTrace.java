@@ -12,7 +12,7 @@ import java.util.Optional;
  *
  * @param grid the size of the belief's grid, in whose cells the boxes are given
  * @param probes where the network looked
- * @param regionsPng the superpixels: neighbours have different values. Empty if the frame was not divided into any
+ * @param regionsPng the superpixels: neighbours have different values. Empty if hints settle all of them
  * @param agePng the age of each cell's evidence, in frames
  * @param mostInformativeCell a cell in the superpixel whose true class, if it were known, would change the most labels
  * @param hints those in force

@@ -93,9 +93,7 @@ class AutoBudgetTest {
             }
             Segmentation result = segment(noisy, Budget.parse(budget));
             assertThat(result.samples()).isZero();
-            assertThat(result.observed() > 0 || Arrays.equals(result.labels(), last))
-                    .isTrue();
-            last = result.labels();
+            assertThat(Arrays.equals(result.labels(), first)).isTrue();
         }
         assertThat(network.calls).containsExactly(Panorama.SIZE, Panorama.SIZE);
     }
@@ -156,6 +154,15 @@ class AutoBudgetTest {
     }
 
     @Test
+    void theTraceOfAStillFrameHasSuperpixelsAndAQuestion() {
+        IntStream.range(0, 3).forEach(frame -> segment(STILL, AUTO));
+        FrameTrace trace = segmenter.trace().orElseThrow();
+        assertThat(trace.probes()).isEmpty();
+        assertThat(trace.regionsPng()).isPresent();
+        assertThat(trace.mostInformativeCell()).isPresent();
+    }
+
+    @Test
     void aHintAndItsUndoShowOnAStillView() {
         byte[] file = png(STILL);
         IntStream.range(0, 3).forEach(frame -> segmenter.segment(camera, file, AUTO));
@@ -180,7 +187,7 @@ class AutoBudgetTest {
 
     /** The view moves, stands still, and gets a new object. */
     @Test
-    void aRecordingsMasksDependOnNeitherTheMachineNorARestore() {
+    void aRecordingsMasksDependOnNeitherTheMachineNorARestoreNorATrace() {
         IntFunction<byte[]> frames = frame -> png(
                 frame < 12
                         ? Panorama.at(Math.max(0, 8 - frame))
@@ -192,6 +199,7 @@ class AutoBudgetTest {
         try (Segmenter loaded = segmenterOn(slow)) {
             for (int frame = 0; frame < 20; frame++) {
                 byte[] file = frames.apply(frame);
+                loaded.trace();
                 loaded.recordSkippedFrame();
                 assertThat(loaded.segment(restored, file, AUTO).maskPng())
                         .isEqualTo(segmenter.segment(camera, file, AUTO).maskPng());

@@ -100,7 +100,7 @@ public final class EvalCommand implements Callable<Integer> {
     @Option(
             names = "--calibrate",
             description =
-                    "Give the confidence's calibration error at each budget, and the card's \"calibration\" that would fit.")
+                    "Give the confidence's calibration error at each budget, and the card's \"calibration\" that would fit; and compare Active MAP's expected change with the real one.")
     boolean calibrate;
 
     @Option(

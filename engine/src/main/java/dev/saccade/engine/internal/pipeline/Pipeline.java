@@ -28,8 +28,6 @@ import dev.saccade.engine.probe.Stage;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The steps from a frame's pixels to its labels, with their workspaces for one frame size and one thread. {@link
@@ -45,6 +43,7 @@ final class Pipeline implements FrameSegmenter {
     private final BeliefFilter filter;
     private final BeliefCarrier carrier;
     private final ProbeGeometry geometry;
+    private final ProbeScorer scorer;
     private final CostModel costModel;
     private final ProbeScheduler scheduler;
     private final ProbeDispatcher dispatcher;
@@ -72,7 +71,8 @@ final class Pipeline implements FrameSegmenter {
         filter = new BeliefFilter(grid, model.contextPixels() / 2);
         carrier = new BeliefCarrier(grid, filter, settings.reuse());
         costModel = new CostModel(latency, source);
-        scheduler = new ProbeScheduler(geometry, scorers.create(geometry), costModel, model.mirror(), lab);
+        scorer = scorers.create(geometry);
+        scheduler = new ProbeScheduler(geometry, scorer, costModel, model.mirror(), lab);
         dispatcher = new ProbeDispatcher(runner, refiner, background, costModel);
         hintPainter = new HintPainter(grid);
         renderer = new LabelRenderer(grid, source);
@@ -97,10 +97,12 @@ final class Pipeline implements FrameSegmenter {
         scheduler.finishFrame(job, temporal);
 
         // 5. Apply the hints and draw the mask, unless it would be the last one again.
-        Supplier<ProbabilityMap> map = hintedMap(temporal, posterior);
         boolean repeatable = temporal.hints().active().isEmpty();
         boolean repeats = repeatable && changed.isEmpty() && job.observedPixels() == 0 && lastOutput.isPresent();
-        T result = repeats ? lastOutput.get() : output.apply(draw(map.get()));
+        T result = repeats
+                ? lastOutput.get()
+                : output.apply(
+                        draw(withHints(posterior.orElseGet(() -> filter.posteriorOf(temporal.belief())), temporal)));
         job.costs.wroteOutput(job.stopwatch.lap(Stage.ENCODE));
         if (!repeats) {
             costModel.learn(job.costs, job.stopwatch.totalMs(), job.policy.deadlineMs());
@@ -113,7 +115,7 @@ final class Pipeline implements FrameSegmenter {
                 job.polishSteps,
                 job.expectedChange,
                 job.measuredChange,
-                Optional.of(() -> internals(job, temporal, map.get())));
+                Optional.of(() -> internals(job, temporal)));
     }
 
     private Posterior observe(FrameJob job, TemporalState temporal, ChangedTiles changed) {
@@ -210,23 +212,12 @@ final class Pipeline implements FrameSegmenter {
         }
     }
 
-    /** The posterior with the hints painted on it. It is made once, and only if it is asked for. */
-    private Supplier<ProbabilityMap> hintedMap(TemporalState temporal, Optional<Posterior> known) {
-        return new Supplier<>() {
-            private @Nullable ProbabilityMap map;
-
-            @Override
-            public ProbabilityMap get() {
-                if (map == null) {
-                    Posterior posterior = known.orElseGet(() -> filter.posteriorOf(temporal.belief()));
-                    map = hintPainter.paint(
-                            posterior.toProbabilityMap(),
-                            temporal.hints().active(),
-                            temporal.previousFrame().lab());
-                }
-                return map;
-            }
-        };
+    /** Paints the hints over a posterior, which is then used up. */
+    private ProbabilityMap withHints(Posterior posterior, TemporalState temporal) {
+        return hintPainter.paint(
+                posterior.toProbabilityMap(),
+                temporal.hints().active(),
+                temporal.previousFrame().lab());
     }
 
     private FrameLabels draw(ProbabilityMap map) {
@@ -235,13 +226,16 @@ final class Pipeline implements FrameSegmenter {
                 settings.confidence() ? Optional.of(new GreyImage(grid, confidence.of(map))) : Optional.empty());
     }
 
-    private FrameResult.Internals internals(FrameJob job, TemporalState temporal, ProbabilityMap map) {
+    private FrameResult.Internals internals(FrameJob job, TemporalState temporal) {
+        Posterior posterior = filter.posteriorOf(temporal.belief());
+        Optional<ProbeScorer.Regions> regions = job.regions().or(() -> scorer.describe(posterior, temporal));
+        ProbabilityMap map = withHints(posterior, temporal);
         return new FrameResult.Internals(
                 List.copyOf(job.probedBoxes),
-                job.regions().map(ProbeScorer.Regions::picture),
+                regions.map(ProbeScorer.Regions::picture),
                 new GreyImage(grid, confidence.of(map)),
                 new GreyImage(grid, temporal.belief().age()),
-                job.regions().flatMap(ProbeScorer.Regions::mostInformativeCell),
+                regions.flatMap(ProbeScorer.Regions::mostInformativeCell),
                 temporal.hints().active());
     }
 }

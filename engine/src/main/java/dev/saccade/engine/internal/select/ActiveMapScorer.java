@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.select;
 
 import dev.saccade.engine.image.Box;
+import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.state.TemporalState;
@@ -10,6 +11,7 @@ import dev.saccade.inference.active.ActiveMapSettings;
 import dev.saccade.inference.active.Reward;
 import java.util.List;
 import java.util.Optional;
+import java.util.SplittableRandom;
 
 /**
  * Scores a frame by Active MAP (Roig and others, "Active MAP Inference in CRFs for Efficient Semantic Segmentation"),
@@ -84,7 +86,19 @@ public final class ActiveMapScorer implements ProbeScorer {
         }
         weighRegions(scores.get());
         cells.measure(frame, this::factor);
-        return new RegionRanking(cells.rank(frame.price()), crf.graph().peak(scores.get()));
+        return new RegionRanking(
+                cells.rank(frame.price()),
+                Optional.of(new ScoredRegions(crf.graph().peak(scores.get()))));
+    }
+
+    @Override
+    public Optional<Regions> describe(Posterior posterior, TemporalState temporal) {
+        crf.segment(temporal.previousFrame().lab(), temporal.superpixelCentres().clone());
+        crf.initialise(posterior, temporal.hints().active());
+        activeMap.start();
+        return activeMap
+                .scoreCandidates(crf.unaries(), crf.labels(), new SplittableRandom(0))
+                .map(scores -> new ScoredRegions(crf.graph().peak(scores)));
     }
 
     private boolean isWholeFrame(Optional<Probe> probe) {
@@ -116,23 +130,18 @@ public final class ActiveMapScorer implements ProbeScorer {
         return regionFactor[region] + (float) dissent / samples;
     }
 
-    private final class RegionRanking implements Ranking, Regions {
-        private final Ranking ranking;
-        private final int bestRegion;
-
-        RegionRanking(Ranking ranking, int bestRegion) {
-            this.ranking = ranking;
-            this.bestRegion = bestRegion;
-        }
-
+    private record RegionRanking(Ranking ranking, Optional<Regions> regions) implements Ranking {
         @Override
         public Optional<Probe> best(int maxPixels, List<Box> probed) {
             return ranking.best(maxPixels, probed);
         }
+    }
 
-        @Override
-        public Optional<Regions> regions() {
-            return Optional.of(this);
+    private final class ScoredRegions implements Regions {
+        private final int bestRegion;
+
+        ScoredRegions(int bestRegion) {
+            this.bestRegion = bestRegion;
         }
 
         @Override

@@ -19,6 +19,11 @@ public interface ProbeScorer {
     /** Scores a frame. The ranking is valid until the next call. */
     Ranking score(Input frame);
 
+    /** The superpixels of a frame that needed none, for showing to people. The camera's state is left as it is. */
+    default Optional<Regions> describe(Posterior posterior, TemporalState temporal) {
+        return Optional.empty();
+    }
+
     /** A scorer that makes one probe a frame, of the whole frame, whatever it is worth. */
     static ProbeScorer wholeFrame(ProbeGeometry geometry) {
         return frame ->
