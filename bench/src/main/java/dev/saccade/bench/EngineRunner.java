@@ -54,7 +54,7 @@ final class EngineRunner implements MethodRunner {
         FrameDecoder.decode(image, model::workingSize, frame);
         FrameResult<OutputEncoder.Output> result =
                 core.segment(new FrameJob(frame, captureNanos, camera, policy, stopwatch), encoder::toFiles, lastFiles);
-        lastFiles = result.repeatable() ? Optional.of(result.output()) : Optional.empty();
+        lastFiles = result.reusable() ? Optional.of(result.output()) : Optional.empty();
         return new FrameOutcome(
                 frame.source(),
                 result.output().mask().png(),

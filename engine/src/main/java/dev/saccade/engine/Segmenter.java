@@ -141,7 +141,7 @@ public final class Segmenter implements AutoCloseable {
                 camera.takeLastFiles().filter(files -> files.confidence().isPresent() == settings.confidence());
         FrameResult<OutputEncoder.Output> result =
                 core.segment(newJob(camera, budget, captureNanos, stopwatch), encoder::toFiles, lastFiles);
-        if (result.repeatable()) {
+        if (result.reusable()) {
             camera.keepLastFiles(result.output());
         }
         return finishFrame(camera, budget, result, stopwatch);

@@ -55,7 +55,10 @@ class AutoBudgetTest {
 
     /** The still view with boxes of one brightness on it. The network calls those above 150 objects. */
     private static byte[] with(int brightness, Box... boxes) {
-        byte[] bgr = STILL.clone();
+        return paint(STILL.clone(), brightness, boxes);
+    }
+
+    private static byte[] paint(byte[] bgr, int brightness, Box... boxes) {
         for (Box box : boxes) {
             for (int y = box.top(); y < box.bottom(); y++) {
                 Arrays.fill(bgr, 3 * (y * 480 + box.left()), 3 * (y * 480 + box.right()), (byte) brightness);
@@ -160,6 +163,50 @@ class AutoBudgetTest {
         assertThat(trace.probes()).isEmpty();
         assertThat(trace.regionsPng()).isPresent();
         assertThat(trace.mostInformativeCell()).isPresent();
+    }
+
+    /** A flat wall, with boxes that are brighter by some levels. */
+    private static byte[] wall(int brightness, int levels, Box... boxes) {
+        byte[] bgr = new byte[3 * WHOLE_FRAME];
+        Arrays.fill(bgr, (byte) brightness);
+        return paint(bgr, brightness + levels, boxes);
+    }
+
+    @Test
+    void aFaintObjectWakesADormantCamera() {
+        IntStream.range(0, 70).forEach(frame -> segment(wall(147, 0), AUTO));
+        Box object = new Box(100, 60, 80, 120);
+        assertThat(labelled(segment(wall(147, 6, object), AUTO), object)).isGreaterThan(0.9);
+        network.calls.clear();
+        IntStream.range(0, 100).forEach(frame -> segment(wall(147, 6, object), AUTO));
+        assertThat(network.calls).hasSize(1);
+    }
+
+    @Test
+    void theVisiblePartOfAnObjectThatMostlyLooksLikeTheWallIsKept() {
+        IntStream.range(0, 3).forEach(frame -> segment(wall(148, 0), AUTO));
+        Box head = new Box(100, 60, 50, 40);
+        byte[] frame = paint(wall(148, 4, new Box(100, 100, 50, 80)), 240, head);
+        assertThat(labelled(segment(frame, AUTO), head)).isGreaterThan(0.8);
+    }
+
+    @Test
+    void thinStillObjectsAreFoundAtASmallBudgetAndSurviveItsCoarseRefreshes() {
+        Box[] poles = IntStream.range(0, 4)
+                .mapToObj(i -> new Box(60 + 36 * i, 40, 4, 120))
+                .toArray(Box[]::new);
+        byte[] view = wall(80, 100, poles);
+        for (int frame = 0; frame < 70; frame++) {
+            Segmentation result = segment(view, Budget.parse("20%"));
+            if (frame >= 25) {
+                assertThat(Arrays.stream(poles)
+                                .mapToDouble(pole -> labelled(result, pole))
+                                .average()
+                                .orElseThrow())
+                        .as("frame " + frame)
+                        .isGreaterThan(0.7);
+            }
+        }
     }
 
     @Test

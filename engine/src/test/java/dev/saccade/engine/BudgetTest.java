@@ -224,18 +224,31 @@ class BudgetTest {
     }
 
     @Test
+    void aStillViewStopsCallingAModelWhoseAnswersComeThirtyFramesLate() {
+        start(Panorama.SIZE);
+        byte[] still = Panorama.at(0);
+        for (int i = 0; i < 150; i++) {
+            segmenter.segment(camera, Panorama.SIZE, still, Budget.parse("5ms"));
+            if (i % 30 == 29) {
+                finishBackgroundProbes();
+            }
+        }
+        assertThat(network.calls).hasSize(2);
+    }
+
+    @Test
     void aRefreshIsMadeEvenWhenEveryBackgroundProbeCoversTheWholeFrame() {
         // Its windows would be far narrower than this frame, so the whole frame is always the better probe.
         network = new FakeNetwork(new Size(128, 128), 2);
         network.wholeFrameMs = 1e4;
         start(Settings.DEFAULT, network.clock::get);
         Size strip = new Size(640, 120);
-        byte[] still = Arrays.copyOf(Panorama.at(0), 3 * strip.area());
-        segmenter.segment(camera, strip, still, Budget.parse("5ms"));
-        network.wrong = true;
+        byte[][] views = {new byte[3 * strip.area()], new byte[3 * strip.area()]};
+        Arrays.fill(views[1], (byte) 30);
+        segmenter.segment(camera, strip, views[0], Budget.parse("5ms"), 0);
         int refreshes = 0;
         for (int i = 1; i <= 80; i++) {
-            segmenter.segment(camera, strip, still, Budget.parse("5ms"));
+            segmenter.segment(camera, strip, views[i % 2], Budget.parse("5ms"), i * Panorama.LONG_GAP_NANOS);
             refreshes += camera.history()
                             .temporalState()
                             .orElseThrow()

@@ -15,6 +15,7 @@ public final class AccumulatedFlow {
     private Buffers sums;
     private float exposureChange;
     private int frames;
+    private int changedFrames;
 
     /** Each cell's total displacement, and the variance that it has gained on the way. */
     record Buffers(Flow flow, byte[] variance) {
@@ -39,6 +40,7 @@ public final class AccumulatedFlow {
         Arrays.fill(sums.variance(), (byte) 0);
         exposureChange = 0;
         frames = 0;
+        changedFrames = 0;
     }
 
     /**
@@ -56,6 +58,7 @@ public final class AccumulatedFlow {
         sums = target;
         exposureChange += motion.residual().exposureChange();
         frames++;
+        changedFrames++;
         return old;
     }
 
@@ -108,6 +111,11 @@ public final class AccumulatedFlow {
     /** The number of frames since the probed one. */
     public int frames() {
         return frames;
+    }
+
+    /** Those of them in which something changed. */
+    public int changedFrames() {
+        return changedFrames;
     }
 
     Flow total() {

@@ -63,6 +63,11 @@ public record Belief(
         }
     }
 
+    /** Overwrites every cell's age. */
+    public void setAllAges(int frames) {
+        Arrays.fill(age, (byte) frames);
+    }
+
     /** The greatest age of any cell. */
     public int maxAge() {
         int maxAge = 0;

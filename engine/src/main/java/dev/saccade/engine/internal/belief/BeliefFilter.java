@@ -16,13 +16,6 @@ public final class BeliefFilter {
     /** The weight of an observation on the very edge of its window. It rises with the square of the distance from there. */
     private static final float EDGE_WEIGHT = 0.01f;
 
-    /**
-     * Where a coarse refresh contradicts a label, it gets enough gain to bring the cell's age down to this. At the maximum age
-     * that is two thirds, which overturns a certain label if the observation gives another class a probability of three
-     * quarters. A gain of 1 would let a coarse and unsure refresh erase thin objects. One at full resolution does get 1.
-     */
-    private static final float AGE_AFTER_REFRESH = Belief.MAX_AGE / 3f;
-
     private final Size size;
     /** Within this many cells of a window's edge the network lacks context, so its observation counts for less. */
     private final int contextCells;
@@ -33,6 +26,7 @@ public final class BeliefFilter {
     private final CellBlender blender = new CellBlender();
     private final ContextCorrector corrector = new ContextCorrector();
     private final long[] posteriorCells;
+    private final CellUpdater updater;
 
     /**
      * For each column and row of a window, the factor by which nearness to its edge raises the observation's variance.
@@ -43,10 +37,6 @@ public final class BeliefFilter {
 
     private AccumulatedFlow.Buffers spareBuffers;
 
-    // What the latest fusion found.
-    private int changedLabels;
-    private float contradiction;
-
     /** Prepares for beliefs on this grid, and a model that needs this many cells of context around a cell. */
     public BeliefFilter(Size size, int contextCells) {
         this.size = size;
@@ -55,6 +45,7 @@ public final class BeliefFilter {
         warper = new BeliefWarper(size);
         sampler = new PosteriorSampler(size);
         posteriorCells = new long[size.area()];
+        updater = new CellUpdater(posteriorCells);
         edgeX = new float[size.width()];
         edgeY = new float[size.height()];
         spareBuffers = new AccumulatedFlow.Buffers(size);
@@ -82,14 +73,12 @@ public final class BeliefFilter {
 
     /** The posterior of a belief as it stands. */
     public Posterior posteriorOf(Belief belief) {
-        changedLabels = 0;
-        contradiction = 0;
-        return resample(belief, Box.of(size));
+        return resample(belief, Box.of(size), 0);
     }
 
-    private Posterior resample(Belief belief, Box box) {
+    private Posterior resample(Belief belief, Box box, float contradiction) {
         sampler.sample(belief, box, posteriorCells);
-        return new Posterior(belief, posteriorCells, (float) changedLabels / size.area(), contradiction);
+        return new Posterior(belief, posteriorCells, (float) updater.takeChangedLabels() / size.area(), contradiction);
     }
 
     /**
@@ -101,30 +90,35 @@ public final class BeliefFilter {
     public Posterior fuse(Posterior prior, Observation observation, ChangedTiles changed) {
         Belief belief = prior.belief();
         Box box = observation.box();
-        startFusion(box);
+        weighEdges(box);
         boolean wholeFrame = box.size().equals(size);
-        boolean hasStillCells = !wholeFrame && !changed.isAll();
-        if (hasStillCells) {
+        if (!wholeFrame && !changed.isAll()) {
             corrector.correct(observation, prior, changed);
         }
         // A coarse observation misses thin objects, which is no fault of the belief.
-        contradiction = Contradiction.measure(prior, observation, interior(box)) / observation.variance();
+        float contradiction = Contradiction.measure(prior, observation, interior(box)) / observation.variance();
         // A window may be the one that is wrong, so only the whole frame can discredit the belief at once.
         float varianceFactor = wholeFrame ? Contradiction.varianceFactor(contradiction) : 1;
+        boolean coarse = observation.variance() > 1;
+        // Only a whole frame at full resolution, or one that has discredited the belief, may overrule a settled cell.
+        boolean sparesSettled = !changed.isAll() && (!wholeFrame || (coarse && varianceFactor == 1));
         float noise = Belief.VARIANCE_UNIT * observation.variance();
         for (int y = box.top(), from = 0; y < box.bottom(); y++) {
             float rowFactor = edgeY[y - box.top()];
             for (int x = box.left(), at = y * size.width() + x; x < box.right(); x++, at++, from++) {
+                long observed = observation.cells()[from];
                 int variance = belief.variance()[at] & 255;
-                if (!hasStillCells || variance > Belief.SETTLED_VARIANCE || changed.contains(x, y)) {
-                    update(
-                            belief,
-                            at,
-                            observation.cells()[from],
-                            varianceFactor * variance,
-                            noise * Math.max(rowFactor, edgeX[x - box.left()]),
-                            0,
-                            observation.refresh());
+                float cellNoise = noise * Math.max(rowFactor, edgeX[x - box.left()]);
+                boolean still = sparesSettled && !changed.contains(x, y);
+                if (still && variance <= Belief.SETTLED_VARIANCE) {
+                    if (observation.refresh()) {
+                        updater.checkSettled(belief, at, observed);
+                    }
+                } else if (still && coarse) {
+                    updater.updateStillCoarsely(belief, at, observed, variance, cellNoise, observation.refresh());
+                } else {
+                    updater.update(
+                            belief, at, observed, varianceFactor * variance, cellNoise, 0, observation.refresh());
                 }
             }
         }
@@ -133,7 +127,7 @@ public final class BeliefFilter {
         int top = Math.max(0, box.top() - 2);
         int right = Math.min(size.width(), box.right() + 2);
         int bottom = Math.min(size.height(), box.bottom() + 2);
-        return resample(belief, new Box(left, top, right - left, bottom - top));
+        return resample(belief, new Box(left, top, right - left, bottom - top), contradiction);
     }
 
     /** A box without the cells near those of its edges that lie inside the frame. */
@@ -148,12 +142,11 @@ public final class BeliefFilter {
 
     /** The update step for an observation of an earlier frame, which is first warped to the current one. */
     public Posterior fuseLate(Posterior prior, LateObservation late) {
-        startFusion(late.observation().box());
-        contradiction = 0;
+        weighEdges(late.observation().box());
         for (int y = 0; y < size.height(); y++) {
             fuseLateRow(prior.belief(), late.observation(), late.flow(), y);
         }
-        return resample(prior.belief(), Box.of(size));
+        return resample(prior.belief(), Box.of(size), 0);
     }
 
     private void fuseLateRow(Belief belief, Observation observation, AccumulatedFlow sinceProbe, int y) {
@@ -173,13 +166,13 @@ public final class BeliefFilter {
                 int gainedVariance = sinceProbe.variance(at);
                 belief.variance()[at] = (byte) Math.max(
                         Belief.VARIANCE_UNIT + (gainedVariance >> 1), (belief.variance()[at] & 255) - gainedVariance);
-                update(
+                updater.update(
                         belief,
                         at,
                         blender.sample(observation.cells(), box.width(), box.height(), wasX, wasY),
                         belief.variance()[at] & 255,
                         Belief.VARIANCE_UNIT * observation.variance() * Math.max(edgeX[column], edgeY[row]),
-                        sinceProbe.frames(),
+                        sinceProbe.changedFrames(),
                         observation.refresh());
                 belief.variance()[at] =
                         (byte) Math.min(Belief.MAX_VARIANCE, (belief.variance()[at] & 255) + gainedVariance);
@@ -187,30 +180,7 @@ public final class BeliefFilter {
         }
     }
 
-    /** Fuses one cell of an observation that is {@code delay} frames old, and has the variance {@code noise}, into one that has {@code prior}. */
-    private void update(Belief belief, int at, long observed, float prior, float noise, int delay, boolean refresh) {
-        float gain = posteriorCells[at] == 0 ? 1 : prior / (prior + noise);
-        // An observation that agrees with the label confirms it, however coarse it is.
-        boolean confirms = PackedCell.label(posteriorCells[at] ^ observed, 0) == 0;
-        int olderBy = confirms ? 0 : Math.max(0, (belief.age()[at] & 255) - delay);
-        if (refresh && olderBy > AGE_AFTER_REFRESH) {
-            // The variance cannot tell that a still scene was labelled wrongly, so age alone sets a floor on the gain.
-            gain = noise <= Belief.VARIANCE_UNIT ? 1 : Math.max(gain, 1 - AGE_AFTER_REFRESH / olderBy);
-        }
-        long fused = blender.blend(posteriorCells[at], observed, (int) (gain * CellBlender.UNIT));
-        changedLabels += PackedCell.label(posteriorCells[at] ^ fused, 0) == 0 ? 0 : 1;
-        posteriorCells[at] = fused;
-        belief.cells()[at] = posteriorCells[at];
-        belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (gain * noise + 0.5f));
-        // Only a label that the observation has confirmed or replaced is as new as the observation.
-        boolean agrees = PackedCell.label(posteriorCells[at] ^ observed, 0) == 0;
-        belief.age()[at] = (byte) (delay + (agrees ? 0 : (int) ((1 - gain) * olderBy + 0.5f)));
-        belief.subpixelOffsetX()[at] = 0;
-        belief.subpixelOffsetY()[at] = 0;
-    }
-
-    private void startFusion(Box box) {
-        changedLabels = 0;
+    private void weighEdges(Box box) {
         weighEdges(edgeX, box.left(), box.width(), size.width());
         weighEdges(edgeY, box.top(), box.height(), size.height());
     }

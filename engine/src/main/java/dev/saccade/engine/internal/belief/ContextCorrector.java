@@ -9,9 +9,10 @@ import java.util.Arrays;
  * like a building, and the car would then trail a halo of that class. A workspace for one thread.
  *
  * <p>Such an error has two marks: the belief has less of the class in the window, and the class spreads over
- * <em>trusted</em> cells, whose labels are sure and whose pixels have not changed. A new object has only the first. A
+ * <em>trusted</em> cells, whose labels are sure and whose pixels have not changed. A new object seldom has the second. A
  * class with both may not replace the label of those cells' class. If it is plainly that class misread, and that class
- * is the window's background, it is renamed throughout the window.
+ * is the window's background, it is renamed throughout the window. Either way it is taken where the
+ * flow has lost track of that class, as it has under a new object.
  */
 final class ContextCorrector {
     private static final int CLASSES = 256;
@@ -34,7 +35,7 @@ final class ContextCorrector {
     private static final float MAX_BELIEVED_FRACTION = 0.75f;
 
     /** From this variance a cell may hold a new object, so even a suspect class is taken. */
-    private static final int LOST_VARIANCE = 10 * Belief.VARIANCE_UNIT;
+    private static final int LOST_VARIANCE = 8 * Belief.VARIANCE_UNIT;
 
     private final CellBlender blender = new CellBlender();
 
@@ -60,7 +61,7 @@ final class ContextCorrector {
                 continue;
             }
             if (trusted[label] >= MISREAD_FRACTION * observed[label] && leader[label] == background) {
-                rename(observation, label, background);
+                rename(observation, prior, label, background);
             } else {
                 keepBelief(observation, prior, label, leader[label]);
             }
@@ -92,16 +93,26 @@ final class ContextCorrector {
         }
     }
 
-    private void rename(Observation observation, int from, int to) {
+    private void rename(Observation observation, Posterior prior, int seen, int background) {
+        Box box = observation.box();
         long[] cells = observation.cells();
-        for (int at = 0; at < observation.box().size().area(); at++) {
-            long renamed = 0;
-            for (int rank = 0; rank < PackedCell.RANKS; rank++) {
-                int label = PackedCell.label(cells[at], rank);
-                renamed |= PackedCell.entry(label == from ? to : label, PackedCell.probability(cells[at], rank), rank);
+        for (int y = box.top(), from = 0; y < box.bottom(); y++) {
+            for (int x = box.left(), at = y * prior.size().width() + x; x < box.right(); x++, at++, from++) {
+                if (PackedCell.label(prior.cells()[at], 0) != background
+                        || (prior.variance()[at] & 255) < LOST_VARIANCE) {
+                    cells[from] = renamed(cells[from], seen, background);
+                }
             }
-            cells[at] = renamed == cells[at] ? renamed : blender.merge(renamed);
         }
+    }
+
+    private long renamed(long cell, int from, int to) {
+        long renamed = 0;
+        for (int rank = 0; rank < PackedCell.RANKS; rank++) {
+            int label = PackedCell.label(cell, rank);
+            renamed |= PackedCell.entry(label == from ? to : label, PackedCell.probability(cell, rank), rank);
+        }
+        return renamed == cell ? cell : blender.merge(renamed);
     }
 
     private static void keepBelief(Observation observation, Posterior prior, int seen, int held) {

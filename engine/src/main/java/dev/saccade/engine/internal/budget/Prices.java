@@ -4,7 +4,7 @@ package dev.saccade.engine.internal.budget;
  * What a whole-frame run must be worth to be made. Worth is the expected change of labels, as a fraction of the frame,
  * with the weights that {@code ExpectedChange} describes.
  */
-final class Prices {
+public final class Prices {
     /** The price under any budget. It keeps the network off changes that are only noise. */
     static final float MIN = 0.01f;
 
@@ -12,6 +12,11 @@ final class Prices {
     private static final float PER_SQUARED_USAGE = 1.2f;
 
     private Prices() {}
+
+    /** Whether a price can hardly fall further. */
+    public static boolean isLowest(float price) {
+        return price < 1.5f * MIN;
+    }
 
     /**
      * The price under {@code auto}. It rises with the camera's recent use of the network, because a network repeats its

@@ -25,6 +25,12 @@ public final class ChangeDetector {
      */
     private static final float MOVING_CAMERA_FRACTION = 0.6f;
 
+    /** The side, in cells, of the blocks in which a faint change is looked for. */
+    private static final int BLOCK = 8;
+
+    /** In levels. Noise that stays within the limits above moves a block's mean by less. */
+    private static final float MAX_STILL_MEAN = 3;
+
     private final Size grid;
     private final ChangedTiles changed;
 
@@ -71,5 +77,33 @@ public final class ChangeDetector {
                 changed.markAround(left / ChangedTiles.TILE, row);
             }
         }
+    }
+
+    /**
+     * Whether some block of a frame has become lighter, darker or differently coloured as a whole, by too little for
+     * {@link #detect}. Noise averages out over a block, and a faint object does not.
+     */
+    public boolean hasFaintChange(byte[][] reference, byte[][] lab) {
+        for (int top = 0; top + BLOCK <= grid.height(); top += BLOCK) {
+            for (int left = 0; left + BLOCK <= grid.width(); left += BLOCK) {
+                for (int channel = 0; channel < lab.length; channel++) {
+                    if (Math.abs(meanDifference(reference[channel], lab[channel], left, top)) > MAX_STILL_MEAN) {
+                        return true;
+                    }
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Reads every second cell along each side of a block. */
+    private float meanDifference(byte[] before, byte[] now, int left, int top) {
+        int sum = 0;
+        for (int y = top; y < top + BLOCK; y += 2) {
+            for (int at = y * grid.width() + left, end = at + BLOCK; at < end; at += 2) {
+                sum += (now[at] & 255) - (before[at] & 255);
+            }
+        }
+        return sum * 4f / (BLOCK * BLOCK);
     }
 }

@@ -47,6 +47,12 @@ final class BeliefCarrier {
         Optional<AccumulatedFlow> sinceProbe = temporal.probes().pending().map(PendingInference::flow);
         if (changed.isEmpty()) {
             temporal.countStillFrame();
+            // A dormant camera makes no refresh that would find a faint change, so that is looked for here.
+            if (temporal.isDormant()
+                    && changeDetector.hasFaintChange(temporal.previousFrame().lab(), lab)) {
+                temporal.wakeWithRefresh();
+                motionEstimator.rememberWithoutMotion(temporal.previousFrame(), lab);
+            }
             temporal.hints().advanceWithoutMotion();
             sinceProbe.ifPresent(AccumulatedFlow::extendWithoutMotion);
             return changed;

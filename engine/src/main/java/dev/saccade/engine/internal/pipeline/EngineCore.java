@@ -79,7 +79,7 @@ public final class EngineCore implements AutoCloseable {
      * Segments a frame.
      *
      * @param output takes the labels out of the workspace; its time counts against the budget
-     * @param lastOutput that of the camera's previous frame, if it was {@linkplain FrameResult#repeatable repeatable}.
+     * @param lastOutput that of the camera's previous frame, if it was {@linkplain FrameResult#reusable reusable}.
      *     It is returned again if the mask has not changed
      */
     public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output, Optional<T> lastOutput) {

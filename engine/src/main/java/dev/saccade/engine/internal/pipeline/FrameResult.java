@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  * A frame's output, and the work that went into it.
  *
  * @param output what the caller made of the {@link FrameLabels}
- * @param repeatable whether the output may be offered for the camera's next frame
+ * @param reusable whether the output may be offered for the camera's next frame
  * @param observed the input pixels of the probes fused, as a fraction of a whole-frame run's
  * @param samples Perturb-and-MAP samples drawn
  * @param polishSteps the refiner's steps
@@ -21,7 +21,7 @@ import java.util.function.Supplier;
  */
 public record FrameResult<T>(
         T output,
-        boolean repeatable,
+        boolean reusable,
         double observed,
         int samples,
         int polishSteps,

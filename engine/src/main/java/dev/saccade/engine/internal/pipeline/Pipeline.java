@@ -97,8 +97,8 @@ final class Pipeline implements FrameSegmenter {
         scheduler.finishFrame(job, temporal);
 
         // 5. Apply the hints and draw the mask, unless it would be the last one again.
-        boolean repeatable = temporal.hints().active().isEmpty();
-        boolean repeats = repeatable && changed.isEmpty() && job.observedPixels() == 0 && lastOutput.isPresent();
+        boolean reusable = temporal.hints().active().isEmpty();
+        boolean repeats = reusable && changed.isEmpty() && job.observedPixels() == 0 && lastOutput.isPresent();
         T result = repeats
                 ? lastOutput.get()
                 : output.apply(
@@ -109,7 +109,7 @@ final class Pipeline implements FrameSegmenter {
         }
         return new FrameResult<>(
                 result,
-                repeatable,
+                reusable,
                 (double) job.observedPixels() / geometry.maxPixels(),
                 job.regions().map(ProbeScorer.Regions::samples).orElse(0),
                 job.polishSteps,
@@ -205,7 +205,7 @@ final class Pipeline implements FrameSegmenter {
     private void refineFlowIfTime(
             FrameJob job, TemporalState temporal, ChangedTiles changed, AccumulatedFlow flow, boolean thenFuse) {
         if (!changed.isEmpty()
-                && flow.frames() > 1
+                && flow.changedFrames() > 1
                 && job.policy.allowsFlowRefinement(scheduler.snapshot(job, temporal), thenFuse)) {
             carrier.refine(flow, lab);
             job.stopwatch.lap(Stage.CARRY);

@@ -43,6 +43,6 @@ final class PlainModel implements FrameSegmenter {
                 confidence.map(table ->
                         new GreyImage(wholeFrame.box().size(), table.of(runner.observe(scores, wholeFrame))))));
         job.stopwatch.lap(Stage.ENCODE);
-        return new FrameResult<>(result, /* repeatable= */ false, 1, 0, 0, 0, 0, Optional.empty());
+        return new FrameResult<>(result, /* reusable= */ false, 1, 0, 0, 0, 0, Optional.empty());
     }
 }

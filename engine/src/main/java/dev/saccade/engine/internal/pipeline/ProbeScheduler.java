@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.pipeline;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.budget.Decision;
+import dev.saccade.engine.internal.budget.Prices;
 import dev.saccade.engine.internal.budget.ProbeLimits;
 import dev.saccade.engine.internal.budget.ProbePurpose;
 import dev.saccade.engine.internal.budget.Snapshot;
@@ -136,7 +137,11 @@ final class ProbeScheduler {
         }
         Optional<Probe> probe = ranking.best(decision.maxPixels(), job.probedBoxes);
         if (probe.isEmpty() && job.purpose == ProbePurpose.ROUTINE && job.collectedPixels == 0) {
-            temporal.probes().settle();
+            temporal.probes().recordNoNeed();
+            // A price that is about to fall could change the answer, even if the view stays still.
+            if (Prices.isLowest(job.policy.price(temporal.probes().statistics().usage()))) {
+                temporal.probes().settle();
+            }
         }
         // The policy assumed a window at full resolution. A downscaled one has more cells to fuse, so there may be
         // time for fewer pixels.

@@ -31,7 +31,7 @@ final class ExpectedChange {
     private static final float LOST_TRACK_UNCERTAINTY = 48;
 
     /**
-     * Before a fixed camera, variance comes only from a change that the flow could not explain. That may be a new
+     * With a fixed camera, variance comes only from a change that the flow could not explain. That may be a new
      * object, which matters more than its few cells do, so this times the variance is added to a cell's weighted
      * uncertainty.
      */

@@ -45,10 +45,12 @@ record WindowShapes(float scale, List<Span> across, List<Span> down) {
 
     /** {@code fixedLength} is 0 if the model takes any size. */
     private static List<Span> spans(ModelInfo model, int workingLength, int fixedLength, float scale) {
+        // Fusion trusts an observation little in the first third of the model's context, and by half in the second.
+        int margin = Math.round(model.contextPixels() / 3f / (2 * TILE));
         List<Span> spans = new ArrayList<>();
         if (fixedLength > 0) {
             if (fixedLength <= workingLength * scale) {
-                addSpans(spans, fixedLength, workingLength / 2, scale);
+                addSpans(spans, fixedLength, workingLength / 2, scale, margin);
             }
             return spans;
         }
@@ -57,15 +59,15 @@ record WindowShapes(float scale, List<Span> across, List<Span> down) {
         for (int length = Math.max(step, model.minInputSide() / step * step);
                 length < longest;
                 length += Math.max(1, length / step / STEPS_PER_LENGTH) * step) {
-            addSpans(spans, length, workingLength / 2, scale);
+            addSpans(spans, length, workingLength / 2, scale, margin);
         }
         if (longest > 0) {
-            addSpans(spans, longest, workingLength / 2, scale);
+            addSpans(spans, longest, workingLength / 2, scale, margin);
         }
         return spans;
     }
 
-    private static void addSpans(List<Span> spans, int inputLength, int gridLength, float scale) {
+    private static void addSpans(List<Span> spans, int inputLength, int gridLength, float scale, int margin) {
         int cells = Math.min(gridLength, Math.round(inputLength / (2 * scale)));
         int gridTiles = (gridLength + TILE - 1) / TILE;
         int tiles = Math.min(gridTiles, Math.round((float) cells / TILE));
@@ -74,9 +76,9 @@ record WindowShapes(float scale, List<Span> across, List<Span> down) {
         for (int next = 0; next < last + stride; next += stride) {
             int start = Math.min(next, last);
             Span.Range all = new Span.Range(start, start + tiles);
-            Span.Range inner = all.shrink(gridTiles);
+            Span.Range inner = all.shrink(margin, gridTiles);
             int startCell = start == last ? gridLength - cells : Math.min(start * TILE, gridLength - cells);
-            spans.add(new Span(inputLength, startCell, cells, all, inner, inner.shrink(gridTiles)));
+            spans.add(new Span(inputLength, startCell, cells, all, inner, inner.shrink(margin, gridTiles)));
         }
     }
 }

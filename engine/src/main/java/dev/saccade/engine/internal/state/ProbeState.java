@@ -41,10 +41,14 @@ public final class ProbeState {
         return settled;
     }
 
-    /** Notes that no probe is worth making. */
+    /** Notes that this frame needs no observation, so that it does not count as missed. */
+    public void recordNoNeed() {
+        framesSinceObservation = 0;
+    }
+
+    /** Notes that no probe will be worth making until something changes. */
     public void settle() {
         settled = true;
-        framesSinceObservation = 0;
     }
 
     /** Notes that the picture or the belief has changed. */

@@ -8,8 +8,8 @@ import java.util.OptionalLong;
 /** The part of a camera's history that is valid for only one model and one frame size. */
 public final class TemporalState {
     /**
-     * Ages stop growing when the view has been still for this many frames. By then it has had its refreshes, and the
-     * network could only repeat itself.
+     * A camera whose view has been still for this many frames has had a refresh or two, and becomes dormant: its ages
+     * return to 0 and stop growing.
      */
     public static final int MAX_STILL_FRAMES = 2 * Belief.MAX_AGE - 1;
 
@@ -86,10 +86,26 @@ public final class TemporalState {
 
     /** Counts a frame in which nothing changed. */
     public void countStillFrame() {
-        if (stillFrames < MAX_STILL_FRAMES) {
-            stillFrames++;
+        if (isDormant()) {
+            return;
+        }
+        stillFrames++;
+        if (isDormant()) {
+            belief.setAllAges(0);
+        } else {
             belief.advanceAge();
         }
+    }
+
+    /** Whether the view has been still for {@link #MAX_STILL_FRAMES}. */
+    public boolean isDormant() {
+        return stillFrames >= MAX_STILL_FRAMES;
+    }
+
+    /** Makes the next probe a refresh, and counts still frames from 0 again. */
+    public void wakeWithRefresh() {
+        stillFrames = 0;
+        belief.setAllAges(Belief.MAX_AGE);
     }
 
     /** The frames since anything changed, up to {@link #MAX_STILL_FRAMES}. */

@@ -76,6 +76,15 @@ class ProbeSearchTest {
     }
 
     @Test
+    void aModelThatNeedsMoreContextGetsAWiderMargin() {
+        Box window = find(model().contextPixels(96), unsureIn(new Box(100, 80, 24, 24)), WORKING.area(), PRICE)
+                .orElseThrow()
+                .box();
+        assertThat(contains(window, 100 - 20, 80 - 20) && contains(window, 124 + 19, 104 + 19))
+                .isTrue();
+    }
+
+    @Test
     void aWindowTakesTheShapeOfItsTarget() {
         Box wide = best(FIFTH, new Box(50, 80, 130, 24)).box();
         Box tall = best(FIFTH, new Box(80, 20, 24, 130)).box();
