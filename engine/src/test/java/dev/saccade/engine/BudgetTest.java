@@ -224,6 +224,23 @@ class BudgetTest {
     }
 
     @Test
+    void aFixedCameraThatWasFirstSeenCoarselyIsSeenWholeInTheBackground() {
+        start(null);
+        byte[] still = Panorama.at(0);
+        network.wrong = true;
+        segmenter.segment(camera, Panorama.SIZE, still, new Budget.Auto(true));
+        network.wrong = false;
+        assertThat(segmenter
+                        .segment(camera, Panorama.SIZE, still, new Budget.Auto(true))
+                        .totalMs())
+                .isZero();
+        finishBackgroundProbes();
+        Segmentation result = segmenter.segment(camera, Panorama.SIZE, still, new Budget.Auto(true));
+        assertThat(result.observed()).isOne();
+        assertThat(Panorama.overlap(result, 0)).isGreaterThan(0.95);
+    }
+
+    @Test
     void aStillViewStopsCallingAModelWhoseAnswersComeThirtyFramesLate() {
         start(Panorama.SIZE);
         byte[] still = Panorama.at(0);

@@ -30,6 +30,9 @@ public record Belief(
      */
     public static final int SETTLED_VARIANCE = 3 * VARIANCE_UNIT / 2;
 
+    /** From this variance the flow has lost track of a cell, as it does under a new object. No probe raises it so far. */
+    static final int LOST_VARIANCE = 8 * VARIANCE_UNIT;
+
     /** When any cell's evidence is this many frames old, the next probe is a refresh of the whole frame. */
     public static final int MAX_AGE = 30;
 

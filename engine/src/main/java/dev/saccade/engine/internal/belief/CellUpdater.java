@@ -50,7 +50,8 @@ final class CellUpdater {
         long fused = blender.blend(believed, observed, (int) (gain * CellBlender.UNIT));
         changedLabels += haveSameLabel(believed, fused) ? 0 : 1;
         store(belief, at, fused);
-        belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (gain * noise + 0.5f));
+        int maxVariance = Math.max(believed == 0 ? 0 : belief.variance()[at] & 255, Belief.LOST_VARIANCE - 1);
+        belief.variance()[at] = (byte) Math.min(maxVariance, (int) (gain * noise + 0.5f));
         // Only a label that the observation has confirmed or replaced is as new as the observation.
         belief.age()[at] = (byte) (delay + (haveSameLabel(fused, observed) ? 0 : (int) ((1 - gain) * olderBy + 0.5f)));
     }

@@ -20,7 +20,8 @@ final class ContextCorrector {
     /** Out of 255. */
     private static final int MIN_TRUSTED_PROBABILITY = 160;
 
-    private static final int MAX_TRUSTED_VARIANCE = 5 * Belief.VARIANCE_UNIT / 2;
+    /** A cell with at most this variance has been seen at about full resolution. */
+    private static final int MAX_FINE_VARIANCE = 5 * Belief.VARIANCE_UNIT / 2;
 
     /** Fewer trusted cells than this, of every second one along each side, prove nothing. */
     private static final int MIN_TRUSTED = 8;
@@ -34,8 +35,8 @@ final class ContextCorrector {
     /** A class is not suspect if the belief has more than this fraction as many cells of it as the window gives it. */
     private static final float MAX_BELIEVED_FRACTION = 0.75f;
 
-    /** From this variance a cell may hold a new object, so even a suspect class is taken. */
-    private static final int LOST_VARIANCE = 8 * Belief.VARIANCE_UNIT;
+    /** In cells. A class that reaches this far on every side of a cell would have shown in a coarse look too. */
+    private static final int BROAD_RADIUS = 4;
 
     private final CellBlender blender = new CellBlender();
 
@@ -83,8 +84,8 @@ final class ContextCorrector {
                 believed[held]++;
                 if (seen != held
                         && PackedCell.probability(prior.cells()[at], 0) >= MIN_TRUSTED_PROBABILITY
-                        && (prior.variance()[at] & 255) <= MAX_TRUSTED_VARIANCE
-                        && !changed.contains(x, y)) {
+                        && !changed.contains(x, y)
+                        && isWellKnown(prior.variance()[at] & 255, observation, x - box.left(), y - box.top())) {
                     trusted[seen]++;
                     leader[seen] = lead[seen] == 0 ? held : leader[seen];
                     lead[seen] += leader[seen] == held ? 1 : -1;
@@ -93,13 +94,29 @@ final class ContextCorrector {
         }
     }
 
+    /** A coarse look may have missed a thin object, but not a broad one. {@code x} and {@code y} are within the window. */
+    private static boolean isWellKnown(int variance, Observation observation, int x, int y) {
+        if (variance <= MAX_FINE_VARIANCE || variance >= Belief.LOST_VARIANCE) {
+            return variance <= MAX_FINE_VARIANCE;
+        }
+        long[] cells = observation.cells();
+        int width = observation.box().width();
+        int at = y * width + x;
+        long left = cells[at - Math.min(BROAD_RADIUS, x)];
+        long right = cells[at + Math.min(BROAD_RADIUS, width - 1 - x)];
+        long above = cells[at - width * Math.min(BROAD_RADIUS, y)];
+        long below = cells[at + width * Math.min(BROAD_RADIUS, observation.box().height() - 1 - y)];
+        long cell = cells[at];
+        return PackedCell.label((cell ^ left) | (cell ^ right) | (cell ^ above) | (cell ^ below), 0) == 0;
+    }
+
     private void rename(Observation observation, Posterior prior, int seen, int background) {
         Box box = observation.box();
         long[] cells = observation.cells();
         for (int y = box.top(), from = 0; y < box.bottom(); y++) {
             for (int x = box.left(), at = y * prior.size().width() + x; x < box.right(); x++, at++, from++) {
                 if (PackedCell.label(prior.cells()[at], 0) != background
-                        || (prior.variance()[at] & 255) < LOST_VARIANCE) {
+                        || (prior.variance()[at] & 255) < Belief.LOST_VARIANCE) {
                     cells[from] = renamed(cells[from], seen, background);
                 }
             }
@@ -121,7 +138,7 @@ final class ContextCorrector {
             for (int x = box.left(), at = y * prior.size().width() + x; x < box.right(); x++, at++, from++) {
                 if (PackedCell.label(observation.cells()[from], 0) == seen
                         && PackedCell.label(prior.cells()[at], 0) == held
-                        && (prior.variance()[at] & 255) < LOST_VARIANCE) {
+                        && (prior.variance()[at] & 255) < Belief.LOST_VARIANCE) {
                     observation.cells()[from] = prior.cells()[at];
                 }
             }

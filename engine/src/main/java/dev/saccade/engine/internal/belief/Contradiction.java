@@ -6,7 +6,7 @@ import dev.saccade.engine.image.Box;
  * How often an observation and the belief are both sure of a cell, and disagree. Neither the network's flicker nor a
  * small error in the flow does that, so it shows a belief that is worse than its variance says.
  */
-final class Contradiction {
+public final class Contradiction {
     /** A probability from this, out of 255, is sure. */
     private static final int SURE = 200;
 
@@ -34,7 +34,7 @@ final class Contradiction {
     }
 
     /** The factor by which the variance must have been too low, to explain this fraction; at least 1. */
-    static float varianceFactor(float fraction) {
+    public static float varianceFactor(float fraction) {
         float excess = fraction / MAX_NORMAL_FRACTION;
         return Math.max(1, excess * excess);
     }

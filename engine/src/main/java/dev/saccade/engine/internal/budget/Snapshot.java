@@ -12,6 +12,7 @@ import java.util.Optional;
  * @param missedFrames the number of frames in a row, before this one, that might have needed an observation and fused none
  * @param pending the camera's background probe, if one has not been collected
  * @param probeCells the number of cells that the next probe covers; 0 while it has not been chosen
+ * @param fixedCamera whether part of this frame is as it was in the last
  */
 public record Snapshot(
         ProbePurpose purpose,
@@ -21,6 +22,7 @@ public record Snapshot(
         int missedFrames,
         Optional<Pending> pending,
         int probeCells,
+        boolean fixedCamera,
         ProbeLimits limits,
         CostEstimate costs) {
     /**

@@ -18,6 +18,9 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
     private static final double MAX_INLINE_FRACTION = 0.6;
     /** A background probe is sized to take this fraction of the budget, so that the next frame can fuse it. */
     private static final double BACKGROUND_FRACTION = 0.75;
+    /** A fixed camera's refresh may take this many budgets in the background. No other probe is made meanwhile. */
+    private static final double MAX_REFRESH_BUDGETS = 4;
+
     /** A probe that has no deadline gets at least a whole frame's pixels divided by this, which gives good masks. */
     private static final int GOOD_PROBE_DIVISOR = 5;
     /** The finer flow is computed only if the coarse flow is known within this fraction of the budget. */
@@ -75,6 +78,13 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
         }
         if (now.purpose() == ProbePurpose.ADDITIONAL) {
             return fits ? new Decision.RunNow(pixels, timeline.lastFusionEndMs()) : Decision.STOP;
+        }
+        if (now.purpose() == ProbePurpose.REFRESH
+                && now.fixedCamera()
+                && affordable < now.limits().maxPixels()) {
+            // Still cells keep a refresh's labels until the next, and lose nothing by its delay. So it is worth making
+            // at full resolution: on a plain wall, both coarse probes and small windows can be broadly wrong.
+            return new Decision.Submit(Math.max(goodPixels, network.pixelsWithin(MAX_REFRESH_BUDGETS * deadlineMs)));
         }
         if (regime == Regime.BACKGROUND && affordable < goodPixels) {
             return new Decision.Submit(Math.max(goodPixels, network.pixelsWithin(BACKGROUND_FRACTION * deadlineMs)));

@@ -25,6 +25,9 @@ public final class FrameJob {
 
     /** The boxes of the probes that were run to completion or submitted, in order. */
     final List<Box> probedBoxes = new ArrayList<>();
+    /** Whether part of the frame is as it was in the last. */
+    boolean fixedCamera;
+
     /** Why the next probe would be made. */
     ProbePurpose purpose = ProbePurpose.ROUTINE;
     /** The input pixels of the probes that ran to completion on this thread. */

@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.belief.Contradiction;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.budget.Decision;
 import dev.saccade.engine.internal.budget.Prices;
@@ -51,6 +52,10 @@ final class ProbeScheduler {
         if (!changed.isEmpty()) {
             temporal.probes().unsettle();
         }
+        job.fixedCamera = !changed.isAll();
+        if (temporal.probes().takeHurriedStart() && job.fixedCamera) {
+            temporal.wakeWithRefresh();
+        }
         temporal.probes().startFrame();
         temporal.probes()
                 .setCreditPixels(job.policy.creditForFrame(temporal.probes().creditPixels(), limits));
@@ -97,6 +102,7 @@ final class ProbeScheduler {
                         .map(pending -> new Snapshot.Pending(
                                 pending.flow().frames(), job.stopwatch.toElapsedMs(pending.dueNanos()))),
                 probeCells,
+                job.fixedCamera,
                 limits,
                 costModel.estimate());
     }
@@ -110,6 +116,11 @@ final class ProbeScheduler {
         boolean unscored = job.policy.alwaysWholeFrame() || (!changed.isEmpty() && job.policy.isWholeFrameCheaper(now));
         if (job.purpose.isMandatory() || (job.purpose == ProbePurpose.ROUTINE && unscored)) {
             Probe whole = geometry.whole(allowed.maxPixels());
+            if (job.purpose == ProbePurpose.INITIAL
+                    && whole.pixels() < limits.maxPixels()
+                    && Double.isFinite(job.policy.deadlineMs())) {
+                temporal.probes().recordHurriedStart();
+            }
             return Optional.of(plan(job, job.purpose == ProbePurpose.REFRESH ? whole.asRefresh() : whole, allowed));
         }
         if (job.purpose == ProbePurpose.ROUTINE) {
@@ -119,7 +130,7 @@ final class ProbeScheduler {
                     lab,
                     changed,
                     temporal,
-                    job.policy.price(statistics.usage()) / statistics.calibration(),
+                    price(job, temporal) / statistics.calibration(),
                     allowed.maxPixels(),
                     job.random,
                     job.policy.allowsRegions(now),
@@ -128,6 +139,12 @@ final class ProbeScheduler {
         Optional<Planned> planned = job.ranking.flatMap(ranking -> choose(job, temporal, ranking));
         job.costs.selected(job.stopwatch.lap(Stage.SELECT));
         return planned;
+    }
+
+    /** Where the flow fails, the probes' changes are not flicker, so heavy use of the network is no reason to ask more. */
+    private static float price(FrameJob job, TemporalState temporal) {
+        ProbeStatistics statistics = temporal.probes().statistics();
+        return job.policy.price(statistics.usage() / Contradiction.varianceFactor(statistics.contradiction()));
     }
 
     private Optional<Planned> choose(FrameJob job, TemporalState temporal, ProbeScorer.Ranking ranking) {
@@ -139,7 +156,7 @@ final class ProbeScheduler {
         if (probe.isEmpty() && job.purpose == ProbePurpose.ROUTINE && job.collectedPixels == 0) {
             temporal.probes().recordNoNeed();
             // A price that is about to fall could change the answer, even if the view stays still.
-            if (Prices.isLowest(job.policy.price(temporal.probes().statistics().usage()))) {
+            if (Prices.isLowest(price(job, temporal))) {
                 temporal.probes().settle();
             }
         }

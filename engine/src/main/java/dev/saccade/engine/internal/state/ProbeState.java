@@ -3,11 +3,12 @@ package dev.saccade.engine.internal.state;
 import dev.saccade.engine.internal.network.PendingInference;
 import java.util.Optional;
 
-/** One camera's use of the network across frames. Its missed frames and its background probe are not stored. */
+/** One camera's use of the network across frames. What matters only under a deadline is not stored. */
 public final class ProbeState {
     private int creditPixels;
     private int framesSinceObservation;
     private boolean settled;
+    private boolean hurriedStart;
     private ProbeStatistics statistics = ProbeStatistics.NONE;
     private Optional<PendingInference> pending = Optional.empty();
 
@@ -54,6 +55,18 @@ public final class ProbeState {
     /** Notes that the picture or the belief has changed. */
     public void unsettle() {
         settled = false;
+    }
+
+    /** Notes that a deadline made the scene's first probe coarse. */
+    public void recordHurriedStart() {
+        hurriedStart = true;
+    }
+
+    /** Whether that has happened since the last call. */
+    public boolean takeHurriedStart() {
+        boolean happened = hurriedStart;
+        hurriedStart = false;
+        return happened;
     }
 
     /** What the camera has learned from its recent probes. */

@@ -82,7 +82,7 @@ class BeliefFilterTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 1", "3, 1", "1, 3", "12, 1"})
+    @CsvSource({"1, 1", "3, 1", "1, 3", "7, 1"})
     void anObservationIsWeighedByTheKalmanGain(float priorVariance, float variance) {
         fuse(Box.of(GRID), priorVariance, 1);
         fuse(new Box(4, 4, 56, 40), variance, 2);

@@ -9,6 +9,8 @@ import dev.saccade.engine.internal.motion.ChangedTiles;
 import java.util.Arrays;
 import java.util.function.IntBinaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A car has just appeared in the middle of a road that the whole frame has shown, and a window looks at it. */
 class ContextCorrectorTest {
@@ -23,13 +25,13 @@ class ContextCorrectorTest {
     }
 
     /** The labels, after fusion, at these distances to the right of the car's centre. The car ends at 8. */
-    private static int[] labelsAfter(IntBinaryOperator seen, int... distances) {
+    private static int[] labelsAfter(int stillVariance, IntBinaryOperator seen, int... distances) {
         Belief belief = Belief.empty(GRID);
         byte[][] lab = new byte[3][GRID.area()];
         for (int at = 0; at < GRID.area(); at++) {
             int distance = distance(at % 160, at / 160);
             belief.cells()[at] = PackedCell.entry(ROAD, PackedCell.CERTAIN, 0);
-            belief.variance()[at] = (byte) (distance < 14 ? 100 : Belief.VARIANCE_UNIT);
+            belief.variance()[at] = (byte) (distance < 14 ? 100 : stillVariance);
             lab[0][at] = (byte) (distance < 8 ? 100 : 0);
         }
         ChangedTiles changed = new ChangeDetector(GRID).detect(new byte[3][GRID.area()], lab);
@@ -43,15 +45,18 @@ class ContextCorrectorTest {
                 .toArray();
     }
 
-    @Test
-    void aRoadThatTheWindowTakesForABuildingLeavesNoHalo() {
-        assertThat(labelsAfter((x, y) -> distance(x, y) < 8 ? CAR : BUILDING, 0, 10, 25))
+    /** The road was seen at full resolution, or coarsely. */
+    @ParameterizedTest
+    @ValueSource(ints = {16, 100})
+    void aRoadThatTheWindowTakesForABuildingLeavesNoHalo(int variance) {
+        assertThat(labelsAfter(variance, (x, y) -> distance(x, y) < 8 ? CAR : BUILDING, 0, 10, 25))
                 .containsExactly(CAR, ROAD, ROAD);
     }
 
     @Test
     void aNewClassThatLiesOnlyWhereThePictureChangedIsTaken() {
-        assertThat(labelsAfter((x, y) -> distance(x, y) < 8 ? CAR : distance(x, y) < 12 ? BUILDING : ROAD, 0, 10, 25))
+        assertThat(labelsAfter(
+                        16, (x, y) -> distance(x, y) < 8 ? CAR : distance(x, y) < 12 ? BUILDING : ROAD, 0, 10, 25))
                 .containsExactly(CAR, BUILDING, ROAD);
     }
 }

@@ -33,7 +33,16 @@ class BudgetPolicyTest {
 
     private static Snapshot at(double elapsedMs, int spentPixels) {
         return new Snapshot(
-                ProbePurpose.ADDITIONAL, elapsedMs, 0, spentPixels, 0, Optional.empty(), 0, LIMITS, costs(1, 10));
+                ProbePurpose.ADDITIONAL,
+                elapsedMs,
+                0,
+                spentPixels,
+                0,
+                Optional.empty(),
+                0,
+                false,
+                LIMITS,
+                costs(1, 10));
     }
 
     private static String describe(Decision decision) {
@@ -77,7 +86,7 @@ class BudgetPolicyTest {
             int cells,
             String expected) {
         Snapshot now = new Snapshot(
-                purpose, elapsedMs, 0, spent, missed, Optional.empty(), cells, LIMITS, costs(load, overheadMs));
+                purpose, elapsedMs, 0, spent, missed, Optional.empty(), cells, false, LIMITS, costs(load, overheadMs));
         assertThat(describe(TIME.decide(now))).isEqualTo(expected);
     }
 
@@ -99,7 +108,8 @@ class BudgetPolicyTest {
         """)
     void budgetsWithNoDeadlineIgnoreTheClock(
             String budget, ProbePurpose purpose, int credit, int spent, String expected) {
-        Snapshot now = new Snapshot(purpose, 1e6, credit, spent, 0, Optional.empty(), 0, LIMITS, costs(100, 1e6));
+        Snapshot now =
+                new Snapshot(purpose, 1e6, credit, spent, 0, Optional.empty(), 0, false, LIMITS, costs(100, 1e6));
         assertThat(describe(BudgetPolicy.of(Budget.parse(budget)).decide(now))).isEqualTo(expected);
     }
 
@@ -123,6 +133,7 @@ class BudgetPolicyTest {
                 0,
                 Optional.of(new Snapshot.Pending(ageFrames, dueMs)),
                 0,
+                false,
                 LIMITS,
                 costs(1, 10));
         assertThat(describe(BudgetPolicy.of(Budget.parse(budget)).decide(now))).isEqualTo(expected);
@@ -133,6 +144,14 @@ class BudgetPolicyTest {
     void creditIsSavedOnlyTowardsTheSmallestProbe(String budget, int unspent, int expected) {
         assertThat(BudgetPolicy.of(Budget.parse(budget)).creditForFrame(unspent, LIMITS))
                 .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.1, try 275k", "1, submit 200k", "4, submit 50k"})
+    void aFixedCamerasRefreshGoesToTheBackgroundUnlessTheWholeFrameFits(double load, String expected) {
+        Snapshot now = new Snapshot(
+                ProbePurpose.REFRESH, 10, 0, 0, 0, Optional.empty(), 25_000, true, LIMITS, costs(load, 10));
+        assertThat(describe(TIME.decide(now))).isEqualTo(expected);
     }
 
     @Test
