@@ -9,8 +9,8 @@ import java.util.stream.IntStream;
  * the IoU of the two masks' bands, where a mask's band is its own pixels within {@link #WIDTH} of its contour.
  *
  * <p>As in the authors' code, distance is measured along the farther axis, and the image's border is a contour.
- * Departures: the width is fixed, where theirs is 2% of the diagonal, and each class's intersection and union are summed
- * over all frames, as they are for mIoU. Pixels whose truth is void count for nothing.
+ * Departures: the width is fixed, where theirs is 2% of the diagonal, and each class's intersection and union are
+ * summed over all frames, as they are for mIoU. Pixels whose truth is void count for nothing.
  */
 final class BoundaryIou {
     /** In pixels. */

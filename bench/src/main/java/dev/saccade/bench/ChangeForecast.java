@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /**
- * The change of labels that probes were expected to make, beside the change that they made, over the frames that chose a
- * probe.
+ * The change of labels that probes were expected to make, beside the change that they made, over the frames that chose
+ * a probe.
  *
  * @param expectedPercent of a frame's labels, on average; likewise {@code measuredPercent}
  * @param correlation Pearson's, from frame to frame; NaN if either did not vary

@@ -7,8 +7,8 @@ import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * Finds what has changed in a camera's frames, by frame differencing. Each part of the reference picture dates from when
- * that part was last reported, so that slow changes add up until they are seen.
+ * Finds what has changed in a camera's frames, by frame differencing. Each part of the reference picture dates from
+ * when that part was last reported, so that slow changes add up until they are seen.
  */
 final class FrameDifference {
     /** Frames are compared in grey and shrunk by this factor, which removes colour noise and averages out the rest. */

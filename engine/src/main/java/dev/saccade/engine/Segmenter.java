@@ -26,8 +26,8 @@ import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
- * Turns frames into masks within a budget. It carries the last frame's labels forward, lets Active MAP choose whether and where the
- * network looks, polishes the result with PROX-LP, and fuses it.
+ * Turns frames into masks within a budget. It carries the last frame's labels forward, lets Active MAP choose whether
+ * and where the network looks, polishes the result with PROX-LP, and fuses it.
  *
  * <p>A segmenter is a workspace for one thread, and serves any number of cameras. Segmenters can share a network. What
  * it keeps for the frame sizes that it has seen takes at most 96 MB of heap, or what the current size needs if that is
@@ -173,8 +173,8 @@ public final class Segmenter implements AutoCloseable {
     }
 
     /**
-     * Says that a live frame was dropped because a newer one was waiting. While that keeps happening, the segmenter asks
-     * more of each probe of a frame that has a deadline, so its time goes to the cameras where it changes most.
+     * Says that a live frame was dropped because a newer one was waiting. While that keeps happening, the segmenter
+     * asks more of each probe of a frame that has a deadline, so its time goes to the cameras where it changes most.
      */
     public void recordSkippedFrame() {
         contention.recordSkip();

@@ -287,7 +287,10 @@ class AutoBudgetTest {
         assertThat(contended.get(0)).isGreaterThanOrEqualTo(1);
     }
 
-    /** The whole-frame runs that two cameras make: one whose pan is easy to track, and one with a moving object, after their first frames. */
+    /**
+     * The whole-frame runs that two cameras make: one whose pan is easy to track, and one with a moving object, after
+     * their first frames.
+     */
     private List<Double> observedByTwoCameras(boolean skipping) {
         for (int i = 0; skipping && i < 33; i++) {
             segmenter.recordSkippedFrame();

@@ -26,7 +26,9 @@ public final class OnnxNetwork implements Network {
     /** The coarsest stride in common use. A larger ratio means an output whose size does not follow the input's. */
     private static final int MAX_STRIDE = 32;
 
-    /** Under this key, {@code training/quantise.py} records in a twin the checksum of the file that it was made from. */
+    /**
+     * Under this key, {@code training/quantise.py} records in a twin the checksum of the file that it was made from.
+     */
     private static final String FLOAT_CHECKSUM_KEY = "saccade.float_crc32";
 
     /** Which of the card's files runs. */
@@ -297,9 +299,9 @@ public final class OnnxNetwork implements Network {
     }
 
     /**
-     * The size at which to run an input. A graph that takes any size rounds each side as it halves it, and stretches the
-     * result back, which shifts its scores by several pixels. Whole steps avoid that, and make whole frames agree with
-     * windows. A graph that fails on sizes that do not divide never stretches, and needs no padding.
+     * The size at which to run an input. A graph that takes any size rounds each side as it halves it, and stretches
+     * the result back, which shifts its scores by several pixels. Whole steps avoid that, and make whole frames agree
+     * with windows. A graph that fails on sizes that do not divide never stretches, and needs no padding.
      */
     private Size padded(Size size) {
         int step = sizeRule.strict() ? 1 : info.windowStep();

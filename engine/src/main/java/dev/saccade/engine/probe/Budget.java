@@ -5,7 +5,10 @@ import java.util.OptionalDouble;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The most that one frame may cost. Under every budget but {@link Full}, a probe is made only if it pays. {@code toString} gives the form that {@link #parse} reads. */
+/**
+ * The most that one frame may cost. Under every budget but {@link Full}, a probe is made only if it pays. {@code
+ * toString} gives the form that {@link #parse} reads.
+ */
 public sealed interface Budget {
     /**
      * The default: a camera that uses the network much must show more gain for each probe.

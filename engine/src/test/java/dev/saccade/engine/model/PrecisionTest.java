@@ -143,7 +143,9 @@ class PrecisionTest {
         assertThat(score(card, Compute.ONE_CORE)).isEqualTo(Math.round(3 * 255 / 4f));
     }
 
-    /** Converters from other frameworks merge equal constants, which breaks the runtime's switch to its exact kernel. */
+    /**
+     * Converters from other frameworks merge equal constants, which breaks the runtime's switch to its exact kernel.
+     */
     @Test
     void layersThatShareAZeroPointLoadAndDoNotSaturate() throws IOException {
         byte[] weights = new byte[9];

@@ -103,7 +103,9 @@ public final class BinaryCrf {
         return y[node];
     }
 
-    /** Adds to each node's entry of {@code sums} the total, over its edges, of the weight times the other node's entry. */
+    /**
+     * Adds to each node's entry of {@code sums} the total, over its edges, of the weight times the other node's entry.
+     */
     public void addNeighbours(float[] values, float[] sums) {
         for (int edge = 0; edge < edges; edge++) {
             int a = ends[2 * edge];

@@ -18,7 +18,9 @@ import org.junit.jupiter.api.Test;
 class LatticeTest {
     private static final int POINTS = 600;
 
-    /** The lattice's kernel is not quite a Gaussian, and loses mass at a cloud's rim, the more so in more dimensions. */
+    /**
+     * The lattice's kernel is not quite a Gaussian, and loses mass at a cloud's rim, the more so in more dimensions.
+     */
     private static double bound(int dimensions) {
         return dimensions == 5 ? 0.25 : 0.08;
     }

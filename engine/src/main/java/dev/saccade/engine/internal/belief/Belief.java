@@ -25,12 +25,14 @@ public record Belief(
     public static final int MAX_VARIANCE = 255;
 
     /**
-     * Where the picture has not changed, the network would repeat what it said, so a cell with at most this variance has
-     * nothing to gain. More is left by a coarse probe, a window's edge or earlier motion.
+     * Where the picture has not changed, the network would repeat what it said, so a cell with at most this variance
+     * has nothing to gain. More is left by a coarse probe, a window's edge or earlier motion.
      */
     public static final int SETTLED_VARIANCE = 3 * VARIANCE_UNIT / 2;
 
-    /** From this variance the flow has lost track of a cell, as it does under a new object. No probe raises it so far. */
+    /**
+     * From this variance the flow has lost track of a cell, as it does under a new object. No probe raises it so far.
+     */
     static final int LOST_VARIANCE = 8 * VARIANCE_UNIT;
 
     /** When any cell's evidence is this many frames old, the next probe is a refresh of the whole frame. */

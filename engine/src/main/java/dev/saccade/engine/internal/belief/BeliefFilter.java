@@ -13,7 +13,9 @@ import java.util.Optional;
  * grid.
  */
 public final class BeliefFilter {
-    /** The weight of an observation on the very edge of its window. It rises with the square of the distance from there. */
+    /**
+     * The weight of an observation on the very edge of its window. It rises with the square of the distance from there.
+     */
     private static final float EDGE_WEIGHT = 0.01f;
 
     private final Size size;

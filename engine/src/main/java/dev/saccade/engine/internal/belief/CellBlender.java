@@ -88,7 +88,9 @@ public final class CellBlender {
         third = Integer.MIN_VALUE;
     }
 
-    /** Takes the sums of a cell's classes into the ranking, and clears them. A class that comes again has nothing left. */
+    /**
+     * Takes the sums of a cell's classes into the ranking, and clears them. A class that comes again has nothing left.
+     */
     private void rank(long cell) {
         for (int rank = 0; rank < PackedCell.RANKS; rank++) {
             int label = PackedCell.label(cell, rank);

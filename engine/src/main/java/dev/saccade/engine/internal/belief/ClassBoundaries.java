@@ -58,7 +58,10 @@ public final class ClassBoundaries implements BoundaryTiles.Boundaries {
                 || crossedBeside[below * columns + column];
     }
 
-    /** A tile is examined with one more column and row, for a boundary along its edge. At the grid's edge it moves inwards. */
+    /**
+     * A tile is examined with one more column and row, for a boundary along its edge. At the grid's edge it moves
+     * inwards.
+     */
     private void examine(int row) {
         if (examined[row]) {
             return;

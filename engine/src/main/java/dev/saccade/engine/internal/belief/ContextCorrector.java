@@ -9,10 +9,10 @@ import java.util.Arrays;
  * like a building, and the car would then trail a halo of that class. A workspace for one thread.
  *
  * <p>Such an error has two marks: the belief has less of the class in the window, and the class spreads over
- * <em>trusted</em> cells, whose labels are sure and whose pixels have not changed. A new object seldom has the second. A
- * class with both may not replace the label of those cells' class. If it is plainly that class misread, and that class
- * is the window's background, it is renamed throughout the window. Either way it is taken where the
- * flow has lost track of that class, as it has under a new object.
+ * <em>trusted</em> cells, whose labels are sure and whose pixels have not changed. A new object seldom has the second.
+ * A class with both may not replace the label of those cells' class. If it is plainly that class misread, and that
+ * class is the window's background, it is renamed throughout the window. Either way it is taken where the flow has lost
+ * track of that class, as it has under a new object.
  */
 final class ContextCorrector {
     private static final int CLASSES = 256;
@@ -94,7 +94,9 @@ final class ContextCorrector {
         }
     }
 
-    /** A coarse look may have missed a thin object, but not a broad one. {@code x} and {@code y} are within the window. */
+    /**
+     * A coarse look may have missed a thin object, but not a broad one. {@code x} and {@code y} are within the window.
+     */
     private static boolean isWellKnown(int variance, Observation observation, int x, int y) {
         if (variance <= MAX_FINE_VARIANCE || variance >= Belief.LOST_VARIANCE) {
             return variance <= MAX_FINE_VARIANCE;

@@ -65,7 +65,9 @@ public final class PackedCell {
         return ((((cell >>> 8) & (255 * EACH_ENTRY)) + 255 * EACH_ENTRY) >>> 8) & EACH_ENTRY;
     }
 
-    /** A cell's classes with new probabilities for the second and third, which keep their ranks. The first has the rest. */
+    /**
+     * A cell's classes with new probabilities for the second and third, which keep their ranks. The first has the rest.
+     */
     static long withClassesOf(long cell, int secondProbability, int thirdProbability) {
         int second = dropIfSmall(secondProbability);
         int third = dropIfSmall(thirdProbability);

@@ -25,7 +25,10 @@ final class ProcessNoise {
         processNoise = new byte[grid.half().area()];
     }
 
-    /** The unsigned variance gained, times {@code factor}, on a grid half as fine as the belief's. The next call overwrites it. */
+    /**
+     * The unsigned variance gained, times {@code factor}, on a grid half as fine as the belief's. The next call
+     * overwrites it.
+     */
     byte[] compute(Motion motion, double elapsedSeconds, float factor) {
         Flow coarse = motion.coarse();
         float[] residual = motion.residual().levels();

@@ -9,7 +9,8 @@ import java.util.Optional;
  * @param elapsedMs since the frame came in
  * @param creditPixels the input pixels that the camera has saved up; see {@link BudgetPolicy#creditForFrame}
  * @param spentPixels the input pixels of the probes that have run to completion on this frame's thread
- * @param missedFrames the number of frames in a row, before this one, that might have needed an observation and fused none
+ * @param missedFrames the number of frames in a row, before this one, that might have needed an observation and fused
+ *     none
  * @param pending the camera's background probe, if one has not been collected
  * @param probeCells the number of cells that the next probe covers; 0 while it has not been chosen
  * @param fixedCamera whether part of this frame is as it was in the last

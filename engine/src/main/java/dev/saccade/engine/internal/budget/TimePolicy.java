@@ -3,7 +3,8 @@ package dev.saccade.engine.internal.budget;
 import dev.saccade.engine.internal.cost.CostEstimate;
 
 /**
- * The policy of a budget such as {@code 33ms}: probes are at most so large that they end when the {@link FrameTimeline} says.
+ * The policy of a budget such as {@code 33ms}: probes are at most so large that they end when the {@link FrameTimeline}
+ * says.
  *
  * <p>Three things absorb a wrong forecast, in this order: polish shrinks, the probe is aborted, and the safety margin
  * is used. When the budget is too small for the model, the {@link Regime} changes.
@@ -26,8 +27,8 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
     /** The finer flow is computed only if the coarse flow is known within this fraction of the budget. */
     private static final double FINE_FLOW_FRACTION = 0.2;
     /**
-     * Superpixels and samples take about a third as long as carrying and choosing do in all. If the network has less than
-     * this many times that, their time gains more there.
+     * Superpixels and samples take about a third as long as carrying and choosing do in all. If the network has less
+     * than this many times that, their time gains more there.
      */
     private static final double MIN_NETWORK_RATIO_FOR_REGIONS = 3;
 

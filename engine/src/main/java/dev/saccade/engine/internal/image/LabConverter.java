@@ -1,8 +1,9 @@
 package dev.saccade.engine.internal.image;
 
 /**
- * Converts sRGB to 8-bit CIE Lab as OpenCV defines it: lightness scaled to 255, and 128 added to a and b. Looking up each
- * primary's share of X, Y and Z at once makes it several times faster than OpenCV's conversion, and it writes planes.
+ * Converts sRGB to 8-bit CIE Lab as OpenCV defines it: lightness scaled to 255, and 128 added to a and b. Looking up
+ * each primary's share of X, Y and Z at once makes it several times faster than OpenCV's conversion, and it writes
+ * planes.
  */
 final class LabConverter {
     /** X, Y and Z are fractions of their value for white, of which this is the whole. */

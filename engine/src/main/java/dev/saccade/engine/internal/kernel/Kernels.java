@@ -18,8 +18,8 @@ public interface Kernels {
     int MAX_EXCESS = 63;
 
     /**
-     * The most pixels to give one call of {@link #topThree} or {@link #argmax}. The JIT compiler optimises a method only
-     * after some hundreds of calls, however long each takes, so the calls must be many.
+     * The most pixels to give one call of {@link #topThree} or {@link #argmax}. The JIT compiler optimises a method
+     * only after some hundreds of calls, however long each takes, so the calls must be many.
      */
     int SCORE_BATCH = 128;
 
@@ -58,15 +58,15 @@ public interface Kernels {
     void sumExcess(byte[] before, byte[] now, int first, int rows, int noise, byte[] sums);
 
     /**
-     * Overwrites a patch with the pixels from the index {@code corner}, and their central differences dx and dy. Its sums
-     * become those of dx, dy, dx², dy² and dx dy.
+     * Overwrites a patch with the pixels from the index {@code corner}, and their central differences dx and dy. Its
+     * sums become those of dx, dy, dx², dy² and dx dy.
      */
     void loadPatch(float[] pixels, int corner, int stride, Patch patch);
 
     /**
-     * Samples an image bilinearly, at the fractions {@code right} and {@code down} of a pixel beyond {@code corner}, and
-     * overwrites {@code errors} with the samples less the patch. The patch's first two sums become those of the errors
-     * and of their squares.
+     * Samples an image bilinearly, at the fractions {@code right} and {@code down} of a pixel beyond {@code corner},
+     * and overwrites {@code errors} with the samples less the patch. The patch's first two sums become those of the
+     * errors and of their squares.
      */
     void comparePatch(float[] pixels, int corner, int stride, float right, float down, Patch patch, float[] errors);
 
@@ -80,14 +80,14 @@ public interface Kernels {
     void spreadPatch(float[] errors, float mean, float x, float y, FlowSums sums, int corner);
 
     /**
-     * Overwrites the columns from {@code start} to {@code end} of {@code origins}, and perhaps others, with where the flow
-     * says that the cells of row {@code y} came from.
+     * Overwrites the columns from {@code start} to {@code end} of {@code origins}, and perhaps others, with where the
+     * flow says that the cells of row {@code y} came from.
      */
     void findOrigins(float[] flowX, float[] flowY, int y, int start, int end, RowOrigins origins);
 
     /**
-     * Overwrites the columns from {@code start} to {@code end} of row {@code y}, and perhaps others of that row, with the
-     * values for a frame that is given as Lab planes.
+     * Overwrites the columns from {@code start} to {@code end} of row {@code y}, and perhaps others of that row, with
+     * the values for a frame that is given as Lab planes.
      */
     void describe(byte[][] lab, int y, int start, int end, DescriptorPlanes planes);
 
@@ -103,8 +103,8 @@ public interface Kernels {
     void topThree(float[] scores, int area, int classes, int first, int count, int[] keys);
 
     /**
-     * The same for the best class alone, exactly. Its score and its id overwrite the starts of the two arrays. The first
-     * class wins a tie.
+     * The same for the best class alone, exactly. Its score and its id overwrite the starts of the two arrays. The
+     * first class wins a tie.
      */
     void argmax(float[] scores, int area, int classes, int first, int count, float[] bestScores, float[] bestIds);
 }

@@ -13,8 +13,8 @@ public record RowOrigins(int lastX, int lastY, int[] x, int[] y, int[] outside) 
     public static final int UNIT = 1 << FRACTION_BITS;
 
     /**
-     * Adding this to a float under 2^22 rounds it to an integer, which is then in the sum's low bits. Java 17 has no SIMD
-     * form of a cast from float to int.
+     * Adding this to a float under 2^22 rounds it to an integer, which is then in the sum's low bits. Java 17 has no
+     * SIMD form of a cast from float to int.
      */
     static final float ROUNDER = 0x1.8p23f;
 

@@ -1,9 +1,9 @@
 package dev.saccade.engine.internal.kernel;
 
 /**
- * Packs a score and its class into an int that sorts as the score does, so that {@code min} and {@code max} rank classes
- * without a branch. The class takes the place of the float's last eight bits, which leaves four significant digits. Of
- * two equal scores, the one with the lower class has the greater key.
+ * Packs a score and its class into an int that sorts as the score does, so that {@code min} and {@code max} rank
+ * classes without a branch. The class takes the place of the float's last eight bits, which leaves four significant
+ * digits. Of two equal scores, the one with the lower class has the greater key.
  */
 public final class ScoreKey {
     /** Less than the key of any class's score. Its score is NaN. */

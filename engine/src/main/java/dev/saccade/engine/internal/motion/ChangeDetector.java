@@ -16,7 +16,10 @@ public final class ChangeDetector {
     /** The same for each of the two colour channels, which vary far less. */
     private static final int COLOUR_NOISE = 5;
 
-    /** A tile has changed when its cells' differences beyond the noise add up to more than this. It must be under {@link Kernels#MAX_EXCESS}. */
+    /**
+     * A tile has changed when its cells' differences beyond the noise add up to more than this. It must be under {@link
+     * Kernels#MAX_EXCESS}.
+     */
     private static final int MAX_STILL_EXCESS = 24;
 
     /**

@@ -3,8 +3,8 @@ package dev.saccade.engine.internal.motion;
 import dev.saccade.engine.image.Size;
 
 /**
- * The square tiles in which a frame differs from what the camera showed before. Everywhere else the flow is zero and the
- * belief stays as it is. The tiles are those of {@link BoundaryTiles}.
+ * The square tiles in which a frame differs from what the camera showed before. Everywhere else the flow is zero and
+ * the belief stays as it is. The tiles are those of {@link BoundaryTiles}.
  */
 public final class ChangedTiles {
     /** A tile's side, in cells. */

@@ -39,7 +39,9 @@ public record Flow(Size size, float[] x, float[] y) {
         doubleRow(coarse.y, near, far, width, start / 2, end / 2, y, line * size.width());
     }
 
-    /** Along each axis a fine cell takes three parts of the coarse cell that it lies in, and one of the next nearest. */
+    /**
+     * Along each axis a fine cell takes three parts of the coarse cell that it lies in, and one of the next nearest.
+     */
     private static void doubleRow(float[] in, int near, int far, int width, int start, int end, float[] out, int to) {
         // The parts add up to 16, and a displacement doubles with the resolution.
         float scale = 2f / 16;

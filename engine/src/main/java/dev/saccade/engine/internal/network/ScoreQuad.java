@@ -40,7 +40,9 @@ final class ScoreQuad {
         count = 0;
     }
 
-    /** Loads the logits of the classes that are among the best three of any of the pixels, given planes of their keys. */
+    /**
+     * Loads the logits of the classes that are among the best three of any of the pixels, given planes of their keys.
+     */
     void loadBest(Scores scores, int[] keys) {
         int area = scores.size().area();
         for (int rank = 0; rank < Math.min(PackedCell.RANKS, scores.classes()); rank++) {

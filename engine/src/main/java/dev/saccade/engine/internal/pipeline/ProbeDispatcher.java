@@ -60,19 +60,20 @@ final class ProbeDispatcher {
         Observation observation = runner.observe(scores.get(), probe);
         double readMs = job.stopwatch.lap(Stage.FUSE);
         job.costs.fused(0, readMs);
-        double stopAtMs = abortAtMs + readMs;
-        // If the network ran longer than its forecast, polish gives way.
-        double polishMs = probe.cells() * costModel.estimate().polishMsPerCell();
-        if (refiner.isPresent() && job.stopwatch.elapsedMs() + polishMs / 2 < stopAtMs) {
-            job.polishSteps += refiner.get()
-                    .refine(
-                            observation,
-                            job.frame,
-                            probe.strideOf(scores.get()),
-                            () -> job.stopwatch.elapsedMs() < stopAtMs);
-            job.costs.polished(probe.cells(), job.stopwatch.lap(Stage.POLISH));
-        }
+        // Reading the scores was part of the time set aside for fusion.
+        polish(job, observation, probe.strideOf(scores.get()), abortAtMs + readMs);
         return Optional.of(observation);
+    }
+
+    /** If the network ran so far past its forecast that half of the usual polish would not fit, there is none. */
+    private void polish(FrameJob job, Observation observation, float stride, double stopAtMs) {
+        int cells = observation.box().size().area();
+        double expectedMs = cells * costModel.estimate().polishMsPerCell();
+        if (refiner.isPresent() && job.stopwatch.elapsedMs() + expectedMs / 2 < stopAtMs) {
+            job.polishSteps +=
+                    refiner.get().refine(observation, job.frame, stride, () -> job.stopwatch.elapsedMs() < stopAtMs);
+            job.costs.polished(cells, job.stopwatch.lap(Stage.POLISH));
+        }
     }
 
     /**

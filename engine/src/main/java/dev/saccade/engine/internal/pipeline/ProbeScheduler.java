@@ -141,7 +141,9 @@ final class ProbeScheduler {
         return planned;
     }
 
-    /** Where the flow fails, the probes' changes are not flicker, so heavy use of the network is no reason to ask more. */
+    /**
+     * Where the flow fails, the probes' changes are not flicker, so heavy use of the network is no reason to ask more.
+     */
     private static float price(FrameJob job, TemporalState temporal) {
         ProbeStatistics statistics = temporal.probes().statistics();
         return job.policy.price(statistics.usage() / Contradiction.varianceFactor(statistics.contradiction()));

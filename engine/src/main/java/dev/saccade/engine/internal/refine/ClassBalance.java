@@ -8,7 +8,9 @@ import java.util.Arrays;
  * say, so colour decides and not area. A workspace for one thread.
  */
 final class ClassBalance {
-    /** Added to a class's share of the area, so that a speck of a few cells does not count as much as a whole object. */
+    /**
+     * Added to a class's share of the area, so that a speck of a few cells does not count as much as a whole object.
+     */
     private static final float MIN_SHARE = 0.07f;
 
     /** All zero between calls. */

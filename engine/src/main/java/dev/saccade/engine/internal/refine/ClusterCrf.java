@@ -7,10 +7,10 @@ import java.util.function.BooleanSupplier;
  * The dense CRF over a band's {@link Clusters}, and what its solution says about each of them.
  *
  * <p>Two clusters are joined by the {@link BilateralKernel} times both their {@link ClassBalance} weights. Each one's
- * unary is scaled by the sum of its edges, so the pull on it is a mean over its neighbours, whether its colour is common
- * or rare. Free clusters that choose between the same two classes are solved together, as a two-label LP; any other
- * neighbour keeps its class, and folds into the unary. A cluster's <em>side</em> is 1 for the higher-numbered of two
- * classes and -1 for the lower. A workspace for one thread.
+ * unary is scaled by the sum of its edges, so the pull on it is a mean over its neighbours, whether its colour is
+ * common or rare. Free clusters that choose between the same two classes are solved together, as a two-label LP; any
+ * other neighbour keeps its class, and folds into the unary. A cluster's <em>side</em> is 1 for the higher-numbered of
+ * two classes and -1 for the lower. A workspace for one thread.
  */
 final class ClusterCrf {
     /** The LP takes this share of the kernel's weight. With all of it, the LP's optimum erodes small objects. */
@@ -149,7 +149,9 @@ final class ClusterCrf {
         return steps;
     }
 
-    /** After {@link #solve}: 1 if all of a free cluster's neighbours have its rival class, and -1 if all have its own. */
+    /**
+     * After {@link #solve}: 1 if all of a free cluster's neighbours have its rival class, and -1 if all have its own.
+     */
     float supportForRival(int cluster) {
         float pull = fixedPulls[cluster] + freePulls[cluster] / weights[cluster];
         return -side(pairs[cluster], labels[cluster]) * pull / degrees[cluster];

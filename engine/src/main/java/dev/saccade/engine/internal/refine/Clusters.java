@@ -6,8 +6,9 @@ import java.util.Arrays;
 import java.util.function.BooleanSupplier;
 
 /**
- * Pools the band's cells into the nodes of a CRF. A cluster is the cells of one tile that have the same classes and fall
- * in one bin of colour. A <em>free</em> cluster holds uncertain cells, and chooses between their first two classes. A
+ * Pools the band's cells into the nodes of a CRF. A cluster is the cells of one tile that have the same classes and
+ * fall in one bin of colour. A <em>free</em> cluster holds uncertain cells, and chooses between their first two
+ * classes. A
  * <em>fixed</em> one holds a sample of the other cells, and keeps its class. Clusters are numbered tile by tile. A
  * workspace for one thread.
  */

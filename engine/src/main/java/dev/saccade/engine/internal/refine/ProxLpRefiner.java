@@ -12,8 +12,9 @@ import java.util.function.BooleanSupplier;
  * observation's class edges, under a kernel on position and colour.
  *
  * <p>The band and the kernel are as wide as the network's output is blurred. The band's cells are pooled into {@link
- * Clusters}, the LP is solved on those, and each uncertain cell then adds its cluster's pull to its own log odds. So the
- * result is still probabilities, which place a boundary within a cluster and within a cell. A workspace for one thread.
+ * Clusters}, the LP is solved on those, and each uncertain cell then adds its cluster's pull to its own log odds. So
+ * the result is still probabilities, which place a boundary within a cluster and within a cell. A workspace for one
+ * thread.
  */
 public final class ProxLpRefiner implements Refiner {
     // The constants were chosen on MSRC, CamVid train and two fixed cameras, with five models. Widths are in cells.

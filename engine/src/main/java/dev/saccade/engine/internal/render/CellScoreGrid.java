@@ -3,7 +3,10 @@ package dev.saccade.engine.internal.render;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.PackedCell;
 
-/** {@linkplain PackedCell Packed cells} as a {@link ScoreGrid}. They are fine enough that only each one's best class is tried. */
+/**
+ * {@linkplain PackedCell Packed cells} as a {@link ScoreGrid}. They are fine enough that only each one's best class is
+ * tried.
+ */
 record CellScoreGrid(Size size, long[] cells) implements ScoreGrid {
     @Override
     public void best(int first, int count, byte[] classes) {

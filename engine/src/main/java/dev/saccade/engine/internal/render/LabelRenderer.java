@@ -45,7 +45,9 @@ public final class LabelRenderer {
         return labels;
     }
 
-    /** Finds the span of a row that differs from what was drawn, and copies it. An empty span is from the width to 0. */
+    /**
+     * Finds the span of a row that differs from what was drawn, and copies it. An empty span is from the width to 0.
+     */
     private void takeChanges(long[] cells, int y, int width) {
         int row = y * width;
         int start = Arrays.mismatch(cells, row, row + width, drawn, row, row + width);

@@ -68,7 +68,9 @@ public final class LabelUpsampler {
         }
     }
 
-    /** Draws the pixels between a row of cells and the next, from the column {@code start} to the column {@code end}. */
+    /**
+     * Draws the pixels between a row of cells and the next, from the column {@code start} to the column {@code end}.
+     */
     private void drawBelow(ScoreGrid scores, int y, int start, int end, byte[] mask) {
         if (rows.first(y) == rows.first(y + 1)) {
             return;
@@ -98,7 +100,9 @@ public final class LabelUpsampler {
         }
     }
 
-    /** Lists in {@code contested} the columns at which the four surrounding cells disagree, and returns their number. */
+    /**
+     * Lists in {@code contested} the columns at which the four surrounding cells disagree, and returns their number.
+     */
     private int listContested(int upper, int lower, int start, int end) {
         int count = 0;
         int last = grid.width() - 1;
@@ -119,8 +123,8 @@ public final class LabelUpsampler {
     }
 
     /**
-     * The usual case of {@link #fillContested}: if the four cells have two best classes between them, only the lead of one
-     * over the other is interpolated. Returns false, and draws nothing, if they have more.
+     * The usual case of {@link #fillContested}: if the four cells have two best classes between them, only the lead of
+     * one over the other is interpolated. Returns false, and draws nothing, if they have more.
      *
      * @param below what to add to a cell's index for the cell under it
      */

@@ -13,9 +13,9 @@ import java.util.Arrays;
  * grid.
  *
  * <p>A cell's <em>expected change</em> is the chance that its label is wrong, times the Kalman gain with which a probe
- * would be fused there. Its <em>worth</em> is that times two weights. One is its variance, because a label that has gone
- * unchecked for long would also stay wrong for long. The other is larger for a rare class, of which one cell is a larger
- * part. Both are counted as fractions of the frame.
+ * would be fused there. Its <em>worth</em> is that times two weights. One is its variance, because a label that has
+ * gone unchecked for long would also stay wrong for long. The other is larger for a rare class, of which one cell is a
+ * larger part. Both are counted as fractions of the frame.
  */
 final class ExpectedChange {
     /** A tile's side, in cells. */
@@ -132,7 +132,9 @@ final class ExpectedChange {
         }
     }
 
-    /** Forgets the tiles that a probe has just seen well: all of its box but the tiles along an edge inside the frame. */
+    /**
+     * Forgets the tiles that a probe has just seen well: all of its box but the tiles along an edge inside the frame.
+     */
     void discard(Box box) {
         int left = box.left() == 0 ? 0 : box.left() / TILE + 1;
         int top = box.top() == 0 ? 0 : box.top() / TILE + 1;

@@ -9,7 +9,8 @@ import java.util.Optional;
 
 /**
  * Finds the probe with the greatest surplus: the worth of the tiles that it covers, less the price of its input pixels.
- * The tiles along a window's edge count for nothing, and the next ring for half, since the network lacks context there. It tries windows of many shapes at a few scales, and the whole frame. A downscaled probe costs less, but has more
+ * The tiles along a window's edge count for nothing, and the next ring for half, since the network lacks context there.
+ * It tries windows of many shapes at a few scales, and the whole frame. A downscaled probe costs less, but has more
  * variance and so less gain. A workspace for one working size.
  */
 final class ProbeSearch {
@@ -17,8 +18,8 @@ final class ProbeSearch {
     private static final int MAX_ASPECT = 3;
 
     /**
-     * What a probe costs besides its pixels, as a fraction of a whole-frame run. The call itself takes less than this. The
-     * rest stands for a small window's lack of context: with 0.015, many small windows scored 0.4 mIoU lower.
+     * What a probe costs besides its pixels, as a fraction of a whole-frame run. The call itself takes less than this.
+     * The rest stands for a small window's lack of context: with 0.015, many small windows scored 0.4 mIoU lower.
      */
     private static final float CALL_COST = 0.06f;
 
@@ -116,7 +117,9 @@ final class ProbeSearch {
         return probe;
     }
 
-    /** Builds the integral image, and returns the sum of the tiles' worth above their price, which no window can beat. */
+    /**
+     * Builds the integral image, and returns the sum of the tiles' worth above their price, which no window can beat.
+     */
     private float integrate(ExpectedChange expected, float variance, float tilePrice) {
         // The changes that a low-resolution probe makes are often wrong. Without this discount mIoU fell by several
         // points.

@@ -32,7 +32,10 @@ public final class ProbeState {
         framesSinceObservation = 0;
     }
 
-    /** The number of frames in a row, before this one, that might have needed an observation and had none; 0 once this one has. */
+    /**
+     * The number of frames in a row, before this one, that might have needed an observation and had none; 0 once this
+     * one has.
+     */
     public int missedFrames() {
         return Math.max(0, framesSinceObservation - 1);
     }

@@ -58,8 +58,8 @@ public record ProbeStatistics(float expectedChange, float measuredChange, float 
     }
 
     /**
-     * With a scene cut, which counts as a whole frame with much contradiction. In a folder of unrelated photographs, the
-     * few cuts that the flow misses then do no harm.
+     * With a scene cut, which counts as a whole frame with much contradiction. In a folder of unrelated photographs,
+     * the few cuts that the flow misses then do no harm.
      */
     public ProbeStatistics withSceneCut() {
         return withContradiction(SCENE_CUT_CONTRADICTION, 1);
