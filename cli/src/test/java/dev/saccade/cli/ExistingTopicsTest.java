@@ -38,6 +38,7 @@ class ExistingTopicsTest {
         Topics topics = Cluster.topics("big", topic(new Topics("big").changelog(), "cleanup.policy", "compact"));
         Path bundled = Needs.ROOT.resolve("engine/src/main/resources/dev/saccade/engine/model");
         Files.copy(bundled.resolve("street.onnx"), folder.resolve("street.onnx"));
+        Files.copy(bundled.resolve("street.int8.onnx"), folder.resolve("street.int8.onnx"));
         Path card = Files.writeString(
                 folder.resolve("street.json"),
                 Files.readString(bundled.resolve("street.json"))

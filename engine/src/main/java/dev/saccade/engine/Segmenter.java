@@ -105,7 +105,8 @@ public final class Segmenter implements AutoCloseable {
 
     /**
      * The same for a frame whose capture time is known. The longer the time between two frames, the less the carried
-     * labels are trusted. Without capture times, a camera is taken to run at 15 frames a second or more.
+     * labels are trusted where the picture has changed.
+     * Without capture times, a camera is taken to run at 15 frames a second or more.
      *
      * @param captureNanos from any origin that the camera's frames share
      */

@@ -76,7 +76,11 @@ class SegmentationTopologyTest {
     @BeforeEach
     void start(@TempDir Path state) {
         ProcessorSettings settings = new ProcessorSettings(
-                Budget.parse("50%"), Map.of("slow", Budget.parse("500ms")), false, Duration.ofHours(1), () -> true);
+                Budget.parse("50%"),
+                Map.of("slow", Budget.parse("500ms"), "auto", Budget.parse("auto")),
+                false,
+                Duration.ofHours(1),
+                () -> true);
         Properties properties = new Properties();
         properties.putAll(Map.of(
                 "application.id",
@@ -108,9 +112,13 @@ class SegmentationTopologyTest {
     }
 
     private static byte[] image() throws IOException {
+        return image(0);
+    }
+
+    private static byte[] image(double seconds) throws IOException {
         BufferedImage image = new BufferedImage(160, 120, BufferedImage.TYPE_3BYTE_BGR);
         System.arraycopy(
-                new Drive(1, 160, 120).at(0).bgr(),
+                new Drive(1, 160, 120).at(seconds).bgr(),
                 0,
                 ((DataBufferByte) image.getRaster().getDataBuffer()).getData(),
                 0,
@@ -149,7 +157,7 @@ class SegmentationTopologyTest {
         List<Integer> sums = new ArrayList<>();
         for (String gapNs : List.of("33000000", "5000000000")) {
             send(TOPICS.frames(), "front", image(), "run", gapNs, "capture-ns", "0");
-            send(TOPICS.frames(), "front", image(), "run", gapNs, "capture-ns", gapNs);
+            send(TOPICS.frames(), "front", image(0.1), "run", gapNs, "capture-ns", gapNs);
             byte[] png = read(TOPICS.confidence()).get(1).value();
             sums.add(Arrays.stream(ImageIO.read(new ByteArrayInputStream(png))
                             .getRaster()
@@ -157,6 +165,16 @@ class SegmentationTopologyTest {
                     .sum());
         }
         assertThat(sums.get(1)).isLessThan(sums.get(0));
+    }
+
+    @Test
+    void underAutoOnlyALiveFrameHasADeadline() throws IOException {
+        send(TOPICS.frames(), "auto", image(), "live", "true");
+        send(TOPICS.frames(), "auto", image(), "live", "false");
+        send(TOPICS.frames(), "auto", image());
+        assertThat(read(TOPICS.timings(), Timings.class))
+                .map(timings -> timings.budget() + " " + timings.budgetMs())
+                .containsExactly("auto 33.0", "auto null", "auto null");
     }
 
     @Test
