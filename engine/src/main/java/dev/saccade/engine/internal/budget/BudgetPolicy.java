@@ -15,8 +15,8 @@ public interface BudgetPolicy {
     /**
      * The policy for a budget.
      *
-     * @param sharedPrice from {@link Contention}. Only a budget with a deadline obeys it, since the others promise the
-     *     same masks on every run
+     * @param sharedPrice what all of a worker's cameras pay while they compete. Only a budget with a deadline
+     *     obeys it, since the others promise the same masks on every run
      */
     static BudgetPolicy of(Budget budget, float sharedPrice) {
         if (budget instanceof Budget.Auto auto) {

@@ -6,7 +6,7 @@ package dev.saccade.engine.internal.budget;
  */
 public final class Prices {
     /** The price under any budget. It keeps the network off changes that are only noise. */
-    static final float MIN = 0.01f;
+    public static final float MIN = 0.01f;
 
     /** Chosen so that a drive uses about a quarter of the network, which scores above the plain model. */
     private static final float PER_SQUARED_USAGE = 1.2f;

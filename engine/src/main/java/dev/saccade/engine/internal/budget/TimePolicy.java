@@ -10,7 +10,7 @@ import dev.saccade.engine.internal.cost.CostEstimate;
  * is used. When the budget is too small for the model, the {@link Regime} changes.
  *
  * @param auto whether this is {@code auto} on a live camera, which asks more of a probe than a time that the user gave
- * @param sharedPrice the lowest price, from {@link Contention}
+ * @param sharedPrice the lowest price, which all of a worker's cameras pay
  */
 record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements BudgetPolicy {
     /** After this many frames in a row with no observation, a probe is run to completion even if that is late. */

@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.budget;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.engine.internal.cost.CostEstimate;
+import dev.saccade.engine.internal.pipeline.Contention;
 import dev.saccade.engine.probe.Budget;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;

@@ -1,4 +1,6 @@
-package dev.saccade.engine.internal.budget;
+package dev.saccade.engine.internal.pipeline;
+
+import dev.saccade.engine.internal.budget.Prices;
 
 /**
  * The price that all the live cameras of one worker pay for the network. It rises while frames have to be skipped, and
