@@ -292,7 +292,7 @@ class AutoBudgetTest {
      * their first frames.
      */
     private List<Double> observedByTwoCameras(boolean skipping) {
-        for (int i = 0; skipping && i < 33; i++) {
+        for (int i = 0; skipping && i < 21; i++) {
             segmenter.recordSkippedFrame();
             segment(STILL, LIVE);
         }

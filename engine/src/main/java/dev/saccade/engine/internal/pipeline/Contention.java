@@ -15,10 +15,10 @@ public final class Contention {
     private static final float MAX_PRICE = 2;
 
     /** The price is multiplied by this for each frame that comes after skipped ones. */
-    private static final float RISE = 1.1f;
+    private static final float RISE = 1.15f;
 
-    /** The same for any other frame. The two balance when about one frame in ten follows a skip. */
-    private static final float FALL = 0.99f;
+    /** The same for any other frame. The two balance when about one frame in thirty follows a skip. */
+    private static final float FALL = 0.995f;
 
     /** The weight that the sums of times keep at each frame, so that they span about the last fifty. */
     private static final double DECAY = 0.98;

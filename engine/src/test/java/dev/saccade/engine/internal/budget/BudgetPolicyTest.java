@@ -178,7 +178,7 @@ class BudgetPolicyTest {
         assertThat(BudgetPolicy.of(Budget.parse("50ms"), price).price(0)).isEqualTo(price);
         assertThat(BudgetPolicy.of(Budget.parse("auto"), price).price(0)).isEqualTo(idle);
         assertThat(BudgetPolicy.of(Budget.parse("20%"), price).price(0)).isEqualTo(idle);
-        assertThat(priceAfter(contention, 500, false, 8)).isEqualTo(idle);
+        assertThat(priceAfter(contention, 1200, false, 8)).isEqualTo(idle);
     }
 
     @Test
