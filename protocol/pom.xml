@@ -17,6 +17,11 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.saccade</groupId>
+      <artifactId>saccade-media</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>

@@ -22,7 +22,7 @@ class ArchitectureTest {
     @CsvSource({
         "scene, javax.imageio",
         "inference, jdk.incubator.vector",
-        "protocol, org.apache.kafka.clients org.apache.kafka.common com.fasterxml",
+        "protocol, dev.saccade.media.video org.apache.kafka.clients org.apache.kafka.common com.fasterxml",
         "net, javax.net.ssl",
         "ros, dev.saccade.net com.fasterxml com.github.luben org.apache.commons.compress",
         "media, org.bytedeco",

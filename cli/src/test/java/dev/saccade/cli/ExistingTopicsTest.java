@@ -108,7 +108,20 @@ class ExistingTopicsTest {
                     HeaderCodec.put(headers, FrameHeaders.SOURCE_OFFSET, frame);
                     HeaderCodec.put(headers, FrameHeaders.MODEL, "m");
                     Timings timings = new Timings(
-                            "door", frame, Timings.Status.SEGMENTED, 0, frame, "full", null, 1, 1, 1, 0, 0, Map.of());
+                            "door",
+                            frame,
+                            Timings.Status.SEGMENTED,
+                            0,
+                            frame,
+                            "full",
+                            null,
+                            1,
+                            0,
+                            1,
+                            1,
+                            0,
+                            0,
+                            Map.of());
                     byte[] value = topic.equals(topics.masks()) ? mask : Json.write(timings);
                     producer.send(new ProducerRecord<>(topic, 0, "door".getBytes(UTF_8), value, headers))
                             .get();

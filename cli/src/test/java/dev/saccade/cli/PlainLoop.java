@@ -51,6 +51,7 @@ public final class PlainLoop {
                         budget.toString(),
                         null,
                         result.totalMs(),
+                        0,
                         result.totalMs(),
                         result.observed(),
                         result.samples(),

@@ -175,6 +175,7 @@ class ViewerTest {
                                         0,
                                         0,
                                         0,
+                                        0,
                                         Map.of()))))
                         .get();
             }

@@ -154,6 +154,7 @@ final class ResultEmitter {
                 budget.toString(),
                 budget.deadlineMs().isPresent() ? budget.deadlineMs().getAsDouble() : null,
                 result == null ? 0 : rounded(result.totalMs()),
+                0,
                 (double) Math.max(0, now() - publishedMs),
                 result == null ? 0 : rounded(result.observed()),
                 result == null ? 0 : result.samples(),

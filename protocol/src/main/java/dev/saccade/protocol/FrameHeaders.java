@@ -30,6 +30,19 @@ public record FrameHeaders(
     /** On the outputs of a camera that sends 16-bit frames: how many of the bits they were taken to use. */
     public static final String BIT_DEPTH = "bit-depth";
 
+    /** On the outputs of a video packet: the offset of the key frame from which its picture can be decoded. */
+    public static final String KEY_OFFSET = "key-offset";
+    /**
+     * On the outputs of a video packet: the offset of the camera's last packet that the decoder had been given. If the
+     * picture has not come out after that one, the decoder must be drained.
+     */
+    public static final String DECODED_OFFSET = "decoded-offset";
+    /**
+     * On an output: the lowest offset in its partition that the processor has read and that has no timings record yet,
+     * apart from its own. Absent if there is none; only video with B-frames makes results wait.
+     */
+    public static final String PENDING_OFFSET = "pending-offset";
+
     /** The number that follows a frame's. After the largest, numbering starts again from 0. */
     public static long successor(long frame) {
         return (frame + 1) & Long.MAX_VALUE;

@@ -82,7 +82,7 @@ public final class HeaderCodec {
     }
 
     /** A flag that is present with no value is set. */
-    private static @Nullable Boolean flag(Headers headers, String name) {
+    static @Nullable Boolean flag(Headers headers, String name) {
         String text = text(headers, name);
         return text == null
                 ? null

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param budget as it was given
  * @param budgetMs the frame's deadline; null if it had none
  * @param totalMs from frame in to mask out
+ * @param videoDecodeMs the time that decoding this record's video packet took, which is not part of {@code totalMs}
  * @param latencyMs since the frame was published
  * @param observed the pixels put through the network, as a share of a whole-frame run's
  * @param samples Perturb-and-MAP samples drawn
@@ -23,6 +24,7 @@ public record Timings(
         String budget,
         @Nullable Double budgetMs,
         double totalMs,
+        double videoDecodeMs,
         double latencyMs,
         double observed,
         int samples,
@@ -34,6 +36,8 @@ public record Timings(
         SEGMENTED,
         /** A newer frame of the same live camera took its place. */
         SKIPPED,
+        /** It is a video packet for which no mask was asked, and was published only because other frames need it. */
+        OMITTED,
         /** The rejects topic says why it was refused. */
         REJECTED
     }

@@ -17,7 +17,7 @@ public record Topics(String prefix) {
         }
     }
 
-    /** JPEG or PNG files. */
+    /** JPEG or PNG files, or H.264 or H.265 packets. */
     public String frames() {
         return prefix + ".frames";
     }

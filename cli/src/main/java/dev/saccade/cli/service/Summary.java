@@ -41,6 +41,7 @@ final class Summary implements Output {
         Timings timings = result.timings();
         listener.accept(timings);
         switch (timings.status()) {
+            case OMITTED -> {}
             case SKIPPED -> skipped++;
             case REJECTED -> {
                 if (rejected++ < MAX_LISTED) {

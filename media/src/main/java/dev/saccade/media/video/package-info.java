@@ -1,4 +1,7 @@
-/** Code shared by the users of FFmpeg. The dependency on FFmpeg is optional: declare it to use this package. */
+/**
+ * H.264 and H.265 packets, their decoding, and the scaling of decoded pictures. The dependency on FFmpeg is optional:
+ * declare it to use this package.
+ */
 @NullMarked
 package dev.saccade.media.video;
 

@@ -34,7 +34,7 @@ public final class Results {
     public static Result of(
             String camera, String run, long frame, long offset, boolean end, byte[] image, byte[] mask) {
         Timings.Status status = mask == null ? Timings.Status.REJECTED : Timings.Status.SEGMENTED;
-        Timings timings = new Timings(camera, frame, status, 0, offset, "full", null, 1, 1, 1, 0, 0, Map.of());
+        Timings timings = new Timings(camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of());
         return new Result(
                 timings,
                 Json.write(timings),

@@ -1,0 +1,172 @@
+package dev.saccade.media.video;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The start of one frame's data in the byte stream format of Annex B: its NAL units up to the first slice, which say
+ * what kind of frame it is. The unit types are those of table 7-1 in both H.264 and H.265.
+ */
+public final class AccessUnit {
+    /** A stream may have 256 picture parameter sets; no real frame starts with more units than this. */
+    private static final int MAX_UNITS = 1024;
+
+    private final VideoCodec codec;
+    private final List<Unit> units;
+
+    /** What a NAL unit holds. */
+    public enum Kind {
+        /** The optional delimiter with which a frame starts. */
+        DELIMITER,
+        /** A video parameter set, which only H.265 has. */
+        VPS,
+        /** A sequence parameter set. */
+        SPS,
+        /** A picture parameter set. */
+        PPS,
+        /** Part of a picture. */
+        SLICE,
+        /** Anything else. */
+        OTHER;
+
+        /** Whether later frames may need it. */
+        public boolean isParameterSet() {
+            return this == VPS || this == SPS || this == PPS;
+        }
+    }
+
+    /** A NAL unit, from its header to the next start code. A slice is taken to run to the end of the frame. */
+    public record Unit(VideoCodec codec, byte[] data, int start, int end) {
+        int type() {
+            return codec == VideoCodec.H264 ? data[start] & 31 : data[start] >> 1 & 63;
+        }
+
+        /** What it holds. */
+        public Kind kind() {
+            int type = type();
+            if (codec == VideoCodec.H264) {
+                return switch (type) {
+                    case 1, 2, 5 -> Kind.SLICE;
+                    case 7 -> Kind.SPS;
+                    case 8 -> Kind.PPS;
+                    case 9 -> Kind.DELIMITER;
+                    default -> Kind.OTHER;
+                };
+            }
+            return switch (type) {
+                case 32 -> Kind.VPS;
+                case 33 -> Kind.SPS;
+                case 34 -> Kind.PPS;
+                case 35 -> Kind.DELIMITER;
+                default -> type < 32 ? Kind.SLICE : Kind.OTHER;
+            };
+        }
+
+        /** A copy, with no start code. */
+        public byte[] bytes() {
+            return Arrays.copyOfRange(data, start, end);
+        }
+
+        /** The id of a picture parameter set. */
+        public int ppsId() {
+            return payload().unsigned();
+        }
+
+        BitReader payload() {
+            return new BitReader(data, start + (codec == VideoCodec.H264 ? 1 : 2), end);
+        }
+    }
+
+    private AccessUnit(VideoCodec codec, List<Unit> units) {
+        this.codec = codec;
+        this.units = units;
+    }
+
+    /** Finds the units. Data with no start code has none. */
+    public static AccessUnit of(VideoCodec codec, byte[] data) {
+        List<Unit> units = new ArrayList<>();
+        for (int start = afterStartCode(data, 0); start < data.length && units.size() < MAX_UNITS; ) {
+            Unit toTheEnd = new Unit(codec, data, start, data.length);
+            if (toTheEnd.kind() == Kind.SLICE) {
+                units.add(toTheEnd);
+                break;
+            }
+            int next = afterStartCode(data, start);
+            int end = next < data.length ? next - 3 : data.length;
+            while (end > start + 1 && data[end - 1] == 0) {
+                end--;
+            }
+            units.add(new Unit(codec, data, start, Math.max(start + 1, end)));
+            start = next;
+        }
+        return new AccessUnit(codec, units);
+    }
+
+    /** The index after the next bytes 0, 0, 1, or the data's length. */
+    private static int afterStartCode(byte[] data, int from) {
+        for (int at = from; at + 2 < data.length; at++) {
+            if (data[at + 2] == 1 && data[at + 1] == 0 && data[at] == 0) {
+                return at + 3;
+            }
+        }
+        return data.length;
+    }
+
+    /** The units, of which the last is the first slice if there is one. */
+    public List<Unit> units() {
+        return units;
+    }
+
+    /** The first unit of a kind. */
+    public Optional<Unit> first(Kind kind) {
+        return units.stream().filter(unit -> unit.kind() == kind).findFirst();
+    }
+
+    private int sliceType() {
+        return first(Kind.SLICE).map(Unit::type).orElse(-1);
+    }
+
+    /** Whether it has a slice. */
+    public boolean hasPicture() {
+        return sliceType() >= 0;
+    }
+
+    /** Whether it has both a sequence and a picture parameter set, as a frame that decoding starts from must. */
+    public boolean hasParameterSets() {
+        return first(Kind.SPS).isPresent() && first(Kind.PPS).isPresent();
+    }
+
+    /** Whether it is an instantaneous decoder refresh: no later frame refers to an earlier one. */
+    public boolean isIdr() {
+        return codec == VideoCodec.H264 ? sliceType() == 5 : sliceType() == 19 || sliceType() == 20;
+    }
+
+    /** Whether its type alone shows that decoding can start here. */
+    public boolean isRandomAccessPoint() {
+        return codec == VideoCodec.H264 ? isIdr() : sliceType() >= 16 && sliceType() <= 21;
+    }
+
+    /** Whether it is an H.265 picture that follows a key frame, but refers to frames before that. */
+    boolean isSkippedLeadingPicture() {
+        return codec == VideoCodec.H265 && (sliceType() == 8 || sliceType() == 9);
+    }
+
+    /** Whether later frames may refer to it. In H.265, those of a higher temporal layer may do so regardless. */
+    public boolean isReference() {
+        if (codec == VideoCodec.H264) {
+            return first(Kind.SLICE)
+                    .map(slice -> (slice.data()[slice.start()] & 0x60) != 0)
+                    .orElse(true);
+        }
+        return sliceType() > 14 || sliceType() % 2 != 0;
+    }
+
+    /** Whether it has an H.265 sequence parameter set that declares more than one temporal layer. */
+    public boolean declaresTemporalLayers() {
+        // The set starts with four bits of id, and three for the number of layers less one.
+        return codec == VideoCodec.H265
+                && first(Kind.SPS).map(sps -> (sps.payload().bits(7) & 7) > 0).orElse(false);
+    }
+}

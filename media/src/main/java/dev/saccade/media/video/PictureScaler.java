@@ -1,0 +1,73 @@
+package dev.saccade.media.video;
+
+import static org.bytedeco.ffmpeg.global.avutil.*;
+import static org.bytedeco.ffmpeg.global.swscale.*;
+
+import dev.saccade.media.BadImageException;
+import dev.saccade.media.BitDepth;
+import org.bytedeco.ffmpeg.avutil.AVFrame;
+import org.bytedeco.ffmpeg.swscale.SwsContext;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.opencv.global.opencv_core;
+import org.bytedeco.opencv.opencv_core.Mat;
+
+/** Turns a {@link Picture} into what a player would show, at any size: sRGB, upright. A workspace for one thread. */
+public final class PictureScaler implements AutoCloseable {
+    private final SwsContext scaler = sws_alloc_context();
+    private final AVFrame converted = av_frame_alloc();
+    private final YuvShrinker shrinker = new YuvShrinker();
+    private final Mat bgr = new Mat();
+    private final DepthReducer reducer = new DepthReducer(new BitDepth());
+
+    /**
+     * Overwrites {@code into} with BGR pixels. A scaler that is given 16-bit grey or RGB pictures keeps their {@link
+     * BitDepth}, and so must serve one camera.
+     *
+     * @throws BadImageException if FFmpeg cannot convert the picture
+     */
+    public void toBgr(Picture picture, int width, int height, Mat into) {
+        boolean sideways = picture.orientation().isSideways();
+        int storedWidth = sideways ? height : width;
+        int storedHeight = sideways ? width : height;
+        AVFrame frame = picture.frame();
+        if (storedWidth < frame.width() && YuvShrinker.supports(frame)) {
+            shrinker.toBgr(frame, storedWidth, storedHeight, into);
+        } else {
+            convert(reducer.reduce(frame), storedWidth, storedHeight, into);
+        }
+        picture.orientation().apply(into);
+    }
+
+    /** The same into the start of an array: blue, green and red, row by row. */
+    public void toBgr(Picture picture, int width, int height, byte[] into) {
+        toBgr(picture, width, height, bgr);
+        try (BytePointer data = bgr.data()) {
+            data.get(into, 0, 3 * width * height);
+        }
+    }
+
+    private void convert(AVFrame frame, int width, int height, Mat into) {
+        av_frame_unref(converted);
+        converted.format(AV_PIX_FMT_BGR24).width(width).height(height);
+        if (DepthReducer.isHdr(frame)) {
+            converted.color_trc(AVCOL_TRC_BT709).color_primaries(AVCOL_PRI_BT709);
+        }
+        scaler.intent(DepthReducer.isHdr(frame) ? SWS_INTENT_PERCEPTUAL : SWS_INTENT_RELATIVE_COLORIMETRIC);
+        int result = sws_scale_frame(scaler, converted, frame);
+        if (result < 0) {
+            throw new BadImageException("the picture cannot be converted to RGB: " + Ffmpeg.errorText(result));
+        }
+        try (Mat view = new Mat(height, width, opencv_core.CV_8UC3, converted.data(0), converted.linesize(0))) {
+            view.copyTo(into);
+        }
+    }
+
+    @Override
+    public void close() {
+        sws_free_context(scaler);
+        av_frame_free(converted);
+        shrinker.close();
+        bgr.close();
+        reducer.close();
+    }
+}

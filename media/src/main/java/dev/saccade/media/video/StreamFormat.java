@@ -1,0 +1,24 @@
+package dev.saccade.media.video;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a container says about a video stream, which its packets alone may not.
+ *
+ * @param pixelAspect a pixel's width over its height; null to take the packets' word
+ * @param colour for packets that do not state their own
+ * @param reorderDepth the most frames that come before another in decoding order and after it in display order
+ */
+public record StreamFormat(
+        Orientation orientation,
+        @Nullable Double pixelAspect,
+        @Nullable Colour colour,
+        int reorderDepth) {
+    /** Neither H.264 nor H.265 lets a decoder hold more pictures back. */
+    public static final int MAX_REORDER_DEPTH = 16;
+    /** Of a stream with no container. */
+    public static final StreamFormat NONE = new StreamFormat(Orientation.UPRIGHT, null, null, 0);
+
+    /** Code points of ITU-T H.273, which FFmpeg uses too; 2 means unspecified. */
+    public record Colour(int primaries, int transfer, int matrix, boolean fullRange) {}
+}

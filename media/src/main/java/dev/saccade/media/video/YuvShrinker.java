@@ -1,0 +1,111 @@
+package dev.saccade.media.video;
+
+import static org.bytedeco.ffmpeg.global.avutil.*;
+
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.bytedeco.ffmpeg.avutil.AVFrame;
+import org.bytedeco.javacpp.FloatPointer;
+import org.bytedeco.opencv.global.opencv_core;
+import org.bytedeco.opencv.global.opencv_imgproc;
+import org.bytedeco.opencv.opencv_core.Mat;
+import org.bytedeco.opencv.opencv_core.MatVector;
+import org.bytedeco.opencv.opencv_core.Size;
+
+/**
+ * Shrinks the planes of an 8-bit YUV 4:2:0 frame, which is what cameras send, and converts only the small result to
+ * BGR. A workspace for one thread.
+ */
+final class YuvShrinker implements AutoCloseable {
+    private static final Set<Integer> FORMATS = Set.of(AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUVJ420P);
+    private static final LumaWeights BT601 = new LumaWeights(0.299f, 0.114f);
+    private static final Map<Integer, LumaWeights> WEIGHTS = Map.of(
+            AVCOL_SPC_UNSPECIFIED, BT601,
+            AVCOL_SPC_BT470BG, BT601,
+            AVCOL_SPC_SMPTE170M, BT601,
+            AVCOL_SPC_BT709, new LumaWeights(0.2126f, 0.0722f));
+
+    static {
+        // These steps are too short to gain from OpenCV's threads, which would take other cameras' cores.
+        opencv_core.setNumThreads(1);
+    }
+
+    private final MatVector planes = new MatVector(3);
+    /** For each plane, its successive halves. */
+    private final MatVector[] halves = {new MatVector(), new MatVector(), new MatVector()};
+
+    private final Mat yuv = new Mat();
+
+    /** The shares of red and blue in luma; green has the rest. */
+    private record LumaWeights(float red, float blue) {}
+
+    static boolean supports(AVFrame frame) {
+        return FORMATS.contains(frame.format())
+                && WEIGHTS.containsKey(frame.colorspace())
+                && !DepthReducer.isHdr(frame);
+    }
+
+    void toBgr(AVFrame frame, int width, int height, Mat into) {
+        for (int plane = 0; plane < 3; plane++) {
+            shrink(frame, plane, width, height, planes.get(plane));
+        }
+        opencv_core.merge(planes, yuv);
+        try (FloatPointer values = new FloatPointer(yuvToBgr(frame));
+                Mat matrix = new Mat(3, 4, opencv_core.CV_32FC1, values)) {
+            opencv_core.transform(yuv, into, matrix);
+        }
+    }
+
+    /** Halves a plane, which averages whole pixels quickly, until bilinear scaling can do the rest without aliasing. */
+    void shrink(AVFrame frame, int plane, int width, int height, Mat into) {
+        int columns = plane == 0 ? frame.width() : (frame.width() + 1) / 2;
+        int rows = plane == 0 ? frame.height() : (frame.height() + 1) / 2;
+        try (Mat stored = new Mat(rows, columns, opencv_core.CV_8UC1, frame.data(plane), frame.linesize(plane))) {
+            Mat from = stored;
+            for (int level = 0; columns > 2 * width || rows > 2 * height; level++) {
+                columns = Math.max(Math.min(width, columns), (columns + 1) / 2);
+                rows = Math.max(Math.min(height, rows), (rows + 1) / 2);
+                halves[plane].resize(Math.max(level + 1L, halves[plane].size()));
+                from = resize(
+                        level == 0 ? stored : halves[plane].get(level - 1L), halves[plane].get(level), columns, rows);
+            }
+            resize(from, into, width, height);
+        }
+    }
+
+    private static Mat resize(Mat from, Mat to, int width, int height) {
+        try (Size size = new Size(width, height)) {
+            opencv_imgproc.resize(from, to, size, 0, 0, opencv_imgproc.INTER_LINEAR);
+        }
+        return to;
+    }
+
+    /** The rows for blue, green and red of the affine map from Y, U, V and 1 (ITU-T H.273, section 8.3). */
+    private static float[] yuvToBgr(AVFrame frame) {
+        LumaWeights weights = Objects.requireNonNull(WEIGHTS.get(frame.colorspace()));
+        boolean fullRange = frame.color_range() == AVCOL_RANGE_JPEG || frame.format() == AV_PIX_FMT_YUVJ420P;
+        float luma = fullRange ? 1 : 255f / 219;
+        float chroma = fullRange ? 1 : 255f / 224;
+        float black = fullRange ? 0 : -16 * luma;
+        float green = 1 - weights.red() - weights.blue();
+        float blueU = 2 * (1 - weights.blue()) * chroma;
+        float redV = 2 * (1 - weights.red()) * chroma;
+        float greenU = -blueU * weights.blue() / green;
+        float greenV = -redV * weights.red() / green;
+        return new float[] {
+            luma, blueU, 0, black - 128 * blueU,
+            luma, greenU, greenV, black - 128 * (greenU + greenV),
+            luma, 0, redV, black - 128 * redV
+        };
+    }
+
+    @Override
+    public void close() {
+        planes.close();
+        for (MatVector levels : halves) {
+            levels.close();
+        }
+        yuv.close();
+    }
+}
