@@ -116,7 +116,7 @@ final class MotionGate implements MethodRunner {
 
     /** Draws scores that span {@code box} into the part of the mask that is {@code used}, which lies inside it. */
     private void paste(Scores scores, Box box, Box used) {
-        new LabelUpsampler(scores.size(), box.size()).draw(ScoreGrid.of(scores), boxLabels);
+        new LabelUpsampler(scores.size(), box.size()).draw(ScoreGrid.of(scores)).fill(boxLabels);
         for (int y = used.top(); y < used.bottom(); y++) {
             int from = (y - box.top()) * box.width() + used.left() - box.left();
             System.arraycopy(boxLabels, from, mask, y * frame.source().width() + used.left(), used.width());

@@ -4,6 +4,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.codec.FrameDecoder;
 import dev.saccade.engine.internal.cost.NetworkLatency;
 import dev.saccade.engine.internal.cost.RollingWindow;
+import dev.saccade.engine.internal.image.LabelRuns;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.Probe;
@@ -41,7 +42,6 @@ final class ScaledDown implements MethodRunner {
     private final RollingWindow encodeMs = new RollingWindow(2);
     private final Map<List<Size>, LabelUpsampler> upsamplers = new HashMap<>();
     private final Map<Size, ProbeGeometry> searches = new HashMap<>();
-    private byte[] mask = new byte[0];
 
     ScaledDown(Network network, Budget budget) {
         this.budget = budget;
@@ -67,11 +67,10 @@ final class ScaledDown implements MethodRunner {
         Scores scores = runner.run(frame, probe);
         latency.record(probe.pixels(), stopwatch.lap(Stage.MODEL));
         Size source = frame.source();
-        mask = mask.length < source.area() ? new byte[source.area()] : mask;
-        upsamplers
+        LabelRuns labels = upsamplers
                 .computeIfAbsent(List.of(scores.size(), source), sizes -> new LabelUpsampler(scores.size(), source))
-                .draw(ScoreGrid.of(scores), mask);
-        byte[] encoded = png.encode(source.width(), source.height(), mask);
+                .draw(ScoreGrid.of(scores));
+        byte[] encoded = png.encode(source.width(), labels.rows());
         encodeMs.add(stopwatch.lap(Stage.ENCODE));
         return new FrameOutcome(
                 source,

@@ -4,132 +4,107 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.stream.IntStream;
-import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 
 /**
- * Writes a mask as an 8-bit grey PNG, in time that grows with its class boundaries and not with its area. A general
- * encoder takes a third of a 33 ms budget at 1080p. Here every run of pixels is a copy of the row above or of the pixel
- * before, in deflate's fixed Huffman code (RFC 1951, section 3.2.6). A workspace for one thread.
+ * Writes a mask as an 8-bit grey PNG, in time that grows with its class boundaries and not with its area. Each row is
+ * stored as its difference from the row above (PNG's Up filter), which is zero except where a boundary moves. A
+ * workspace for one thread, for masks within the limits of {@link ImageHeader}.
+ *
+ * <p>A row is given as runs, from left to right. A run is {@code end << 8 | label}, where {@code end} is the column
+ * after its last pixel. The run that ends at the mask's width is the last, and the rest of the array is ignored.
  */
 public final class MaskPngEncoder {
-    private static final int MIN_COPY = 3;
-    private static final int MAX_COPY = 258;
-    private static final int END_OF_BLOCK = 256;
-    private static final int MAX_CODE_BITS = 9;
-    /** Each number of {@link #MAX_CODE_BITS} bits, with those in reverse order. */
-    private static final int[] REVERSED = IntStream.range(0, 1 << MAX_CODE_BITS)
-            .map(code -> Integer.reverse(code) >>> (Integer.SIZE - MAX_CODE_BITS))
-            .toArray();
+    private static final long SIGNATURE = 0x89504E470D0A1A0AL;
+    /** Deflate with a window of 32 kB. */
+    static final short ZLIB_HEADER = 0x7801;
 
-    private final Adler32 adler = new Adler32();
-    private ByteBuffer out = ByteBuffer.allocate(1 << 16);
-    private long bits;
-    private int bitCount;
+    static final int UP_FILTER = 2;
 
-    /** Returns a new array that holds the file. The width is at most {@link ImageHeader#MAX_SIDE}. */
+    /** The signature, three chunks' frames, the header chunk's data, and zlib's header and checksum. */
+    private static final int FIXED_BYTES = 8 + 3 * 12 + 13 + 2 + 4;
+
+    private final RunDeflater deflater = new RunDeflater();
+
+    /** Returns a new array that holds the file for these rows of runs. */
+    public byte[] encode(int width, int[][] rows) {
+        deflater.start();
+        int[] above = blankRow(width);
+        for (int[] row : rows) {
+            addRow(width, row, above);
+            above = row;
+        }
+        return toFile(width, rows.length);
+    }
+
+    /** The same for a mask with one byte a pixel, row by row. */
     public byte[] encode(int width, int height, byte[] mask) {
-        out.clear().putLong(0x89504E470D0A1A0AL);
-        int chunk = startChunk("IHDR");
-        out.putInt(width).putInt(height).put((byte) 8).putInt(0);
-        endChunk(chunk);
-
-        chunk = startChunk("IDAT");
-        out.putShort((short) 0x7801);
-        adler.reset();
-        // The block header: this is the final block, and it uses the fixed code.
-        put(3, 3);
-        for (int row = 0; row < height; row++) {
-            // A literal takes at most nine bits.
-            if (out.remaining() < 2 * width + 64) {
-                out = ByteBuffer.allocate(2 * out.capacity()).put(out.flip());
-            }
-            // Each row starts with its filter's number: 0, for none.
-            symbol(0);
-            adler.update(0);
-            adler.update(mask, row * width, width);
-            encodeRow(mask, row * width, width);
+        deflater.start();
+        int[] above = Arrays.copyOf(blankRow(width), width);
+        int[] row = new int[width];
+        for (int y = 0; y < height; y++) {
+            findRuns(mask, y * width, width, row);
+            addRow(width, row, above);
+            int[] spare = above;
+            above = row;
+            row = spare;
         }
-        symbol(END_OF_BLOCK);
-        for (; bitCount > 0; bitCount -= 8, bits >>>= 8) {
-            out.put((byte) bits);
-        }
-        bitCount = 0;
-        out.putInt((int) adler.getValue());
-        endChunk(chunk);
-        endChunk(startChunk("IEND"));
-        return Arrays.copyOf(out.array(), out.position());
+        return toFile(width, height);
     }
 
-    private void encodeRow(byte[] mask, int start, int width) {
-        for (int at = start; at < start + width; ) {
-            int limit = Math.min(MAX_COPY, start + width - at);
-            int above = start == 0 ? 0 : repeats(mask, at, width, limit);
-            int beside = at == start || above == limit ? 0 : repeats(mask, at, 1, limit);
-            int length = Math.max(above, beside);
-            if (length < MIN_COPY) {
-                symbol(mask[at++] & 255);
-            } else {
-                copy(length, above > beside ? width + 1 : 1);
-                at += length;
-            }
+    /** PNG takes the row above the first to be all zeros. */
+    private static int[] blankRow(int width) {
+        return new int[] {width << 8};
+    }
+
+    private static void findRuns(byte[] mask, int rowStart, int width, int[] runs) {
+        int rowEnd = rowStart + width;
+        for (int at = rowStart, count = 0; at < rowEnd; count++) {
+            int label = mask[at] & 255;
+            int repeats = Arrays.mismatch(mask, at, rowEnd - 1, mask, at + 1, rowEnd);
+            at = repeats < 0 ? rowEnd : at + 1 + repeats;
+            runs[count] = ((at - rowStart) << 8) | label;
         }
     }
 
-    private static int repeats(byte[] mask, int at, int back, int limit) {
-        int differs = Arrays.mismatch(mask, at, at + limit, mask, at - back, at - back + limit);
-        return differs < 0 ? limit : differs;
-    }
-
-    /** Writes a copy. Deflate has four length codes and two distance codes for each number of extra bits. */
-    private void copy(int length, int distance) {
-        int rest = length - MIN_COPY;
-        int extra = length == MAX_COPY ? 0 : Math.max(0, 29 - Integer.numberOfLeadingZeros(rest));
-        symbol(length == MAX_COPY ? 285 : 257 + 4 * extra + (rest >> extra));
-        put(rest & ((1 << extra) - 1), extra);
-        rest = distance - 1;
-        extra = Math.max(0, 30 - Integer.numberOfLeadingZeros(rest));
-        code(2 * extra + (rest >> extra), 5);
-        put(rest & ((1 << extra) - 1), extra);
-    }
-
-    private void symbol(int symbol) {
-        if (symbol < 144) {
-            code(0x30 + symbol, 8);
-        } else if (symbol < 256) {
-            code(0x190 + symbol - 144, 9);
-        } else if (symbol < 280) {
-            code(symbol - 256, 7);
-        } else {
-            code(0xC0 + symbol - 280, 8);
+    private void addRow(int width, int[] row, int[] above) {
+        deflater.add(UP_FILTER, 1);
+        for (int x = 0, own = 0, upper = 0; x < width; ) {
+            int ownEnd = row[own] >> 8;
+            int upperEnd = above[upper] >> 8;
+            int end = Math.min(ownEnd, upperEnd);
+            deflater.add((row[own] - above[upper]) & 255, end - x);
+            // Each row whose run ends here moves on. Which one does is unpredictable, so this has no branch.
+            own += (ownEnd - end - 1) >>> 31;
+            upper += (upperEnd - end - 1) >>> 31;
+            x = end;
         }
     }
 
-    /** Huffman codes are written most significant bit first, unlike every other value. */
-    private void code(int code, int length) {
-        put(REVERSED[code] >>> (MAX_CODE_BITS - length), length);
+    private byte[] toFile(int width, int height) {
+        ByteBuffer compressed = deflater.finish();
+        ByteBuffer file = ByteBuffer.allocate(FIXED_BYTES + compressed.remaining());
+        file.putLong(SIGNATURE);
+        int chunk = startChunk(file, "IHDR");
+        // Eight bits a sample, then zeros: grey, deflate, the usual filters, and no interlacing.
+        file.putInt(width).putInt(height).put((byte) 8).putInt(0);
+        endChunk(file, chunk);
+        chunk = startChunk(file, "IDAT");
+        file.putShort(ZLIB_HEADER).put(compressed).putInt(deflater.checksum());
+        endChunk(file, chunk);
+        endChunk(file, startChunk(file, "IEND"));
+        return file.array();
     }
 
-    private void put(int value, int length) {
-        bits |= (long) value << bitCount;
-        bitCount += length;
-        if (bitCount >= Integer.SIZE) {
-            out.putInt(Integer.reverseBytes((int) bits));
-            bits >>>= Integer.SIZE;
-            bitCount -= Integer.SIZE;
-        }
-    }
-
-    private int startChunk(String type) {
-        int start = out.position();
-        out.putInt(0).put(type.getBytes(UTF_8));
+    private static int startChunk(ByteBuffer file, String type) {
+        int start = file.position();
+        file.putInt(0).put(type.getBytes(UTF_8));
         return start;
     }
 
-    private void endChunk(int start) {
+    private static void endChunk(ByteBuffer file, int start) {
         CRC32 checksum = new CRC32();
-        checksum.update(out.array(), start + 4, out.position() - start - 4);
-        out.putInt(start, out.position() - start - 8).putInt((int) checksum.getValue());
+        checksum.update(file.array(), start + 4, file.position() - start - 4);
+        file.putInt(start, file.position() - start - 8).putInt((int) checksum.getValue());
     }
 }

@@ -27,9 +27,7 @@ public final class OutputEncoder implements AutoCloseable {
         Size size = frame.labels().size();
         return new Output(
                 OutputImage.ofPng(
-                        size,
-                        maskEncoder.encode(
-                                size.width(), size.height(), frame.labels().pixels())),
+                        size, maskEncoder.encode(size.width(), frame.labels().rows())),
                 frame.confidence().map(confidence -> OutputImage.ofPng(size, toPng(confidence, size))));
     }
 
@@ -37,7 +35,7 @@ public final class OutputEncoder implements AutoCloseable {
     public Output toPixels(FrameLabels frame) {
         Size size = frame.labels().size();
         return new Output(
-                OutputImage.ofPixels(size, frame.labels().pixels().clone(), OutputEncoder::encodeMask),
+                OutputImage.ofPixels(size, frame.labels().toPixels(), OutputEncoder::encodeMask),
                 frame.confidence()
                         .map(confidence ->
                                 OutputImage.ofPixels(size, read(scale(confidence, size)), OutputEncoder::encodeGrey)));
@@ -67,7 +65,7 @@ public final class OutputEncoder implements AutoCloseable {
     }
 
     /** Copies a grey image to the heap. */
-    static byte[] read(Mat grey) {
+    private static byte[] read(Mat grey) {
         byte[] pixels = new byte[grey.cols() * grey.rows()];
         try (BytePointer data = grey.data()) {
             data.get(pixels);

@@ -2,10 +2,10 @@ package dev.saccade.engine.internal.codec;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.GreyImage;
-import dev.saccade.media.ImageCodec;
+import dev.saccade.media.ImageHeader;
+import dev.saccade.media.MaskPngDecoder;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +33,8 @@ public final class OutputImage {
 
     /** Decodes an 8-bit grey PNG file that the engine wrote. */
     public static byte[] decode(byte[] png) {
-        try (Mat image = new Mat()) {
-            if (!ImageCodec.decodeGrey(png, image)) {
-                throw new IllegalStateException("the PNG file has been changed since it was written");
-            }
-            return OutputEncoder.read(image);
-        }
+        ImageHeader header = ImageHeader.read(png);
+        return new MaskPngDecoder().decode(png, header.width(), header.height());
     }
 
     /** Its size in pixels. */

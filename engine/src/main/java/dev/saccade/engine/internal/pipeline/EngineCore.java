@@ -85,6 +85,7 @@ public final class EngineCore implements AutoCloseable {
     public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output, Optional<T> lastOutput) {
         Size source = job.frame.source();
         boolean plainModel = job.policy.alwaysWholeFrame() && !settings.reuse() && !settings.polish();
+        // The mask's runs take up to about a byte a pixel, if every cell differs from its neighbours.
         long bytes = WORKSPACE_FIXED_BYTES
                 + source.area()
                 + (long) WORKSPACE_BYTES_PER_CELL * job.frame.size().half().area();

@@ -2,16 +2,21 @@ package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.AxisInterpolation;
+import dev.saccade.engine.internal.image.LabelRuns;
 import dev.saccade.engine.internal.image.PackedBytes;
 import java.util.Arrays;
 
 /**
  * Upsamples a grid of class scores to a label image: each pixel takes the class with the highest bilinearly
- * interpolated score. Scores are interpolated only where the four surrounding cells disagree. A workspace for one
- * thread.
+ * interpolated score. Scores are interpolated only where the four surrounding cells disagree, and the image is kept as
+ * runs, so the work grows with the class boundaries and not with the image's area. A workspace for one thread.
+ *
+ * <p>The image is drawn in bands. A band is the rows of pixels between one row of cells and the next.
  */
 public final class LabelUpsampler {
     private static final int MAX_CANDIDATES = 256;
+    /** Stands before a row's first run, and has no label. */
+    private static final int NO_RUN = -1;
 
     private final Size grid;
     private final Size size;
@@ -25,6 +30,15 @@ public final class LabelUpsampler {
     /** Each cell's best class. */
     private final byte[] bestClasses;
 
+    private final LabelRuns labels;
+    /** The runs of the band that is being drawn. Each row has room for as many runs as pixels, after an empty run. */
+    private final int[] bandRuns;
+    /** For each row of the band, the index of its last run so far. */
+    private final int[] lastRuns;
+
+    private int bandTop;
+    private int bandHeight;
+
     /** Prepares to draw this grid at this size. */
     public LabelUpsampler(Size grid, Size size) {
         this.grid = grid;
@@ -33,6 +47,13 @@ public final class LabelUpsampler {
         rows = new AxisInterpolation(grid.height(), size.height());
         contested = new int[grid.width()];
         bestClasses = new byte[grid.area()];
+        labels = new LabelRuns(size);
+        int maxBandHeight = 0;
+        for (int y = 0; y < grid.height(); y++) {
+            maxBandHeight = Math.max(maxBandHeight, rows.first(y + 1) - rows.first(y));
+        }
+        bandRuns = new int[maxBandHeight * (size.width() + 1)];
+        lastRuns = new int[maxBandHeight];
     }
 
     /** The grid that this instance draws. */
@@ -40,97 +61,107 @@ public final class LabelUpsampler {
         return grid;
     }
 
-    /** Overwrites the start of {@code mask}, row by row. */
-    public void draw(ScoreGrid scores, byte[] mask) {
-        for (int y = 0; y < grid.height(); y++) {
-            scores.best(y * grid.width(), grid.width(), bestClasses);
-        }
-        for (int y = 0; y < grid.height(); y++) {
-            drawBelow(scores, y, 0, grid.width(), mask);
-        }
+    /** Draws the whole image. It is for reading only, because the next call updates it. */
+    public LabelRuns draw(ScoreGrid scores) {
+        boolean[] all = new boolean[grid.height()];
+        Arrays.fill(all, true);
+        return redraw(scores, all);
     }
 
-    /**
-     * Brings the mask that was last drawn up to date. In each row of the grid, only the cells from the column {@code
-     * starts[y]} up to {@code ends[y]} have changed since.
-     */
-    void redraw(ScoreGrid scores, int[] starts, int[] ends, byte[] mask) {
+    /** The same, if only some rows of the grid have changed since the last call. */
+    LabelRuns redraw(ScoreGrid scores, boolean[] changedRows) {
         for (int y = 0; y < grid.height(); y++) {
-            scores.best(y * grid.width() + starts[y], Math.max(0, ends[y] - starts[y]), bestClasses);
+            if (changedRows[y]) {
+                scores.best(y * grid.width(), grid.width(), bestClasses);
+            }
         }
         for (int y = 0; y < grid.height(); y++) {
             int next = Math.min(y + 1, grid.height() - 1);
-            int start = Math.min(starts[y], starts[next]);
-            int end = Math.max(ends[y], ends[next]);
-            if (start < end) {
-                drawBelow(scores, y, Math.max(0, start - 1), end, mask);
+            if ((changedRows[y] || changedRows[next]) && rows.first(y) < rows.first(y + 1)) {
+                drawBand(scores, y, next);
             }
         }
+        return labels;
     }
 
-    /**
-     * Draws the pixels between a row of cells and the next, from the column {@code start} to the column {@code end}.
-     */
-    private void drawBelow(ScoreGrid scores, int y, int start, int end, byte[] mask) {
-        if (rows.first(y) == rows.first(y + 1)) {
-            return;
+    private void drawBand(ScoreGrid scores, int y, int nextY) {
+        bandTop = rows.first(y);
+        bandHeight = rows.first(y + 1) - bandTop;
+        for (int row = 0; row < bandHeight; row++) {
+            lastRuns[row] = emptyRunOf(row);
+            bandRuns[lastRuns[row]] = NO_RUN;
         }
-        int width = grid.width();
-        int upper = y * width;
-        int lower = y + 1 < grid.height() ? upper + width : upper;
-        int count = listContested(upper, lower, start, end);
-        int line = rows.first(y) * size.width();
-        for (int i = 0, from = start; i <= count; i++) {
-            int to = i < count ? contested[i] : end;
-            if (from < to) {
-                Arrays.fill(mask, line + columns.first(from), line + columns.first(to), bestClasses[upper + from]);
-            }
-            from = to + 1;
-        }
-        int left = columns.first(start);
-        for (int row = rows.first(y) + 1; row < rows.first(y + 1); row++) {
-            System.arraycopy(mask, line + left, mask, row * size.width() + left, columns.first(end) - left);
-        }
+        int upper = y * grid.width();
+        int lower = nextY * grid.width();
+        int count = listContested(upper, lower);
+        int drawn = 0;
         for (int i = 0; i < count; i++) {
             int x = contested[i];
-            int next = Math.min(x + 1, width - 1);
-            if (scores.classesToTry() > 0 || !fillIfTwoClasses(scores, x, next, y, lower - upper, mask)) {
-                fillContested(x, y, findCandidates(scores, upper + x, upper + next, lower + x, lower + next), mask);
+            int next = Math.min(x + 1, grid.width() - 1);
+            drawUncontested(upper, drawn, x);
+            if (columns.first(x) < columns.first(x + 1)
+                    && (scores.classesToTry() > 0
+                            || !drawIfTwoClasses(scores, x, upper + x, next - x, lower - upper))) {
+                drawCandidates(x, findCandidates(scores, upper + x, upper + next, lower + x, lower + next));
             }
+            drawn = x + 1;
+        }
+        drawUncontested(upper, drawn, grid.width());
+        for (int row = 0; row < bandHeight; row++) {
+            labels.setRow(bandTop + row, bandRuns, emptyRunOf(row) + 1, lastRuns[row] - emptyRunOf(row));
         }
     }
 
-    /**
-     * Lists in {@code contested} the columns at which the four surrounding cells disagree, and returns their number.
-     */
-    private int listContested(int upper, int lower, int start, int end) {
+    private int emptyRunOf(int row) {
+        return row * (size.width() + 1);
+    }
+
+    /** Draws a label in a row of the band, from where the row ends so far up to a column beyond that. */
+    private void extend(int row, int end, int label) {
+        int last = lastRuns[row];
+        // Whether the label is new is unpredictable, so this has no branch. NO_RUN is negative.
+        last += (bandRuns[last] | -LabelRuns.label(bandRuns[last] ^ label)) >>> 31;
+        bandRuns[last] = LabelRuns.run(end, label);
+        lastRuns[row] = last;
+    }
+
+    /** Lists in {@code contested} the columns whose four surrounding cells disagree, and returns their number. */
+    private int listContested(int upper, int lower) {
         int count = 0;
         int last = grid.width() - 1;
-        int inner = Math.min(end, last);
-        for (int left = start; left < inner; left += Long.BYTES) {
+        for (int left = 0; left < last; left += Long.BYTES) {
             long own = PackedBytes.get(bestClasses, upper + left);
             long differences = (own ^ PackedBytes.get(bestClasses, upper + left + 1))
                     | (own ^ PackedBytes.get(bestClasses, lower + left))
                     | (own ^ PackedBytes.get(bestClasses, lower + left + 1));
-            for (long rest = PackedBytes.nonZero(differences, inner - left); rest != 0; rest &= rest - 1) {
+            for (long rest = PackedBytes.nonZero(differences, last - left); rest != 0; rest &= rest - 1) {
                 contested[count++] = left + PackedBytes.first(rest);
             }
         }
-        if (end > last && bestClasses[upper + last] != bestClasses[lower + last]) {
+        if (bestClasses[upper + last] != bestClasses[lower + last]) {
             contested[count++] = last;
         }
         return count;
     }
 
+    /** Draws the band between two columns of the grid, where all cells agree. */
+    private void drawUncontested(int upper, int from, int to) {
+        if (columns.first(from) < columns.first(to)) {
+            for (int row = 0; row < bandHeight; row++) {
+                extend(row, columns.first(to), bestClasses[upper + from] & 255);
+            }
+        }
+    }
+
     /**
-     * The usual case of {@link #fillContested}: if the four cells have two best classes between them, only the lead of
+     * The usual case of {@link #drawCandidates}: if the four cells have two best classes between them, only the lead of
      * one over the other is interpolated. Returns false, and draws nothing, if they have more.
      *
-     * @param below what to add to a cell's index for the cell under it
+     * @param toRight what to add to a cell's index for the cell beside it
+     * @param below the same for the cell under it
      */
-    private boolean fillIfTwoClasses(ScoreGrid scores, int x, int next, int y, int below, byte[] mask) {
-        int topLeft = y * grid.width() + x;
-        int topRight = topLeft + next - x;
+    private boolean drawIfTwoClasses(ScoreGrid scores, int x, int topLeft, int toRight, int below) {
+        int topRight = topLeft + toRight;
         int own = bestClasses[topLeft] & 255;
         // Each of these is zero for a cell of the same class, and otherwise the same for cells of one other class.
         int beside = own ^ (bestClasses[topRight] & 255);
@@ -145,15 +176,35 @@ public final class LabelUpsampler {
         float upperRight = scores.lead(topRight, own, other);
         float lowerLeft = scores.lead(topLeft + below, own, other);
         float lowerRight = scores.lead(topRight + below, own, other);
-        for (int row = rows.first(y), endRow = rows.first(y + 1); row < endRow; row++) {
-            float left = upperLeft + rows.weight(row) * (lowerLeft - upperLeft);
-            float right = upperRight + rows.weight(row) * (lowerRight - upperRight);
-            for (int column = columns.first(x), end = columns.first(x + 1); column < end; column++) {
-                int behind = Float.floatToRawIntBits(left + columns.weight(column) * (right - left)) >> 31;
-                mask[row * size.width() + column] = (byte) (own ^ (change & behind));
+        int start = columns.first(x);
+        int end = columns.first(x + 1);
+        for (int row = 0; row < bandHeight; row++) {
+            float down = rows.weight(bandTop + row);
+            float left = upperLeft + down * (lowerLeft - upperLeft);
+            float slope = upperRight + down * (lowerRight - upperRight) - left;
+            int firstSign = signAt(start, left, slope);
+            int lastSign = signAt(end - 1, left, slope);
+            if (firstSign != lastSign) {
+                extend(row, findCrossing(start, end - 1, firstSign, left, slope), own ^ (change & firstSign));
             }
+            extend(row, end, own ^ (change & lastSign));
         }
         return true;
+    }
+
+    /** The sign bit, as 0 or -1, of a lead that is linear between two cells. It changes at most once between them. */
+    private int signAt(int column, float left, float slope) {
+        return Float.floatToRawIntBits(left + columns.weight(column) * slope) >> 31;
+    }
+
+    /** The first column whose sign is not that of the column {@code start}. The column {@code last} is such a one. */
+    private int findCrossing(int start, int last, int firstSign, float left, float slope) {
+        // A bisection, without branches: the step is masked to zero if it would cross.
+        int same = start;
+        for (int span = last - start; span > 1; span -= span >> 1) {
+            same += (span >> 1) & ~(signAt(same + (span >> 1), left, slope) ^ firstSign);
+        }
+        return same + 1;
     }
 
     /** Lists the classes that could win somewhere between four cells, and returns their number. */
@@ -193,9 +244,9 @@ public final class LabelUpsampler {
         return false;
     }
 
-    private void fillContested(int x, int y, int count, byte[] mask) {
-        for (int row = rows.first(y); row < rows.first(y + 1); row++) {
-            float down = rows.weight(row);
+    private void drawCandidates(int x, int count) {
+        for (int row = 0; row < bandHeight; row++) {
+            float down = rows.weight(bandTop + row);
             for (int column = columns.first(x); column < columns.first(x + 1); column++) {
                 float right = columns.weight(column);
                 float bestScore = -Float.MAX_VALUE;
@@ -209,7 +260,7 @@ public final class LabelUpsampler {
                         winner = i;
                     }
                 }
-                mask[row * size.width() + column] = (byte) candidates[winner];
+                extend(row, column + 1, candidates[winner]);
             }
         }
     }

@@ -40,7 +40,7 @@ class ScoreReaderTest {
         long[] cells = new long[GRID.area()];
         new ScoreReader(2).read(scores, GRID, mirrored, cells);
         byte[] expected = new byte[GRID.area()];
-        new LabelUpsampler(scores.size(), GRID).draw(ScoreGrid.of(scores), expected);
+        new LabelUpsampler(scores.size(), GRID).draw(ScoreGrid.of(scores)).fill(expected);
         for (int at = 0; at < cells.length; at++) {
             long cell = cells[mirrored ? at - at % 48 + 47 - at % 48 : at];
             assertThat(PackedCell.probability(cell, 0)

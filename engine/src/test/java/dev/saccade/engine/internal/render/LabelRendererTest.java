@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.image.AxisInterpolation;
 import dev.saccade.engine.model.Scores;
 import java.util.Arrays;
 import java.util.Random;
@@ -28,8 +29,8 @@ class LabelRendererTest {
                 reused.draw(ScoreGrid.of(new Scores(Scores.Kind.IDS, grid, 1, new float[grid.area()])));
             }
             ScoreGrid scores = new CellScoreGrid(grid, cells);
-            assertThat(reused.draw(scores).pixels())
-                    .isEqualTo(new LabelRenderer(grid, size).draw(scores).pixels());
+            assertThat(reused.draw(scores).toPixels())
+                    .isEqualTo(new LabelRenderer(grid, size).draw(scores).toPixels());
         }
     }
 
@@ -50,7 +51,38 @@ class LabelRendererTest {
         ScoreGrid asPlanes = ScoreGrid.of(new Scores(Scores.Kind.LOGITS, grid, 2, planes));
         assertThat(new LabelRenderer(grid, size)
                         .draw(new CellScoreGrid(grid, cells))
-                        .pixels())
-                .isEqualTo(new LabelRenderer(grid, size).draw(asPlanes).pixels());
+                        .toPixels())
+                .isEqualTo(new LabelRenderer(grid, size).draw(asPlanes).toPixels());
+    }
+
+    @Property(tries = 200, seed = "7")
+    void theRunsHoldWhatDecidingEachPixelOnItsOwnGives(@ForAll long seed) {
+        Random random = new Random(seed);
+        Size grid = new Size(1 + random.nextInt(20), 1 + random.nextInt(9));
+        Size size = new Size(1 + random.nextInt(300), 1 + random.nextInt(70));
+        long[] cells = new long[grid.area()];
+        for (int at = 0; at < cells.length; at++) {
+            int label = 255 * random.nextInt(2);
+            cells[at] = PackedCell.of(label, 1, 255 - label, random.nextInt(3) * random.nextFloat(0.5f), 0, 0);
+        }
+        ScoreGrid scores = new CellScoreGrid(grid, cells);
+        AxisInterpolation columns = new AxisInterpolation(grid.width(), size.width());
+        AxisInterpolation rows = new AxisInterpolation(grid.height(), size.height());
+        byte[] expected = new byte[size.area()];
+        for (int at = 0; at < expected.length; at++) {
+            int x = at % size.width();
+            int y = at / size.width();
+            int own = PackedCell.label(cells[rows.before(y) * grid.width() + columns.before(x)], 0);
+            float[] leads = new float[2];
+            for (int side = 0; side < 2; side++) {
+                int column = side == 0 ? columns.before(x) : columns.after(x);
+                float upper = scores.lead(rows.before(y) * grid.width() + column, own, 255 - own);
+                float lower = scores.lead(rows.after(y) * grid.width() + column, own, 255 - own);
+                leads[side] = upper + rows.weight(y) * (lower - upper);
+            }
+            expected[at] = (byte) (leads[0] + columns.weight(x) * (leads[1] - leads[0]) < 0 ? 255 - own : own);
+        }
+
+        assertThat(new LabelRenderer(grid, size).draw(scores).toPixels()).isEqualTo(expected);
     }
 }

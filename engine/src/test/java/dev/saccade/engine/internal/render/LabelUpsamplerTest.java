@@ -21,7 +21,9 @@ class LabelUpsamplerTest {
             values[at] = random.nextFloat(-20, 0) + (at < grid.area() ? 8 : 0);
         }
         byte[] mask = new byte[size.area()];
-        new LabelUpsampler(grid, size).draw(ScoreGrid.of(new Scores(Scores.Kind.LOGITS, grid, 5, values)), mask);
+        new LabelUpsampler(grid, size)
+                .draw(ScoreGrid.of(new Scores(Scores.Kind.LOGITS, grid, 5, values)))
+                .fill(mask);
 
         AxisInterpolation columns = new AxisInterpolation(grid.width(), size.width());
         AxisInterpolation rows = new AxisInterpolation(grid.height(), size.height());

@@ -1,0 +1,72 @@
+package dev.saccade.engine.internal.image;
+
+import dev.saccade.engine.image.Size;
+import java.util.Arrays;
+
+/**
+ * A label image as the runs of each row, from left to right. A run is {@code end << 8 | label}, where {@code end} is
+ * the column after its last pixel. The run that ends at the image's width is its row's last.
+ */
+public final class LabelRuns {
+    private final Size size;
+    private final int[][] rows;
+
+    /** An image of label 0. */
+    public LabelRuns(Size size) {
+        this.size = size;
+        rows = new int[size.height()][];
+        Arrays.setAll(rows, y -> new int[] {run(size.width(), 0)});
+    }
+
+    /** Packs a run. */
+    public static int run(int end, int label) {
+        return (end << Byte.SIZE) | label;
+    }
+
+    /** The column after a run's last pixel. */
+    public static int end(int run) {
+        return run >> Byte.SIZE;
+    }
+
+    /** A run's label, from 0 to 255. */
+    public static int label(int run) {
+        return run & 255;
+    }
+
+    /** Its size in pixels. */
+    public Size size() {
+        return size;
+    }
+
+    /** Each row's runs, for reading only. An array may go on beyond its row's last run. */
+    public int[][] rows() {
+        return rows;
+    }
+
+    /** Replaces a row with a copy of {@code count} runs, which start at {@code from} in their array. */
+    public void setRow(int y, int[] runs, int from, int count) {
+        if (rows[y].length < count) {
+            rows[y] = new int[Math.min(size.width(), 2 * count)];
+        }
+        System.arraycopy(runs, from, rows[y], 0, count);
+    }
+
+    /** Returns a new array with one byte a pixel, row by row. */
+    public byte[] toPixels() {
+        byte[] pixels = new byte[size.area()];
+        fill(pixels);
+        return pixels;
+    }
+
+    /** Overwrites the start of {@code pixels} with one byte a pixel, row by row. */
+    public void fill(byte[] pixels) {
+        for (int y = 0; y < rows.length; y++) {
+            int rowStart = y * size.width();
+            for (int i = 0, x = 0; x < size.width(); i++) {
+                int run = rows[y][i];
+                Arrays.fill(pixels, rowStart + x, rowStart + end(run), (byte) label(run));
+                x = end(run);
+            }
+        }
+    }
+}
