@@ -42,6 +42,12 @@
     </dependency>
     <dependency>
       <groupId>dev.saccade</groupId>
+      <artifactId>saccade-ingest</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.saccade</groupId>
       <artifactId>saccade-scene</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>

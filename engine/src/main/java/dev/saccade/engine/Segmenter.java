@@ -1,6 +1,7 @@
 package dev.saccade.engine;
 
 import dev.saccade.engine.image.BadImageException;
+import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.codec.FrameDecoder;
@@ -128,6 +129,18 @@ public final class Segmenter implements AutoCloseable {
         return segmentPixels(camera, size, bgr, budget, OptionalLong.of(captureNanos));
     }
 
+    /**
+     * Segments a frame that scales itself, and makes the PNG files as for {@link #segment(CameraState, byte[], Budget,
+     * long) a file}.
+     *
+     * @throws BadImageException if it is empty or too large; the state is then unchanged
+     */
+    public Segmentation segment(CameraState camera, ScalableImage image, Budget budget, OptionalLong captureNanos) {
+        Stopwatch stopwatch = startFrame();
+        FrameDecoder.load(image, model::workingSize, frame);
+        return segmentToFiles(camera, budget, captureNanos, stopwatch);
+    }
+
     private Stopwatch startFrame() {
         if (closed) {
             throw new IllegalStateException("the segmenter is closed");
@@ -138,6 +151,11 @@ public final class Segmenter implements AutoCloseable {
     private Segmentation segmentFile(CameraState camera, byte[] image, Budget budget, OptionalLong captureNanos) {
         Stopwatch stopwatch = startFrame();
         FrameDecoder.decode(image, camera.bitDepth(), model::workingSize, frame);
+        return segmentToFiles(camera, budget, captureNanos, stopwatch);
+    }
+
+    private Segmentation segmentToFiles(
+            CameraState camera, Budget budget, OptionalLong captureNanos, Stopwatch stopwatch) {
         Optional<OutputEncoder.Output> lastFiles =
                 camera.takeLastFiles().filter(files -> files.confidence().isPresent() == settings.confidence());
         FrameResult<OutputEncoder.Output> result =

@@ -9,10 +9,12 @@ import dev.saccade.protocol.HintRecord;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 
 /**
- * One camera in one task: the engine's state, and what the processor keeps beside it. Stored big-endian as
+ * One camera in one task: the engine's state, and what the processor keeps beside it. It is stored in two
+ * parts: often its {@link CameraProgress}, and seldom a <em>checkpoint</em>, which is big-endian:
  *
  * <pre>
  * byte   version, 1
@@ -35,6 +37,12 @@ final class Camera {
     private boolean classesPublished;
     /** The numbers of the frames segmented lately, by which a hint's frame is found. */
     private final Deque<Long> recent = new ArrayDeque<>();
+
+    private final VideoPosition video = new VideoPosition();
+    private final RedoLog redoLog = new RedoLog();
+    private long lastOffset = -1;
+    private long inputBytesSinceCheckpoint;
+    private boolean checkpointRequested;
 
     Camera(String id) {
         this.id = id;
@@ -65,7 +73,33 @@ final class Camera {
         return stored.length < FIXED_BYTES ? 0 : ByteBuffer.wrap(stored).getLong(1);
     }
 
-    byte[] toBytes() {
+    /** Takes up what has happened since the checkpoint. */
+    void restore(CameraProgress progress) {
+        nextFrame = progress.nextFrame();
+        lastOffset = progress.lastOffset();
+        redoLog.restore(progress);
+        video.restore(progress);
+    }
+
+    CameraProgress progress() {
+        return new CameraProgress(
+                CameraProgress.VERSION,
+                nextFrame,
+                lastOffset,
+                redoLog.offsets(),
+                redoLog.readFrom(),
+                video.keyOffset(),
+                List.copyOf(video.pending()),
+                video.isJumping());
+    }
+
+    /** Returns a checkpoint, which the caller must store. The frames that it includes need no longer be redone. */
+    byte[] takeCheckpoint() {
+        if (redoLog.isApplied()) {
+            redoLog.clear();
+        }
+        inputBytesSinceCheckpoint = 0;
+        checkpointRequested = false;
         byte[] runBytes = run.getBytes(UTF_8);
         byte[] stored = state.toBytes(FIXED_BYTES + runBytes.length);
         ByteBuffer.wrap(stored)
@@ -77,19 +111,31 @@ final class Camera {
         return stored;
     }
 
-    /** Notes a frame and numbers it. A new run starts afresh, so a file gives the same masks whatever came before. */
-    FrameHeaders admit(FrameHeaders headers, long nowMs) {
-        if (!headers.run().equals(run)) {
-            run = headers.run();
+    boolean isInRun(String runId) {
+        return run.equals(runId);
+    }
+
+    /** A new run starts afresh, so a file gives the same masks whatever came before. */
+    void enterRun(String runId) {
+        if (!isInRun(runId)) {
+            run = runId;
             state = new CameraState(id);
             nextFrame = 0;
             recent.clear();
+            redoLog.clear();
+            video.setJumping(false);
+            requestCheckpoint();
         }
-        lastSeenMs = nowMs;
-        return number(headers);
     }
 
-    /** Numbers a record without taking it as part of any run. */
+    /** Notes that one of its records has been processed. */
+    void processed(long offset, int bytes, long nowMs) {
+        lastOffset = offset;
+        inputBytesSinceCheckpoint += bytes;
+        lastSeenMs = nowMs;
+    }
+
+    /** Numbers a frame whose result is about to be published. */
     FrameHeaders number(FrameHeaders headers) {
         long frame = Objects.requireNonNullElse(headers.frame(), nextFrame);
         nextFrame = FrameHeaders.successor(frame);
@@ -107,6 +153,7 @@ final class Camera {
     void applyHint(HintRecord hint, int classes) {
         if (hint.id() != null && hint.undo()) {
             state.undoHint(hint.id());
+            requestCheckpoint();
             return;
         }
         if (hint.id() == null
@@ -119,6 +166,7 @@ final class Camera {
         long given = Objects.requireNonNullElse(hint.frame(), Long.MAX_VALUE);
         state.addHint(Hint.of(hint.id(), hint.label(), hint.x(), hint.y()), (int)
                 recent.stream().filter(frame -> frame > given).count());
+        requestCheckpoint();
     }
 
     /** True once: the camera's classes are published with its first mask in each task. */
@@ -134,6 +182,35 @@ final class Camera {
 
     CameraState state() {
         return state;
+    }
+
+    VideoPosition video() {
+        return video;
+    }
+
+    RedoLog redoLog() {
+        return redoLog;
+    }
+
+    long nextFrame() {
+        return nextFrame;
+    }
+
+    long lastOffset() {
+        return lastOffset;
+    }
+
+    long inputBytesSinceCheckpoint() {
+        return inputBytesSinceCheckpoint;
+    }
+
+    /** Asks for a checkpoint, after a change that reading the frames again would not repeat. */
+    void requestCheckpoint() {
+        checkpointRequested = true;
+    }
+
+    boolean isCheckpointRequested() {
+        return checkpointRequested;
     }
 
     long lastSeenMs() {

@@ -1,18 +1,30 @@
 package dev.saccade.processor;
 
+import dev.saccade.protocol.Json;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One task's cameras. All are in a state store with a changelog; those used most recently are also kept in memory. */
 final class CameraStore implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CameraStore.class);
-    /** A live camera is stored only this often, or its changelog would be larger than its video. */
-    private static final long LIVE_STORE_INTERVAL_MS = 1000;
+    /** A restore segments a recording's frames since its checkpoint again, and so takes at most about this long. */
+    private static final long RECORDING_CHECKPOINT_MS = 10_000;
+    /** It also reads them again. With this much input for each checkpoint, the changelog is a tenth of the input. */
+    private static final long MAX_REDO_BYTES = 5 << 20;
+    /** Their offsets are stored with every transaction. */
+    private static final int MAX_REDO_FRAMES = 500;
+    /** A live camera's frames are not redone: it goes on from its checkpoint, which the next frames correct. */
+    private static final long LIVE_CHECKPOINT_MS = 30_000;
+    /** For a live camera's frame numbers, and for its checkpoint while it has hints, which move with the picture. */
+    private static final long LIVE_DETAIL_MS = 1000;
     /** What a camera's objects take besides its state, so that cameras with no state yet are bounded too. */
     private static final int OVERHEAD_BYTES = 4096;
 
@@ -31,6 +43,11 @@ final class CameraStore implements AutoCloseable {
         int storedBytes;
         /** When the camera was last seen, as the store has it. */
         long storedLastSeenMs;
+
+        /** The same for its progress. */
+        long progressStoredMs;
+        /** Whether the stored progress has pending packets, and so is out of date after any record. */
+        boolean storedPending;
 
         boolean changed;
 
@@ -56,6 +73,9 @@ final class CameraStore implements AutoCloseable {
     private Entry load(String id) {
         byte[] stored = store.get(id);
         Entry entry = new Entry(stored == null ? new Camera(id) : restore(id, stored));
+        Optional<CameraProgress> progress = readProgress(id, store.getProgress(id));
+        progress.ifPresent(entry.camera::restore);
+        entry.storedPending = entry.camera.video().hasPending();
         entry.storedBytes = stored == null ? 0 : stored.length;
         entry.storedLastSeenMs = entry.camera.lastSeenMs();
         bytesInMemory += OVERHEAD_BYTES + entry.storedBytes;
@@ -71,18 +91,62 @@ final class CameraStore implements AutoCloseable {
         }
     }
 
-    /** Stores a camera that has changed; a live one, only if its stored state is a second old. */
-    void save(Camera camera, boolean live) {
-        Entry entry = inMemory.get(camera.id());
-        if (entry != null
-                && (!live || Math.abs(camera.lastSeenMs() - entry.storedLastSeenMs) >= LIVE_STORE_INTERVAL_MS)) {
-            write(entry);
-            evictToFit();
+    private static Optional<CameraProgress> readProgress(String id, byte @Nullable [] stored) {
+        try {
+            return Optional.ofNullable(stored).map(CameraProgress::read);
+        } catch (IllegalArgumentException e) {
+            LOG.warn("camera {} goes on from its checkpoint: {}", id, e.getMessage());
+            return Optional.empty();
         }
     }
 
+    /** Gives the progress that is stored for each camera. */
+    void forEachProgress(BiConsumer<String, CameraProgress> action) {
+        store.forEachProgress((id, stored) -> readProgress(id, stored).ifPresent(read -> action.accept(id, read)));
+    }
+
+    /** Stores as much of a camera that has changed as a restore needs. */
+    void save(Camera camera, boolean live) {
+        Entry entry = inMemory.get(camera.id());
+        if (entry == null) {
+            return;
+        }
+        if (isCheckpointDue(entry, live)) {
+            write(entry);
+            evictToFit();
+        } else if (!live
+                || camera.video().takeChanged()
+                || camera.video().hasPending()
+                || entry.storedPending
+                || Math.abs(camera.lastSeenMs() - entry.progressStoredMs) >= LIVE_DETAIL_MS) {
+            writeProgress(entry);
+        }
+    }
+
+    private static boolean isCheckpointDue(Entry entry, boolean live) {
+        Camera camera = entry.camera;
+        long ageMs = Math.abs(camera.lastSeenMs() - entry.storedLastSeenMs);
+        if (camera.isCheckpointRequested() || entry.storedBytes == 0) {
+            return true;
+        } else if (live) {
+            // A restore would redo a recording's frames without the live ones among them.
+            return !camera.redoLog().offsets().isEmpty()
+                    || ageMs >= (camera.state().hints().isEmpty() ? LIVE_CHECKPOINT_MS : LIVE_DETAIL_MS);
+        }
+        return ageMs >= RECORDING_CHECKPOINT_MS
+                || camera.inputBytesSinceCheckpoint() >= MAX_REDO_BYTES
+                || camera.redoLog().offsets().size() >= MAX_REDO_FRAMES;
+    }
+
+    private void writeProgress(Entry entry) {
+        store.putProgress(entry.camera.id(), Json.write(entry.camera.progress()));
+        entry.progressStoredMs = entry.camera.lastSeenMs();
+        entry.storedPending = entry.camera.video().hasPending();
+    }
+
     private void write(Entry entry) {
-        byte[] stored = entry.camera.toBytes();
+        byte[] stored = entry.camera.takeCheckpoint();
+        writeProgress(entry);
         store.put(entry.camera.id(), stored);
         bytesInMemory += stored.length - entry.storedBytes;
         entry.storedBytes = stored.length;
@@ -113,17 +177,15 @@ final class CameraStore implements AutoCloseable {
         store.delete(id);
     }
 
-    /** Drops the cameras not seen since a time. */
-    void deleteSilentSince(long sinceMs) {
-        inMemory.values().stream()
-                .map(entry -> entry.camera)
-                .filter(camera -> camera.lastSeenMs() < sinceMs)
-                .toList()
-                .forEach(camera -> delete(camera.id()));
-        if (oldestLastSeenMs >= sinceMs) {
-            return;
-        }
+    /** The cameras not seen since a time, which the caller must delete. */
+    List<String> silentSince(long sinceMs) {
         List<String> silent = new ArrayList<>();
+        inMemory.values().stream()
+                .filter(entry -> entry.camera.lastSeenMs() < sinceMs)
+                .forEach(entry -> silent.add(entry.camera.id()));
+        if (oldestLastSeenMs >= sinceMs) {
+            return silent;
+        }
         oldestLastSeenMs = Long.MAX_VALUE;
         store.forEachFirstPart((id, stored) -> {
             if (Camera.lastSeenMs(stored) < sinceMs && !inMemory.containsKey(id)) {
@@ -132,7 +194,7 @@ final class CameraStore implements AutoCloseable {
                 oldestLastSeenMs = Math.min(oldestLastSeenMs, Camera.lastSeenMs(stored));
             }
         });
-        silent.forEach(store::delete);
+        return silent;
     }
 
     long bytesInMemory() {

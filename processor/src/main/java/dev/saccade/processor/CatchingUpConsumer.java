@@ -1,7 +1,9 @@
 package dev.saccade.processor;
 
+import dev.saccade.media.video.VideoPacket;
 import dev.saccade.protocol.ExpiredOffsets;
 import dev.saccade.protocol.HeaderCodec;
+import dev.saccade.protocol.VideoRecords;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -9,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -82,15 +85,22 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
             }
             throw e;
         }
-        held.values().stream()
-                .flatMap(List::stream)
-                .filter(this::isFrame)
-                .forEach(record -> newest.fetched(record.partition(), record.key(), record.offset()));
+        held.values().stream().flatMap(List::stream).filter(this::isFrame).forEach(this::noteFetched);
         addPlaceholders();
         ConsumerRecords<byte[], byte[]> all = new ConsumerRecords<>(held, next);
         held = new HashMap<>();
         next = new HashMap<>();
         return all;
+    }
+
+    private void noteFetched(ConsumerRecord<byte[], byte[]> record) {
+        Optional<VideoPacket> packet = VideoRecords.readIfValid(record.headers(), record.value());
+        newest.fetched(
+                record.partition(),
+                record.key(),
+                record.offset(),
+                packet.filter(VideoPacket::decodeOnly).isEmpty(),
+                packet.filter(VideoPacket::canStartDecoding).isPresent());
     }
 
     /**

@@ -2,19 +2,17 @@ package dev.saccade.processor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.saccade.engine.Segmentation;
-import dev.saccade.engine.Segmenter;
-import dev.saccade.engine.model.ModelException;
-import dev.saccade.engine.probe.Budget;
-import dev.saccade.media.BadImageException;
+import dev.saccade.media.video.VideoPacket;
 import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Topics;
+import dev.saccade.protocol.VideoRecords;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -27,9 +25,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     private static final Duration CLEAN_UP_INTERVAL = Duration.ofMinutes(1);
 
     private final TopologyResources resources;
-    private @Nullable ProcessorContext<byte[], byte[]> context;
-    private @Nullable CameraStore cameras;
-    private boolean skippedSinceLastMask;
+    private @Nullable Task task;
 
     FrameProcessor(TopologyResources resources) {
         this.resources = resources;
@@ -37,141 +33,143 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
 
     /** Kafka Streams calls this again after it has rolled a task back, so nothing from before may be kept. */
     @Override
-    public void init(ProcessorContext<byte[], byte[]> taskContext) {
+    public void init(ProcessorContext<byte[], byte[]> context) {
         close();
-        CameraStore opened =
-                new CameraStore(new SplitValueStore(taskContext.getStateStore(Topics.STATE_STORE)), resources.memory());
-        context = taskContext;
-        cameras = opened;
-        long startedMs = resources.clock().millis();
-        taskContext.schedule(CLEAN_UP_INTERVAL, PunctuationType.WALL_CLOCK_TIME, stale -> {
-            long sinceMs = resources.clock().millis()
-                    - resources.settings().forgetAfter().toMillis();
-            // Time in which no processor ran does not count as a camera's inactivity.
-            if (sinceMs > startedMs) {
-                opened.deleteSilentSince(sinceMs);
-            }
-            // The task's part of the memory shrinks when the processor takes on more tasks.
-            opened.evictToFit();
-        });
+        task = new Task(context);
     }
 
     @Override
     public void process(Record<byte[], byte[]> record) {
-        ProcessorContext<byte[], byte[]> task = Objects.requireNonNull(context);
-        RecordMetadata source = task.recordMetadata().orElseThrow();
-        if (ExpiredInput.isPlaceholder(record.value())) {
-            task.commit();
-        } else if (source.topic().equals(resources.topics().hints())) {
-            processHint(record, source, task, Objects.requireNonNull(cameras));
-        } else {
-            processFrame(record, source, task, Objects.requireNonNull(cameras));
-        }
-    }
-
-    private void processFrame(
-            Record<byte[], byte[]> record,
-            RecordMetadata source,
-            ProcessorContext<byte[], byte[]> task,
-            CameraStore store) {
-        boolean superseded = resources.newest().hasSuccessor(source.partition(), record.key(), source.offset());
-        if (!superseded || resources.settings().tracing().getAsBoolean()) {
-            // A mask is visible only once committed. A commit costs a third of a frame's CPU, so a backlog's frames
-            // share one, unless traces are on, as they are while a person has the viewer open.
-            task.commit();
-        }
-        String id;
-        try {
-            id = CameraId.of(record.key());
-        } catch (IllegalArgumentException e) {
-            new ResultEmitter(resources, task, record.timestamp(), CameraId.UNNAMED, FrameHeaders.NONE.numbered(0))
-                    .rejected(e.getMessage());
-            return;
-        }
-        Camera camera = store.get(id);
-        FrameHeaders headers;
-        try {
-            headers = camera.admit(
-                    HeaderCodec.read(record.headers()), resources.clock().millis());
-        } catch (IllegalArgumentException e) {
-            new ResultEmitter(resources, task, record.timestamp(), id, camera.number(FrameHeaders.NONE))
-                    .rejected(e.getMessage());
-            store.save(camera, false);
-            return;
-        }
-        ResultEmitter emitter = new ResultEmitter(resources, task, record.timestamp(), id, headers);
-        boolean live = resources.settings().isLive(headers);
-        if (live && superseded && !headers.end()) {
-            skippedSinceLastMask = true;
-            emitter.skipped();
-            return;
-        }
-        byte[] image = Objects.requireNonNullElse(record.value(), new byte[0]);
-        resources.segmenters().borrow(segmenter -> segment(segmenter, camera, headers, image, emitter));
-        if (headers.end()) {
-            store.delete(id);
-        } else {
-            store.save(camera, live);
-        }
-    }
-
-    private void segment(
-            Segmenter segmenter, Camera camera, FrameHeaders headers, byte[] image, ResultEmitter emitter) {
-        if (skippedSinceLastMask) {
-            segmenter.recordSkippedFrame();
-            skippedSinceLastMask = false;
-        }
-        Segmentation result;
-        try {
-            Budget budget = resources.settings().budgetOf(camera.id(), headers);
-            Long captureNs = headers.captureNs();
-            result = captureNs == null
-                    ? segmenter.segment(camera.state(), image, budget)
-                    : segmenter.segment(camera.state(), image, budget, captureNs);
-        } catch (BadImageException | ModelException e) {
-            emitter.rejected(e.getMessage());
-            return;
-        }
-        if (camera.needsClassesPublished()) {
-            emitter.classes();
-        }
-        camera.segmented(Objects.requireNonNull(headers.frame()));
-        emitter.segmented(
-                result,
-                camera.state().significantBits(),
-                resources.settings().tracing().getAsBoolean()
-                        ? segmenter.trace().orElse(null)
-                        : null);
-    }
-
-    private void processHint(
-            Record<byte[], byte[]> record,
-            RecordMetadata source,
-            ProcessorContext<byte[], byte[]> task,
-            CameraStore store) {
-        String id = CameraId.UNNAMED;
-        try {
-            id = CameraId.of(record.key());
-            Camera camera = store.get(id);
-            camera.applyHint(
-                    Json.read(record.value(), HintRecord.class),
-                    resources.segmenters().model().classes().size());
-            store.save(camera, false);
-        } catch (IllegalArgumentException e) {
-            task.forward(
-                    new Record<>(
-                            id.getBytes(UTF_8),
-                            Json.write(ResultEmitter.reject(id, e.getMessage(), source)),
-                            resources.clock().millis()),
-                    resources.topics().rejects());
-        }
+        Objects.requireNonNull(task).process(record);
     }
 
     @Override
     public void close() {
-        if (cameras != null) {
+        if (task != null) {
+            task.close();
+        }
+        task = null;
+    }
+
+    /** The work on one partition, from the last commit on. */
+    private final class Task {
+        private final ProcessorContext<byte[], byte[]> context;
+        private final CameraStore cameras;
+        private final EngineAdapter engine = new EngineAdapter(resources.settings());
+        private final FrameFinisher finisher;
+        private final PacketProcessor packets;
+        private final IdleCameras idle;
+        private final long startedMs = resources.clock().millis();
+
+        Task(ProcessorContext<byte[], byte[]> context) {
+            this.context = context;
+            cameras =
+                    new CameraStore(new SplitValueStore(context.getStateStore(Topics.STATE_STORE)), resources.memory());
+            finisher = new FrameFinisher(resources, context, engine);
+            packets = new PacketProcessor(resources, context.taskId().partition(), engine, finisher);
+            idle = new IdleCameras(resources, context, cameras, packets);
+            cameras.forEachProgress((camera, progress) -> {
+                finisher.expect(progress.pending());
+                idle.restored(camera, progress);
+            });
+            context.schedule(CLEAN_UP_INTERVAL, PunctuationType.WALL_CLOCK_TIME, stale -> cleanUp());
+        }
+
+        private void cleanUp() {
+            long sinceMs = resources.clock().millis()
+                    - resources.settings().forgetAfter().toMillis();
+            // Time in which no processor ran does not count as a camera's inactivity.
+            if (sinceMs > startedMs) {
+                cameras.silentSince(sinceMs).forEach(id -> forget(cameras.get(id)));
+            }
+            // The task's part of the memory shrinks when the processor takes on more tasks.
+            cameras.evictToFit();
+        }
+
+        private void forget(Camera camera) {
+            packets.endStream(camera);
+            idle.forget(camera.id());
+            cameras.delete(camera.id());
+        }
+
+        void process(Record<byte[], byte[]> record) {
+            RecordMetadata source = context.recordMetadata().orElseThrow();
+            if (ExpiredInput.isPlaceholder(record.value())) {
+                context.commit();
+            } else if (source.topic().equals(resources.topics().hints())) {
+                processHint(record, source);
+            } else {
+                processFrame(record, source);
+            }
+        }
+
+        private void processFrame(Record<byte[], byte[]> record, RecordMetadata source) {
+            NewestFrames.Backlog backlog = resources.newest().take(source.partition(), record.key(), source.offset());
+            InputFrame bare = new InputFrame(source.offset(), record.timestamp(), FrameHeaders.NONE, 0);
+            String id;
+            try {
+                id = CameraId.of(record.key());
+            } catch (IllegalArgumentException e) {
+                finisher.emitter(CameraId.UNNAMED, bare.withHeaders(FrameHeaders.NONE.numbered(0)))
+                        .rejected(e.getMessage());
+                return;
+            }
+            Camera camera = cameras.get(id);
+            FrameHeaders headers;
+            Optional<VideoPacket> packet;
+            try {
+                headers = HeaderCodec.read(record.headers());
+                packet = VideoRecords.read(record.headers(), record.value());
+            } catch (IllegalArgumentException e) {
+                finisher.emitter(camera, bare).rejected(e.getMessage());
+                cameras.save(camera, false);
+                return;
+            }
+            if (packet.isEmpty() || !camera.isInRun(headers.run())) {
+                packets.endStream(camera);
+            }
+            camera.enterRun(headers.run());
+            packets.catchUp(camera);
+            byte[] value = Objects.requireNonNullElse(record.value(), new byte[0]);
+            if (packet.isPresent()) {
+                packets.process(camera, bare.withHeaders(headers), packet.get(), backlog);
+            } else {
+                finisher.finishImage(camera, bare.withHeaders(headers), value, backlog.hasLaterFrame());
+            }
+            camera.processed(source.offset(), value.length, resources.clock().millis());
+            if (headers.end()) {
+                context.commit();
+                forget(camera);
+            } else {
+                cameras.save(camera, resources.settings().isLive(headers));
+                idle.seen(camera);
+            }
+        }
+
+        private void processHint(Record<byte[], byte[]> record, RecordMetadata source) {
+            String id = CameraId.UNNAMED;
+            try {
+                id = CameraId.of(record.key());
+                Camera camera = cameras.get(id);
+                HintRecord hint = Json.read(record.value(), HintRecord.class);
+                packets.catchUp(camera);
+                camera.applyHint(hint, resources.segmenters().model().classes().size());
+                cameras.save(camera, false);
+            } catch (IllegalArgumentException e) {
+                context.forward(
+                        new Record<>(
+                                id.getBytes(UTF_8),
+                                Json.write(ResultEmitter.reject(
+                                        id, e.getMessage(), source.topic(), source.partition(), source.offset())),
+                                resources.clock().millis()),
+                        resources.topics().rejects());
+            }
+        }
+
+        void close() {
+            packets.close();
+            engine.close();
             cameras.close();
         }
-        cameras = null;
     }
 }

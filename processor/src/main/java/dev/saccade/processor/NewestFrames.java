@@ -1,16 +1,26 @@
 package dev.saccade.processor;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The offset of each camera's newest frame that has been fetched from the frames topic. From it a processor, which
- * sees one record at a time, can tell that a later frame is waiting, without trusting any clock.
+ * Each camera's records that have been fetched from the frames topic and not yet processed. From them a processor,
+ * which sees one record at a time, can tell that a later frame is waiting, without trusting any clock.
  */
 final class NewestFrames {
-    private final Map<CameraKey, Long> offsets = new ConcurrentHashMap<>();
+    /**
+     * A jump also gives up the pictures that the decoder holds, so it pays only when this many packets are waiting:
+     * about half a second of video.
+     */
+    private static final int MIN_PACKETS_TO_JUMP = 10;
+
+    private final Map<CameraKey, Waiting> byCamera = new HashMap<>();
 
     private record CameraKey(int partition, ByteBuffer key) {
         static CameraKey of(int partition, byte @Nullable [] key) {
@@ -18,19 +28,60 @@ final class NewestFrames {
         }
     }
 
-    void fetched(int partition, byte @Nullable [] key, long offset) {
-        offsets.merge(CameraKey.of(partition, key), offset, Math::max);
+    private static final class Waiting {
+        final NavigableSet<Long> offsets = new TreeSet<>();
+        long newestKeyFrame = -1;
+        /** The newest record that is to get a mask, and the key frame from which it can be decoded. */
+        long newestFrame = -1;
+
+        long keyOfNewestFrame = -1;
     }
 
-    /** Whether a later frame of the camera is waiting. Asking about its newest forgets the camera. */
-    boolean hasSuccessor(int partition, byte @Nullable [] key, long offset) {
-        return offsets.computeIfPresent(
-                        CameraKey.of(partition, key), (camera, newest) -> newest > offset ? newest : null)
-                != null;
+    /**
+     * What waits behind a record.
+     *
+     * @param hasLaterFrame whether a later record of its camera is to get a mask
+     * @param allowsJump whether the camera is far behind, and its newest frame can be decoded without this record
+     */
+    record Backlog(boolean hasLaterFrame, boolean allowsJump) {
+        static final Backlog NONE = new Backlog(false, false);
+    }
+
+    /** Notes a record: whether it is to get a mask, and whether video decoding can start at it. */
+    synchronized void fetched(int partition, byte @Nullable [] key, long offset, boolean selected, boolean keyFrame) {
+        Waiting waiting = byCamera.computeIfAbsent(CameraKey.of(partition, key), camera -> new Waiting());
+        waiting.offsets.add(offset);
+        if (keyFrame) {
+            waiting.newestKeyFrame = Math.max(waiting.newestKeyFrame, offset);
+        }
+        if (selected && offset > waiting.newestFrame) {
+            waiting.newestFrame = offset;
+            waiting.keyOfNewestFrame = waiting.newestKeyFrame;
+        }
+    }
+
+    /** Notes that a record is being processed. Taking a camera's newest forgets the camera. */
+    synchronized Backlog take(int partition, byte @Nullable [] key, long offset) {
+        CameraKey camera = CameraKey.of(partition, key);
+        Waiting waiting = byCamera.get(camera);
+        if (waiting == null) {
+            return Backlog.NONE;
+        }
+        waiting.offsets.headSet(offset, true).clear();
+        if (waiting.offsets.isEmpty()) {
+            byCamera.remove(camera);
+        }
+        return new Backlog(
+                waiting.newestFrame > offset,
+                waiting.keyOfNewestFrame > offset && waiting.offsets.size() >= MIN_PACKETS_TO_JUMP);
+    }
+
+    synchronized boolean isWaiting(int partition, String camera) {
+        return byCamera.containsKey(CameraKey.of(partition, camera.getBytes(UTF_8)));
     }
 
     /** Forgets the cameras of a partition that has gone to another processor. */
-    void forget(int partition) {
-        offsets.keySet().removeIf(camera -> camera.partition() == partition);
+    synchronized void forget(int partition) {
+        byCamera.keySet().removeIf(camera -> camera.partition() == partition);
     }
 }

@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
@@ -51,6 +52,7 @@ public final class ProcessorService implements AutoCloseable {
      *
      * @param admin stays the caller's
      * @param stateFolder for this cluster and these topics alone
+     * @param pictures offered each video picture that gets a mask, for a sink in the same process
      * @param listener told of every record, on the stream threads
      */
     public ProcessorService(
@@ -60,6 +62,7 @@ public final class ProcessorService implements AutoCloseable {
             ProcessorSettings settings,
             SegmenterPool segmenters,
             Path stateFolder,
+            RecentPictures pictures,
             Consumer<Timings> listener) {
         state = StateDirectory.acquire(stateFolder);
         Properties properties = StreamsSettings.of(connection, topics, state, segmenters.size());
@@ -70,7 +73,10 @@ public final class ProcessorService implements AutoCloseable {
                 settings,
                 segmenters,
                 new CameraCacheQuota(segmenters.size() * CameraCacheQuota.BYTES_PER_WORKER),
+                new VideoDecoders.Quota(segmenters.size() * VideoDecoders.Quota.BYTES_PER_WORKER),
                 new NewestFrames(),
+                FrameHistory.of(connection, topics.frames()),
+                pictures,
                 RecordLimits.read(admin, topics, requestBytes),
                 Clock.systemUTC(),
                 losses,

@@ -27,15 +27,15 @@ import java.util.Optional;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
-import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes the outputs for one frame. Each repeats the frame's headers and says where the frame is. */
 final class ResultEmitter {
     private final TopologyResources resources;
     private final ProcessorContext<byte[], byte[]> context;
-    private final RecordMetadata source;
-    private final long publishedMs;
+    private final int partition;
+    private final InputFrame frame;
+    private final @Nullable Long pendingOffset;
     private final String camera;
     private final FrameHeaders headers;
     /** The optional outputs that this frame has, as its timings record lists them. */
@@ -44,20 +44,38 @@ final class ResultEmitter {
     private long nowMs;
 
     private int bitDepth = BitDepth.UNKNOWN;
+    private @Nullable Long keyOffset;
+    private @Nullable Long decodedOffset;
 
-    /** For the record that the context is on, whose headers must by now have a frame number. */
+    /**
+     * For a frame of the context's partition, whose headers must by now have a frame number.
+     *
+     * @param pendingOffset see {@link FrameHeaders#PENDING_OFFSET}
+     */
     ResultEmitter(
             TopologyResources resources,
             ProcessorContext<byte[], byte[]> context,
-            long publishedMs,
             String camera,
-            FrameHeaders headers) {
+            InputFrame frame,
+            @Nullable Long pendingOffset) {
         this.resources = resources;
         this.context = context;
-        this.publishedMs = publishedMs;
         this.camera = camera;
-        this.headers = headers;
-        source = context.recordMetadata().orElseThrow();
+        this.frame = frame;
+        this.pendingOffset = pendingOffset;
+        headers = frame.headers();
+        partition = context.taskId().partition();
+    }
+
+    /** Says from which packets the frame's picture was decoded, and returns this emitter. */
+    ResultEmitter decodedFrom(long first, long last) {
+        keyOffset = first;
+        decodedOffset = last;
+        return this;
+    }
+
+    FrameHeaders headers() {
+        return headers;
     }
 
     void classes() {
@@ -123,20 +141,21 @@ final class ResultEmitter {
         timings(Timings.Status.SKIPPED, null);
     }
 
+    void omitted() {
+        timings(Timings.Status.OMITTED, null);
+    }
+
     void rejected(@Nullable String reason) {
-        send(resources.topics().rejects(), Json.write(reject(camera, reason, source)));
+        send(
+                resources.topics().rejects(),
+                Json.write(reject(camera, reason, resources.topics().frames(), partition, frame.offset())));
         timings(Timings.Status.REJECTED, null);
     }
 
     /** A reason may quote its record, so it is cut to a length that every topic takes. */
-    static Reject reject(String camera, @Nullable String reason, RecordMetadata source) {
+    static Reject reject(String camera, @Nullable String reason, String topic, int partition, long offset) {
         String text = String.valueOf(reason);
-        return new Reject(
-                camera,
-                text.substring(0, Math.min(text.length(), 1000)),
-                source.topic(),
-                source.partition(),
-                source.offset());
+        return new Reject(camera, text.substring(0, Math.min(text.length(), 1000)), topic, partition, offset);
     }
 
     private void timings(Timings.Status status, @Nullable Segmentation result) {
@@ -149,13 +168,13 @@ final class ResultEmitter {
                 camera,
                 Objects.requireNonNull(headers.frame()),
                 status,
-                source.partition(),
-                source.offset(),
+                partition,
+                frame.offset(),
                 budget.toString(),
                 budget.deadlineMs().isPresent() ? budget.deadlineMs().getAsDouble() : null,
                 result == null ? 0 : rounded(result.totalMs()),
-                0,
-                (double) Math.max(0, now() - publishedMs),
+                rounded(frame.videoDecodeMs()),
+                (double) Math.max(0, now() - frame.publishedMs()),
                 result == null ? 0 : rounded(result.observed()),
                 result == null ? 0 : result.samples(),
                 result == null ? 0 : result.polishSteps(),
@@ -177,8 +196,11 @@ final class ResultEmitter {
 
     private void send(String topic, byte[] value) {
         Headers all = HeaderCodec.write(headers);
-        HeaderCodec.put(all, FrameHeaders.SOURCE_PARTITION, source.partition());
-        HeaderCodec.put(all, FrameHeaders.SOURCE_OFFSET, source.offset());
+        HeaderCodec.put(all, FrameHeaders.SOURCE_PARTITION, partition);
+        HeaderCodec.put(all, FrameHeaders.SOURCE_OFFSET, frame.offset());
+        HeaderCodec.put(all, FrameHeaders.PENDING_OFFSET, pendingOffset);
+        HeaderCodec.put(all, FrameHeaders.KEY_OFFSET, keyOffset);
+        HeaderCodec.put(all, FrameHeaders.DECODED_OFFSET, decodedOffset);
         HeaderCodec.put(all, FrameHeaders.MODEL, resources.segmenters().model().id());
         HeaderCodec.put(all, FrameHeaders.BIT_DEPTH, bitDepth == BitDepth.UNKNOWN ? null : bitDepth);
         if (topic.equals(resources.topics().timings()) && !extras.isEmpty()) {

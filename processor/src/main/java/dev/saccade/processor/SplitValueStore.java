@@ -17,12 +17,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The first part's key is the camera id in UTF-8. A later part's is the byte 0xFF, which UTF-8 never uses, the
  * part's number from 1 as a big-endian int, and the id. Every part but the last has {@link #PART_BYTES}.
+ *
+ * <p>Beside its value a camera has a short one for its {@link CameraProgress}, under the byte 0xFE and its id.
  */
 record SplitValueStore(KeyValueStore<Bytes, byte[]> store) {
     /** Leaves room for the key and the record's framing within 1 MB. It is part of the stored format. */
     static final int PART_BYTES = 960_000;
 
     private static final byte LATER_PART = (byte) 0xFF;
+    private static final byte PROGRESS = (byte) 0xFE;
 
     private static Bytes key(String id, int part) {
         byte[] name = id.getBytes(UTF_8);
@@ -62,6 +65,33 @@ record SplitValueStore(KeyValueStore<Bytes, byte[]> store) {
 
     void delete(String id) {
         deleteFrom(id, 0);
+        if (getProgress(id) != null) {
+            store.put(progressKey(id), null);
+        }
+    }
+
+    private static Bytes progressKey(String id) {
+        byte[] name = id.getBytes(UTF_8);
+        return Bytes.wrap(
+                ByteBuffer.allocate(1 + name.length).put(PROGRESS).put(name).array());
+    }
+
+    byte @Nullable [] getProgress(String id) {
+        return store.get(progressKey(id));
+    }
+
+    void putProgress(String id, byte[] value) {
+        store.put(progressKey(id), value);
+    }
+
+    void forEachProgress(BiConsumer<String, byte[]> action) {
+        try (KeyValueIterator<Bytes, byte[]> all =
+                store.range(Bytes.wrap(new byte[] {PROGRESS}), Bytes.wrap(new byte[] {LATER_PART}))) {
+            all.forEachRemaining(entry -> {
+                byte[] key = entry.key.get();
+                action.accept(new String(key, 1, key.length - 1, UTF_8), entry.value);
+            });
+        }
     }
 
     private void deleteFrom(String id, int firstPart) {
@@ -73,7 +103,7 @@ record SplitValueStore(KeyValueStore<Bytes, byte[]> store) {
 
     /** Gives each id with the first part of its value. */
     void forEachFirstPart(BiConsumer<String, byte[]> action) {
-        try (KeyValueIterator<Bytes, byte[]> all = store.range(null, Bytes.wrap(new byte[] {LATER_PART}))) {
+        try (KeyValueIterator<Bytes, byte[]> all = store.range(null, Bytes.wrap(new byte[] {PROGRESS}))) {
             all.forEachRemaining(entry -> action.accept(new String(entry.key.get(), UTF_8), entry.value));
         }
     }

@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
@@ -9,6 +10,7 @@ import java.util.function.Consumer;
 /**
  * What all the tasks of one processor share.
  *
+ * @param pictures where a sink in the same process finds the pictures that were segmented
  * @param clock wall time; Kafka Streams' own can be most of a second stale
  * @param listener told of every record as it is handled, which is before its transaction commits
  */
@@ -17,7 +19,10 @@ record TopologyResources(
         ProcessorSettings settings,
         SegmenterPool segmenters,
         CameraCacheQuota memory,
+        VideoDecoders.Quota decoderMemory,
         NewestFrames newest,
+        FrameHistory history,
+        RecentPictures pictures,
         RecordLimits limits,
         InstantSource clock,
         Losses losses,

@@ -59,7 +59,8 @@ class CameraStoreTest {
                 CameraStore task = tasks.get(id % 2);
                 Camera camera = task.get("camera-" + id);
                 // Within a second, so that only eviction stores a live camera.
-                assertThat(camera.admit(FrameHeaders.NONE, frame).frame()).isEqualTo(frame);
+                assertThat(camera.number(FrameHeaders.NONE).frame()).isEqualTo(frame);
+                camera.processed(frame, 0, frame);
                 task.save(camera, true);
                 assertThat(task.bytesInMemory()).isBetween(1L, 50_000L);
             }

@@ -8,6 +8,7 @@ import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
+import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintRecord;
@@ -97,7 +98,10 @@ class SegmentationTopologyTest {
                         settings,
                         segmenters,
                         new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
+                        new VideoDecoders.Quota(VideoDecoders.Quota.BYTES_PER_WORKER),
                         newest,
+                        (partition, camera, first, last, action) -> {},
+                        RecentPictures.none(),
                         new RecordLimits(limits, Topics.MAX_RECORD_BYTES),
                         () -> Instant.ofEpochMilli(nowMs),
                         losses,
@@ -251,7 +255,7 @@ class SegmentationTopologyTest {
 
     @Test
     void onlyALiveFrameWithASuccessorIsSkipped() throws IOException {
-        newest.fetched(0, "a".getBytes(UTF_8), 4);
+        newest.fetched(0, "a".getBytes(UTF_8), 4, true, false);
         send(TOPICS.frames(), "a", image(), "live", "true");
         send(TOPICS.frames(), "a", image());
         send(TOPICS.frames(), "a", image(), "live", "false");
@@ -263,14 +267,15 @@ class SegmentationTopologyTest {
     }
 
     @Test
-    void aFileIsStoredAtEveryCommitAndALiveCameraOnceASecond() throws IOException {
-        for (int frame = 0; frame < 8; frame++, nowMs += 300) {
+    void aRecordingHasACheckpointEveryTenSecondsAndALiveCameraEveryThirty() throws IOException {
+        for (int frame = 0; frame < 8; frame++, nowMs += 5000) {
             send(TOPICS.frames(), "file", image());
             send(TOPICS.frames(), "live", image(), "live", "true");
         }
         assertThat(read("test-cameras-changelog").stream()
+                        .filter(record -> record.value().length > 1000)
                         .collect(Collectors.groupingBy(TestRecord::key, Collectors.counting())))
-                .isEqualTo(Map.of("file", 8L, "live", 2L));
+                .isEqualTo(Map.of("file", 4L, "live", 2L));
     }
 
     @Test

@@ -31,13 +31,14 @@ public final class CameraRecords implements AutoCloseable {
     }
 
     /**
-     * The camera's records from the offset {@code first} to the offset {@code last}, which must have been published.
+     * The camera's records from the offset {@code first} to the offset {@code until}, or to the partition's end.
      * Iterating throws Kafka's {@link TimeoutException} if the broker gives nothing for a minute.
      */
     public Iterator<ConsumerRecord<byte[], byte[]>> read(
-            TopicPartition partition, String camera, long first, long last) {
+            TopicPartition partition, String camera, long first, long until) {
         consumer.assign(List.of(partition));
         consumer.seek(partition, first);
+        long last = Math.min(until, consumer.endOffsets(List.of(partition)).getOrDefault(partition, 0L) - 1);
         return new Iterator<>() {
             private Iterator<ConsumerRecord<byte[], byte[]>> batch = Collections.emptyIterator();
 

@@ -48,6 +48,11 @@ public record FrameHeaders(
         return (frame + 1) & Long.MAX_VALUE;
     }
 
+    /** These headers, on a frame that is or is not its source's last. */
+    public FrameHeaders withEnd(boolean last) {
+        return new FrameHeaders(frame, run, captureNs, live, frameId, last);
+    }
+
     /** These headers with a frame number. */
     public FrameHeaders numbered(long number) {
         return new FrameHeaders(number, run, captureNs, live, frameId, end);

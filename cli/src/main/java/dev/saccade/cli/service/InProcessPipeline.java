@@ -9,6 +9,7 @@ import dev.saccade.cli.options.TopicOptions;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.ingest.Ingest;
 import dev.saccade.ingest.source.Source;
+import dev.saccade.media.video.RecentPictures;
 import dev.saccade.processor.ProcessorService;
 import dev.saccade.processor.SegmenterPool;
 import dev.saccade.protocol.ClusterWatchdog;
@@ -144,6 +145,7 @@ final class InProcessPipeline {
                         processing.settings(outputs.wantsTrace()),
                         segmenters,
                         state,
+                        RecentPictures.none(),
                         monitor == null ? timings -> {} : monitor::record)) {
             LossReport losses = LossReport.of(job.sourceLosses(), ingest.losses(), processor.losses(), sink.losses());
             if (monitor != null) {

@@ -3,6 +3,7 @@ package dev.saccade.cli.service;
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.options.TopicOptions;
 import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.media.video.RecentPictures;
 import dev.saccade.processor.ProcessorService;
 import dev.saccade.processor.SegmenterPool;
 import dev.saccade.protocol.ClusterWatchdog;
@@ -60,6 +61,7 @@ public final class ProcessCommand implements Callable<Integer> {
                         processing.settings(() -> false),
                         segmenters,
                         processing.stateFolder(admin, topics.topics),
+                        RecentPictures.none(),
                         monitor == null ? timings -> {} : monitor::record)) {
                     losses = LossReport.of(processor.losses());
                     if (monitor != null) {

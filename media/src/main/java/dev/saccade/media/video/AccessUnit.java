@@ -163,6 +163,14 @@ public final class AccessUnit {
         return sliceType() > 14 || sliceType() % 2 != 0;
     }
 
+    /** Whether it has an H.264 sequence parameter set that lets pictures be coded as fields. */
+    public boolean declaresFields() {
+        return codec == VideoCodec.H264
+                && first(Kind.SPS)
+                        .map(sps -> !H264Sps.read(sps.payload()).framesOnly())
+                        .orElse(false);
+    }
+
     /** Whether it has an H.265 sequence parameter set that declares more than one temporal layer. */
     public boolean declaresTemporalLayers() {
         // The set starts with four bits of id, and three for the number of layers less one.

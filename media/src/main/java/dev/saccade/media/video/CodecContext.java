@@ -42,6 +42,10 @@ final class CodecContext implements AutoCloseable {
         context.has_b_frames(Math.max(context.has_b_frames(), pictures));
     }
 
+    int heldBack() {
+        return context.has_b_frames();
+    }
+
     /** Decodes a packet, and hands over each frame that is then due. Returns FFmpeg's first error code, or 0. */
     int decode(long id, byte[] data, Consumer<AVFrame> frames) {
         int result = av_new_packet(packet, data.length);

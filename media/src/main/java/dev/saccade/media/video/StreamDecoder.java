@@ -71,6 +71,14 @@ public final class StreamDecoder implements AutoCloseable {
         }
     }
 
+    /** The {@link StreamFormat#reorderDepth} that a key frame's parameter sets state, found by decoding it. */
+    public static int declaredReorderDepth(VideoCodec codec, byte[] keyFrame) {
+        try (CodecContext context = new CodecContext(codec)) {
+            context.decode(0, keyFrame, frame -> {});
+            return context.heldBack();
+        }
+    }
+
     /** Takes the next packet, whose id must be higher than the last. The caller closes the results. */
     public List<Decoded> decode(long id, VideoPacket packet) {
         AccessUnit unit = packet.accessUnit();

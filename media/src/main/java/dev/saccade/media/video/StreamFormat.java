@@ -19,6 +19,11 @@ public record StreamFormat(
     /** Of a stream with no container. */
     public static final StreamFormat NONE = new StreamFormat(Orientation.UPRIGHT, null, null, 0);
 
+    /** This format with another reorder depth. */
+    public StreamFormat withReorderDepth(int depth) {
+        return new StreamFormat(orientation, pixelAspect, colour, depth);
+    }
+
     /** Code points of ITU-T H.273, which FFmpeg uses too; 2 means unspecified. */
     public record Colour(int primaries, int transfer, int matrix, boolean fullRange) {}
 }

@@ -28,6 +28,11 @@ public record VideoPacket(
         return new VideoPacket(codec, data, keyFrame, number, decodeOnly, format);
     }
 
+    /** Whether it is a key frame, and has what a new decoder needs. */
+    public boolean canStartDecoding() {
+        return keyFrame && accessUnit().hasParameterSets();
+    }
+
     /** Reads the headers in the data. */
     public AccessUnit accessUnit() {
         return AccessUnit.of(codec, data);

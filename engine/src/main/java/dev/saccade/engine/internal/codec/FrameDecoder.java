@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.codec;
 
 import dev.saccade.engine.image.BadImageException;
+import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.media.BitDepth;
@@ -55,6 +56,22 @@ public final class FrameDecoder {
                     + ImageHeader.MAX_SIDE);
         }
         into.load(size, bgr, workingSize);
+    }
+
+    /**
+     * Loads a frame that scales itself.
+     *
+     * @throws BadImageException if it is empty or too large
+     */
+    public static void load(ScalableImage image, UnaryOperator<Size> workingSize, WorkingFrame into) {
+        Size size = image.size();
+        if (Math.min(size.width(), size.height()) < 1
+                || Math.max(size.width(), size.height()) > ImageHeader.MAX_SIDE
+                || (long) size.width() * size.height() > ImageHeader.MAX_PIXELS) {
+            throw new BadImageException("the frame is " + size + "; a side must be 1 to " + ImageHeader.MAX_SIDE
+                    + " pixels, and the whole at most " + ImageHeader.MAX_PIXELS);
+        }
+        into.load(image, workingSize);
     }
 
     private static ImageHeader readHeader(byte[] file) {

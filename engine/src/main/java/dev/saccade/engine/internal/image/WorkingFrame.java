@@ -2,6 +2,7 @@ package dev.saccade.engine.internal.image;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Frame;
+import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -41,6 +42,17 @@ public final class WorkingFrame implements Frame, AutoCloseable {
             data.put(bgr);
         }
         scaleInput(size, workingSize.apply(size));
+    }
+
+    /** Takes a frame that scales itself to the working size. */
+    public void load(ScalableImage image, UnaryOperator<Size> workingSize) {
+        Size size = workingSize.apply(image.size());
+        image.scaleTo(size, buffer(size.area()));
+        input.create(size.height(), size.width(), opencv_core.CV_8UC3);
+        try (BytePointer data = input.data()) {
+            data.put(bytes, 0, 3 * size.area());
+        }
+        scaleInput(image.size(), size);
     }
 
     /** Scales the input buffer to the working size. The buffer may be smaller than the source that it shows. */
@@ -105,12 +117,16 @@ public final class WorkingFrame implements Frame, AutoCloseable {
     }
 
     private byte[] read(Mat image) {
-        int length = 3 * image.rows() * image.cols();
-        if (bytes.length < length) {
-            bytes = new byte[length];
-        }
+        int area = image.rows() * image.cols();
         try (BytePointer data = image.data()) {
-            data.get(bytes, 0, length);
+            data.get(buffer(area), 0, 3 * area);
+        }
+        return bytes;
+    }
+
+    private byte[] buffer(int area) {
+        if (bytes.length < 3 * area) {
+            bytes = new byte[3 * area];
         }
         return bytes;
     }

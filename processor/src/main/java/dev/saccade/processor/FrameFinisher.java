@@ -1,0 +1,116 @@
+package dev.saccade.processor;
+
+import dev.saccade.engine.Segmentation;
+import dev.saccade.engine.Segmenter;
+import dev.saccade.engine.model.ModelException;
+import dev.saccade.media.BadImageException;
+import dev.saccade.media.video.Decoded;
+import dev.saccade.protocol.FrameHeaders;
+import java.util.Collection;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+
+/** Gives each of one task's frames its fate, in display order: a mask, a skip or a rejection. */
+final class FrameFinisher {
+    private final TopologyResources resources;
+    private final ProcessorContext<byte[], byte[]> context;
+    private final EngineAdapter engine;
+    /** The offsets of all the task's packets that have no result yet. */
+    private final NavigableSet<Long> pendingOffsets = new TreeSet<>();
+
+    private boolean skippedSinceLastMask;
+
+    FrameFinisher(TopologyResources resources, ProcessorContext<byte[], byte[]> context, EngineAdapter engine) {
+        this.resources = resources;
+        this.context = context;
+        this.engine = engine;
+    }
+
+    /** Notes packets whose results will come later, so that the outputs before those can say so. */
+    void expect(Collection<InputFrame> pending) {
+        pending.forEach(frame -> pendingOffsets.add(frame.offset()));
+    }
+
+    /** For a frame that has a number, and whose result is about to be published. */
+    ResultEmitter emitter(String camera, InputFrame frame) {
+        pendingOffsets.remove(frame.offset());
+        return new ResultEmitter(resources, context, camera, frame, pendingOffsets.ceiling(0L));
+    }
+
+    /** The same, after giving the frame the camera's next number if it has none. */
+    ResultEmitter emitter(Camera camera, InputFrame frame) {
+        return emitter(camera.id(), frame.withHeaders(camera.number(frame.headers())));
+    }
+
+    /** {@code superseded} says whether a later frame of the camera is waiting. */
+    void finishImage(Camera camera, InputFrame frame, byte[] file, boolean superseded) {
+        EngineAdapter.Job job = engine.ofImage(camera, frame.headers(), file);
+        finish(camera, frame, job, superseded, emitter(camera, frame), frame.offset());
+    }
+
+    /** {@code decodedOffset} is that of the last packet that the decoder has had. */
+    void finishPicture(
+            Camera camera, InputFrame frame, Decoded.Success decoded, long decodedOffset, boolean superseded) {
+        EngineAdapter.Job job = engine.ofPicture(camera, frame.headers(), decoded.picture());
+        ResultEmitter emitter = emitter(camera, frame).decodedFrom(decoded.restartId(), decodedOffset);
+        if (finish(camera, frame, job, superseded, emitter, decoded.restartId())) {
+            resources.pictures().offer(context.taskId().partition(), frame.offset(), decoded.picture());
+        }
+    }
+
+    void skip(ResultEmitter emitter) {
+        skippedSinceLastMask = true;
+        emitter.skipped();
+    }
+
+    /** Says whether the frame got a mask. {@code startOffset} is where reading would start to segment it again. */
+    private boolean finish(
+            Camera camera,
+            InputFrame frame,
+            EngineAdapter.Job job,
+            boolean superseded,
+            ResultEmitter emitter,
+            long startOffset) {
+        FrameHeaders headers = frame.headers();
+        boolean live = resources.settings().isLive(headers);
+        if (live && superseded && !headers.end()) {
+            skip(emitter);
+            return false;
+        }
+        if (!superseded || resources.settings().tracing().getAsBoolean()) {
+            // A mask is visible only once committed. A commit costs a third of a frame's CPU, so a backlog's frames
+            // share one, unless traces are on, as they are while a person has the viewer open.
+            context.commit();
+        }
+        try {
+            resources.segmenters().borrow(segmenter -> segment(segmenter, camera, job, emitter));
+        } catch (BadImageException | ModelException e) {
+            emitter.rejected(e.getMessage());
+            return false;
+        }
+        if (!live) {
+            camera.redoLog().add(frame.offset(), startOffset);
+        }
+        return true;
+    }
+
+    private void segment(Segmenter segmenter, Camera camera, EngineAdapter.Job job, ResultEmitter emitter) {
+        if (skippedSinceLastMask) {
+            segmenter.recordSkippedFrame();
+            skippedSinceLastMask = false;
+        }
+        Segmentation result = job.run(segmenter);
+        if (camera.needsClassesPublished()) {
+            emitter.classes();
+        }
+        camera.segmented(Objects.requireNonNull(emitter.headers().frame()));
+        emitter.segmented(
+                result,
+                camera.state().significantBits(),
+                resources.settings().tracing().getAsBoolean()
+                        ? segmenter.trace().orElse(null)
+                        : null);
+    }
+}
