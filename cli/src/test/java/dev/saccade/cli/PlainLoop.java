@@ -32,7 +32,7 @@ public final class PlainLoop {
     public static void main(String[] args) throws IOException {
         Budget budget = Budget.parse("40%");
         String run = UUID.randomUUID().toString();
-        try (Source source = Sources.DEFAULT.open(List.of(args[0])).get(0);
+        try (Source source = Sources.IMAGES.open(List.of(args[0])).get(0);
                 Network network = OnnxNetwork.bundled(Compute.ONE_CORE);
                 Segmenter segmenter = new Segmenter(network, Settings.DEFAULT);
                 Output output = new FileOutput(Path.of(args[1]), folder -> {})) {

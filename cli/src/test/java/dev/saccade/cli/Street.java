@@ -73,7 +73,7 @@ final class Street {
 
     /** Every frame of a source, as ingest would publish it. */
     static void read(Path source, List<SourceFrame> into) {
-        try (Source opened = Sources.DEFAULT.open(List.of(source.toString())).get(0)) {
+        try (Source opened = Sources.IMAGES.open(List.of(source.toString())).get(0)) {
             for (SourceFrame shot = opened.next(); shot != null; shot = opened.next()) {
                 into.add(shot);
             }

@@ -73,9 +73,9 @@ public final class Ingest implements AutoCloseable {
         return bytes > 0 ? bytes : Long.MAX_VALUE;
     }
 
-    private void countPublished(RecordMetadata sent) {
+    private void countPublished(RecordMetadata sent, boolean selected) {
         lastOffsets.merge(sent.partition(), sent.offset(), Math::max);
-        published.incrementAndGet();
+        published.addAndGet(selected ? 1 : 0);
     }
 
     private void publish(Publisher publisher, Source source) {
@@ -117,7 +117,7 @@ public final class Ingest implements AutoCloseable {
         return losses;
     }
 
-    /** How many frames the broker has taken. */
+    /** How many frames the broker has taken, not counting packets that are to get no mask. */
     public long published() {
         return published.get();
     }

@@ -6,24 +6,24 @@ import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.ingest.source.TimeSource;
+import dev.saccade.media.video.VideoPacket;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.VideoRecords;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -31,6 +31,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,17 +57,26 @@ final class Publisher {
     private final long maxFrames;
     private final Losses losses;
     private final TimeSource time;
-    private final Consumer<RecordMetadata> published;
+    private final Listener published;
     private final String run = UUID.randomUUID().toString();
     private final Map<String, Long> counts = new HashMap<>();
     /** A recording's latest frame of each camera, held until it is known whether it is the last. */
     private final Map<String, SourceFrame> held = new LinkedHashMap<>();
 
     private final Deque<InFlight> inFlight = new ArrayDeque<>();
+    private final PausePoints pausePoints = new PausePoints();
     private boolean dropping;
+    /** After a live packet is dropped, those before the next key frame could not be decoded, and are dropped too. */
+    private boolean awaitsKeyFrame;
+
+    /** Told of each record that the broker has taken, and whether it is to get a mask. */
+    interface Listener {
+        void accept(RecordMetadata sent, boolean selected);
+    }
 
     /** A frame that has been sent, and the broker's answer to come. */
-    private record InFlight(String camera, @Nullable Long number, int bytes, Future<RecordMetadata> answer) {}
+    private record InFlight(
+            String camera, @Nullable Long number, int bytes, boolean selected, Future<RecordMetadata> answer) {}
 
     Publisher(
             Producer<byte[], byte[]> producer,
@@ -75,7 +85,7 @@ final class Publisher {
             long maxFrames,
             Losses losses,
             TimeSource time,
-            Consumer<RecordMetadata> published) {
+            Listener published) {
         this.losses = losses;
         this.time = time;
         this.producer = producer;
@@ -93,12 +103,14 @@ final class Publisher {
     /** Returns at the source's end, after {@code maxFrames}, or when the thread is interrupted. */
     void publish(Source source) {
         try {
-            for (long taken = 1; taken <= maxFrames && !Thread.currentThread().isInterrupted(); taken++) {
+            for (long taken = 0; taken < maxFrames && !Thread.currentThread().isInterrupted(); ) {
                 SourceFrame frame = source.next();
                 if (frame == null) {
                     break;
-                } else if (source.isLive()) {
-                    sendLive(frame, taken == maxFrames || taken == source.expectedFrames());
+                }
+                taken += frame.isSelected() ? 1 : 0;
+                if (source.isLive()) {
+                    sendLive(frame, taken == maxFrames || source.isAtEnd());
                 } else {
                     SourceFrame before = held.put(frame.camera(), frame);
                     if (before != null) {
@@ -121,8 +133,10 @@ final class Publisher {
     }
 
     private void sendRecorded(SourceFrame frame, boolean last) {
-        unread.awaitRoom();
-        await(send(record(frame, false, last), RECORDING_PATIENCE))
+        if (pausePoints.isBefore(frame)) {
+            unread.awaitRoom(pausePoints.framesHeldByDecoders());
+        }
+        await(send(record(frame, false, last), frame.isSelected(), RECORDING_PATIENCE))
                 .ifPresent(sent -> unread.add(sent.partition(), sent.offset(), frame.image().length));
     }
 
@@ -131,14 +145,22 @@ final class Publisher {
             awaitLive(inFlight.remove());
         }
         ProducerRecord<byte[], byte[]> record = record(frame, true, last);
+        VideoPacket packet = frame.packet();
+        if (awaitsKeyFrame && packet != null && !packet.keyFrame()) {
+            countDropped(frame.camera(), frame.isSelected());
+            return;
+        }
+        awaitsKeyFrame = false;
         // A burst from the source can fill the queue while the broker is healthy, so wait briefly before dropping.
         if (inFlight.size() >= MAX_IN_FLIGHT && !dropping && isAnsweredWithin(inFlight.element(), LIVE_PATIENCE)) {
             awaitLive(inFlight.remove());
         }
-        InFlight sent = inFlight.size() < MAX_IN_FLIGHT ? send(record, dropping ? Duration.ZERO : LIVE_PATIENCE) : null;
+        InFlight sent = inFlight.size() < MAX_IN_FLIGHT
+                ? send(record, frame.isSelected(), dropping ? Duration.ZERO : LIVE_PATIENCE)
+                : null;
         dropping = sent == null || wasNotQueued(sent.answer());
         if (sent == null || dropping) {
-            countDropped(frame.camera());
+            countDropped(frame.camera(), frame.isSelected());
         } else {
             inFlight.add(sent);
         }
@@ -155,16 +177,19 @@ final class Publisher {
         return frame.answer().isDone();
     }
 
-    private void countDropped(String camera) {
-        losses.add(
-                Losses.Cause.DROPPED,
-                "camera " + camera + ": the broker is not keeping up, so frames are being dropped");
+    private void countDropped(String camera, boolean selected) {
+        awaitsKeyFrame = true;
+        if (selected) {
+            losses.add(
+                    Losses.Cause.DROPPED,
+                    "camera " + camera + ": the broker is not keeping up, so frames are being dropped");
+        }
     }
 
     /**
      * The producer refuses a record at once while it lacks the topic's metadata or room, so this tries for some time.
      */
-    private InFlight send(ProducerRecord<byte[], byte[]> record, Duration patience) {
+    private InFlight send(ProducerRecord<byte[], byte[]> record, boolean selected, Duration patience) {
         long started = time.nanos();
         Future<RecordMetadata> answer = producer.send(record);
         while (wasNotQueued(answer) && time.nanos() - started < patience.toNanos()) {
@@ -178,6 +203,7 @@ final class Publisher {
                 new String(record.key(), UTF_8),
                 HeaderCodec.read(record.headers()).frame(),
                 record.value().length,
+                selected,
                 answer);
     }
 
@@ -201,7 +227,7 @@ final class Publisher {
             if (!e.isCausedBy(RetriableException.class)) {
                 throw e;
             }
-            countDropped(frame.camera());
+            countDropped(frame.camera(), frame.selected());
         }
     }
 
@@ -209,7 +235,7 @@ final class Publisher {
     private Optional<RecordMetadata> await(InFlight frame) {
         try {
             RecordMetadata sent = ClusterException.await(frame.answer(), "publish a frame to " + topic);
-            published.accept(sent);
+            published.accept(sent, frame.selected());
             return Optional.of(sent);
         } catch (ClusterException e) {
             if (!e.isCausedBy(RecordTooLargeException.class) && !e.isCausedBy(RecordBatchTooLargeException.class)) {
@@ -230,14 +256,19 @@ final class Publisher {
         String runId = frame.run().isEmpty()
                 ? run
                 : run + "-" + Integer.toHexString(frame.run().hashCode());
+        VideoPacket packet = frame.packet();
         FrameHeaders headers = new FrameHeaders(
-                Objects.requireNonNullElse(frame.number(), count),
+                // Only a decoder can tell the display order of packets that have no numbers.
+                frame.number() == null && packet == null ? Long.valueOf(count) : frame.number(),
                 runId,
                 frame.captureNs(),
                 live,
                 frame.frameId(),
                 last);
-        return new ProducerRecord<>(
-                topic, null, frame.camera().getBytes(UTF_8), frame.image(), HeaderCodec.write(headers));
+        Headers all = HeaderCodec.write(headers);
+        if (packet != null) {
+            VideoRecords.write(packet, all);
+        }
+        return new ProducerRecord<>(topic, null, frame.camera().getBytes(UTF_8), frame.image(), all);
     }
 }

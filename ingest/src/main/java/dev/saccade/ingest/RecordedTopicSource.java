@@ -3,16 +3,20 @@ package dev.saccade.ingest;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
+import dev.saccade.media.video.VideoPacket;
 import dev.saccade.protocol.CameraId;
+import dev.saccade.protocol.CameraRecords;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.ExpiredOffsets;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.VideoRecords;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A range of a frames topic, read with no consumer group, so that nothing on its cluster changes. */
+/** A range of a frames topic, read with no consumer group, so that nothing on its cluster changes. Video that
+ * the range starts in the middle of is given from its key frame, with the earlier packets marked for decoding alone. */
 public final class RecordedTopicSource implements Source {
     private static final Logger LOG = LoggerFactory.getLogger(RecordedTopicSource.class);
     private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -41,6 +46,15 @@ public final class RecordedTopicSource implements Source {
 
     private Iterator<ConsumerRecord<byte[], byte[]>> batch = Collections.emptyIterator();
     private final Map<TopicPartition, Long> limits;
+
+    private final Map<TopicPartition, Long> oldest;
+    private final CameraRecords earlierRecords;
+    /** The cameras that have had a video packet. */
+    private final Set<String> videoCameras = new HashSet<>();
+    /** Packets from before the range, which {@link #afterLeadIn} needs for decoding. */
+    private Iterator<ConsumerRecord<byte[], byte[]>> leadIn = Collections.emptyIterator();
+
+    private @Nullable SourceFrame afterLeadIn;
 
     /**
      * What to replay. Starts are included and ends are not; null means no bound.
@@ -69,7 +83,7 @@ public final class RecordedTopicSource implements Source {
         consumer.assign(partitions);
         ends = new HashMap<>(consumer.endOffsets(partitions));
         Map<TopicPartition, Long> starts = new HashMap<>(consumer.beginningOffsets(partitions));
-        Map<TopicPartition, Long> oldest = Map.copyOf(starts);
+        oldest = Map.copyOf(starts);
         if (range.from() != null) {
             offsetsAt(range.from()).forEach((partition, offset) -> starts.merge(partition, offset, Math::max));
         }
@@ -91,6 +105,7 @@ public final class RecordedTopicSource implements Source {
         starts.forEach((partition, start) ->
                 consumer.seek(partition, Math.max(start, Objects.requireNonNullElse(range.fromOffset(), start))));
         limits = Map.copyOf(ends);
+        earlierRecords = new CameraRecords(connection);
     }
 
     /** The first offset at or after a time, or the end. */
@@ -109,11 +124,31 @@ public final class RecordedTopicSource implements Source {
 
     @Override
     public @Nullable SourceFrame next() {
+        while (leadIn.hasNext()) {
+            SourceFrame frame = toFrame(leadIn.next());
+            VideoPacket packet = frame == null ? null : frame.packet();
+            if (frame != null && packet != null) {
+                return frame.withPacket(packet.asDecodeOnly());
+            }
+        }
+        leadIn = Collections.emptyIterator();
+        SourceFrame first = afterLeadIn;
+        afterLeadIn = null;
+        return first == null ? nextInRange() : first;
+    }
+
+    private @Nullable SourceFrame nextInRange() {
         for (long waitingSince = System.nanoTime(); System.nanoTime() - waitingSince < PATIENCE.toNanos(); ) {
             while (batch.hasNext()) {
                 waitingSince = System.nanoTime();
-                SourceFrame frame = toFrame(batch.next());
-                if (frame != null) {
+                ConsumerRecord<byte[], byte[]> record = batch.next();
+                SourceFrame frame = toFrame(record);
+                if (frame != null && frame.packet() != null && videoCameras.add(frame.camera())) {
+                    long start = oldest.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L);
+                    leadIn = ReplayLeadIn.before(earlierRecords, record, frame.camera(), start);
+                    afterLeadIn = frame;
+                    return next();
+                } else if (frame != null) {
                     return frame;
                 }
             }
@@ -158,13 +193,16 @@ public final class RecordedTopicSource implements Source {
                 return null;
             }
             FrameHeaders headers = HeaderCodec.read(record.headers());
-            return new SourceFrame(
+            SourceFrame frame = new SourceFrame(
                     camera,
                     Objects.requireNonNullElse(record.value(), new byte[0]),
                     headers.captureNs(),
                     headers.frame(),
                     headers.frameId(),
                     headers.run());
+            return VideoRecords.read(record.headers(), record.value())
+                    .map(frame::withPacket)
+                    .orElse(frame);
         } catch (IllegalArgumentException e) {
             LOG.warn("offset {} of partition {} is left out: {}", record.offset(), record.partition(), e.getMessage());
             return null;
@@ -173,6 +211,7 @@ public final class RecordedTopicSource implements Source {
 
     @Override
     public void close() {
+        earlierRecords.close();
         consumer.close();
     }
 }

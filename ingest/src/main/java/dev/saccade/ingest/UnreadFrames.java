@@ -49,11 +49,15 @@ final class UnreadFrames {
         bytes += size;
     }
 
-    /** Waits until another frame may be sent, or the thread is interrupted. */
-    void awaitRoom() {
+    /**
+     * Waits until another frame may be sent, or the thread is interrupted.
+     *
+     * @param alwaysAllowed this many unread frames are never too many, since their results may need later ones
+     */
+    void awaitRoom(int alwaysAllowed) {
         long since = time.nanos();
         boolean warned = false;
-        while (isFull() && !Thread.currentThread().isInterrupted()) {
+        while (isFull(alwaysAllowed) && !Thread.currentThread().isInterrupted()) {
             int partition = unread.element().partition();
             ConsumerProgress.Position position = progress.apply(partition);
             removeBelow(partition, position.nextOffset());
@@ -65,7 +69,7 @@ final class UnreadFrames {
                                 + " read them");
                 // If the reader is still away, more frames would only be lost in their turn.
                 awaitReaders(partition);
-            } else if (isFull()) {
+            } else if (isFull(alwaysAllowed)) {
                 if (!warned && time.nanos() - since > WARN_AFTER_NANOS) {
                     warned = true;
                     LOG.warn("{} frames are waiting for {}; is it running?", unread.size(), position.slowestGroup());
@@ -98,7 +102,7 @@ final class UnreadFrames {
         return removed;
     }
 
-    private boolean isFull() {
-        return unread.size() >= maxFrames || bytes >= maxBytes;
+    private boolean isFull(int alwaysAllowed) {
+        return unread.size() > alwaysAllowed && (unread.size() >= maxFrames || bytes >= maxBytes);
     }
 }

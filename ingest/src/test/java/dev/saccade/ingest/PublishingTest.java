@@ -8,15 +8,20 @@ import dev.saccade.ingest.source.PacedSource;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
+import dev.saccade.media.video.StreamFormat;
+import dev.saccade.media.video.VideoCodec;
+import dev.saccade.media.video.VideoPacket;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Losses;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.MockProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
@@ -45,8 +50,37 @@ class PublishingTest {
         };
     }
 
+    private static Source live(Source frames) {
+        return new Source() {
+            @Override
+            public SourceFrame next() {
+                return frames.next();
+            }
+
+            @Override
+            public boolean isLive() {
+                return true;
+            }
+        };
+    }
+
+    /** Video packets with these frame numbers, and a key frame at every fiftieth. */
+    private static Source packets(LongStream numbers, int reorderDepth) {
+        Iterator<SourceFrame> frames = numbers.mapToObj(
+                        number -> new SourceFrame("door", new byte[0], 40_000_000 * number, number, null, "")
+                                .withPacket(new VideoPacket(
+                                        VideoCodec.H264,
+                                        new byte[100],
+                                        number % 50 == 0,
+                                        null,
+                                        false,
+                                        StreamFormat.NONE.withReorderDepth(reorderDepth))))
+                .iterator();
+        return () -> frames.hasNext() ? frames.next() : null;
+    }
+
     private Publisher publisher(UnreadFrames window, long maxFrames) {
-        return new Publisher(producer, "frames", window, maxFrames, losses, time, sent -> {});
+        return new Publisher(producer, "frames", window, maxFrames, losses, time, (sent, selected) -> {});
     }
 
     private UnreadFrames unbounded() {
@@ -122,14 +156,14 @@ class PublishingTest {
         MockProducer<byte[], byte[]> away =
                 new MockProducer<>(false, null, new ByteArraySerializer(), new ByteArraySerializer());
         Source recording = frames(20, false);
-        Source camera = () -> {
+        Source camera = live(() -> {
             SourceFrame shot = recording.next();
             while (shot == null && away.errorNext(new TimeoutException("away"))) {
                 assertThat(away.history()).hasSize(16);
             }
             return shot;
-        };
-        new Publisher(away, "frames", unbounded(), 99, losses, time, sent -> {}).publish(new PacedSource(camera, time));
+        });
+        new Publisher(away, "frames", unbounded(), 99, losses, time, (sent, selected) -> {}).publish(camera);
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(20);
         assertThat(losses.isFailure()).isFalse();
     }
@@ -149,16 +183,44 @@ class PublishingTest {
     @Test
     void whileTheBrokerIsAwayACameraIsStillReadAndEveryFrameOfItIsCounted() {
         MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(20));
-        new Publisher(away, "frames", unbounded(), 999, losses, time, sent -> {})
+        new Publisher(away, "frames", unbounded(), 999, losses, time, (sent, selected) -> {})
                 .publish(new PacedSource(frames(600, false), time));
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(500);
         assertThat(HeaderCodec.read(away.history().get(0).headers()).frame()).isEqualTo(500);
     }
 
     @Test
+    void afterAnOutageALiveCamerasPacketsGoOnFromAKeyFrame() {
+        MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(3));
+        new Publisher(away, "frames", unbounded(), 999, losses, time, (sent, selected) -> {})
+                .publish(new PacedSource(packets(LongStream.range(0, 120), 0), time));
+        assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(100);
+        assertThat(HeaderCodec.read(away.history().get(0).headers()).frame()).isEqualTo(100);
+    }
+
+    @Test
+    void aRecordingWithBFramesWaitsOnlyWhereAllThatWasSentCanBeFinished() {
+        List<Integer> sentAtPause = new ArrayList<>();
+        UnreadFrames unread = new UnreadFrames(
+                partition -> {
+                    sentAtPause.add(producer.history().size());
+                    return new ConsumerProgress.Position(
+                            "sink", producer.history().size() - 16, 0, true);
+                },
+                1,
+                Long.MAX_VALUE,
+                losses,
+                time);
+        // 0, then 3 1 2, 6 4 5 and so on.
+        publisher(unread, 99)
+                .publish(packets(LongStream.range(0, 31).map(i -> i % 3 == 1 ? i + 2 : Math.max(0, i - 1)), 1));
+        assertThat(sentAtPause).containsExactly(19, 22, 25, 28);
+    }
+
+    @Test
     void aRecordingWaitsForTheBrokerAndLosesNothing() {
         MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(100));
-        new Publisher(away, "frames", unbounded(), 999, losses, time, sent -> {}).publish(frames(5, false));
+        new Publisher(away, "frames", unbounded(), 999, losses, time, (sent, selected) -> {}).publish(frames(5, false));
         assertThat(away.history()).hasSize(5);
     }
 
@@ -168,5 +230,6 @@ class PublishingTest {
         assertThat(time.sleepsMs).containsExactly(0L, 40L, 40L, 40L);
         assertThat(producer.history())
                 .allMatch(record -> HeaderCodec.read(record.headers()).live());
+        assertThat(sent()).endsWith("2", "3 end");
     }
 }

@@ -125,7 +125,7 @@ final class DatasetOptions {
             throw new IllegalArgumentException("--labels needs a folder of images, and " + path + " is not one");
         }
         List<Dataset.Sample> samples = new ArrayList<>();
-        try (Source source = Sources.DEFAULT.open(List.of(path.toString())).get(0)) {
+        try (Source source = Sources.IMAGES.open(List.of(path.toString())).get(0)) {
             int index = 0;
             for (SourceFrame frame = source.next(); frame != null && samples.size() < frames; frame = source.next()) {
                 if (index++ % every == 0) {

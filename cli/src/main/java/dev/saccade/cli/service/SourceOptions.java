@@ -1,6 +1,7 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.options.Converters;
+import dev.saccade.ingest.source.FrameFormat;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.Sources;
 import dev.saccade.net.Trust;
@@ -42,8 +43,17 @@ final class SourceOptions {
     @Option(
             names = "--fps",
             paramLabel = "RATE",
-            description = "The frame rate of a folder of images, and how often a snapshot address is polled.")
-    double fps = 15;
+            description =
+                    "The most masks a second from a video or camera, evenly spaced (default: one for every frame). Also a folder's frame rate, and how often a snapshot address is polled (default: 15).")
+    @Nullable
+    Double fps;
+
+    @Option(
+            names = "--frame-format",
+            paramLabel = "auto|jpeg",
+            defaultValue = "auto",
+            description = "What to publish: a source's own H.264 or H.265 packets where it has them, or always JPEG.")
+    FrameFormat format = FrameFormat.AUTO;
 
     @Option(
             names = "--source-timeout",
@@ -64,13 +74,14 @@ final class SourceOptions {
 
     List<Source> open(List<String> names, CommandSpec command) {
         boolean verbose = command.root().findOption("--verbose").getValue();
-        maxFrames();
+        Sources.Selection selection = new Sources.Selection(
+                fps == null ? null : Double.valueOf(Converters.within("--fps", fps, 0.001, 1000)), maxFrames(), format);
         Converters.within("--source-timeout, in ms,", timeout.toMillis(), 100, 3_600_000);
         return new Sources(
                         cameras,
                         rosTopics,
                         live,
-                        Converters.within("--fps", fps, 0.001, 1000),
+                        selection,
                         timeout,
                         udp ? "udp" : "tcp",
                         Trust.of(certificates, "--source-cert"),

@@ -19,7 +19,6 @@ import org.bytedeco.ffmpeg.avformat.AVIOInterruptCB;
 import org.bytedeco.ffmpeg.avformat.AVInputFormat;
 import org.bytedeco.ffmpeg.avformat.AVStream;
 import org.bytedeco.ffmpeg.avutil.AVDictionary;
-import org.bytedeco.ffmpeg.avutil.AVFrame;
 import org.bytedeco.ffmpeg.avutil.AVRational;
 import org.bytedeco.ffmpeg.global.avdevice;
 import org.bytedeco.javacpp.BytePointer;
@@ -153,13 +152,6 @@ final class Demuxer implements AutoCloseable {
     double frameRate() {
         try (AVRational guess = av_guess_frame_rate(format, stream, null)) {
             return guess.num() > 0 && guess.den() > 0 ? av_q2d(guess) : 25;
-        }
-    }
-
-    /** A pixel's width over its height, as the container gives it, or else as the frame does. */
-    double pixelAspect(AVFrame frame) {
-        try (AVRational aspect = av_guess_sample_aspect_ratio(format, stream, frame)) {
-            return aspect.num() > 0 && aspect.den() > 0 ? av_q2d(aspect) : 1;
         }
     }
 

@@ -11,28 +11,30 @@ final class DriveSource implements Source {
     private static final int FRAMES = 20 * FRAMES_PER_SECOND;
 
     private final Drive drive = new Drive(Drive.BUILT_IN_SEED, 480, 360);
-    private final String camera;
+    private final CameraSpec camera;
     private int frame;
 
-    DriveSource(String camera) {
+    DriveSource(CameraSpec camera) {
         this.camera = camera;
     }
 
     @Override
     public @Nullable SourceFrame next() {
-        if (frame == FRAMES) {
-            return null;
+        while (frame < FRAMES) {
+            double seconds = (double) frame++ / FRAMES_PER_SECOND;
+            long captureNs = Math.round(seconds * 1e9);
+            FrameSelector.Choice choice = camera.selector().next(captureNs);
+            if (choice.selected()) {
+                Picture picture = drive.at(seconds);
+                byte[] jpeg = ImageCodec.encodeJpeg(picture.width(), picture.height(), picture.bgr());
+                return SourceFrame.numbered(camera.id(), jpeg, captureNs, choice.number());
+            }
         }
-        double seconds = (double) frame++ / FRAMES_PER_SECOND;
-        Picture picture = drive.at(seconds);
-        return SourceFrame.at(
-                camera,
-                ImageCodec.encodeJpeg(picture.width(), picture.height(), picture.bgr()),
-                Math.round(seconds * 1e9));
+        return null;
     }
 
     @Override
     public long expectedFrames() {
-        return FRAMES;
+        return camera.selector().expected(FRAMES, FRAMES_PER_SECOND);
     }
 }

@@ -23,7 +23,7 @@ final class HttpConnector {
     private static final Duration MAX_DASH_GAP = Duration.ofSeconds(30);
 
     private final Address address;
-    private final String camera;
+    private final CameraSpec camera;
     private final Trust trust;
     private final Duration timeout;
     private final double snapshotRate;
@@ -35,7 +35,8 @@ final class HttpConnector {
     private @Nullable Response lastAnswer;
     private byte[] lastStart = new byte[0];
 
-    HttpConnector(Address address, String camera, Trust trust, Duration timeout, double snapshotRate, TimeSource time) {
+    HttpConnector(
+            Address address, CameraSpec camera, Trust trust, Duration timeout, double snapshotRate, TimeSource time) {
         this.address = address;
         this.camera = camera;
         this.trust = trust;
@@ -69,7 +70,7 @@ final class HttpConnector {
                         Remedy.OTHER_INTERPRETATION);
             case IMAGE ->
                 new SnapshotSource(
-                        camera,
+                        camera.id(),
                         session,
                         url,
                         response.readAll("the image", SnapshotSource.MAX_MEGABYTES),
@@ -106,7 +107,7 @@ final class HttpConnector {
             LOG.warn(
                     "camera {}: {} serves a file, which came too slowly to be told from a camera. It was played once, as a"
                             + " live source; to be sure of a mask for every frame, download it first",
-                    camera,
+                    camera.id(),
                     address);
             return new EndedStream();
         }
@@ -123,7 +124,7 @@ final class HttpConnector {
             demuxer.close();
             throw e;
         }
-        return new VideoSource(camera, name(), demuxer);
+        return VideoSources.of(camera, name(), demuxer);
     }
 
     /** Whether the server ended its last answer in good order, and now starts with the very same bytes. */
@@ -169,7 +170,7 @@ final class HttpConnector {
     /** A recording that has arrived but cannot be played will be no better at the next attempt. */
     private Source video(DemuxerInput input) {
         try {
-            return new VideoSource(camera, name(), new Demuxer(input));
+            return VideoSources.of(camera, name(), new Demuxer(input));
         } catch (SourceException e) {
             throw input.live()
                     ? e
@@ -178,7 +179,7 @@ final class HttpConnector {
     }
 
     private String name() {
-        return "the recording of camera " + camera + " at " + address;
+        return "the recording of camera " + camera.id() + " at " + address;
     }
 
     /** A live stream whose server says that it is over. What the server still lists has been played. */

@@ -10,6 +10,10 @@ public final class PacedSource implements Source {
     /** The clock's time minus the recording's, fixed at the first frame. */
     private @Nullable Long offsetNs;
 
+    private boolean readsAhead;
+    private @Nullable SourceFrame following;
+    private @Nullable SourceException failure;
+
     /** Takes over the recording. */
     public PacedSource(Source source, TimeSource time) {
         this.source = source;
@@ -18,14 +22,38 @@ public final class PacedSource implements Source {
 
     @Override
     public @Nullable SourceFrame next() {
-        SourceFrame frame = source.next();
-        if (frame != null && frame.captureNs() != null && !source.isLive()) {
+        if (failure != null) {
+            throw failure;
+        }
+        SourceFrame frame = readsAhead ? following : source.next();
+        if (frame == null || source.isLive()) {
+            return frame;
+        }
+        readAhead();
+        Long dueNs = frame.dueNs();
+        if (dueNs != null) {
             if (offsetNs == null) {
-                offsetNs = time.nanos() - frame.captureNs();
+                offsetNs = time.nanos() - dueNs;
             }
-            time.sleep(Duration.ofNanos(frame.captureNs() + offsetNs - time.nanos()));
+            time.sleep(Duration.ofNanos(dueNs + offsetNs - time.nanos()));
         }
         return frame;
+    }
+
+    /** Finds out whether the frame in hand is the last. A failure is kept until that frame has been given. */
+    private void readAhead() {
+        readsAhead = true;
+        following = null;
+        try {
+            following = source.next();
+        } catch (SourceException e) {
+            failure = e;
+        }
+    }
+
+    @Override
+    public boolean isAtEnd() {
+        return readsAhead && following == null;
     }
 
     @Override

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.ShortPointer;
 import org.bytedeco.opencv.global.opencv_core;
@@ -31,13 +31,14 @@ final class RosFrames {
     private static final Set<String> DEPTH = Set.of("16uc1", "16sc1", "32fc1", "64fc1");
     private static final Map<String, Layout> LAYOUTS = layouts();
 
-    private final UnaryOperator<String> cameraOf;
+    private final Function<String, CameraSpec> cameraOf;
     private final Set<String> depthTopics = new HashSet<>();
     private final Map<String, BitDepth> bitDepthByTopic = new HashMap<>();
 
     private record Layout(int channels, int bytes, int conversion) {}
 
-    RosFrames(UnaryOperator<String> cameraOf) {
+    /** {@code cameraOf} gives the same camera each time that it is asked about a topic. */
+    RosFrames(Function<String, CameraSpec> cameraOf) {
         this.cameraOf = cameraOf;
     }
 
@@ -66,9 +67,13 @@ final class RosFrames {
         return Map.copyOf(layouts);
     }
 
-    /** The frame, or null for a depth image. */
+    /**
+     * The frame, or null for a depth image or one that is not selected.
+     *
+     * @param receivedNs by which a frame is selected if its header has no time
+     */
     @Nullable
-    SourceFrame toFrame(String topic, RosMessage message) throws RosFormatException {
+    SourceFrame toFrame(String topic, RosMessage message, long receivedNs) throws RosFormatException {
         String format = (message instanceof RosMessage.Image raw
                         ? raw.encoding()
                         : ((RosMessage.CompressedImage) message).format())
@@ -82,16 +87,21 @@ final class RosFrames {
             }
             return null;
         }
+        RosHeader header = message.header();
+        CameraSpec camera = cameraOf.apply(topic);
+        FrameSelector.Choice choice = camera.selector().next(header.stampNs() > 0 ? header.stampNs() : receivedNs);
+        if (!choice.selected()) {
+            return null;
+        }
         BitDepth bitDepth = bitDepthByTopic.computeIfAbsent(topic, unused -> new BitDepth());
         byte[] image = message instanceof RosMessage.Image raw
                 ? jpeg(raw, encoding, bitDepth)
                 : ImageFiles.forTopic(((RosMessage.CompressedImage) message).data(), bitDepth);
-        RosHeader header = message.header();
         return new SourceFrame(
-                cameraOf.apply(topic),
+                camera.id(),
                 image,
                 header.stampNs() < 0 ? null : header.stampNs(),
-                null,
+                choice.number(),
                 header.frameId(),
                 "");
     }

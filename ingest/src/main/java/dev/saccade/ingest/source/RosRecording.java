@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -39,7 +39,7 @@ final class RosRecording implements Source {
     private @Nullable SourceFrame first;
 
     /** Reads as far as the first frame, so that a recording with none is refused at once. No topics means all. */
-    RosRecording(Path path, List<Path> files, Set<String> topics, UnaryOperator<String> cameraOf) {
+    RosRecording(Path path, List<Path> files, Set<String> topics, Function<String, CameraSpec> cameraOf) {
         this.files = new ArrayDeque<>(files);
         this.topics = topics;
         frames = new RosFrames(cameraOf);
@@ -134,8 +134,8 @@ final class RosRecording implements Source {
     private @Nullable SourceFrame toFrame(McapReader.Message message) {
         String topic = message.channel().topic();
         try {
-            SourceFrame frame =
-                    frames.toFrame(topic, RosMessage.readImage(message.channel().type(), message.data()));
+            SourceFrame frame = frames.toFrame(
+                    topic, RosMessage.readImage(message.channel().type(), message.data()), message.logTimeNs());
             if (frame != null) {
                 gaveFrames.add(topic);
             }

@@ -12,7 +12,7 @@ final class RosTopic implements Source {
     private final Rosbridge bridge;
     private final RosFrames frames;
 
-    RosTopic(Address address, Trust trust, String topic, String camera, Duration timeout) {
+    RosTopic(Address address, Trust trust, String topic, CameraSpec camera, Duration timeout) {
         frames = new RosFrames(name -> camera);
         try {
             bridge = new Rosbridge(address, trust, timeout);
@@ -32,7 +32,8 @@ final class RosTopic implements Source {
         try {
             while (true) {
                 Rosbridge.Received message = bridge.receive();
-                SourceFrame frame = frames.toFrame(message.topic(), RosMessage.readImage(message.cdr()));
+                SourceFrame frame =
+                        frames.toFrame(message.topic(), RosMessage.readImage(message.cdr()), VideoInput.wallClockNs());
                 if (frame != null) {
                     return frame;
                 }

@@ -14,7 +14,7 @@ import java.time.Duration;
  *
  * @param transport tcp or udp; rtsps:// is always over TCP
  */
-record RtspConnector(Address address, String camera, Trust trust, Duration timeout, String transport) {
+record RtspConnector(Address address, CameraSpec camera, Trust trust, Duration timeout, String transport) {
     /** FFmpeg would cut a longer login short without a word. */
     private static final int MAX_LOGIN_BYTES = 127;
 
@@ -54,6 +54,6 @@ record RtspConnector(Address address, String camera, Trust trust, Duration timeo
         DemuxerInput input = DemuxerInput.stream(url, null, "rtsp,rtp,tcp,udp", timeout)
                 .with("rtsp_transport", lowerTransport)
                 .with("allowed_media_types", "video");
-        return new VideoSource(camera, address.toString(), new Demuxer(input));
+        return VideoSources.of(camera, address.toString(), new Demuxer(input));
     }
 }

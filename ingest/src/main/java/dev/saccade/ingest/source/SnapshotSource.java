@@ -40,7 +40,7 @@ final class SnapshotSource implements Source {
         try {
             byte[] image = ImageFiles.forTopic(file, depth);
             ImageHeader.read(image);
-            return SourceFrame.at(camera, image, VideoSource.wallClockNs());
+            return SourceFrame.at(camera, image, VideoInput.wallClockNs());
         } catch (BadImageException e) {
             throw new SourceException("its snapshot cannot be read: " + e.getMessage(), e);
         }

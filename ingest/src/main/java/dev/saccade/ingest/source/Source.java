@@ -20,7 +20,12 @@ public interface Source extends AutoCloseable {
         return false;
     }
 
-    /** How many frames to expect, or 0 if that is not known, or not yet. */
+    /** Whether the frame just given is known to be the last. */
+    default boolean isAtEnd() {
+        return false;
+    }
+
+    /** About how many frames will get a mask, or 0 if that is not known, or not yet. */
     default long expectedFrames() {
         return 0;
     }

@@ -22,6 +22,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.bytedeco.ffmpeg.global.avutil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens sources from their names on the command line.
@@ -29,7 +30,7 @@ import org.bytedeco.ffmpeg.global.avutil;
  * @param cameras ids for the first sources; the rest are named after their file or host
  * @param rosTopics the image topics to take from ROS sources; for a recording, none means all
  * @param paced whether to play recordings like cameras
- * @param imageRate the frames a second of a folder of images, and of a snapshot address
+ * @param selection which frames to take, and in what form
  * @param timeout how long a live source may stay silent
  * @param rtspTransport tcp or udp
  * @param trust the TLS servers to accept
@@ -39,7 +40,7 @@ public record Sources(
         List<String> cameras,
         List<String> rosTopics,
         boolean paced,
-        double imageRate,
+        Selection selection,
         Duration timeout,
         String rtspTransport,
         Trust trust,
@@ -47,9 +48,29 @@ public record Sources(
     /** The source that stands for the built-in drive. */
     public static final String DRIVE = "builtin:drive";
 
-    /** Opens sources as the command line does when it is given no options. */
-    public static final Sources DEFAULT =
-            new Sources(List.of(), List.of(), false, 15, Duration.ofSeconds(5), "tcp", Trust.SYSTEM, false);
+    /** Gives every frame as an image file, for a program that has no video decoder. */
+    public static final Sources IMAGES = new Sources(
+            List.of(), List.of(), false, Selection.ALL_AS_JPEG, Duration.ofSeconds(5), "tcp", Trust.SYSTEM, false);
+
+    /**
+     * Which frames to take, and in what form.
+     *
+     * @param fps the most frames a second to take from a video or camera, or null for all. It is also the frame rate of
+     *     a folder of images, and how often a snapshot address is polled
+     * @param maxFrames the most to take from a video
+     */
+    public record Selection(@Nullable Double fps, long maxFrames, FrameFormat format) {
+        static final Selection ALL_AS_JPEG = new Selection(null, Long.MAX_VALUE, FrameFormat.JPEG);
+        private static final double DEFAULT_IMAGE_RATE = 15;
+
+        private double imageRate() {
+            return Objects.requireNonNullElse(fps, DEFAULT_IMAGE_RATE);
+        }
+
+        private CameraSpec camera(String id) {
+            return new CameraSpec(id, new FrameSelector(fps, maxFrames), format);
+        }
+    }
 
     /** Opens every source, or none. No camera or server is contacted yet, so a dead one delays no other. */
     public List<Source> open(List<String> names) {
@@ -116,15 +137,16 @@ public record Sources(
         if (Address.isAddress(name)) {
             return openRemote(Address.parse(name), naming);
         } else if (isMcap(name)) {
-            Map<String, String> named = new HashMap<>();
-            absoluteTopics().forEach(topic -> named.put(topic, naming.apply(topic.substring(1))));
+            Map<String, CameraSpec> named = new HashMap<>();
+            absoluteTopics().forEach(topic -> named.put(topic, selection.camera(naming.apply(topic.substring(1)))));
             return List.of(new RosRecording(
                     Path.of(name),
                     RosRecording.filesOf(Path.of(name)),
                     Set.copyOf(absoluteTopics()),
-                    topic -> named.computeIfAbsent(topic, found -> naming.apply(found.replaceFirst("^/", "")))));
+                    topic -> named.computeIfAbsent(
+                            topic, found -> selection.camera(naming.apply(found.replaceFirst("^/", ""))))));
         }
-        return List.of(openLocal(name, naming.apply(defaultId(name))));
+        return List.of(openLocal(name, selection.camera(naming.apply(defaultId(name)))));
     }
 
     private List<String> absoluteTopics() {
@@ -141,17 +163,17 @@ public record Sources(
             }
             return absoluteTopics().stream()
                     .map(topic -> {
-                        String camera = naming.apply(topic.substring(1));
+                        CameraSpec camera = selection.camera(naming.apply(topic.substring(1)));
                         return reconnecting(camera, () -> new RosTopic(address, trust, topic, camera, timeout));
                     })
                     .toList();
         }
-        String camera = naming.apply(defaultId(address));
-        VideoSource.loadLibraries();
+        CameraSpec camera = selection.camera(naming.apply(defaultId(address)));
+        VideoSources.loadLibraries();
         Function<Address.Interpretation, Source> connector = switch (address.scheme()) {
             case "rtsp", "rtsps" -> new RtspConnector(address, camera, trust, timeout, rtspTransport)::connect;
             case "http", "https" ->
-                new HttpConnector(address, camera, trust, timeout, imageRate, TimeSource.SYSTEM)::connect;
+                new HttpConnector(address, camera, trust, timeout, selection.imageRate(), TimeSource.SYSTEM)::connect;
             default ->
                 throw new SourceException("cannot read " + address.scheme() + ":// sources; an address starts"
                         + " with rtsp, rtsps, http, https or, for rosbridge, ws or wss");
@@ -183,12 +205,12 @@ public record Sources(
         return Files.isDirectory(path) ? file : file.replaceFirst("(?<=.)\\.[^.]*$", "");
     }
 
-    private Source openLocal(String name, String camera) {
+    private Source openLocal(String name, CameraSpec camera) {
         if (name.equals(DRIVE)) {
             return new DriveSource(camera);
         } else if (isDevice(name)) {
             DemuxerInput input = device(name.replaceFirst("^camera:", ""));
-            return reconnecting(camera, () -> VideoSource.open(camera, name, input));
+            return reconnecting(camera, () -> VideoSources.open(camera, name, input));
         }
         return recording(Path.of(name), camera);
     }
@@ -197,8 +219,8 @@ public record Sources(
         return name.startsWith("camera:") || name.matches("/dev/(video\\d+|v4l/.*)");
     }
 
-    private static Source reconnecting(String camera, Supplier<Source> connect) {
-        return new ReconnectingSource("camera " + camera, connect, TimeSource.SYSTEM);
+    private static Source reconnecting(CameraSpec camera, Supplier<Source> connect) {
+        return new ReconnectingSource("camera " + camera.id(), connect, TimeSource.SYSTEM);
     }
 
     private DemuxerInput device(String which) {
@@ -211,17 +233,17 @@ public record Sources(
         return new DemuxerInput(which.matches("\\d+") ? "/dev/video" + which : which, "v4l2", Map.of(), timeout);
     }
 
-    private Source recording(Path path, String camera) {
+    private Source recording(Path path, CameraSpec camera) {
         if (ImageFiles.isImage(path)) {
-            return new ImageFiles(camera, List.of(path), imageRate);
+            return new ImageFiles(camera.id(), List.of(path), selection.imageRate());
         } else if (!Files.isDirectory(path)) {
-            return VideoSource.open(camera, path.toString(), DemuxerInput.file(path));
+            return VideoSources.open(camera, path.toString(), DemuxerInput.file(path));
         }
         List<Path> images = ImageFiles.list(path);
         if (images.isEmpty()) {
             throw new SourceException("the folder " + path
                     + " holds no images (JPEG, PNG, BMP, TIFF, WebP or PNM); subfolders are not searched");
         }
-        return new ImageFiles(camera, images, imageRate);
+        return new ImageFiles(camera.id(), images, selection.imageRate());
     }
 }

@@ -15,13 +15,25 @@ import java.util.stream.Stream;
 final class Clips {
     private Clips() {}
 
+    /** A camera that takes every frame, as the command line does by default. */
+    static CameraSpec camera(String id) {
+        return new CameraSpec(id, new FrameSelector(null, Long.MAX_VALUE), FrameFormat.AUTO);
+    }
+
     /** Writes a clip of 10 frames a second, with a keyframe each second. */
     static void make(Path folder, int seconds, String output) throws Exception {
+        ffmpeg(
+                folder,
+                "-f lavfi -i testsrc2=s=160x120:r=10 -t " + seconds + " -c:v libx264 -preset ultrafast -qp 5 -g 10 "
+                        + output);
+    }
+
+    /** Runs ffmpeg with arguments that hold no spaces. */
+    static void ffmpeg(Path folder, String arguments) throws Exception {
         boolean present = Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1))
                 .anyMatch(path -> Files.isExecutable(Path.of(path, "ffmpeg")));
         assumeTrue(present || "true".equals(System.getenv("CI")), "ffmpeg is not on the PATH");
-        String command = "ffmpeg -nostdin -v error -y -f lavfi -i testsrc2=s=160x120:r=10 -t " + seconds
-                + " -c:v libx264 -preset ultrafast -qp 5 -g 10 " + output;
+        String command = "ffmpeg -nostdin -v error -y " + arguments;
         run(folder, Stream.of(command.split(" ", -1)).toList());
     }
 

@@ -36,7 +36,15 @@ class HttpSourceTest {
     Path folder;
 
     private static Source open(String name, boolean paced) {
-        return new Sources(List.of("door"), List.of(), paced, 15, Duration.ofSeconds(10), "tcp", Trust.SYSTEM, false)
+        return new Sources(
+                        List.of("door"),
+                        List.of(),
+                        paced,
+                        new Sources.Selection(null, Long.MAX_VALUE, FrameFormat.AUTO),
+                        Duration.ofSeconds(10),
+                        "tcp",
+                        Trust.SYSTEM,
+                        false)
                 .open(List.of(name))
                 .get(0);
     }
@@ -266,7 +274,8 @@ class HttpSourceTest {
         FakeTimeSource time = new FakeTimeSource();
         try (WebServer server = new WebServer(exchange -> WebServer.send(exchange, jpeg, Style.RANGES, 1 << 30))) {
             Address address = Address.parse(server.url("/snap.jpg"));
-            try (Source source = new HttpConnector(address, "door", Trust.SYSTEM, Duration.ofSeconds(10), 4, time)
+            try (Source source = new HttpConnector(
+                            address, Clips.camera("door"), Trust.SYSTEM, Duration.ofSeconds(10), 4, time)
                     .connect(address.interpretations().get(0))) {
                 assertThat(Stream.generate(source::next).limit(4)).allMatch(shot -> Arrays.equals(shot.image(), jpeg));
                 assertThat(source.isLive()).isTrue();

@@ -38,7 +38,7 @@ class JitterBufferTest {
         };
         DemuxerInput input = DemuxerInput.stream("", null, "none", Duration.ofMinutes(1))
                 .through(new CustomIo(endless, false, null));
-        try (VideoSource video = new VideoSource("door", "door", new Demuxer(input))) {
+        try (Source video = VideoSources.of(Clips.camera("door"), "door", new Demuxer(input))) {
             while (reader.get().getState() != Thread.State.WAITING) {
                 Thread.sleep(20);
             }

@@ -94,9 +94,10 @@ class LoginAndTlsTest {
     private static long frames(String typed, Trust trust, Duration timeout) {
         Address address = Address.parse(typed);
         Function<Address.Interpretation, Source> connector = switch (address.scheme()) {
-            case "ws", "wss" -> reading -> new RosTopic(address, trust, "/image", "door", timeout);
-            case "rtsp", "rtsps" -> new RtspConnector(address, "door", trust, timeout, "tcp")::connect;
-            default -> new HttpConnector(address, "door", trust, timeout, 1000, new FakeTimeSource())::connect;
+            case "ws", "wss" -> reading -> new RosTopic(address, trust, "/image", Clips.camera("door"), timeout);
+            case "rtsp", "rtsps" -> new RtspConnector(address, Clips.camera("door"), trust, timeout, "tcp")::connect;
+            default ->
+                new HttpConnector(address, Clips.camera("door"), trust, timeout, 1000, new FakeTimeSource())::connect;
         };
         try (Source source = new AddressFallback(address.interpretations(), connector).get()) {
             return Stream.generate(source::next)
@@ -219,7 +220,14 @@ class LoginAndTlsTest {
     void anInterruptEndsTheWaitForASilentServer(String scheme) throws Exception {
         try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
             Source source = new Sources(
-                            List.of(), List.of("image"), false, 1, Duration.ofHours(1), "tcp", Trust.SYSTEM, false)
+                            List.of(),
+                            List.of("image"),
+                            false,
+                            new Sources.Selection(null, Long.MAX_VALUE, FrameFormat.JPEG),
+                            Duration.ofHours(1),
+                            "tcp",
+                            Trust.SYSTEM,
+                            false)
                     .open(List.of(scheme + "://127.0.0.1:" + silent.getLocalPort()))
                     .get(0);
             CompletableFuture<SourceFrame> result = new CompletableFuture<>();

@@ -140,7 +140,7 @@ class SixteenBitTest {
     @ParameterizedTest
     @CsvSource({"mono, 1", "bayer_rggb, 1", "rgb, 3", "bgr, 3", "rgba, 4", "bgra, 4"})
     void aRosCameraKeepsItsDepthWhenTheSceneTurnsDark(String layout, int channels) throws IOException {
-        RosFrames frames = new RosFrames(topic -> topic);
+        RosFrames frames = new RosFrames(Clips::camera);
         for (int brightest : new int[] {255, 10}) {
             int[] picture = picture(channels, brightest);
             int[] twelveBit = map(picture, v -> v << 4);
@@ -150,22 +150,22 @@ class SixteenBitTest {
             int step = WIDTH * channels;
             byte[] narrow = raw(picture, false, ByteOrder.BIG_ENDIAN);
             byte[] wide = raw(twelveBit, true, ByteOrder.BIG_ENDIAN);
-            SourceFrame expected =
-                    frames.toFrame("/a", new RosMessage.Image(HEADER, HEIGHT, WIDTH, layout + 8, false, step, narrow));
+            SourceFrame expected = frames.toFrame(
+                    "/a", new RosMessage.Image(HEADER, HEIGHT, WIDTH, layout + 8, false, step, narrow), 0);
             SourceFrame actual = frames.toFrame(
-                    "/b", new RosMessage.Image(HEADER, HEIGHT, WIDTH, layout + 16, true, 2 * step, wide));
+                    "/b", new RosMessage.Image(HEADER, HEIGHT, WIDTH, layout + 16, true, 2 * step, wide), 0);
             assertThat(actual.image()).isEqualTo(expected.image());
         }
     }
 
     @Test
     void soDoesOneThatSendsPng() throws IOException {
-        RosFrames frames = new RosFrames(topic -> topic);
+        RosFrames frames = new RosFrames(Clips::camera);
         for (int brightest : new int[] {255, 10}) {
             int[] picture = picture(1, brightest);
             byte[] png = file("png", map(picture, v -> v << 4), 65_535);
             assertThat(pixels(frames.toFrame(
-                            "/a", new RosMessage.CompressedImage(HEADER, "mono16; png compressed", png))))
+                            "/a", new RosMessage.CompressedImage(HEADER, "mono16; png compressed", png), 0)))
                     .isEqualTo(picture);
         }
     }

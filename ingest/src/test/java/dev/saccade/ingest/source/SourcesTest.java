@@ -23,8 +23,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SourcesTest {
-    private final Sources sources =
-            new Sources(List.of(), List.of(), false, 10, Duration.ofSeconds(1), "tcp", Trust.SYSTEM, false);
+    private final Sources sources = new Sources(
+            List.of(),
+            List.of(),
+            false,
+            new Sources.Selection(10.0, Long.MAX_VALUE, FrameFormat.JPEG),
+            Duration.ofSeconds(1),
+            "tcp",
+            Trust.SYSTEM,
+            false);
 
     @TempDir
     Path folder;
@@ -121,10 +128,11 @@ class SourcesTest {
             byte[] unit = HexFormat.of().parseHex(at / step % 2 == 0 ? even : odd);
             data[at] = at % step < 16 * bytes ? unit[at % step % unit.length] : -1;
         }
-        SourceFrame shot = new RosFrames(topic -> topic)
+        SourceFrame shot = new RosFrames(Clips::camera)
                 .toFrame(
                         "/camera",
-                        new RosMessage.Image(new RosHeader(5, "optical"), 8, 16, encoding, false, step, data));
+                        new RosMessage.Image(new RosHeader(5, "optical"), 8, 16, encoding, false, step, data),
+                        0);
         int[] pixel =
                 ImageIO.read(new ByteArrayInputStream(shot.image())).getRaster().getPixel(9, 5, (int[]) null);
         // The mono16 picture uses 14 bits, which are stretched to the full range.
@@ -136,14 +144,14 @@ class SourcesTest {
 
     @Test
     void depthIsPassedOver() throws IOException {
-        RosFrames frames = new RosFrames(topic -> topic);
+        RosFrames frames = new RosFrames(Clips::camera);
         assertThat(frames.toFrame(
-                        "/d", new RosMessage.Image(new RosHeader(0, ""), 1, 1, "32FC1", false, 4, new byte[4])))
+                        "/d", new RosMessage.Image(new RosHeader(0, ""), 1, 1, "32FC1", false, 4, new byte[4]), 0))
                 .isNull();
         assertThat(frames.toFrame(
                         "/d",
-                        new RosMessage.CompressedImage(
-                                new RosHeader(0, ""), "16UC1; compressedDepth png", new byte[4])))
+                        new RosMessage.CompressedImage(new RosHeader(0, ""), "16UC1; compressedDepth png", new byte[4]),
+                        0))
                 .isNull();
     }
 }

@@ -1,0 +1,101 @@
+package dev.saccade.ingest.source;
+
+import static org.bytedeco.ffmpeg.global.avcodec.*;
+import static org.bytedeco.ffmpeg.global.avutil.*;
+
+import dev.saccade.media.BadImageException;
+import dev.saccade.media.ImageCodec;
+import dev.saccade.media.ImageHeader;
+import dev.saccade.media.video.Picture;
+import dev.saccade.media.video.PictureScaler;
+import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
+import org.bytedeco.ffmpeg.avcodec.AVCodecParameters;
+import org.bytedeco.ffmpeg.avcodec.AVPacket;
+import org.bytedeco.ffmpeg.avutil.AVFrame;
+import org.bytedeco.javacpp.PointerPointer;
+import org.bytedeco.opencv.opencv_core.Mat;
+import org.jspecify.annotations.Nullable;
+
+/** A recording, or one connection to a camera, as JPEG files of what a player would show. */
+final class DecodedVideoSource implements Source {
+    private final String camera;
+    private final AVCodecContext decoder;
+    private final VideoInput input;
+    private final AVPacket packet;
+    private final AVFrame frame;
+    private final PictureScaler scaler;
+    private final Mat pixels;
+    private int undecodable;
+
+    /** Takes over the demuxer, unless it throws. {@code name} is what messages call a recording. */
+    DecodedVideoSource(CameraSpec camera, String name, Demuxer demuxer) {
+        this.camera = camera.id();
+        decoder = openDecoder(demuxer.stream().codecpar());
+        packet = av_packet_alloc();
+        frame = av_frame_alloc();
+        scaler = new PictureScaler();
+        pixels = new Mat();
+        input = new VideoInput(camera, name, demuxer);
+    }
+
+    private static AVCodecContext openDecoder(AVCodecParameters video) {
+        AVCodecContext decoder = avcodec_alloc_context3(avcodec_find_decoder(video.codec_id()));
+        // FFmpeg then refuses a frame that the processor would, before it allocates one.
+        decoder.max_pixels(ImageHeader.MAX_PIXELS);
+        if (avcodec_parameters_to_context(decoder, video) < 0
+                || avcodec_open2(decoder, null, (PointerPointer<?>) null) < 0) {
+            avcodec_free_context(decoder);
+            throw new SourceException("there is no decoder for its video");
+        }
+        return decoder;
+    }
+
+    @Override
+    public @Nullable SourceFrame next() {
+        while (true) {
+            int result = avcodec_receive_frame(decoder, frame);
+            if (result >= 0) {
+                VideoInput.Timed timed = input.nextFrame(frame.best_effort_timestamp(), VideoInput.wallClockNs());
+                if (timed.choice().selected()) {
+                    return SourceFrame.numbered(
+                            camera, toJpeg(), timed.captureNs(), timed.choice().number());
+                }
+            } else if (result == AVERROR_EOF) {
+                input.requireComplete(undecodable);
+                return null;
+            } else if (result != AVERROR_EAGAIN()
+                    || avcodec_send_packet(decoder, input.read(packet) ? packet : null) < 0) {
+                undecodable++;
+            }
+        }
+    }
+
+    private byte[] toJpeg() {
+        try (Picture picture = Picture.of(frame, input.format())) {
+            scaler.toBgr(picture, picture.width(), picture.height(), pixels);
+            return ImageCodec.encodeJpeg(pixels);
+        } catch (BadImageException e) {
+            throw new SourceException(String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    @Override
+    public boolean isLive() {
+        return input.isLive();
+    }
+
+    @Override
+    public long expectedFrames() {
+        return input.expectedFrames();
+    }
+
+    @Override
+    public void close() {
+        input.close();
+        scaler.close();
+        pixels.close();
+        av_frame_free(frame);
+        av_packet_free(packet);
+        avcodec_free_context(decoder);
+    }
+}

@@ -1,0 +1,151 @@
+package dev.saccade.ingest.source;
+
+import static org.bytedeco.ffmpeg.global.avcodec.*;
+import static org.bytedeco.ffmpeg.global.avutil.*;
+
+import dev.saccade.media.video.AccessUnit;
+import dev.saccade.media.video.Ffmpeg;
+import dev.saccade.media.video.VideoCodec;
+import java.util.Optional;
+import org.bytedeco.ffmpeg.avcodec.AVBSFContext;
+import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
+import org.bytedeco.ffmpeg.avcodec.AVCodecParameters;
+import org.bytedeco.ffmpeg.avcodec.AVCodecParserContext;
+import org.bytedeco.ffmpeg.avcodec.AVPacket;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.IntPointer;
+import org.bytedeco.javacpp.PointerPointer;
+
+/** Puts a container's H.264 or H.265 packets into the format of Annex B, and reads their headers, without decoding. */
+final class PacketParser implements AutoCloseable {
+    private final VideoCodec codec;
+    private final AVBSFContext toAnnexB = new AVBSFContext(null);
+    private final AVCodecParserContext parser;
+    /** The parser needs one to write to. */
+    private final AVCodecContext parserOutput;
+
+    private final ParameterSets parameterSets = new ParameterSets();
+    private final PointerPointer<BytePointer> parsedData = new PointerPointer<>(1);
+    private final IntPointer parsedSize = new IntPointer(1);
+    private boolean sawKeyFrame;
+    /** Whether parameter sets have come that no frame has carried yet. */
+    private boolean owesParameterSets;
+
+    private boolean temporalLayers;
+
+    /**
+     * One frame.
+     *
+     * @param idr whether no later frame refers to an earlier one
+     * @param disposable whether every other frame can be decoded without it
+     * @param pictureOrder the picture order count, which rises in display order
+     * @param mayRestartOrder whether a count that is not the highest so far means that counting has started again
+     */
+    record Parsed(
+            byte[] data,
+            boolean keyFrame,
+            boolean idr,
+            boolean disposable,
+            int pictureOrder,
+            boolean mayRestartOrder) {}
+
+    PacketParser(VideoCodec codec, AVCodecParameters video) {
+        this.codec = codec;
+        av_bsf_alloc(av_bsf_get_by_name(avcodec_get_name(codec.ffmpegId()).getString() + "_mp4toannexb"), toAnnexB);
+        parser = av_parser_init(codec.ffmpegId()).flags(AVCodecParserContext.PARSER_FLAG_COMPLETE_FRAMES);
+        parserOutput = avcodec_alloc_context3(null).codec_id(codec.ffmpegId());
+        avcodec_parameters_copy(toAnnexB.par_in(), video);
+        int result = av_bsf_init(toAnnexB);
+        if (result < 0) {
+            close();
+            throw new SourceException("its video's header is damaged: " + Ffmpeg.errorText(result));
+        }
+        AVCodecParameters converted = toAnnexB.par_out();
+        if (converted.extradata_size() > 0) {
+            owesParameterSets =
+                    noteParameterSets(AccessUnit.of(codec, read(converted.extradata(), converted.extradata_size())));
+        }
+    }
+
+    private static byte[] read(BytePointer data, int length) {
+        byte[] bytes = new byte[length];
+        data.get(bytes);
+        return bytes;
+    }
+
+    /** Converts a packet in place, and says whether it was sound. An empty one would end the filter's stream. */
+    boolean convert(AVPacket packet) {
+        return packet.size() == 0
+                || (av_bsf_send_packet(toAnnexB, packet) >= 0 && av_bsf_receive_packet(toAnnexB, packet) >= 0);
+    }
+
+    /** Reads a converted packet, which it may overwrite. Empty if the packet holds no picture. */
+    Optional<Parsed> parse(AVPacket packet) {
+        byte[] data = packet.size() == 0 ? new byte[0] : read(packet.data(), packet.size());
+        AccessUnit unit = AccessUnit.of(codec, data);
+        boolean hasSets = noteParameterSets(unit);
+        if (!unit.hasPicture()) {
+            owesParameterSets |= hasSets;
+            return Optional.empty();
+        }
+        boolean markedKey = (packet.flags() & AV_PKT_FLAG_KEY) != 0;
+        boolean carriesSets = hasSets || owesParameterSets;
+        if (owesParameterSets) {
+            data = withParameterSets(unit, data, packet);
+            owesParameterSets = false;
+        }
+        av_parser_parse2(
+                parser,
+                parserOutput,
+                parsedData,
+                parsedSize,
+                packet.data(),
+                packet.size(),
+                AV_NOPTS_VALUE,
+                AV_NOPTS_VALUE,
+                0);
+        // Some containers mark every packet as a key frame, and some streams mark none.
+        boolean keyFrame =
+                parser.key_frame() == 1 || (parser.pict_type() == AV_PICTURE_TYPE_I && (markedKey || !sawKeyFrame));
+        if (keyFrame) {
+            data = parameterSets.addTo(AccessUnit.of(codec, data), data);
+            keyFrame = AccessUnit.of(codec, data).hasParameterSets();
+        }
+        sawKeyFrame |= keyFrame;
+        // Any H.264 reference frame can reset the count. Those that are not B-frames are otherwise sent in their order.
+        boolean mayRestartOrder = keyFrame || (codec == VideoCodec.H264 && parser.pict_type() != AV_PICTURE_TYPE_B);
+        return Optional.of(new Parsed(
+                data,
+                keyFrame,
+                keyFrame && unit.isIdr(),
+                !unit.isReference() && !temporalLayers && !carriesSets,
+                parser.output_picture_number(),
+                mayRestartOrder));
+    }
+
+    /** Says whether there are any. */
+    private boolean noteParameterSets(AccessUnit unit) {
+        temporalLayers |= unit.declaresTemporalLayers();
+        return parameterSets.update(unit);
+    }
+
+    /** The parser needs the sets too, so the packet gets them as well as the data. */
+    private byte[] withParameterSets(AccessUnit unit, byte[] data, AVPacket packet) {
+        byte[] complete = parameterSets.addTo(unit, data);
+        av_packet_unref(packet);
+        if (av_new_packet(packet, complete.length) < 0) {
+            throw new OutOfMemoryError("no memory for a packet of " + complete.length + " bytes");
+        }
+        packet.data().put(complete);
+        return complete;
+    }
+
+    @Override
+    public void close() {
+        av_bsf_free(toAnnexB);
+        av_parser_close(parser);
+        avcodec_free_context(parserOutput);
+        parsedData.close();
+        parsedSize.close();
+    }
+}

@@ -1,0 +1,206 @@
+package dev.saccade.ingest.source;
+
+import static org.bytedeco.ffmpeg.global.avcodec.*;
+import static org.bytedeco.ffmpeg.global.avutil.AV_NOPTS_VALUE;
+
+import dev.saccade.media.video.StreamDecoder;
+import dev.saccade.media.video.StreamFormat;
+import dev.saccade.media.video.VideoCodec;
+import dev.saccade.media.video.VideoPacket;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.bytedeco.ffmpeg.avcodec.AVPacket;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A recording, or one connection to a camera, as its own H.264 or H.265 packets. They stay in decoding order, but are
+ * numbered, timed and selected in display order, so with B-frames each waits until its place is known.
+ */
+final class PacketSource implements Source {
+    /** No real frame waits for its place behind this many others. */
+    private static final int MAX_QUEUED = 128;
+
+    private final CameraSpec camera;
+    private final VideoCodec codec;
+    private final PacketParser parser;
+    private final AVPacket packet;
+    private final VideoInput input;
+    private final DisplayOrder<Queued> order;
+    private final PacketThinner thinner = new PacketThinner();
+    /** In decoding order. */
+    private final Deque<Queued> queue = new ArrayDeque<>();
+    /** Times that rise in decoding order, and so belong to the frames in display order: the k-th to the k-th. */
+    private final Deque<Arrival> arrivals = new ArrayDeque<>();
+    /** Capture times in display order, which pace the packets in decoding order: the k-th for the k-th. */
+    private final Deque<Long> dueNs = new ArrayDeque<>();
+
+    /** The longest that the queue has had to be. It is kept so, and packets then leave as evenly as they came. */
+    private int queueLength;
+
+    private boolean sawKeyFrame;
+    /** The first key frame's picture order count, for as long as frames that are shown before it may follow. */
+    private long firstPictureOrder = Long.MIN_VALUE;
+
+    private boolean lostPacket;
+    private int undecodable;
+    private boolean ended;
+    private @Nullable SourceException failure;
+
+    private record Arrival(long decodeTimestamp, long wallClockNs) {}
+
+    private static final class Queued {
+        final PacketParser.Parsed parsed;
+        final long timestamp;
+        /** Whether it is no frame of the video, and is there only because others may refer to it. */
+        final boolean hidden;
+
+        final boolean afterLostPacket;
+        VideoInput.@Nullable Timed timed;
+
+        Queued(PacketParser.Parsed parsed, long timestamp, boolean hidden, boolean afterLostPacket) {
+            this.parsed = parsed;
+            this.timestamp = timestamp;
+            this.hidden = hidden;
+            this.afterLostPacket = afterLostPacket;
+        }
+
+        boolean isPlaced() {
+            return hidden || timed != null;
+        }
+    }
+
+    /** Takes over the demuxer, unless it throws. {@code name} is what messages call a recording. */
+    PacketSource(CameraSpec camera, String name, Demuxer demuxer, VideoCodec codec) {
+        this.camera = camera;
+        this.codec = codec;
+        parser = new PacketParser(codec, demuxer.stream().codecpar());
+        packet = av_packet_alloc();
+        input = new VideoInput(camera, name, demuxer);
+        // Looking far ahead costs a recording nothing, and puts it in order whatever it declares.
+        order = new DisplayOrder<>(input.isLive() ? 0 : StreamFormat.MAX_REORDER_DEPTH, this::place);
+        order.expectDepth(input.format().reorderDepth());
+    }
+
+    @Override
+    public @Nullable SourceFrame next() {
+        SourceFrame frame;
+        while ((frame = thinner.poll()) == null && !ended) {
+            readPacket();
+            if (ended || queue.size() > MAX_QUEUED) {
+                order.restart();
+                queueLength = 0;
+            }
+            while (queue.size() > queueLength && queue.element().isPlaced()) {
+                pass(queue.remove());
+            }
+            queueLength = Math.max(queueLength, queue.size());
+        }
+        if (frame == null && failure != null) {
+            throw failure;
+        } else if (frame == null) {
+            input.requireComplete(undecodable);
+        }
+        return frame;
+    }
+
+    private void readPacket() {
+        try {
+            ended = !input.read(packet);
+        } catch (SourceException e) {
+            // The packets that came before the failure are given first.
+            failure = e;
+            ended = true;
+        }
+        if (ended) {
+            return;
+        }
+        Arrival arrival = new Arrival(packet.dts(), VideoInput.wallClockNs());
+        long timestamp = packet.pts();
+        boolean cutByEditList = (packet.flags() & AV_PKT_FLAG_DISCARD) != 0;
+        if (parser.convert(packet)) {
+            parser.parse(packet).ifPresent(parsed -> enqueue(parsed, timestamp, arrival, cutByEditList));
+        } else {
+            undecodable++;
+            lostPacket = true;
+        }
+    }
+
+    private void enqueue(PacketParser.Parsed parsed, long timestamp, Arrival arrival, boolean cutByEditList) {
+        if (parsed.keyFrame()) {
+            firstPictureOrder = sawKeyFrame || parsed.idr() ? Long.MIN_VALUE : parsed.pictureOrder();
+            if (!sawKeyFrame) {
+                startAtKeyFrame(parsed);
+            }
+        } else if (!sawKeyFrame && input.isLive()) {
+            // A camera is joined at any moment, and its video starts at the next key frame.
+            return;
+        }
+        // A frame that is shown before the first key frame refers to frames that the source does not have.
+        boolean leading = !parsed.mayRestartOrder() && parsed.pictureOrder() < firstPictureOrder;
+        if (!leading && !parsed.keyFrame()) {
+            firstPictureOrder = Long.MIN_VALUE;
+        }
+        Queued queued = new Queued(parsed, timestamp, cutByEditList || leading, lostPacket);
+        lostPacket = false;
+        queue.add(queued);
+        if (!queued.hidden) {
+            arrivals.add(arrival);
+            order.add(queued, parsed);
+        }
+        if (!sawKeyFrame || (queued.hidden && parsed.idr())) {
+            // Before its first key frame, a stream's picture order counts cannot be read.
+            order.restart();
+        }
+    }
+
+    private void startAtKeyFrame(PacketParser.Parsed keyFrame) {
+        sawKeyFrame = true;
+        if (input.isLive()) {
+            // A live stream is probed so briefly that FFmpeg may not have seen a key frame.
+            order.expectDepth(StreamDecoder.declaredReorderDepth(codec, keyFrame.data()));
+        }
+    }
+
+    private void place(Queued frame) {
+        Arrival arrival = arrivals.remove();
+        // AVI has only decoding times.
+        long timestamp = frame.timestamp == AV_NOPTS_VALUE ? arrival.decodeTimestamp() : frame.timestamp;
+        VideoInput.Timed timed = input.nextFrame(timestamp, arrival.wallClockNs());
+        frame.timed = timed;
+        dueNs.add(timed.captureNs());
+    }
+
+    private void pass(Queued queued) {
+        VideoInput.Timed timed = queued.timed;
+        StreamFormat format = input.format().withReorderDepth(order.reorderDepth());
+        boolean decodeOnly = timed == null || !timed.choice().selected();
+        VideoPacket video =
+                new VideoPacket(codec, queued.parsed.data(), queued.parsed.keyFrame(), null, decodeOnly, format);
+        SourceFrame frame = timed == null
+                ? SourceFrame.ofPacket(
+                        camera.id(), video, null, camera.selector().nextNumber(), null)
+                : SourceFrame.ofPacket(
+                        camera.id(), video, timed.captureNs(), timed.choice().number(), dueNs.remove());
+        if (queued.afterLostPacket) {
+            thinner.addLostPacket();
+        }
+        thinner.add(frame, queued.parsed, !input.isLive() || order.reorderDepth() == 0);
+    }
+
+    @Override
+    public boolean isLive() {
+        return input.isLive();
+    }
+
+    @Override
+    public long expectedFrames() {
+        return input.expectedFrames();
+    }
+
+    @Override
+    public void close() {
+        input.close();
+        parser.close();
+        av_packet_free(packet);
+    }
+}

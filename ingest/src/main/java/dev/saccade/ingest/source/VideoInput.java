@@ -1,0 +1,118 @@
+package dev.saccade.ingest.source;
+
+import static org.bytedeco.ffmpeg.global.avutil.AV_NOPTS_VALUE;
+import static org.bytedeco.ffmpeg.global.avutil.av_q2d;
+
+import dev.saccade.media.video.StreamFormat;
+import java.time.Instant;
+import org.bytedeco.ffmpeg.avcodec.AVPacket;
+import org.jspecify.annotations.Nullable;
+
+/** The packets of a recording or of one connection to a camera, at the pace at which they are due, and their times. */
+final class VideoInput implements AutoCloseable {
+    private final String name;
+    private final Demuxer demuxer;
+    private final FrameSelector selector;
+    private final StreamFormat format;
+    private final long expectedFrames;
+    private final double secondsPerTick;
+    private final long openedNs = wallClockNs();
+    private final @Nullable JitterBuffer jitterBuffer;
+    private long frames;
+    private double firstSeconds;
+    private double captureSeconds;
+
+    /** A frame's place in its source. */
+    record Timed(FrameSelector.Choice choice, long captureNs) {}
+
+    /** Takes over the demuxer. {@code name} is what messages call a recording. */
+    VideoInput(CameraSpec camera, String name, Demuxer demuxer) {
+        this.name = name;
+        this.demuxer = demuxer;
+        selector = camera.selector();
+        format = ContainerFormat.of(demuxer.stream());
+        expectedFrames =
+                demuxer.isLive() ? 0 : selector.expected(demuxer.stream().nb_frames(), demuxer.frameRate());
+        secondsPerTick = av_q2d(demuxer.stream().time_base());
+        jitterBuffer = demuxer.isLive() && demuxer.isRemote() && demuxer.hasTimestamps()
+                ? new JitterBuffer(camera.id(), demuxer)
+                : null;
+    }
+
+    /** The capture time of a live frame: now, in nanoseconds since 1970. */
+    static long wallClockNs() {
+        Instant now = Instant.now();
+        return now.getEpochSecond() * 1_000_000_000 + now.getNano();
+    }
+
+    /** Reads the next packet. Returns false at the end, or once no more frames are wanted. */
+    boolean read(AVPacket packet) {
+        return !selector.isExhausted() && (jitterBuffer == null ? demuxer.read(packet) : jitterBuffer.read(packet));
+    }
+
+    /**
+     * Takes the next frame in display order.
+     *
+     * @param timestamp in the stream's time base, or {@code AV_NOPTS_VALUE}
+     * @param arrivalNs by {@link #wallClockNs}, which is a live frame's capture time
+     */
+    Timed nextFrame(long timestamp, long arrivalNs) {
+        frames++;
+        double seconds = timestamp == AV_NOPTS_VALUE ? Double.NaN : timestamp * secondsPerTick;
+        if (!isLive()) {
+            long captureNs = recordedNs(seconds);
+            return new Timed(selector.next(captureNs), captureNs);
+        }
+        // The camera's own clock is the steadier one.
+        boolean stamped = demuxer.hasTimestamps() && !Double.isNaN(seconds);
+        return new Timed(selector.next(stamped ? Math.round(seconds * 1e9) : arrivalNs - openedNs), arrivalNs);
+    }
+
+    /**
+     * A frame's time since the recording's first. A raw stream has no timestamps, and those of files that were joined
+     * may jump back; such a frame is placed one frame period after the one before.
+     */
+    private long recordedNs(double seconds) {
+        if (frames == 1) {
+            firstSeconds = seconds;
+        } else {
+            double sinceFirst = seconds - firstSeconds;
+            captureSeconds = sinceFirst > captureSeconds ? sinceFirst : captureSeconds + 1 / demuxer.frameRate();
+        }
+        return Math.round(captureSeconds * 1e9);
+    }
+
+    /** At the end, throws if a recording was cut short, had no frames, or had some that could not be read. */
+    void requireComplete(int undecodable) {
+        if (isLive() || selector.isExhausted() || Thread.currentThread().isInterrupted()) {
+            return;
+        } else if (demuxer.endedEarly()) {
+            String cause = demuxer.transferFailure();
+            throw new SourceException(name + " is cut short or damaged" + (cause == null ? "" : " (" + cause + ")")
+                    + "; it gave " + frames + " good frames");
+        } else if (undecodable > 0 || frames == 0) {
+            throw new SourceException(
+                    name + " gave " + frames + " good frames, and " + undecodable + " that could not be decoded");
+        }
+    }
+
+    StreamFormat format() {
+        return format;
+    }
+
+    boolean isLive() {
+        return demuxer.isLive();
+    }
+
+    long expectedFrames() {
+        return expectedFrames;
+    }
+
+    @Override
+    public void close() {
+        if (jitterBuffer != null) {
+            jitterBuffer.close();
+        }
+        demuxer.close();
+    }
+}
