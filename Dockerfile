@@ -8,6 +8,7 @@ FROM eclipse-temurin:17-jre
 RUN useradd --create-home --uid 10001 saccade && install -d -o saccade /data
 COPY --from=build /opt/saccade /opt/saccade
 ENV PATH=/opt/saccade/bin:$PATH
+RUN saccade --make-class-archive && rm -rf /root/.javacpp
 USER 10001
 WORKDIR /data
 ENTRYPOINT ["saccade"]

@@ -1,0 +1,99 @@
+package dev.saccade.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** How {@code bin/saccade} keeps its class archive, with a script in place of the JVM. */
+class LauncherTest {
+    /** Prints its arguments. The archive that it makes holds its environment, and it takes only such an archive. */
+    private static final String JAVA = """
+            #!/bin/sh
+            printf '%s\\n' "$@"
+            for argument; do
+                case $argument in
+                    -XX:ArchiveClassesAtExit=*) env >"${argument#*=}"; exec test ! -e "$JAVA_HOME/broken" ;;
+                    -XX:SharedArchiveFile=*) archive=${argument#*=} ;;
+                    -version) exec grep -q JAVA_HOME "$archive" ;;
+                esac
+            done
+            """;
+
+    private Path home;
+    private Path archive;
+
+    @BeforeEach
+    void install(@TempDir Path folder) throws IOException {
+        home = folder.resolve("with a space");
+        Path bin = Files.createDirectories(home.resolve("bin"));
+        Files.copy(Needs.ROOT.resolve("cli/src/main/bin/saccade"), bin.resolve("saccade"));
+        assertThat(Files.writeString(bin.resolve("java"), JAVA).toFile().setExecutable(true))
+                .isTrue();
+        Path lib = Files.createDirectory(home.resolve("lib"));
+        Files.createFile(lib.resolve("b.jar"));
+        Files.createFile(lib.resolve("a.jar"));
+        archive = lib.resolve("saccade.jsa");
+    }
+
+    private Cli launch(Map<String, String> environment, String... args) throws Exception {
+        Path out = home.resolve("out.txt");
+        Path err = home.resolve("err.txt");
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.concat(Stream.of(Needs.program("sh"), home + "/bin/saccade"), Stream.of(args))
+                                .toList())
+                .redirectOutput(out.toFile())
+                .redirectError(err.toFile());
+        builder.environment().keySet().retainAll(List.of("PATH"));
+        builder.environment().putAll(Map.of("JAVA_HOME", home.toString(), "TMPDIR", home.toString()));
+        builder.environment().putAll(environment);
+        return new Cli(builder.start().waitFor(), Files.readString(out), Files.readString(err));
+    }
+
+    @Test
+    void theArchiveIsMadeWithoutTheUsersSettingsAndEveryCommandThenUsesIt() throws Exception {
+        assertThat(launch(Map.of(), "sink").succeeded().out()).doesNotContain("SharedArchiveFile");
+
+        launch(Map.of("SACCADE_BOOTSTRAP", "production", "JAVA_OPTS", "-Dusers.own"), "--make-class-archive")
+                .succeeded();
+
+        assertThat(archive).content().doesNotContain("production", "users.own");
+        assertThat(Path.of(archive + ".work")).doesNotExist();
+        assertThat(launch(Map.of(), "sink").succeeded().out().lines())
+                .contains(
+                        "-XX:SharedArchiveFile=" + home + "/bin/../lib/saccade.jsa",
+                        home + "/bin/../lib/a.jar:" + home + "/bin/../lib/b.jar");
+        assertThat(launch(Map.of("JAVA_OPTS", "-Xshare:off"), "run").succeeded().out())
+                .doesNotContain("SharedArchiveFile");
+    }
+
+    @Test
+    void anArchiveThatTheJvmRefusesIsReplacedAfterARun() throws Exception {
+        Files.writeString(archive, "of another JDK");
+
+        launch(Map.of(), "run").succeeded();
+
+        Needs.eventually("the old archive's end", () -> archive.toFile().length() > "of another JDK".length());
+        Needs.eventually("the work folder's end", () -> Files.notExists(Path.of(archive + ".work")));
+        assertThat(archive).content().contains("JAVA_HOME");
+    }
+
+    @Test
+    void aFailedRunLeavesNoArchiveAndNamesItsLog() throws Exception {
+        Files.createFile(home.resolve("broken"));
+
+        Cli result = launch(Map.of(), "--make-class-archive");
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.err()).contains("saccade.jsa.work/log");
+        assertThat(archive).doesNotExist();
+        assertThat(Path.of(archive + ".work", "log")).isNotEmptyFile();
+    }
+}
