@@ -224,6 +224,19 @@ public final class Segmenter implements AutoCloseable {
     /** Times the network and runs the engine on sample frames, so that the first real frames keep their budget. */
     public void warmUp() {
         timeNetwork();
+        // Without reuse, a fixed-size model would run in full on every frame.
+        segmentSamples(settings.reuse() || model.fixedInput().isEmpty() ? WARM_UP_FRAMES : 1);
+    }
+
+    /**
+     * Runs the engine on one sample frame, so that the first real frame need not wait for its code to load. That is
+     * much quicker than {@link #warmUp}, and enough for frames without a deadline.
+     */
+    public void preload() {
+        segmentSamples(1);
+    }
+
+    private void segmentSamples(int frames) {
         boolean fixedSize = model.fixedInput().isPresent();
         // It is the code around the network that needs compiling, so the network gets as little as possible.
         Budget smallProbes = new Budget.Share(fixedSize ? 2 : 6);
@@ -232,8 +245,6 @@ public final class Segmenter implements AutoCloseable {
         Budget backgroundProbes = new Budget.Time(fixedSize ? 33 : 1);
         List<byte[]> files = SampleFrames.files();
         CameraState camera = new CameraState("warm-up");
-        // Without reuse, a fixed-size model would run in full on every frame.
-        int frames = settings.reuse() || !fixedSize ? WARM_UP_FRAMES : 1;
         for (int i = 0; i < frames; i++) {
             Budget budget = settings.reuse() && i >= 20 && i < 40 ? backgroundProbes : smallProbes;
             Stopwatch stopwatch = new Stopwatch(nanoClock);

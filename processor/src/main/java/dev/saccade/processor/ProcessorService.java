@@ -29,6 +29,7 @@ import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDB;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -88,6 +89,11 @@ public final class ProcessorService implements AutoCloseable {
         streams.setGlobalStateRestoreListener(stalls);
         streams.setUncaughtExceptionHandler(this::onThreadFailure);
         streams.start();
+    }
+
+    /** Unpacks and loads the state store's native library now, which the start would otherwise wait for. */
+    public static void loadLibraries() {
+        RocksDB.loadLibrary();
     }
 
     private StreamThreadExceptionResponse onThreadFailure(Throwable error) {

@@ -38,6 +38,12 @@ public final class SegmenterPool implements AutoCloseable {
         return this;
     }
 
+    /** Loads the engine's code, which all segmenters share, and returns the pool. */
+    public SegmenterPool preloaded() {
+        all.get(0).preload();
+        return this;
+    }
+
     ModelInfo model() {
         return model;
     }

@@ -1,7 +1,7 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.broker.BrokerFailure;
-import dev.saccade.cli.broker.EmbeddedBroker;
+import dev.saccade.cli.broker.PrivateBroker;
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.lifecycle.TemporaryFolder;
@@ -22,7 +22,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -49,12 +48,14 @@ final class InProcessPipeline {
      * What to segment, and on which topics.
      *
      * @param maxFrames from each source
+     * @param mayBeLive false if every source is known to be a recording
      * @param sourceLosses what the sources themselves could not deliver
      * @param cluster null for an embedded broker
      */
     record Job(
             List<Source> sources,
             long maxFrames,
+            boolean mayBeLive,
             Losses sourceLosses,
             @Nullable Connection cluster,
             Topics topics) {
@@ -62,6 +63,11 @@ final class InProcessPipeline {
             return sources.stream()
                     .mapToLong(source -> Math.min(maxFrames, source.expectedFrames()))
                     .sum();
+        }
+
+        /** On a shared cluster, the processor also takes the frames of cameras that are not this job's. */
+        boolean mayMeetLiveFrames() {
+            return mayBeLive || cluster != null;
         }
     }
 
@@ -83,19 +89,21 @@ final class InProcessPipeline {
                 job.cluster() == null ? topicOptions.layout(workers == 1 ? 1 : 4 * workers) : topicOptions.layout();
         Shutdown.windDownOnSignal();
         Outcome outcome;
-        try (OnnxNetwork network = processing.model.load();
-                Monitor monitor = monitoring.open();
-                TemporaryFolder temporary = TemporaryFolder.create()) {
+        try (Monitor monitor = monitoring.open();
+                TemporaryFolder temporary = TemporaryFolder.create();
+                PrivateBroker broker = job.cluster() == null ? startBroker(temporary) : null;
+                OnnxNetwork network = processing.model.load()) {
             out.println("Model: " + network.description());
-            CompletableFuture<Connection> connected = new CompletableFuture<>();
-            OutputOptions.Opened outputs = output.open(summary, connected::join, job.topics(), out);
+            Supplier<Connection> cluster =
+                    broker == null ? () -> Objects.requireNonNull(job.cluster()) : broker::connection;
+            OutputOptions.Opened outputs = output.open(summary, cluster, job.topics(), out);
             processing.confidence |= output.speaksRos();
-            CompletableFuture<SegmenterPool> warming =
-                    CompletableFuture.supplyAsync(() -> processing.warmUp(network, workers));
-            try (EmbeddedBroker broker = job.cluster() == null ? startBroker(temporary) : null) {
-                Connection connection =
-                        broker == null ? Objects.requireNonNull(job.cluster()) : Connection.to(broker.bootstrap());
-                connected.complete(connection);
+            CompletableFuture<SegmenterPool> warming = CompletableFuture.supplyAsync(() -> {
+                ProcessorService.loadLibraries();
+                return processing.warmUp(network, workers, job.mayMeetLiveFrames());
+            });
+            try {
+                Connection connection = cluster.get();
                 try (Admin admin = connection.admin()) {
                     layout.create(admin, job.topics());
                     Path state =
@@ -112,10 +120,10 @@ final class InProcessPipeline {
         return outcome.sourcesWhole() && summary.rejected() == 0 ? status : ExitCode.FAILED;
     }
 
-    private EmbeddedBroker startBroker(TemporaryFolder temporary) {
+    private PrivateBroker startBroker(TemporaryFolder temporary) {
         Path data = temporary.resolve("broker");
         BrokerFailure.explainOnHalt(data, temporary, err);
-        return atLowPriority(() -> new EmbeddedBroker(data, 0, Map.of()));
+        return new PrivateBroker(data, InProcessPipeline::startAtLowPriority);
     }
 
     @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
@@ -158,17 +166,19 @@ final class InProcessPipeline {
         }
     }
 
+    private static <T> T atLowPriority(Supplier<T> start) {
+        return join(CompletableFuture.supplyAsync(start, InProcessPipeline::startAtLowPriority));
+    }
+
     /**
      * Starts a service from a thread of the lowest priority, which its own threads inherit: only frames have a
      * deadline.
      */
     @SuppressWarnings("ThreadPriorityCheck") // Nothing depends on it but speed.
-    private static <T> T atLowPriority(Supplier<T> start) {
-        return join(CompletableFuture.supplyAsync(start, task -> {
-            Thread thread = new Thread(task, "saccade-start");
-            thread.setPriority(Thread.MIN_PRIORITY);
-            thread.start();
-        }));
+    private static void startAtLowPriority(Runnable start) {
+        Thread thread = new Thread(start, "saccade-start");
+        thread.setPriority(Thread.MIN_PRIORITY);
+        thread.start();
     }
 
     private static <T> T join(CompletableFuture<T> result) {
@@ -189,7 +199,9 @@ final class InProcessPipeline {
                 progress.show(() -> summary.progress(expected));
                 return true;
             };
-            if (Shutdown.waitFor(() -> healthy.getAsBoolean() && processor.isRunning() && sink.isReady())) {
+            // A recording's frames can wait on the topic while the processor starts. Live ones would be skipped.
+            BooleanSupplier ready = () -> sink.isReady() && (processor.isRunning() || !job.mayMeetLiveFrames());
+            if (Shutdown.waitFor(() -> healthy.getAsBoolean() && ready.getAsBoolean())) {
                 ingest.start();
                 Shutdown.waitFor(
                         () -> healthy.getAsBoolean() && ingest.isDone() && sink.hasReached(ingest.lastOffsets()));

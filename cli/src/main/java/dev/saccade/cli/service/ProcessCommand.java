@@ -52,7 +52,7 @@ public final class ProcessCommand implements Callable<Integer> {
                 ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics.topics);
                 OnnxNetwork network = processing.model.load()) {
             topics.layout().create(admin, topics.topics);
-            try (SegmenterPool segmenters = processing.warmUp(network, workers)) {
+            try (SegmenterPool segmenters = processing.warmUp(network, workers, /* mayBeLive= */ true)) {
                 Shutdown.windDownOnSignal();
                 try (ProcessorService processor = new ProcessorService(
                         connection,

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -109,16 +110,24 @@ final class ProcessingOptions {
         return threads;
     }
 
-    SegmenterPool warmUp(Network network, int count) {
-        return new SegmenterPool(
-                        network,
-                        Settings.DEFAULT
-                                .withSelection(select)
-                                .withReuse(!noReuse)
-                                .withPolish(!noPolish)
-                                .withConfidence(confidence),
-                        count)
-                .warmedUp();
+    /** A full warm-up takes seconds, and only frames with a deadline gain from it. */
+    SegmenterPool warmUp(Network network, int count, boolean mayBeLive) {
+        SegmenterPool pool = new SegmenterPool(
+                network,
+                Settings.DEFAULT
+                        .withSelection(select)
+                        .withReuse(!noReuse)
+                        .withPolish(!noPolish)
+                        .withConfidence(confidence),
+                count);
+        return hasDeadlines(mayBeLive) ? pool.warmedUp() : pool.preloaded();
+    }
+
+    /** A live frame has a deadline under any budget, since it is skipped if the next one comes first. */
+    boolean hasDeadlines(boolean mayBeLive) {
+        return mayBeLive
+                || Stream.concat(Stream.of(budget), budgets.values().stream())
+                        .anyMatch(each -> each.deadlineMs().isPresent());
     }
 
     ProcessorSettings settings(BooleanSupplier watched) {

@@ -98,6 +98,7 @@ public final class ReplayCommand implements Callable<Integer> {
         InProcessPipeline.Job job = new InProcessPipeline.Job(
                 List.of(recording),
                 Long.MAX_VALUE,
+                /* mayBeLive= */ false,
                 losses,
                 target == null ? null : connection,
                 Objects.requireNonNullElse(target, topics.topics));

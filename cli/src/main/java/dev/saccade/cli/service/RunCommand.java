@@ -4,6 +4,7 @@ import dev.saccade.cli.options.TopicOptions;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.Sources;
 import dev.saccade.protocol.Losses;
+import java.io.File;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +59,12 @@ public final class RunCommand implements Callable<Integer> {
             output.mcap = output.folder().resolve("saccade.mcap");
         }
         InProcessPipeline.Job job = new InProcessPipeline.Job(
-                opened, sources.maxFrames(), new Losses(), cluster.named().orElse(null), topics.topics);
+                opened,
+                sources.maxFrames(),
+                mayBeLive(),
+                new Losses(),
+                cluster.named().orElse(null),
+                topics.topics);
         return new InProcessPipeline(
                         job,
                         processing,
@@ -66,5 +72,15 @@ public final class RunCommand implements Callable<Integer> {
                         spec.commandLine().getOut(),
                         spec.commandLine().getErr())
                 .run(topics, monitoring);
+    }
+
+    boolean mayBeLive() {
+        return sources.live || !names.stream().allMatch(RunCommand::isRecording);
+    }
+
+    /** Whether a source is surely a recording. What an address serves is known only once it has been contacted. */
+    private static boolean isRecording(String name) {
+        File file = new File(name);
+        return name.equals(Sources.DRIVE) || file.isFile() || file.isDirectory();
     }
 }

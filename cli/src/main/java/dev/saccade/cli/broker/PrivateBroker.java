@@ -1,0 +1,53 @@
+package dev.saccade.cli.broker;
+
+import dev.saccade.protocol.Connection;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+
+/**
+ * An embedded broker for this process's own clients alone. It starts in the background, and both it and its clients are
+ * set to start and stop quickly.
+ */
+public final class PrivateBroker implements AutoCloseable {
+    /** Nobody reads this broker's metrics, and registering them with JMX is slow. */
+    private static final Map<String, String> BROKER_SETTINGS =
+            Map.of("metrics.jmx.exclude", ".*", "metric.reporters", "");
+
+    private static final Map<String, String> CLIENT_SETTINGS = Map.of(
+            // Nor the clients' metrics.
+            "metric.reporters", "",
+            "enable.metrics.push", "false",
+            // On a new broker, the first requests for a topic, a group or a transaction fail while that is being made.
+            "retry.backoff.ms", "2",
+            // Kafka Streams' start takes several polls, and a consumer that closes waits for its last fetch.
+            "poll.ms", "25",
+            "fetch.max.wait.ms", "100");
+
+    private final CompletableFuture<EmbeddedBroker> started;
+
+    /** Begins to start a broker in an empty folder, and returns at once. */
+    public PrivateBroker(Path data, Executor starter) {
+        started = CompletableFuture.supplyAsync(() -> new EmbeddedBroker(data, 0, BROKER_SETTINGS), starter);
+    }
+
+    /** Waits until the broker is up, or throws what stopped it. */
+    public Connection connection() {
+        try {
+            return new Connection(started.join().bootstrap(), CLIENT_SETTINGS);
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    /** Kafka cannot stop a broker half-way through its start, so this first waits for the start to end. */
+    @Override
+    public void close() {
+        EmbeddedBroker broker = started.exceptionally(error -> null).join();
+        if (broker != null) {
+            broker.close();
+        }
+    }
+}
