@@ -102,7 +102,7 @@ public final class MaskPngDecoder {
             return false;
         }
         CRC32 checksum = new CRC32();
-        checksum.update(file.array(), start + Integer.BYTES, Integer.BYTES + length);
+        checksum.update(file.slice(start + Integer.BYTES, Integer.BYTES + length));
         return file.getInt(end - Integer.BYTES) == (int) checksum.getValue();
     }
 

@@ -104,7 +104,7 @@ public final class MaskPngEncoder {
 
     private static void endChunk(ByteBuffer file, int start) {
         CRC32 checksum = new CRC32();
-        checksum.update(file.array(), start + 4, file.position() - start - 4);
+        checksum.update(file.slice(start + 4, file.position() - start - 4));
         file.putInt(start, file.position() - start - 8).putInt((int) checksum.getValue());
     }
 }
