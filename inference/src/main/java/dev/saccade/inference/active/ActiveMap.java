@@ -71,8 +71,8 @@ public final class ActiveMap {
     }
 
     /**
-     * Starts a run whose loop the caller writes, in place of {@link #run}: {@link #scoreCandidates}, probe, {@link
-     * #discardAround} each probed region, repeat; then {@link #solveMap}.
+     * Starts a run whose loop the caller writes, in place of {@link #run}: {@link #scoreCandidates}, probe, repeat;
+     * then {@link #solveMap}.
      */
     public void start() {
         influence = settings.reach() > 0 ? new Influence(graph, settings.reach()) : null;
@@ -161,7 +161,7 @@ public final class ActiveMap {
     }
 
     /** Discards a probed region, and the connected regions that share its label in every sample. */
-    public void discardAround(int probed) {
+    private void discardAround(int probed) {
         discarded[probed] = true;
         if (influence != null) {
             influence.cover(probed);
