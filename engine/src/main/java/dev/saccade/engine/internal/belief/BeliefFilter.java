@@ -57,16 +57,16 @@ public final class BeliefFilter {
      * The prediction step: warps a belief to the current frame and raises its variance.
      *
      * @param elapsedSeconds since the previous frame was captured; 0 if that is not known
-     * @param recentContradiction the mean {@link Posterior#contradiction} of the camera's recent probes
+     * @param contradiction the {@link Posterior#contradiction} that a probe is likely to find
      * @param sinceProbe the flow since a background probe that is still running, which is extended likewise
      */
     public void carry(
             Belief belief,
             Motion motion,
             double elapsedSeconds,
-            float recentContradiction,
+            float contradiction,
             Optional<AccumulatedFlow> sinceProbe) {
-        byte[] noise = processNoise.compute(motion, elapsedSeconds, Contradiction.varianceFactor(recentContradiction));
+        byte[] noise = processNoise.compute(motion, elapsedSeconds, Contradiction.varianceFactor(contradiction));
         warper.warp(belief, motion, noise);
         if (sinceProbe.isPresent()) {
             spareBuffers = sinceProbe.get().extend(motion, noise, spareBuffers);

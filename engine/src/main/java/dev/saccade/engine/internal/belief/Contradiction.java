@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.belief;
 
 import dev.saccade.engine.image.Box;
+import dev.saccade.engine.internal.motion.FlowResidual;
 
 /**
  * How often an observation and the belief are both sure of a cell, and disagree. Neither the network's flicker nor a
@@ -13,7 +14,25 @@ public final class Contradiction {
     /** Video at 10 frames a second or more measured 0.02% to 0.6% of cells, and video at 1 a second about 5%. */
     private static final float MAX_NORMAL_FRACTION = 0.01f;
 
+    /**
+     * The flow's misalignment at which that fraction is reached. The median is 0.1 to 0.3 on drives that the flow
+     * follows, and 0.6 to 0.8 on CamVid at 1 or 2 frames a second.
+     */
+    private static final float MAX_NORMAL_MISALIGNMENT = 0.4f;
+
+    /** About what video at one frame a second measures. */
+    public static final float FAILED_FLOW_FRACTION = 0.04f;
+
     private Contradiction() {}
+
+    /**
+     * The fraction to expect from the flow's error alone. A network that is seldom sure, as at dusk or in a place unlike
+     * those that it was trained on, shows little contradiction however wrong the belief is.
+     */
+    public static float expectedFrom(FlowResidual residual) {
+        float ratio = residual.misalignment() / MAX_NORMAL_MISALIGNMENT;
+        return Math.min(FAILED_FLOW_FRACTION, MAX_NORMAL_FRACTION * ratio * ratio);
+    }
 
     /** The fraction of such cells, among every second one along each side of a box within the observation's. */
     static float measure(Posterior prior, Observation observation, Box within) {

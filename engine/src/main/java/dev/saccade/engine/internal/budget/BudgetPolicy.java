@@ -36,7 +36,8 @@ public interface BudgetPolicy {
     /** What the frame should do next about the network. */
     Decision decide(Snapshot now);
 
-    /** What a whole-frame run must be worth to be made. A smaller probe costs in proportion to its input pixels.
+    /**
+     * What a whole-frame run must be worth to be made. A smaller probe costs in proportion to its input pixels.
      *
      * @param usage the camera's recent input pixels a frame, as a fraction of a whole-frame run's
      */

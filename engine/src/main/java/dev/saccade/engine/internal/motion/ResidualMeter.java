@@ -11,6 +11,7 @@ final class ResidualMeter {
     private double brightness;
     private double totalResidual;
     private double contrast;
+    private double gradient;
 
     ResidualMeter(Size size) {
         this.size = size;
@@ -27,14 +28,17 @@ final class ResidualMeter {
         float meanExposureChange = (float) (exposureChange / size.area());
         totalResidual = 0;
         contrast = 0;
+        gradient = 0;
         for (int y = 0; y < size.height(); y++) {
             removeMeans(now, meanExposureChange, (float) (brightness / size.area()), y);
+            addGradients(now, y);
         }
         return new FlowResidual(
                 size,
                 residual,
                 (float) (totalResidual / size.area()),
                 (float) (contrast / size.area()),
+                (float) (gradient / size.area()),
                 meanExposureChange);
     }
 
@@ -62,5 +66,15 @@ final class ResidualMeter {
         }
         totalResidual += errors;
         contrast += deviations;
+    }
+
+    private void addGradients(PyramidLevel now, int y) {
+        float[] pixels = now.pixels();
+        int toAbove = now.index(0, y - 1) - now.index(0, y);
+        float steps = 0;
+        for (int x = 0, pixel = now.index(0, y); x < size.width(); x++, pixel++) {
+            steps += Math.abs(pixels[pixel] - pixels[pixel - 1]) + Math.abs(pixels[pixel] - pixels[pixel + toAbove]);
+        }
+        gradient += steps / 2;
     }
 }

@@ -4,6 +4,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.BeliefFilter;
 import dev.saccade.engine.internal.belief.ClassBoundaries;
+import dev.saccade.engine.internal.belief.Contradiction;
 import dev.saccade.engine.internal.motion.ChangeDetector;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Motion;
@@ -39,7 +40,7 @@ final class BeliefCarrier {
      * @return where the frame has changed
      */
     ChangedTiles carry(FrameJob job, TemporalState temporal, byte[][] lab) {
-        double elapsedSeconds = temporal.advanceTo(job.captureNanos);
+        job.elapsedSeconds = temporal.advanceTo(job.captureNanos);
         if (!reuse || temporal.belief().isEmpty()) {
             return startScene(temporal, lab);
         }
@@ -69,13 +70,11 @@ final class BeliefCarrier {
             temporal.probes().setStatistics(temporal.probes().statistics().withSceneCut());
             return startScene(temporal, lab);
         }
+        if (changed.isAll()) {
+            job.expectedContradiction = Contradiction.expectedFrom(motion.get().residual());
+        }
         temporal.countChangedFrame();
-        filter.carry(
-                temporal.belief(),
-                motion.get(),
-                elapsedSeconds,
-                temporal.probes().statistics().contradiction(),
-                sinceProbe);
+        filter.carry(temporal.belief(), motion.get(), job.elapsedSeconds, job.contradiction(temporal), sinceProbe);
         temporal.hints().advance(motion.get().coarse());
         motionEstimator.remember(temporal.previousFrame(), lab, motion.get());
         return changed;

@@ -7,6 +7,7 @@ import dev.saccade.engine.internal.cost.FrameCosts;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
+import dev.saccade.engine.internal.state.TemporalState;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -27,6 +28,10 @@ public final class FrameJob {
     final List<Box> probedBoxes = new ArrayList<>();
     /** Whether part of the frame is as it was in the last. */
     boolean fixedCamera;
+    /** Since the camera's last frame was captured; 0 if that is not known. */
+    double elapsedSeconds;
+    /** The contradiction that the flow's error predicts for a moving view; otherwise 0. */
+    float expectedContradiction;
 
     /** Why the next probe would be made. */
     ProbePurpose purpose = ProbePurpose.ROUTINE;
@@ -76,5 +81,10 @@ public final class FrameJob {
 
     Optional<ProbeScorer.Regions> regions() {
         return ranking.flatMap(ProbeScorer.Ranking::regions);
+    }
+
+    /** The contradiction of the camera's recent probes, or that expected in this frame if it is more. */
+    float contradiction(TemporalState temporal) {
+        return Math.max(expectedContradiction, temporal.probes().statistics().contradiction());
     }
 }

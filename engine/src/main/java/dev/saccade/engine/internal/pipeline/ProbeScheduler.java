@@ -27,6 +27,12 @@ final class ProbeScheduler {
      */
     private static final int DOWNSCALED_PIXELS_PER_CELL = 3;
 
+    /**
+     * A moving camera's usage is counted for each frame, or for each interval of this length if frames are further
+     * apart. On CamVid val, counting by the frame scores above the plain model down to 5 frames a second.
+     */
+    private static final double MAX_USAGE_SECONDS = 0.2;
+
     private final ProbeGeometry geometry;
     private final CostModel costModel;
     private final ProbeLimits limits;
@@ -142,11 +148,13 @@ final class ProbeScheduler {
     }
 
     /**
-     * Where the flow fails, the probes' changes are not flicker, so heavy use of the network is no reason to ask more.
+     * Heavy use of the network is a reason to ask more of a probe only if it looks at the same things again and again.
+     * It does not where the flow fails, nor where a moving camera's frames are far apart in time.
      */
     private static float price(FrameJob job, TemporalState temporal) {
-        ProbeStatistics statistics = temporal.probes().statistics();
-        return job.policy.price(statistics.usage() / Contradiction.varianceFactor(statistics.contradiction()));
+        float intervals = job.fixedCamera ? 1 : (float) Math.max(1, job.elapsedSeconds / MAX_USAGE_SECONDS);
+        float usage = temporal.probes().statistics().usage() / intervals;
+        return job.policy.price(usage / Contradiction.varianceFactor(job.contradiction(temporal)));
     }
 
     private Optional<Planned> choose(FrameJob job, TemporalState temporal, ProbeScorer.Ranking ranking) {
@@ -189,9 +197,11 @@ final class ProbeScheduler {
         temporal.probes().setStatistics(statistics.withContradiction(fused.contradiction(), covered));
     }
 
-    /** Adds the frame to the camera's statistics. */
+    /** Adds the frame to the camera's statistics. Probes that a failed flow called for do not raise a later price. */
     void finishFrame(FrameJob job, TemporalState temporal) {
-        float usage = (float) job.chosenPixels / limits.maxPixels();
+        float usage = (float) job.chosenPixels
+                / limits.maxPixels()
+                / Contradiction.varianceFactor(job.contradiction(temporal));
         temporal.probes().setStatistics(temporal.probes().statistics().withUsage(usage));
     }
 

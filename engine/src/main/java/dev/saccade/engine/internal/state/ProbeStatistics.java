@@ -1,5 +1,7 @@
 package dev.saccade.engine.internal.state;
 
+import dev.saccade.engine.internal.belief.Contradiction;
+
 /**
  * What a camera has learned from its recent probes. Changes are fractions of the frame's labels.
  *
@@ -7,7 +9,8 @@ package dev.saccade.engine.internal.state;
  * @param measuredChange the same of the changes that they made
  * @param contradiction a moving mean of the fraction of a probe's cells in which it and the belief were both sure, and
  *     disagreed. It is high when the optical flow cannot follow the frames, as at one frame a second
- * @param usage a moving mean of the input pixels that a frame chose to probe, as a fraction of a whole-frame run's
+ * @param usage a moving mean of the input pixels that a frame chose to probe, as a fraction of a whole-frame run's.
+ *     They count for less where the flow failed
  */
 public record ProbeStatistics(float expectedChange, float measuredChange, float contradiction, float usage) {
     /** Before the first probe. */
@@ -27,9 +30,6 @@ public record ProbeStatistics(float expectedChange, float measuredChange, float 
 
     /** The weight of a whole-frame probe in the mean contradiction. A window's is less, by its area. */
     private static final float CONTRADICTION_WEIGHT = 0.5f;
-
-    /** About what video at one frame a second measures. */
-    private static final float SCENE_CUT_CONTRADICTION = 0.04f;
 
     /** The weight of a frame in the mean usage, which so spans about eight frames. */
     private static final float USAGE_WEIGHT = 0.125f;
@@ -62,7 +62,7 @@ public record ProbeStatistics(float expectedChange, float measuredChange, float 
      * the few cuts that the flow misses then do no harm.
      */
     public ProbeStatistics withSceneCut() {
-        return withContradiction(SCENE_CUT_CONTRADICTION, 1);
+        return withContradiction(Contradiction.FAILED_FLOW_FRACTION, 1);
     }
 
     /** With the usage of one more frame. */
