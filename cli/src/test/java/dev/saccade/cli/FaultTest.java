@@ -25,8 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** Each service is a process of its own here, the broker too, so that any of them can be killed. */
 @Timeout(420)
 class FaultTest {
-    private static final int FRAMES = 150;
-    /** These two fall on different partitions of two. */
+    private static final int FRAMES = Street.VIDEO_FRAMES;
+    /** One sends images and the other video with B-frames. They fall on different partitions of two. */
     private static final List<String> CAMERAS = List.of("door", "yard");
 
     private final List<Service> services = new ArrayList<>();
@@ -88,7 +88,7 @@ class FaultTest {
                 "",
                 "ingest",
                 images,
-                images,
+                Street.VIDEO,
                 "--camera",
                 CAMERAS.get(0),
                 "--camera",
@@ -132,23 +132,41 @@ class FaultTest {
         assertThat(published).map(Timings::sourcePartition).contains(0, 1);
         assertThat(Cluster.read(broker, "saccade.frames")).hasSize(2 * FRAMES);
         assertThat(Cluster.read(broker, "saccade.masks")).hasSize(2 * FRAMES);
+        for (String camera : CAMERAS) {
+            assertThat(published.stream()
+                            .filter(timings -> timings.camera().equals(camera))
+                            .map(Timings::frame))
+                    .isEqualTo(numbers);
+            assertThat(Street.timings(folder.resolve("out").resolve(camera)))
+                    .map(Timings::frame)
+                    .isEqualTo(numbers);
+        }
         try (Network network = OnnxNetwork.bundled(Compute.ONE_CORE);
                 Segmenter segmenter = new Segmenter(network, Settings.DEFAULT)) {
-            for (String camera : CAMERAS) {
-                Path out = folder.resolve("out").resolve(camera);
-                assertThat(published.stream()
-                                .filter(timings -> timings.camera().equals(camera))
-                                .map(Timings::frame))
-                        .isEqualTo(numbers);
-                assertThat(Street.timings(out)).map(Timings::frame).isEqualTo(numbers);
-                CameraState state = new CameraState(camera);
-                for (Path image : ImageFiles.list(images)) {
-                    assertThat(out.resolve("masks").resolve(image.getFileName()))
-                            .hasBinaryContent(segmenter
-                                    .segment(state, Files.readAllBytes(image), Budget.parse("30%"))
-                                    .maskPng());
-                }
+            CameraState state = new CameraState("door");
+            for (Path image : ImageFiles.list(images)) {
+                assertThat(folder.resolve("out/door/masks").resolve(image.getFileName()))
+                        .hasBinaryContent(segmenter
+                                .segment(state, Files.readAllBytes(image), Budget.parse("30%"))
+                                .maskPng());
             }
         }
+        Path calm = folder.resolve("calm");
+        Cli.run(
+                        "run",
+                        Street.VIDEO,
+                        "--camera",
+                        "yard",
+                        "--budget",
+                        "30%",
+                        "--out",
+                        calm,
+                        "--no-overlay",
+                        "--no-viewer")
+                .succeeded();
+        assertThat(Street.masks(calm.resolve("yard")))
+                .hasSize(FRAMES)
+                .allSatisfy(mask -> assertThat(folder.resolve("out/yard/masks").resolve(mask.getFileName()))
+                        .hasSameBinaryContentAs(mask));
     }
 }

@@ -4,16 +4,65 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.saccade.media.video.Orientation;
+import dev.saccade.media.video.StreamFormat;
+import dev.saccade.media.video.VideoCodec;
+import dev.saccade.media.video.VideoPacket;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.Test;
 
 class RecordsTest {
+    @Test
+    void aVideoPacketComesBackFromItsHeaders() {
+        StreamFormat format =
+                new StreamFormat(new Orientation(270, true), 1.5, new StreamFormat.Colour(9, 16, 9, true), 2);
+        VideoPacket packet = new VideoPacket(VideoCodec.H265, new byte[] {0, 0, 1, 2}, true, 7L, true, format);
+        Headers headers = new RecordHeaders();
+        VideoRecords.write(packet, headers);
+        assertThat(VideoRecords.read(headers, packet.data())).contains(packet);
+        assertThat(VideoRecords.read(headers, new byte[] {(byte) 0xFF, (byte) 0xD8}))
+                .isEmpty();
+        HeaderCodec.put(headers, "pixel-aspect", " 4:3");
+        assertThat(VideoRecords.read(headers, packet.data())
+                        .orElseThrow()
+                        .format()
+                        .pixelAspect())
+                .isEqualTo(4.0 / 3);
+    }
+
+    @Test
+    void aWrongVideoHeaderIsNamed() {
+        Map.of(
+                        "codec",
+                        "vp9",
+                        "rotation",
+                        "45",
+                        "pixel-aspect",
+                        "4:0",
+                        "colour",
+                        "red",
+                        "reorder-depth",
+                        "17",
+                        "sequence",
+                        "-1")
+                .forEach((name, value) -> {
+                    Headers headers = new RecordHeaders();
+                    HeaderCodec.put(headers, "codec", "H264");
+                    HeaderCodec.put(headers, "key-frame", true);
+                    HeaderCodec.put(headers, name, value);
+                    assertThatThrownBy(() -> VideoRecords.read(headers, new byte[1]))
+                            .hasMessageContaining(name);
+                    assertThat(VideoRecords.readIfValid(headers, new byte[1])).isEmpty();
+                });
+    }
+
     @Test
     void headersReadBackAsWritten() {
         FrameHeaders headers = new FrameHeaders(7L, "run", 1_700_000_000_123_456_789L, true, "Kamera_ü", true);
