@@ -58,8 +58,8 @@ class KafkaClientsTest {
             assertThat(nextBatch(consumer)).hasSize(8);
             assertThat(nextBatch(consumer)).hasSize(100);
         }
-        assertThat(newest.hasSuccessor(0, DOOR, 106)).isTrue();
-        assertThat(newest.hasSuccessor(0, DOOR, 107)).isFalse();
+        assertThat(newest.take(0, DOOR, 106).hasLaterFrame()).isTrue();
+        assertThat(newest.take(0, DOOR, 107).hasLaterFrame()).isFalse();
     }
 
     @Test
@@ -74,7 +74,7 @@ class KafkaClientsTest {
                 records += nextBatch(consumer).size();
             }
         }
-        assertThat(newest.hasSuccessor(0, DOOR, 0)).isFalse();
+        assertThat(newest.take(0, DOOR, 0).hasLaterFrame()).isFalse();
     }
 
     @Test
