@@ -35,7 +35,7 @@ public final class PlainLoop {
         try (Source source = Sources.IMAGES.open(List.of(args[0])).get(0);
                 Network network = OnnxNetwork.bundled(Compute.ONE_CORE);
                 Segmenter segmenter = new Segmenter(network, Settings.DEFAULT);
-                Output output = new FileOutput(Path.of(args[1]), folder -> {})) {
+                Output output = new FileOutput(Path.of(args[1]), FileOutput.DEFAULT_OVERLAY_SIDE, folder -> {})) {
             ModelInfo model = network.info();
             ClassList classes = new ClassList(model.id(), model.classes(), model.colours());
             CameraState state = new CameraState("batch");

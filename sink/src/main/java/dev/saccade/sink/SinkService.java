@@ -1,15 +1,13 @@
 package dev.saccade.sink;
 
+import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
-import dev.saccade.protocol.HeaderCodec;
-import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
-import dev.saccade.protocol.Trace;
 import dev.saccade.sink.output.Output;
 import dev.saccade.sink.output.Result;
 import java.io.IOException;
@@ -30,14 +28,23 @@ import org.slf4j.LoggerFactory;
 /** Feeds every frame's result to some outputs, on a thread of its own. */
 public final class SinkService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SinkService.class);
-    private static final long COMMIT_INTERVAL_NANOS = Duration.ofMillis(200).toNanos();
+    /** Each flush costs every camera a video fragment and a checkpoint. Masks and timings do not wait for it. */
+    private static final long FLUSH_INTERVAL_NANOS = Duration.ofSeconds(2).toNanos();
+    /** A recording's ingest waits for the sink, so while there is one it is told of progress this often. */
+    private static final long PROGRESS_INTERVAL_NANOS = Duration.ofMillis(200).toNanos();
 
     private final Scope scope;
     private final List<Output> outputs;
     private final Losses losses = new Losses();
     private final TimingsConsumer consumer;
+    private final Cursors cursors;
+    private final FrameImages images;
     private final ResultJoiner joiner;
+    private final boolean needsEveryImage;
     private final Thread thread = new Thread(this::run, "saccade-sink");
+    /** Whether a frame of a recording has been handled since the last commit. */
+    private boolean ingestMayBeWaiting;
+
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
 
@@ -50,29 +57,54 @@ public final class SinkService implements AutoCloseable {
      */
     public record Scope(String group, boolean fromNow, Predicate<String> runs) {}
 
-    /** Starts reading, and takes over the outputs. The admin client stays the caller's. */
-    public SinkService(Connection connection, Admin admin, Topics topics, Scope scope, List<Output> outputs) {
+    /**
+     * Starts reading, and takes over the outputs. The admin client stays the caller's.
+     *
+     * @param pictures those that a processor in this process has decoded; they stay the caller's too
+     */
+    public SinkService(
+            Connection connection,
+            Admin admin,
+            Topics topics,
+            Scope scope,
+            List<Output> outputs,
+            RecentPictures pictures) {
         this.scope = scope;
         this.outputs = outputs;
-        joiner = new ResultJoiner(connection, admin, topics, losses);
+        needsEveryImage = outputs.stream().anyMatch(Output::needsEveryImage);
+        cursors = new Cursors(connection, new Offsets(admin));
+        images = new FrameImages(cursors, topics.frames(), pictures);
+        joiner = new ResultJoiner(connection, admin, topics, cursors, losses);
         consumer = new TimingsConsumer(connection, new Offsets(admin), topics, scope.group(), scope.fromNow(), losses);
         thread.start();
     }
 
     private void run() {
         try {
-            for (long committedNanos = System.nanoTime(); !stopping; ) {
+            long committedNanos = System.nanoTime();
+            long flushedNanos = committedNanos;
+            boolean startCommitted = false;
+            while (!stopping) {
                 for (ConsumerRecord<byte[], byte[]> record : consumer.poll()) {
                     handle(record);
                 }
-                if (System.nanoTime() - committedNanos > COMMIT_INTERVAL_NANOS) {
+                outputs.forEach(Output::tick);
+                images.release();
+                long now = System.nanoTime();
+                if (now - flushedNanos > FLUSH_INTERVAL_NANOS || (!startCommitted && consumer.isReady())) {
                     flush();
-                    consumer.commitAsync();
-                    committedNanos = System.nanoTime();
+                    consumer.commitFlushed();
+                    images.releaseIdleDecoders();
+                    startCommitted = consumer.isReady();
+                    flushedNanos = now;
+                } else if (ingestMayBeWaiting && now - committedNanos > PROGRESS_INTERVAL_NANOS) {
+                    consumer.commitProgress();
+                    ingestMayBeWaiting = false;
+                    committedNanos = now;
                 }
             }
             flush();
-            consumer.commitSync();
+            consumer.commitFlushedSync();
         } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
             failure = stopping && e instanceof KafkaException ? null : e;
         } finally {
@@ -80,37 +112,35 @@ public final class SinkService implements AutoCloseable {
         }
     }
 
-    private void handle(ConsumerRecord<byte[], byte[]> record) throws IOException {
-        Timings timings;
-        FrameHeaders headers;
+    private void handle(ConsumerRecord<byte[], byte[]> published) throws IOException {
+        TimingsRecord record;
         try {
-            timings = Json.read(record.value(), Timings.class);
-            headers = HeaderCodec.read(record.headers());
-            requireComplete(timings, record);
+            record = TimingsRecord.read(published);
         } catch (IllegalArgumentException e) {
-            LOG.warn("offset {} of {} is passed over: {}", record.offset(), record.topic(), e.getMessage());
-            consumer.passedOver(record);
+            LOG.warn("offset {} of {} is passed over: {}", published.offset(), published.topic(), e.getMessage());
+            consumer.passedOver(published);
             return;
         }
-        if (scope.runs().test(headers.run())) {
-            Result result = joiner.join(record, timings, headers);
+        FrameHeaders headers = record.headers();
+        FrameImages.LazyImage image = images.at(record.image());
+        boolean omitted = record.timings().status() == Timings.Status.OMITTED;
+        if ((!omitted || headers.end()) && scope.runs().test(headers.run())) {
+            Result result = joiner.join(record, image);
             for (Output output : outputs) {
                 output.accept(result);
             }
         }
-        consumer.handled(record, timings.sourceOffset());
-    }
-
-    /** Any program may publish to the topic, so what later steps read is checked here. */
-    private static void requireComplete(Timings timings, ConsumerRecord<byte[], byte[]> record) {
-        if (timings.camera() == null || timings.status() == null || timings.stagesMs() == null) {
-            throw new IllegalArgumentException("it has no camera, status or stages_ms");
-        } else if (timings.sourceOffset() < 0 || timings.sourceOffset() == Long.MAX_VALUE) {
-            throw new IllegalArgumentException("its source_offset is no offset");
+        if (needsEveryImage && image.isMissing()) {
+            losses.add(
+                    Losses.Cause.IMAGE_EXPIRED,
+                    record.describe() + ": retention deleted its image, so it has a mask but no overlay");
         }
-        HeaderCodec.text(record.headers(), FrameHeaders.MODEL);
-        HeaderCodec.text(record.headers(), Trace.EXTRAS);
-        HeaderCodec.number(record.headers(), FrameHeaders.BIT_DEPTH);
+        images.release();
+        if (headers.end()) {
+            images.end(record.image().stream());
+        }
+        ingestMayBeWaiting |= !Boolean.TRUE.equals(headers.live());
+        consumer.handled(record.position());
     }
 
     private void flush() throws IOException {
@@ -128,6 +158,8 @@ public final class SinkService implements AutoCloseable {
                 failure = Objects.requireNonNullElse(failure, e);
             }
         }
+        images.close();
+        cursors.close();
         joiner.close();
         consumer.close();
     }
@@ -137,7 +169,7 @@ public final class SinkService implements AutoCloseable {
         return consumer.isReady();
     }
 
-    /** Whether every frame up to these offsets, by partition, has been handled or reported lost. */
+    /** Whether every frame published since it was ready, up to these offsets by partition, has been handled or reported lost. */
     public boolean hasReached(Map<Integer, Long> frameOffsets) {
         return consumer.hasReached(frameOffsets);
     }

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -26,7 +27,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A sink's place in the timings topic, which has one record for every frame. Beside that topic's offsets it commits the
- * frames topic's: they tell an ingest not to run too far ahead, and a restarted sink what it has missed. It is for one
+ * frames topic's: they tell an ingest not to run too far ahead, and their metadata tells a restarted sink what it has missed. It is for one
  * thread, but for {@link #isReady} and {@link #hasReached}.
  */
 final class TimingsConsumer implements AutoCloseable {
@@ -37,7 +38,10 @@ final class TimingsConsumer implements AutoCloseable {
     private final Offsets offsets;
     private final Topics topics;
     private final boolean fromNow;
-    private final GapDetector gaps;
+    private final Losses losses;
+    private final Map<Integer, GapDetector> gaps = new ConcurrentHashMap<>();
+    /** By partition, the state of its {@link GapDetector} when the outputs were last flushed. */
+    private final Map<Integer, String> flushedGaps = new HashMap<>();
     /** By partition, the offset of the first timings record that the sink has not handled. */
     private final Map<Integer, Long> next = new HashMap<>();
 
@@ -50,7 +54,7 @@ final class TimingsConsumer implements AutoCloseable {
         this.offsets = offsets;
         this.topics = topics;
         this.fromNow = fromNow;
-        gaps = new GapDetector(topics.frames(), losses);
+        this.losses = losses;
         Map<String, Object> settings = new HashMap<>();
         settings.put(ConsumerConfig.GROUP_ID_CONFIG, group);
         // A fixed member id lets a restart replace a killed sink without waiting for its session to lapse.
@@ -83,7 +87,7 @@ final class TimingsConsumer implements AutoCloseable {
         } catch (OffsetOutOfRangeException e) {
             e.partitions().forEach(partition -> next.remove(partition.partition()));
             ExpiredOffsets.skip(consumer, e)
-                    .forEach(gap -> gaps.onTimingsExpired(gap.partition().partition()));
+                    .forEach(gap -> gapsOf(gap.partition().partition()).onTimingsExpired());
         } catch (TimeoutException e) {
             LOG.debug("the broker is away", e);
         }
@@ -109,13 +113,23 @@ final class TimingsConsumer implements AutoCloseable {
             next.putIfAbsent(partition.partition(), consumer.position(partition));
             consumer.seek(partition, next.getOrDefault(partition.partition(), 0L));
         }
+        // The last results of an earlier recording may wait for long, and are not this process's to wait for.
+        consumer.endOffsets(framesPartitions())
+                .forEach((partition, end) -> gapsOf(partition.partition()).awaitFrom(end));
         consumer.committed(Set.copyOf(framesPartitions())).forEach((partition, committed) -> {
-            if (committed != null) {
-                gaps.resume(partition.partition(), committed.offset());
+            if (committed != null && gapsOf(partition.partition()).nextOffset().isEmpty()) {
+                gapsOf(partition.partition()).resume(committed.offset(), committed.metadata());
+                flushedGaps.put(
+                        partition.partition(), gapsOf(partition.partition()).save());
             }
         });
         checkForGapsAtEnd();
         ready = true;
+    }
+
+    private GapDetector gapsOf(int partition) {
+        return gaps.computeIfAbsent(
+                partition, key -> new GapDetector(new TopicPartition(topics.frames(), key), losses));
     }
 
     private List<TopicPartition> framesPartitions() {
@@ -140,8 +154,8 @@ final class TimingsConsumer implements AutoCloseable {
                 next.merge(partition.partition(), position, Math::max);
                 if (position >= end) {
                     TopicPartition frames = framesOf(partition);
-                    gaps.onCaughtUp(
-                            partition.partition(), processed.getOrDefault(frames, 0L), starts.getOrDefault(frames, 0L));
+                    gapsOf(partition.partition())
+                            .onCaughtUp(processed.getOrDefault(frames, 0L), starts.getOrDefault(frames, 0L));
                 }
             });
         } catch (ClusterException e) {
@@ -149,11 +163,14 @@ final class TimingsConsumer implements AutoCloseable {
         }
     }
 
-    /** Notes that a record, which is about the frame at an offset, has been given to the outputs. */
-    void handled(ConsumerRecord<byte[], byte[]> record, long frameOffset) {
-        TopicPartition frames = new TopicPartition(topics.frames(), record.partition());
-        gaps.onResult(record.partition(), frameOffset, () -> framesStart(frames));
-        passedOver(record);
+    /** Notes that a result has been given to the outputs. */
+    void handled(ResultPosition result) {
+        gapsOf(result.partition())
+                .onResult(
+                        result.sourceOffset(),
+                        result.pendingOffset(),
+                        () -> framesStart(new TopicPartition(topics.frames(), result.partition())));
+        next.put(result.partition(), result.recordOffset() + 1);
     }
 
     private long framesStart(TopicPartition frames) {
@@ -171,22 +188,43 @@ final class TimingsConsumer implements AutoCloseable {
         next.put(record.partition(), record.offset() + 1);
     }
 
-    /** Commits what has been handled, without waiting. */
-    void commitAsync() {
-        consumer.commitAsync(toCommit(), (committed, error) -> LOG.trace("committed {}", committed, error));
+    /** Tells ingest how far the sink has come, without waiting. A restart still goes back to the last flush. */
+    void commitProgress() {
+        commitAsync(framesOffsets());
     }
 
-    void commitSync() {
-        consumer.commitSync(toCommit(), Duration.ofSeconds(3));
+    /** Commits all that has been handled, without waiting. The outputs must have been flushed. */
+    void commitFlushed() {
+        commitAsync(flushedOffsets());
     }
 
-    private Map<TopicPartition, OffsetAndMetadata> toCommit() {
-        Map<TopicPartition, OffsetAndMetadata> all = new HashMap<>();
+    /** The same, and waits. */
+    void commitFlushedSync() {
+        consumer.commitSync(flushedOffsets(), Duration.ofSeconds(3));
+    }
+
+    private void commitAsync(Map<TopicPartition, OffsetAndMetadata> toCommit) {
+        consumer.commitAsync(toCommit, (committed, error) -> LOG.trace("committed {}", committed, error));
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> flushedOffsets() {
+        gaps.forEach((partition, detector) -> {
+            if (detector.nextOffset().isPresent()) {
+                flushedGaps.put(partition, detector.save());
+            }
+        });
+        Map<TopicPartition, OffsetAndMetadata> all = framesOffsets();
         next.forEach((partition, offset) ->
                 all.put(new TopicPartition(topics.timings(), partition), new OffsetAndMetadata(offset)));
-        gaps.nextOffsets()
-                .forEach((partition, offset) ->
-                        all.put(new TopicPartition(topics.frames(), partition), new OffsetAndMetadata(offset)));
+        return all;
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> framesOffsets() {
+        Map<TopicPartition, OffsetAndMetadata> all = new HashMap<>();
+        gaps.forEach((partition, detector) -> detector.nextOffset()
+                .ifPresent(offset -> all.put(
+                        new TopicPartition(topics.frames(), partition),
+                        new OffsetAndMetadata(offset, flushedGaps.getOrDefault(partition, "")))));
         return all;
     }
 
@@ -194,11 +232,10 @@ final class TimingsConsumer implements AutoCloseable {
         return ready;
     }
 
-    /** Whether every frame up to these offsets, by partition, has been handled or reported lost. */
+    /** Whether every frame published since it was ready, up to these offsets, has been handled or reported lost. */
     boolean hasReached(Map<Integer, Long> frameOffsets) {
-        Map<Integer, Long> reached = gaps.nextOffsets();
         return frameOffsets.entrySet().stream()
-                .allMatch(last -> reached.getOrDefault(last.getKey(), 0L) > last.getValue());
+                .allMatch(last -> gapsOf(last.getKey()).hasReached(last.getValue()));
     }
 
     @Override

@@ -138,13 +138,15 @@ final class InProcessPipeline {
         String group = topics.sinkGroupPrefix() + UUID.randomUUID();
         Ingest.Limits limits = new Ingest.Limits(job.maxFrames(), FRAMES_AHEAD, Set.of(group));
         try (ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics);
+                RecentPictures pictures = new RecentPictures(outputs.wantsImages());
                 Ingest ingest = atLowPriority(() -> new Ingest(connection, admin, topics, job.sources(), limits));
                 SinkService sink = atLowPriority(() -> new SinkService(
                         connection,
                         admin,
                         topics,
                         new SinkService.Scope(group, true, ingest::owns),
-                        outputs.outputs()));
+                        outputs.outputs(),
+                        pictures));
                 SegmenterPool segmenters = join(warming);
                 ProcessorService processor = new ProcessorService(
                         connection,

@@ -112,6 +112,9 @@ final class Monitor implements AutoCloseable {
     }
 
     void record(Timings timings) {
+        if (timings.status() == Timings.Status.OMITTED) {
+            return;
+        }
         Counter.builder("saccade.frames")
                 .tag("camera", timings.camera())
                 .tag("status", Converters.nameOf(timings.status()))

@@ -40,6 +40,17 @@ final class OutputOptions {
     boolean noFiles;
 
     @Option(
+            names = "--no-overlay",
+            description = "Write masks and timings, with no video. It saves most of the sink's CPU.")
+    boolean noOverlay;
+
+    @Option(
+            names = "--overlay-size",
+            paramLabel = "PIXELS",
+            description = "The overlay video's longer side; a smaller frame keeps its size.")
+    int overlaySide = FileOutput.DEFAULT_OVERLAY_SIDE;
+
+    @Option(
             names = "--mcap",
             paramLabel = "FILE",
             description =
@@ -85,8 +96,8 @@ final class OutputOptions {
             description = "A host name by which the page may be reached.")
     Set<String> names = new HashSet<>();
 
-    /** Open outputs, and whether the page wants a trace just now. */
-    record Opened(List<Output> outputs, BooleanSupplier wantsTrace) {}
+    /** Open outputs, whether the page wants a trace just now, and whether any output wants the frames' images. */
+    record Opened(List<Output> outputs, BooleanSupplier wantsTrace, BooleanSupplier wantsImages) {}
 
     Path folder() {
         return Objects.requireNonNullElse(out, Path.of("saccade-out"));
@@ -99,9 +110,13 @@ final class OutputOptions {
 
     /** {@code connection} is asked for only when a hint is given, so the broker need not be up yet. */
     Opened open(Summary summary, Supplier<Connection> connection, Topics topics, PrintWriter announce) {
+        if (overlaySide < FileOutput.MIN_OVERLAY_SIDE || overlaySide > FileOutput.MAX_OVERLAY_SIDE) {
+            throw new IllegalArgumentException("--overlay-size must be from " + FileOutput.MIN_OVERLAY_SIDE + " to "
+                    + FileOutput.MAX_OVERLAY_SIDE + " pixels, but is " + overlaySide);
+        }
         List<Output> outputs = new ArrayList<>();
         if (!noFiles) {
-            outputs.add(new FileOutput(folder(), summary::wroteTo));
+            outputs.add(new FileOutput(folder(), noOverlay ? FileOutput.NO_OVERLAY : overlaySide, summary::wroteTo));
         }
         if (mcap != null) {
             outputs.add(new McapOutput(mcap, summary::wroteTo));
@@ -111,14 +126,15 @@ final class OutputOptions {
                     Rosbridge.address(rosbridge), Trust.of(rosbridgeCertificates, "--rosbridge-cert")));
         }
         outputs.add(summary);
+        boolean everyImage = outputs.stream().anyMatch(Output::needsEveryImage);
         if (noViewer) {
-            return new Opened(outputs, () -> false);
+            return new Opened(outputs, () -> false, () -> everyImage);
         }
         Viewer viewer = new Viewer(
                 new Viewer.Access(Addresses.parse("--viewer", address), names, token),
                 new HintProducer(connection, topics.hints()));
         announce.println("Viewer    " + viewer.url());
         outputs.add(viewer);
-        return new Opened(outputs, viewer::wantsTrace);
+        return new Opened(outputs, viewer::wantsTrace, () -> everyImage || viewer.wantsImages());
     }
 }

@@ -2,6 +2,7 @@ package dev.saccade.cli.service;
 
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.options.TopicOptions;
+import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import dev.saccade.sink.SinkService;
@@ -65,7 +66,8 @@ public final class SinkCommand implements Callable<Integer> {
                     admin,
                     topics.topics,
                     new SinkService.Scope(group, output.noFiles && output.mcap == null, run -> true),
-                    outputs)) {
+                    outputs,
+                    RecentPictures.none())) {
                 losses = LossReport.of(sink.losses());
                 if (monitor != null) {
                     monitor.watch(losses);

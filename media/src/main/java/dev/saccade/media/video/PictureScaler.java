@@ -10,6 +10,7 @@ import org.bytedeco.ffmpeg.swscale.SwsContext;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.opencv_core.Mat;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a {@link Picture} into what a player would show, at any size: sRGB, upright. A workspace for one thread. */
 public final class PictureScaler implements AutoCloseable {
@@ -43,6 +44,23 @@ public final class PictureScaler implements AutoCloseable {
         toBgr(picture, width, height, bgr);
         try (BytePointer data = bgr.data()) {
             data.get(into, 0, 3 * width * height);
+        }
+    }
+
+    /**
+     * Overwrites {@code into}, whose sides must be even. The 8-bit 4:2:0 planes that cameras send are only scaled; any
+     * other picture goes through BGR.
+     *
+     * @param matrix null for whichever is cheapest
+     * @throws BadImageException if FFmpeg cannot convert the picture
+     */
+    public void toYuv(Picture picture, int width, int height, @Nullable YuvMatrix matrix, YuvImage into) {
+        AVFrame frame = picture.frame();
+        if (YuvShrinker.supports(frame) && (matrix == null || matrix == YuvShrinker.matrixOf(frame))) {
+            shrinker.toYuv(frame, picture.orientation(), width, height, into);
+        } else {
+            toBgr(picture, width, height, bgr);
+            into.setFromBgr(bgr, matrix);
         }
     }
 

@@ -2,8 +2,6 @@ package dev.saccade.media.video;
 
 import static org.bytedeco.ffmpeg.global.avutil.*;
 
-import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.bytedeco.ffmpeg.avutil.AVFrame;
 import org.bytedeco.javacpp.FloatPointer;
@@ -14,17 +12,11 @@ import org.bytedeco.opencv.opencv_core.MatVector;
 import org.bytedeco.opencv.opencv_core.Size;
 
 /**
- * Shrinks the planes of an 8-bit YUV 4:2:0 frame, which is what cameras send, and converts only the small result to
- * BGR. A workspace for one thread.
+ * Shrinks the planes of an 8-bit YUV 4:2:0 frame, which is what cameras send, and converts at most the small result
+ * to BGR. A workspace for one thread.
  */
 final class YuvShrinker implements AutoCloseable {
     private static final Set<Integer> FORMATS = Set.of(AV_PIX_FMT_YUV420P, AV_PIX_FMT_YUVJ420P);
-    private static final LumaWeights BT601 = new LumaWeights(0.299f, 0.114f);
-    private static final Map<Integer, LumaWeights> WEIGHTS = Map.of(
-            AVCOL_SPC_UNSPECIFIED, BT601,
-            AVCOL_SPC_BT470BG, BT601,
-            AVCOL_SPC_SMPTE170M, BT601,
-            AVCOL_SPC_BT709, new LumaWeights(0.2126f, 0.0722f));
 
     static {
         // These steps are too short to gain from OpenCV's threads, which would take other cameras' cores.
@@ -37,13 +29,41 @@ final class YuvShrinker implements AutoCloseable {
 
     private final Mat yuv = new Mat();
 
-    /** The shares of red and blue in luma; green has the rest. */
-    private record LumaWeights(float red, float blue) {}
-
     static boolean supports(AVFrame frame) {
         return FORMATS.contains(frame.format())
-                && WEIGHTS.containsKey(frame.colorspace())
+                && YuvMatrix.ofCodePoint(frame.colorspace()).isPresent()
                 && !DepthReducer.isHdr(frame);
+    }
+
+    static YuvMatrix matrixOf(AVFrame frame) {
+        return YuvMatrix.ofCodePoint(frame.colorspace()).orElseThrow();
+    }
+
+    private static boolean isFullRange(AVFrame frame) {
+        return frame.color_range() == AVCOL_RANGE_JPEG || frame.format() == AV_PIX_FMT_YUVJ420P;
+    }
+
+    /** Scales and turns each plane, and keeps the frame's matrix and range. The size is the upright one. */
+    void toYuv(AVFrame frame, Orientation orientation, int width, int height, YuvImage into) {
+        into.reset(width, height, matrixOf(frame), isFullRange(frame));
+        for (int plane = 0; plane < 3; plane++) {
+            try (Mat target = into.view(plane)) {
+                if (orientation.equals(Orientation.UPRIGHT)) {
+                    shrink(frame, plane, target.cols(), target.rows(), target);
+                } else {
+                    boolean sideways = orientation.isSideways();
+                    Mat stored = planes.get(plane);
+                    shrink(
+                            frame,
+                            plane,
+                            sideways ? target.rows() : target.cols(),
+                            sideways ? target.cols() : target.rows(),
+                            stored);
+                    orientation.apply(stored);
+                    stored.copyTo(target);
+                }
+            }
+        }
     }
 
     void toBgr(AVFrame frame, int width, int height, Mat into) {
@@ -58,7 +78,7 @@ final class YuvShrinker implements AutoCloseable {
     }
 
     /** Halves a plane, which averages whole pixels quickly, until bilinear scaling can do the rest without aliasing. */
-    void shrink(AVFrame frame, int plane, int width, int height, Mat into) {
+    private void shrink(AVFrame frame, int plane, int width, int height, Mat into) {
         int columns = plane == 0 ? frame.width() : (frame.width() + 1) / 2;
         int rows = plane == 0 ? frame.height() : (frame.height() + 1) / 2;
         try (Mat stored = new Mat(rows, columns, opencv_core.CV_8UC1, frame.data(plane), frame.linesize(plane))) {
@@ -83,16 +103,16 @@ final class YuvShrinker implements AutoCloseable {
 
     /** The rows for blue, green and red of the affine map from Y, U, V and 1 (ITU-T H.273, section 8.3). */
     private static float[] yuvToBgr(AVFrame frame) {
-        LumaWeights weights = Objects.requireNonNull(WEIGHTS.get(frame.colorspace()));
-        boolean fullRange = frame.color_range() == AVCOL_RANGE_JPEG || frame.format() == AV_PIX_FMT_YUVJ420P;
+        YuvMatrix weights = matrixOf(frame);
+        boolean fullRange = isFullRange(frame);
         float luma = fullRange ? 1 : 255f / 219;
         float chroma = fullRange ? 1 : 255f / 224;
         float black = fullRange ? 0 : -16 * luma;
-        float green = 1 - weights.red() - weights.blue();
-        float blueU = 2 * (1 - weights.blue()) * chroma;
-        float redV = 2 * (1 - weights.red()) * chroma;
-        float greenU = -blueU * weights.blue() / green;
-        float greenV = -redV * weights.red() / green;
+        float green = 1 - weights.red - weights.blue;
+        float blueU = 2 * (1 - weights.blue) * chroma;
+        float redV = 2 * (1 - weights.red) * chroma;
+        float greenU = -blueU * weights.blue / green;
+        float greenV = -redV * weights.red / green;
         return new float[] {
             luma, blueU, 0, black - 128 * blueU,
             luma, greenU, greenV, black - 128 * (greenU + greenV),

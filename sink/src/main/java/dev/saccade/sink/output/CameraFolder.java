@@ -1,11 +1,11 @@
 package dev.saccade.sink.output;
 
+import dev.saccade.media.video.YuvImage;
 import dev.saccade.protocol.Timings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 
@@ -20,7 +20,7 @@ final class CameraFolder {
     private final Path folder;
     private final TimingsFile timings;
     private final VideoFile video;
-    private final Map<Integer, Long> overlayOffsets;
+    private final WrittenOffsets overlayOffsets;
     private boolean changed;
 
     CameraFolder(Path folder) throws IOException {
@@ -31,11 +31,11 @@ final class CameraFolder {
         if (checkpoint != null
                 && checkpoint.timingsBytes() <= (Files.exists(timingsPath) ? Files.size(timingsPath) : 0)) {
             timings = new TimingsFile(timingsPath, checkpoint.timingsBytes(), checkpoint.timingsOffsets());
-            overlayOffsets = new HashMap<>(checkpoint.overlayOffsets());
+            overlayOffsets = new WrittenOffsets(checkpoint.overlayOffsets());
             video = new VideoFile(folder, checkpoint.overlay());
         } else {
             timings = new TimingsFile(timingsPath, 0, Map.of());
-            overlayOffsets = new HashMap<>(timings.lastOffsets());
+            overlayOffsets = new WrittenOffsets(timings.written().save());
             video = new VideoFile(folder, VideoFile.Position.ofNewFile(folder));
             saveCheckpoint();
         }
@@ -45,8 +45,8 @@ final class CameraFolder {
         return folder;
     }
 
-    /** Writes what the folder lacks of a frame. {@code encoders} may flush other folders to make room. */
-    void write(Result result, EncoderPool encoders) throws IOException {
+    /** Writes what the folder lacks of a frame. Other folders may be flushed, to make room for its encoder. */
+    void write(Result result, Overlays overlays) throws IOException {
         Timings frame = result.timings();
         if (!timings.contains(frame)) {
             if (result.mask() != null) {
@@ -55,9 +55,11 @@ final class CameraFolder {
             timings.append(result);
             changed = true;
         }
-        if (frame.sourceOffset() > overlayOffsets.getOrDefault(frame.sourcePartition(), -1L)) {
-            addToOverlay(result, encoders);
-            overlayOffsets.put(frame.sourcePartition(), frame.sourceOffset());
+        if (!overlayOffsets.contains(frame.sourcePartition(), frame.sourceOffset())) {
+            if (overlays.areWanted() && result.mask() != null) {
+                addToOverlay(result, result.mask(), overlays);
+            }
+            overlayOffsets.add(frame.sourcePartition(), frame.sourceOffset(), result.watermark());
             changed = true;
         }
         if (video.isBufferFull()) {
@@ -75,18 +77,30 @@ final class CameraFolder {
         AtomicFiles.write(file, mask, folder.resolve(".mask"));
     }
 
-    private void addToOverlay(Result result, EncoderPool encoders) throws IOException {
-        try (MaskedFrame frame = MaskedFrame.decode(result, VideoFile.MAX_SIDE)) {
-            if (frame == null) {
-                return;
-            }
-            encoders.reserve(this, video.encoderBytes(frame.width(), frame.height()));
-            if (video.openEncoder(frame.width(), frame.height())) {
-                // The new file's name is stored before the file exists, so that a restart knows it to be its own.
-                saveCheckpoint();
-            }
-            video.add(frame.tint(result.classes()), result.headers().captureNs());
+    private void addToOverlay(Result result, byte[] mask, Overlays overlays) throws IOException {
+        FrameSize frameSize = StillImages.sizeOf(mask);
+        FrameImage image = frameSize == null ? null : result.image().get().orElse(null);
+        if (frameSize == null || image == null) {
+            return;
         }
+        FrameSize size = video.sizeFor(frameSize, overlays.maxSide());
+        YuvImage tinted = overlays.renderer()
+                .render(image, mask, result.classes(), size, video.matrix())
+                .orElse(null);
+        if (tinted == null) {
+            return;
+        }
+        overlays.encoders().reserve(this, VideoFile.encoderBytes(size));
+        if (video.openEncoder(size, tinted.matrix())) {
+            // The new file's name is stored before the file exists, so that a restart knows it to be its own.
+            saveCheckpoint();
+        }
+        video.add(tinted, result.headers().captureNs());
+    }
+
+    /** The highest source offset that it has from a partition, or -1. */
+    long highestOffset(int partition) {
+        return timings.written().highest(partition);
     }
 
     /** Makes everything written so far safe from a crash of this process. */
@@ -109,7 +123,12 @@ final class CameraFolder {
     }
 
     private void saveCheckpoint() throws IOException {
-        new Checkpoint(Checkpoint.VERSION, timings.bytes(), timings.lastOffsets(), overlayOffsets, video.position())
+        new Checkpoint(
+                        Checkpoint.VERSION,
+                        timings.bytes(),
+                        timings.written().save(),
+                        overlayOffsets.save(),
+                        video.position())
                 .writeTo(folder);
     }
 }

@@ -11,16 +11,16 @@ import org.jspecify.annotations.Nullable;
  * How far the files of a {@link CameraFolder} are known to be complete. It is stored there as JSON.
  *
  * @param timingsBytes the length of {@code timings.jsonl}; only lines after it need to be read again
- * @param timingsOffsets by partition, the offset of the last frame in those bytes
- * @param overlayOffsets by partition, the offset of the last frame that the overlay video has dealt with
+ * @param timingsOffsets by partition, the frames in those bytes
+ * @param overlayOffsets by partition, the frames that the overlay video has dealt with
  */
 record Checkpoint(
         int version,
         long timingsBytes,
-        Map<Integer, Long> timingsOffsets,
-        Map<Integer, Long> overlayOffsets,
+        Map<Integer, WrittenOffsets.Saved> timingsOffsets,
+        Map<Integer, WrittenOffsets.Saved> overlayOffsets,
         VideoFile.Position overlay) {
-    static final int VERSION = 1;
+    static final int VERSION = 2;
     private static final String FILE = ".checkpoint";
 
     static boolean existsIn(Path folder) {

@@ -15,6 +15,15 @@ import java.util.function.Consumer;
  * does not grow with the number of cameras or runs, because all that is needed to continue a run is on disk.
  */
 public final class FileOutput implements Output {
+    /** The overlay is for looking at, and encoding it takes time in proportion to its pixels. */
+    public static final int DEFAULT_OVERLAY_SIDE = 960;
+    /** The smallest side that the encoder takes. */
+    public static final int MIN_OVERLAY_SIDE = 16;
+    /** A square of this side is the largest that H.264's level 5.2 allows, and so the encoder. */
+    public static final int MAX_OVERLAY_SIDE = 3072;
+    /** In place of a side: write masks and timings only. */
+    public static final int NO_OVERLAY = 0;
+
     /** An open folder takes about 2 kB without its encoder. Opening one again costs a few small reads. */
     private static final int MAX_OPEN_FOLDERS = 4096;
 
@@ -22,21 +31,29 @@ public final class FileOutput implements Output {
 
     private final RunFolders runFolders;
     private final Consumer<Path> opened;
-    private final EncoderPool encoders;
+    private final Overlays overlays;
     private final int maxOpenFolders;
     /** From the least to the most recently used. */
     private final Map<String, OpenRun> runsByCamera = new LinkedHashMap<>(16, 0.75f, true);
 
     private record OpenRun(String key, CameraFolder folder) {}
 
-    /** Makes the folder at once, so that one that cannot be written is refused at the start. */
-    public FileOutput(Path parent, Consumer<Path> opened) {
-        this(parent, opened, new EncoderPool(MAX_ENCODER_BYTES, System::nanoTime), MAX_OPEN_FOLDERS);
+    /**
+     * Makes the folder at once, so that one that cannot be written is refused at the start.
+     *
+     * @param overlaySide a frame with a longer side is scaled down to this for the video; or {@link #NO_OVERLAY}
+     */
+    public FileOutput(Path parent, int overlaySide, Consumer<Path> opened) {
+        this(
+                parent,
+                new Overlays(overlaySide, new EncoderPool(MAX_ENCODER_BYTES, System::nanoTime)),
+                opened,
+                MAX_OPEN_FOLDERS);
     }
 
-    FileOutput(Path parent, Consumer<Path> opened, EncoderPool encoders, int maxOpenFolders) {
+    FileOutput(Path parent, Overlays overlays, Consumer<Path> opened, int maxOpenFolders) {
         this.opened = opened;
-        this.encoders = encoders;
+        this.overlays = overlays;
         this.maxOpenFolders = maxOpenFolders;
         requireWritable(parent);
         try {
@@ -60,15 +77,28 @@ public final class FileOutput implements Output {
         String key = runKey(result);
         OpenRun run = runsByCamera.get(camera);
         boolean alreadyOpen = run != null && run.key().equals(key);
+        boolean omitted = result.timings().status() == Timings.Status.OMITTED;
+        if (omitted && !alreadyOpen && runFolders.find(key) == null) {
+            return;
+        }
         CameraFolder folder = run != null && alreadyOpen ? run.folder() : open(camera, key);
-        folder.write(result, encoders);
-        if (!alreadyOpen || result.headers().end()) {
-            // After the write, so that the latest run's timings cover any earlier record that is delivered again.
-            runFolders.setLatestKey(result, key);
+        if (!omitted) {
+            folder.write(result, overlays);
         }
+        // After the write, so that the latest run's timings cover any earlier record that is delivered again.
         if (result.headers().end()) {
+            Timings last = result.timings();
+            runFolders.setLatestKey(
+                    result, key, Math.max(last.sourceOffset(), folder.highestOffset(last.sourcePartition())));
             closeRun(camera);
+        } else if (!alreadyOpen) {
+            runFolders.setLatestKey(result, key, Long.MAX_VALUE);
         }
+    }
+
+    @Override
+    public boolean needsEveryImage() {
+        return overlays.areWanted();
     }
 
     /** A record that was rejected for its headers names no run, and is filed with the frames before it. */
@@ -92,7 +122,7 @@ public final class FileOutput implements Output {
     private void closeRun(String camera) throws IOException {
         OpenRun run = runsByCamera.remove(camera);
         if (run != null) {
-            encoders.release(run.folder());
+            overlays.encoders().release(run.folder());
         }
     }
 
@@ -101,13 +131,15 @@ public final class FileOutput implements Output {
         for (OpenRun run : runsByCamera.values()) {
             run.folder().flush();
         }
-        encoders.releaseIdle();
+        overlays.encoders().releaseIdle();
     }
 
     @Override
     public void close() throws IOException {
-        while (!runsByCamera.isEmpty()) {
-            closeRun(runsByCamera.keySet().iterator().next());
+        try (overlays) {
+            while (!runsByCamera.isEmpty()) {
+                closeRun(runsByCamera.keySet().iterator().next());
+            }
         }
     }
 }

@@ -3,9 +3,10 @@ package dev.saccade.sink.output;
 import static org.bytedeco.ffmpeg.global.avcodec.*;
 import static org.bytedeco.ffmpeg.global.avformat.*;
 import static org.bytedeco.ffmpeg.global.avutil.*;
-import static org.bytedeco.ffmpeg.global.swscale.*;
 
 import dev.saccade.media.video.Ffmpeg;
+import dev.saccade.media.video.YuvImage;
+import dev.saccade.media.video.YuvMatrix;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,11 +17,8 @@ import org.bytedeco.ffmpeg.avformat.AVFormatContext;
 import org.bytedeco.ffmpeg.avformat.AVIOContext;
 import org.bytedeco.ffmpeg.avformat.AVStream;
 import org.bytedeco.ffmpeg.avutil.AVDictionary;
-import org.bytedeco.ffmpeg.avutil.AVFrame;
-import org.bytedeco.ffmpeg.swscale.SwsContext;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.PointerPointer;
-import org.bytedeco.opencv.opencv_core.Mat;
 
 /**
  * Encodes frames as H.264, and packs them in memory as fragments of an MP4 file. Encoders of one size make the same
@@ -28,15 +26,14 @@ import org.bytedeco.opencv.opencv_core.Mat;
  */
 final class FragmentEncoder implements AutoCloseable {
     static final int TICKS_PER_SECOND = 90_000;
-    /** For rate control, and for frames with no usable capture time. */
+    /** For frames with no usable capture time. */
     static final int NOMINAL_FRAME_RATE = 30;
-    /** Flat colour over video looks clean at a quarter of a bit a pixel. */
-    private static final double BITS_PER_PIXEL = 0.25;
+    /** One quantiser for all frames gives the same quality at any frame rate, and spends nothing on a still scene. */
+    private static final int QUANTISER = 26;
+
+    private static final int KEY_FRAME_INTERVAL = 60;
 
     private final AVCodecContext encoder;
-    private final SwsContext scaler = sws_alloc_context();
-    private final AVFrame bgr = av_frame_alloc();
-    private final AVFrame yuv = av_frame_alloc();
     private final AVPacket received = av_packet_alloc();
     private final List<AVPacket> packets = new ArrayList<>();
     private long bufferedBytes;
@@ -50,16 +47,17 @@ final class FragmentEncoder implements AutoCloseable {
     record Fragment(byte[] header, byte[] body) {}
 
     /** Both sides must be even and at least 16. */
-    FragmentEncoder(int width, int height) throws IOException {
+    FragmentEncoder(FrameSize size, YuvMatrix matrix) throws IOException {
         av_log_set_level(Math.min(av_log_get_level(), AV_LOG_FATAL));
         encoder = avcodec_alloc_context3(avcodec_find_encoder_by_name("libopenh264"));
-        encoder.width(width)
-                .height(height)
+        encoder.width(size.width())
+                .height(size.height())
                 .pix_fmt(AV_PIX_FMT_YUV420P)
                 .color_range(AVCOL_RANGE_MPEG)
-                .colorspace(AVCOL_SPC_BT709);
-        encoder.bit_rate((long) (BITS_PER_PIXEL * NOMINAL_FRAME_RATE * width * height))
-                .gop_size(NOMINAL_FRAME_RATE)
+                .colorspace(matrix.codePoint());
+        encoder.qmin(QUANTISER)
+                .qmax(QUANTISER)
+                .gop_size(KEY_FRAME_INTERVAL)
                 .thread_count(1)
                 .flags(AV_CODEC_FLAG_GLOBAL_HEADER);
         encoder.time_base().num(1).den(TICKS_PER_SECOND);
@@ -74,24 +72,9 @@ final class FragmentEncoder implements AutoCloseable {
         return Arrays.hashCode(parameters);
     }
 
-    /** Scales a BGR frame to the encoder's size and encodes it. OpenH264 holds no frame back for later. */
-    void encode(Mat image, long startTicks, long durationTicks) throws IOException {
-        bgr.format(AV_PIX_FMT_BGR24)
-                .width(image.cols())
-                .height(image.rows())
-                .data(0, image.data())
-                .linesize(0, 3 * image.cols());
-        yuv.format(encoder.pix_fmt())
-                .width(encoder.width())
-                .height(encoder.height())
-                .color_range(encoder.color_range())
-                .colorspace(encoder.colorspace());
-        try {
-            check(sws_scale_frame(scaler, yuv, bgr));
-            check(avcodec_send_frame(encoder, yuv.pts(startTicks)));
-        } finally {
-            av_frame_unref(yuv);
-        }
+    /** Encodes a frame of the encoder's size and matrix, in limited range. OpenH264 holds no frame back for later. */
+    void encode(YuvImage image, long startTicks, long durationTicks) throws IOException {
+        check(avcodec_send_frame(encoder, image.frame().pts(startTicks)));
         while (avcodec_receive_packet(encoder, received) >= 0) {
             bufferedBytes += received.size();
             packets.add(av_packet_clone(received.duration(durationTicks)));
@@ -168,9 +151,6 @@ final class FragmentEncoder implements AutoCloseable {
     public void close() {
         freePackets();
         avcodec_free_context(encoder);
-        sws_free_context(scaler);
-        av_frame_free(bgr);
-        av_frame_free(yuv);
         av_packet_free(received);
     }
 }

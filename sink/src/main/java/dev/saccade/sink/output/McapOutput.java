@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * the index grows large the results continue in a new file.
  */
 public final class McapOutput implements Output {
-    /** An index takes about 100 bytes for each flush, so one live camera reaches this in roughly eight hours. */
+    /** An index takes about 100 bytes for each flush, so one live camera reaches this in roughly three days. */
     private static final long MAX_INDEX_BYTES = 16 << 20;
     /** MCAP allows 65,535 in a file, and a result adds up to four. */
     private static final int MAX_TOPICS = 65_000;
@@ -44,7 +44,7 @@ public final class McapOutput implements Output {
     @Override
     public void accept(Result result) throws IOException {
         if (writer != null && (writer.indexBytes() > maxIndexBytes || writer.topicCount() > MAX_TOPICS)) {
-            close();
+            closeFile();
         }
         for (RosConverter.TopicMessage outgoing : converter.convert(result)) {
             if (writer == null) {
@@ -59,6 +59,11 @@ public final class McapOutput implements Output {
     }
 
     @Override
+    public boolean needsEveryImage() {
+        return true;
+    }
+
+    @Override
     public void flush() throws IOException {
         if (writer != null) {
             writer.finishChunk();
@@ -67,6 +72,11 @@ public final class McapOutput implements Output {
 
     @Override
     public void close() throws IOException {
+        converter.close();
+        closeFile();
+    }
+
+    private void closeFile() throws IOException {
         McapWriter finished = writer;
         writer = null;
         classesWritten.clear();

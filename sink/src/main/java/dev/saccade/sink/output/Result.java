@@ -9,13 +9,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What became of one frame. A supplier fetches when first asked, gives nothing if its
- * record was not published or is gone, and may be asked only while the result is being accepted.
+ * What became of one frame. A supplier fetches when it is asked, and gives nothing if its record was not published or
+ * is gone. It may be asked only in a call from the sink to an {@link Output}; in a later call than {@link
+ * Output#accept}, that is slow.
  *
  * @param json the timings record as it was published
  * @param topicId of the frames topic, since offsets start again in a new one
+ * @param watermark every frame of its partition below this offset has had its result before this one
  * @param mask null unless the frame was segmented and its mask is still on the topic
- * @param image the frame's file, with 8-bit samples as the model saw them
  * @param classes null if the frame has no mask, or its model's classes are no longer published
  * @param reason why it was rejected, if it was
  */
@@ -25,8 +26,9 @@ public record Result(
         FrameHeaders headers,
         long publishedMs,
         String topicId,
+        long watermark,
         byte @Nullable [] mask,
-        Supplier<Optional<byte[]>> image,
+        Supplier<Optional<FrameImage>> image,
         Supplier<Optional<byte[]>> confidence,
         Supplier<Optional<byte[]>> trace,
         @Nullable ClassList classes,
@@ -42,8 +44,9 @@ public record Result(
                 headers,
                 System.currentTimeMillis(),
                 "",
+                timings.sourceOffset(),
                 mask,
-                () -> Optional.of(image),
+                () -> Optional.of(new FrameImage.File(image)),
                 Optional::empty,
                 Optional::empty,
                 classes,

@@ -16,9 +16,10 @@ import java.util.Set;
 import java.util.UUID;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.opencv_core.Mat;
+import org.jspecify.annotations.Nullable;
 
 /** Turns results into the ROS messages that Nav2 and Foxglove read. Not thread-safe. */
-final class RosConverter {
+final class RosConverter implements AutoCloseable {
     /** Later cameras get a hash in their names, which keeps those distinct with nothing to remember. */
     private static final int MAX_REMEMBERED_CAMERAS = 10_000;
 
@@ -26,6 +27,7 @@ final class RosConverter {
     private final Map<String, String> namespaceByCamera = new HashMap<>();
 
     private final Set<String> namespaces = new HashSet<>();
+    private @Nullable StillImages stills;
 
     /** A message and its topic. Only the class names are latched, that is, kept for subscribers that come later. */
     record TopicMessage(String topic, RosMessage message) {
@@ -51,7 +53,8 @@ final class RosConverter {
     /** The class names, the mask, the confidence and the overlay, as far as the result has them. */
     List<TopicMessage> convert(Result result) {
         List<TopicMessage> messages = new ArrayList<>();
-        if (result.mask() == null) {
+        byte[] mask = result.mask();
+        if (mask == null) {
             return messages;
         }
         String namespace = namespace(result.timings().camera());
@@ -65,19 +68,24 @@ final class RosConverter {
                     namespace + "/label_info",
                     new RosMessage.LabelInfo(header, result.classes().names())));
         }
-        mono8(header, result.mask()).ifPresent(image -> messages.add(new TopicMessage(namespace + "/mask", image)));
+        mono8(header, mask).ifPresent(image -> messages.add(new TopicMessage(namespace + "/mask", image)));
         result.confidence()
                 .get()
                 .flatMap(png -> mono8(header, png))
                 .ifPresent(image -> messages.add(new TopicMessage(namespace + "/confidence", image)));
-        try (MaskedFrame frame = MaskedFrame.decode(result, Integer.MAX_VALUE)) {
-            if (frame != null) {
-                byte[] jpeg = ImageCodec.encodeJpeg(frame.tint(result.classes()));
-                messages.add(new TopicMessage(
-                        namespace + "/overlay/compressed", new RosMessage.CompressedImage(header, "jpeg", jpeg)));
-            }
-        }
+        result.image()
+                .get()
+                .map(image -> stills().overlayJpeg(image, mask, result.classes()))
+                .ifPresent(jpeg -> messages.add(new TopicMessage(
+                        namespace + "/overlay/compressed", new RosMessage.CompressedImage(header, "jpeg", jpeg))));
         return messages;
+    }
+
+    private StillImages stills() {
+        if (stills == null) {
+            stills = new StillImages();
+        }
+        return stills;
     }
 
     private String namespace(String camera) {
@@ -115,6 +123,14 @@ final class RosConverter {
             }
             return Optional.of(
                     new RosMessage.Image(header, grey.rows(), grey.cols(), "mono8", false, grey.cols(), pixels));
+        }
+    }
+
+    @Override
+    public void close() {
+        if (stills != null) {
+            stills.close();
+            stills = null;
         }
     }
 }

@@ -52,6 +52,11 @@ public final class RosbridgeOutput implements Output {
         dropped += droppedNow;
     }
 
+    @Override
+    public boolean needsEveryImage() {
+        return true;
+    }
+
     private void run() {
         try {
             for (boolean warned = false; ; Thread.sleep(RETRY_DELAY.toMillis())) {
@@ -97,6 +102,7 @@ public final class RosbridgeOutput implements Output {
     @Override
     public void close() {
         queue.close();
+        converter.close();
         if (dropped > 0) {
             LOG.warn("{} results were not sent to rosbridge, because its queue was full", dropped);
         }

@@ -70,7 +70,9 @@ final class RunFolders {
         }
     }
 
-    private @Nullable Path find(String key) throws IOException {
+    /** The run's folder, if it has one. */
+    @Nullable
+    Path find(String key) throws IOException {
         String name = get(key);
         return name != null && key.equals(read(parent.resolve(name).resolve(KEY_FILE))) ? parent.resolve(name) : null;
     }
@@ -87,9 +89,9 @@ final class RunFolders {
                 : null;
     }
 
-    /** Notes the run that a result was written in, and the offset at which that ends if the result is its last. */
-    void setLatestKey(Result result, String key) throws IOException {
-        String entry = (result.headers().end() ? result.timings().sourceOffset() : Long.MAX_VALUE) + "\n" + key;
+    /** Notes the run that a result was written in, and its highest offset if it has ended, or else the largest long. */
+    void setLatestKey(Result result, String key, long endOffset) throws IOException {
+        String entry = endOffset + "\n" + key;
         if (!entry.equals(get(cameraKey(result)))) {
             put(cameraKey(result), entry);
         }

@@ -16,7 +16,6 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.Map;
 
 /**
@@ -25,18 +24,18 @@ import java.util.Map;
  */
 final class TimingsFile {
     private final Path file;
-    private final Map<Integer, Long> lastOffsets;
+    private final WrittenOffsets written;
     private long bytes;
 
     /**
      * Reads the lines that are not yet known, and removes half a line that a crash may have left at the end.
      *
      * @param knownBytes how much of the file need not be read
-     * @param knownOffsets by partition, the offset of the last frame in that part
+     * @param knownOffsets the frames in that part
      */
-    TimingsFile(Path file, long knownBytes, Map<Integer, Long> knownOffsets) throws IOException {
+    TimingsFile(Path file, long knownBytes, Map<Integer, WrittenOffsets.Saved> knownOffsets) throws IOException {
         this.file = file;
-        lastOffsets = new HashMap<>(knownOffsets);
+        written = new WrittenOffsets(knownOffsets);
         try (SeekableByteChannel channel = Files.newByteChannel(file, CREATE, READ, WRITE)) {
             InputStream rest = new BufferedInputStream(Channels.newInputStream(channel.position(knownBytes)));
             bytes = knownBytes + readLines(rest);
@@ -52,7 +51,7 @@ final class TimingsFile {
             for (int next = in.read(); next >= 0; next = in.read()) {
                 line.write(next);
                 if (next == '\n') {
-                    markWritten(Json.read(line.toByteArray(), Timings.class));
+                    markWritten(Json.read(line.toByteArray(), Timings.class), 0);
                     length += line.size();
                     line.reset();
                 }
@@ -63,12 +62,12 @@ final class TimingsFile {
         return length;
     }
 
-    private void markWritten(Timings timings) {
-        lastOffsets.put(timings.sourcePartition(), timings.sourceOffset());
+    private void markWritten(Timings timings, long watermark) {
+        written.add(timings.sourcePartition(), timings.sourceOffset(), watermark);
     }
 
     boolean contains(Timings timings) {
-        return timings.sourceOffset() <= lastOffsets.getOrDefault(timings.sourcePartition(), -1L);
+        return written.contains(timings.sourcePartition(), timings.sourceOffset());
     }
 
     void append(Result result) throws IOException {
@@ -76,7 +75,7 @@ final class TimingsFile {
         line[line.length - 1] = '\n';
         Files.write(file, line, CREATE, APPEND);
         bytes += line.length;
-        markWritten(result.timings());
+        markWritten(result.timings(), result.watermark());
     }
 
     /** The length of the whole lines written. */
@@ -84,8 +83,7 @@ final class TimingsFile {
         return bytes;
     }
 
-    /** By partition, the offset of the last frame written. */
-    Map<Integer, Long> lastOffsets() {
-        return Map.copyOf(lastOffsets);
+    WrittenOffsets written() {
+        return written;
     }
 }

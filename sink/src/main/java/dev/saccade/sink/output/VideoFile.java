@@ -4,6 +4,8 @@ import static dev.saccade.sink.output.FragmentEncoder.NOMINAL_FRAME_RATE;
 import static dev.saccade.sink.output.FragmentEncoder.TICKS_PER_SECOND;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.saccade.media.video.YuvImage;
+import dev.saccade.media.video.YuvMatrix;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
@@ -11,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Objects;
-import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,16 +22,11 @@ import org.slf4j.LoggerFactory;
  * can be continued from a {@link Position} after its encoder was closed or the process was killed.
  */
 final class VideoFile {
-    /** A larger frame is scaled down: the video is for looking at, and 4K would take more time than the masks. */
-    static final int MAX_SIDE = 1920;
-
     private static final Logger LOG = LoggerFactory.getLogger(VideoFile.class);
-    /** The smallest that OpenH264 takes. */
-    private static final int MIN_SIDE = 16;
     /** A longer gap between two frames, as when a camera was away, is shortened to one frame's time. */
     private static final long MAX_GAP_TICKS = 5L * TICKS_PER_SECOND;
 
-    private static final int MAX_BUFFERED_BYTES = 256 << 10;
+    private static final int MAX_BUFFERED_BYTES = 512 << 10;
     /** An encoder's measured memory, with its buffered frames, is below this plus an amount for each pixel. */
     private static final long ENCODER_BASE_BYTES = 2 << 20;
 
@@ -60,7 +56,7 @@ final class VideoFile {
     }
 
     /** What every fragment of a file must agree on. */
-    record Format(int width, int height, int parametersHash) {}
+    record Format(FrameSize size, YuvMatrix matrix, int parametersHash) {}
 
     /**
      * The last frame's time.
@@ -110,37 +106,48 @@ final class VideoFile {
         return position;
     }
 
-    /** An upper estimate of the memory that the encoder takes, once it is open for a frame of this size. */
-    long encoderBytes(int width, int height) {
-        Format format = Objects.requireNonNullElse(position.format(), new Format(width, height, 0));
-        return ENCODER_BASE_BYTES
-                + ENCODER_BYTES_PER_PIXEL * Math.max(width * height, format.width() * format.height());
-    }
-
-    /**
-     * Opens the encoder if it is closed. Returns true if the old file cannot be continued, and a new name was chosen.
-     */
-    boolean openEncoder(int frameWidth, int frameHeight) throws IOException {
-        if (encoder != null) {
-            return false;
-        }
+    /** The size at which a frame goes into this video. H.264 needs even sides. */
+    FrameSize sizeFor(FrameSize frame, int maxSide) {
         Format format = position.format();
-        if (format != null) {
-            encoder = new FragmentEncoder(format.width(), format.height());
-            if (encoder.parametersHash() == format.parametersHash() && lengthOnDisk() == position.bytes()) {
-                return false;
-            }
-            startNewFile();
-        }
-        int width = evenSide(frameWidth);
-        int height = evenSide(frameHeight);
-        encoder = new FragmentEncoder(width, height);
-        position = new Position(position.name(), 0, 0, new Format(width, height, encoder.parametersHash()), clock);
-        return format != null;
+        FrameSize fitted = frame.within(maxSide - maxSide % 2);
+        return format != null ? format.size() : new FrameSize(evenSide(fitted.width()), evenSide(fitted.height()));
     }
 
     private static int evenSide(int side) {
-        return Math.max(MIN_SIDE, side + side % 2);
+        return Math.max(FileOutput.MIN_OVERLAY_SIDE, side + side % 2);
+    }
+
+    /** The matrix that its frames must have; null before the first. */
+    @Nullable
+    YuvMatrix matrix() {
+        Format format = position.format();
+        return format == null ? null : format.matrix();
+    }
+
+    /** An upper estimate of the memory that an encoder takes. */
+    static long encoderBytes(FrameSize size) {
+        return ENCODER_BASE_BYTES + ENCODER_BYTES_PER_PIXEL * size.width() * size.height();
+    }
+
+    /**
+     * Opens the encoder if it is closed, for frames that agree with {@link #sizeFor} and {@link #matrix}. Returns true
+     * if the old file cannot be continued, and a new name was chosen.
+     */
+    boolean openEncoder(FrameSize size, YuvMatrix matrix) throws IOException {
+        if (encoder != null) {
+            return false;
+        }
+        encoder = new FragmentEncoder(size, matrix);
+        Format format = new Format(size, matrix, encoder.parametersHash());
+        boolean started = position.format() != null;
+        if (format.equals(position.format()) && lengthOnDisk() == position.bytes()) {
+            return false;
+        } else if (started) {
+            position = Position.ofNewFile(folder);
+            clock = position.clock();
+        }
+        position = new Position(position.name(), 0, 0, format, clock);
+        return started;
     }
 
     private void startNewFile() {
@@ -149,8 +156,8 @@ final class VideoFile {
         clock = position.clock();
     }
 
-    /** Encodes a BGR frame with the open encoder, timed by when it was captured if that is known. */
-    void add(Mat image, @Nullable Long captureNs) throws IOException {
+    /** Encodes a frame with the open encoder, timed by when it was captured if that is known. */
+    void add(YuvImage image, @Nullable Long captureNs) throws IOException {
         clock = clock.next(captureNs);
         Objects.requireNonNull(encoder).encode(image, clock.ticks(), clock.periodTicks());
     }

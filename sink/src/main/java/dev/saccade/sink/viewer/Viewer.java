@@ -111,6 +111,11 @@ public final class Viewer implements Output {
         return state.wantsTrace();
     }
 
+    /** Whether someone is looking at pictures just now. */
+    public boolean wantsImages() {
+        return state.snapshots().areShown();
+    }
+
     private void handle(HttpExchange exchange) throws IOException {
         String path = exchange.getRequestURI().getPath();
         if (!accessControl.isSameOrigin(exchange.getRequestHeaders())) {
@@ -140,10 +145,13 @@ public final class Viewer implements Output {
         switch (route) {
             case "GET /api/state" -> send(exchange, 200, "application/json", Json.write(state.overview(camera)));
             case "GET /api/picture" -> {
-                Optional<ViewerState.Snapshot> snapshot = state.awaitSnapshot(
-                        camera,
-                        Long.parseLong(parameter(exchange, "after", "0")),
-                        parameter(exchange, "wait", "").isEmpty() ? Duration.ZERO : LONG_POLL);
+                boolean detail = !parameter(exchange, "wait", "").isEmpty();
+                state.snapshots().request(camera, detail);
+                Optional<Snapshots.Snapshot> snapshot = state.snapshots()
+                        .await(
+                                camera,
+                                Long.parseLong(parameter(exchange, "after", "0")),
+                                detail ? LONG_POLL : Duration.ZERO);
                 send(
                         exchange,
                         snapshot.isPresent() ? 200 : 204,
@@ -205,6 +213,11 @@ public final class Viewer implements Output {
     @Override
     public void accept(Result result) {
         state.accept(result);
+    }
+
+    @Override
+    public void tick() {
+        state.snapshots().catchUp();
     }
 
     @Override

@@ -12,6 +12,8 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
@@ -38,7 +40,7 @@ class FileOutputTest {
     }
 
     private FileOutput start() {
-        return new FileOutput(out, folder -> {});
+        return new FileOutput(out, FileOutput.DEFAULT_OVERLAY_SIDE, folder -> {});
     }
 
     /** A frame whose brightness tells its number. */
@@ -155,6 +157,100 @@ class FileOutputTest {
         assertEveryFrameOnce("door", 8);
     }
 
+    /** Delivers frames of a stream whose decoding order is 0, 3, 1, 2, 6, 4, 5, 9, 7, 8. */
+    private static void deliverReordered(FileOutput output, int from, int to, boolean watermarkStuck)
+            throws IOException {
+        long[] offsets = {10, 12, 13, 11, 15, 16, 14, 18, 19, 17};
+        for (int frame = from; frame < to; frame++) {
+            long watermark = watermarkStuck
+                    ? 3
+                    : Arrays.stream(offsets).skip(frame).min().orElseThrow();
+            FrameImage image = new FrameImage.File(Results.png(161, 121, 20 * frame));
+            output.accept(Results.of(
+                    "door",
+                    "one",
+                    frame,
+                    Timings.Status.SEGMENTED,
+                    offsets[frame],
+                    watermark,
+                    frame == 9,
+                    () -> Optional.of(image),
+                    MASK));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void framesInDisplayOrderAreWrittenOnceWhereverTheKillComes(boolean watermarkStuck) throws IOException {
+        for (int flushed = 0; flushed < 7; flushed++) {
+            FileOutput killed = start();
+            deliverReordered(killed, 0, flushed, watermarkStuck);
+            killed.flush();
+            deliverReordered(killed, flushed, flushed + 2, watermarkStuck);
+            try (FileOutput output = start()) {
+                deliverReordered(output, Math.max(0, flushed - 2), 10, watermarkStuck);
+            }
+            assertEveryFrameOnce("door", 10);
+            Files.move(out, root.resolve("done" + flushed));
+        }
+    }
+
+    @Test
+    void whatIsKeptOfTheWrittenOffsetsStaysSmallWhileAnotherCamerasResultWaits() {
+        WrittenOffsets written = new WrittenOffsets(Map.of());
+        for (long offset = 10; offset < 100_000; offset += 4) {
+            written.add(0, offset + 2, 3);
+            assertThat(written.contains(0, offset)).isFalse();
+            written.add(0, offset, 3);
+        }
+        assertThat(written.contains(0, 10)).isTrue();
+        assertThat(written.save().get(0).listed()).hasSizeLessThan(300);
+    }
+
+    private static Result omittedEnd(String run, long offset) {
+        return Results.of("door", run, 9, Timings.Status.OMITTED, offset, offset, true, Optional::empty, null);
+    }
+
+    @Test
+    void anOmittedPacketEndsARunButGetsNoLineAndNoFolder() throws IOException {
+        try (FileOutput output = start()) {
+            deliver(output, 0, 2);
+            output.accept(omittedEnd("one", 2));
+            assertEveryFrameOnce("door", 2);
+            output.accept(omittedEnd("two", 3));
+        }
+        assertThat(out.resolve("door-2")).doesNotExist();
+    }
+
+    @Test
+    void aRecordWithNoRunIsFiledOnceThoughTheLastResultHasALowerOffset() throws IOException {
+        Result first = frame("door", "one", 0, 0);
+        Result rejected = Results.of("door", "", 1, Timings.Status.REJECTED, 2, 1, false, Optional::empty, null);
+        runSink(first, rejected, omittedEnd("one", 1));
+        runSink(rejected, omittedEnd("one", 1));
+        assertThat(timingsOf("door")).containsExactly(0L, 1L);
+        assertThat(out.resolve("door-2")).doesNotExist();
+    }
+
+    @Test
+    void withNoOverlayNoImageIsAskedFor() throws IOException {
+        try (FileOutput output = new FileOutput(out, FileOutput.NO_OVERLAY, folder -> {})) {
+            output.accept(Results.of(
+                    "door",
+                    "",
+                    0,
+                    Timings.Status.SEGMENTED,
+                    0,
+                    0,
+                    false,
+                    () -> {
+                        throw new AssertionError("the image was fetched");
+                    },
+                    MASK));
+        }
+        assertThat(files()).containsExactly("out/door/masks/000000.png", "out/door/timings.jsonl");
+    }
+
     @Test
     void aKillWhileTheFolderIsMadeDoesNotCostItsName() throws IOException {
         Result first = frame("door", "one", 0, 0);
@@ -209,7 +305,7 @@ class FileOutputTest {
         long maxBytes = 10 << 20;
         AtomicLong clock = new AtomicLong();
         EncoderPool encoders = new EncoderPool(maxBytes, clock::get);
-        try (FileOutput output = new FileOutput(out, folder -> {}, encoders, maxOpenFolders)) {
+        try (FileOutput output = new FileOutput(out, new Overlays(960, encoders), folder -> {}, maxOpenFolders)) {
             for (int offset = 0; offset < 12 * 6; offset++) {
                 output.accept(frame("camera" + offset % 12, "one", offset / 12, offset));
                 assertThat(encoders.reservedBytes()).isBetween(1L, maxBytes);
@@ -226,7 +322,8 @@ class FileOutputTest {
     @Test
     void whenEncodersRunOutTheFirstCamerasKeepTheirs() throws IOException {
         byte[] image = Results.png(161, 121, 100);
-        try (FileOutput output = new FileOutput(out, folder -> {}, new EncoderPool(10 << 20, () -> 0), 100)) {
+        try (FileOutput output =
+                new FileOutput(out, new Overlays(960, new EncoderPool(10 << 20, () -> 0)), folder -> {}, 100)) {
             for (int offset = 0; offset < 12 * 3; offset++) {
                 output.accept(Results.of("camera" + offset % 12, "one", offset / 12, offset, false, image, MASK));
             }
@@ -255,7 +352,7 @@ class FileOutputTest {
         runSink(Results.of("wide", "", 0, 0, false, large, large));
         assertThat(DecodedVideo.read(out.resolve("wide/overlay.mp4")))
                 .map(frame -> frame.width() + "x" + frame.height())
-                .containsExactly("1920x100");
+                .containsExactly("960x50");
     }
 
     @Test

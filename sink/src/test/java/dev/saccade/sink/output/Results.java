@@ -11,6 +11,7 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import javax.imageio.ImageIO;
 
 /** Results for the tests of outputs. */
@@ -34,6 +35,29 @@ public final class Results {
     public static Result of(
             String camera, String run, long frame, long offset, boolean end, byte[] image, byte[] mask) {
         Timings.Status status = mask == null ? Timings.Status.REJECTED : Timings.Status.SEGMENTED;
+        return of(
+                camera,
+                run,
+                frame,
+                status,
+                offset,
+                offset,
+                end,
+                () -> Optional.ofNullable(image).map(FrameImage.File::new),
+                mask);
+    }
+
+    /** The same with any status, watermark and image. */
+    public static Result of(
+            String camera,
+            String run,
+            long frame,
+            Timings.Status status,
+            long offset,
+            long watermark,
+            boolean end,
+            Supplier<Optional<FrameImage>> image,
+            byte[] mask) {
         Timings timings = new Timings(camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of());
         return new Result(
                 timings,
@@ -41,8 +65,9 @@ public final class Results {
                 new FrameHeaders(frame, run, frame * 100_000_000, null, null, end),
                 0,
                 "topic",
+                watermark,
                 mask,
-                () -> Optional.ofNullable(image),
+                image,
                 Optional::empty,
                 Optional::empty,
                 null,

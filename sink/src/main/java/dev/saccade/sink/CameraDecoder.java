@@ -1,0 +1,98 @@
+package dev.saccade.sink;
+
+import dev.saccade.media.video.Decoded;
+import dev.saccade.media.video.Picture;
+import dev.saccade.media.video.StreamDecoder;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+
+/**
+ * Decodes the pictures of one camera's results again. Asked in the order of the results, it decodes no packet twice,
+ * and none of a group of pictures from which nothing is asked.
+ */
+final class CameraDecoder implements AutoCloseable {
+    private static final long STOPPED = Long.MAX_VALUE;
+
+    /** What has come out of the decoder after the last picture that was asked for, in display order. */
+    private final Deque<Decoded> ahead = new ArrayDeque<>();
+
+    private StreamDecoder decoder = new StreamDecoder();
+    /** The key frame at which the decoder started. */
+    private long startOffset = STOPPED;
+    /** The decoder has had the camera's packets below this offset. */
+    private long nextOffset;
+
+    /** A picture is the one of the packet at {@code offset}, when those from the key frame on are decoded. */
+    record Request(long offset, long keyOffset, long decodedOffset) {}
+
+    /** One camera's packets. */
+    @FunctionalInterface
+    interface Packets {
+        /** The first from the offset {@code first} to the offset {@code last}. */
+        Optional<PacketCursor.Packet> next(long first, long last);
+    }
+
+    /** Empty if a packet that the picture needs is gone. The caller closes the picture. */
+    Optional<Picture> picture(Request request, Packets packets) {
+        Optional<Picture> picture = takeAhead(request.offset()).flatMap(CameraDecoder::pictureOf);
+        if (picture.isEmpty() && startOffset <= request.keyOffset() && request.keyOffset() <= nextOffset) {
+            picture = decodeOn(request, packets);
+        }
+        if (picture.isEmpty()) {
+            close();
+            decoder = new StreamDecoder();
+            startOffset = request.keyOffset();
+            nextOffset = startOffset;
+            picture = decodeOn(request, packets);
+        }
+        return picture;
+    }
+
+    private Optional<Picture> decodeOn(Request request, Packets packets) {
+        Optional<Decoded> result = Optional.empty();
+        while (result.isEmpty() && startOffset != STOPPED) {
+            Optional<PacketCursor.Packet> next = nextOffset > request.decodedOffset()
+                    ? Optional.empty()
+                    : packets.next(nextOffset, request.decodedOffset());
+            if (next.isPresent()) {
+                PacketCursor.Packet packet = next.orElseThrow();
+                ahead.addAll(decoder.decode(packet.offset(), packet.packet()));
+                nextOffset = packet.offset() + 1;
+            } else {
+                ahead.addAll(decoder.drain());
+                startOffset = STOPPED;
+            }
+            result = takeAhead(request.offset());
+        }
+        return result.flatMap(CameraDecoder::pictureOf);
+    }
+
+    /** Removes a packet's result, and frees those before it, which nobody has asked for. */
+    private Optional<Decoded> takeAhead(long offset) {
+        while (!ahead.isEmpty() && ahead.element().id() != offset) {
+            ahead.remove().close();
+        }
+        return Optional.ofNullable(ahead.poll());
+    }
+
+    private static Optional<Picture> pictureOf(Decoded decoded) {
+        return decoded instanceof Decoded.Success success ? Optional.of(success.picture()) : Optional.empty();
+    }
+
+    /** About how much native memory it holds. */
+    long bytes() {
+        long bytes = decoder.bytes();
+        for (Decoded decoded : ahead) {
+            bytes += pictureOf(decoded).map(Picture::bytes).orElse(0L);
+        }
+        return bytes;
+    }
+
+    @Override
+    public void close() {
+        decoder.close();
+        ahead.forEach(Decoded::close);
+        ahead.clear();
+    }
+}

@@ -1,0 +1,123 @@
+package dev.saccade.sink;
+
+import dev.saccade.protocol.ClusterException;
+import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
+import dev.saccade.protocol.Offsets;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+
+/** Finds a result's record on a partition of masks, rejects, confidence or traces, which are in the timings' order. */
+final class OutputCursor extends PartitionCursor {
+    /** Up to this many timings records ahead, reading on to an output is cheaper than the requests to look it up. */
+    private static final int MAX_READ_PAST = 1024;
+    /** On a topic with {@code LogAppendTime} the brokers stamp a frame's outputs separately, up to this far apart. */
+    private static final long MAX_TIMESTAMP_SKEW_MS = 10_000;
+
+    /** The offset of the timings record that was last asked about. */
+    private long lastWanted = Long.MAX_VALUE;
+
+    /** Where a record is, relative to the one that is wanted. */
+    private enum Order {
+        BEFORE,
+        MATCH,
+        AFTER,
+        UNKNOWN
+    }
+
+    OutputCursor(Connection connection, Offsets offsets, TopicPartition partition) {
+        super(connection, offsets, partition);
+    }
+
+    /** The result's output, unless retention has deleted it. */
+    Optional<byte[]> outputFor(ResultPosition result) {
+        if (result.recordOffset() <= lastWanted || result.recordOffset() - lastWanted > MAX_READ_PAST) {
+            while (!trySeekBefore(result)) {
+                // The broker is away, and each try has waited for it.
+                fetched.clear();
+            }
+        }
+        lastWanted = result.recordOffset();
+        // If the output turns out to be missing, these may belong to later results.
+        Deque<ConsumerRecord<byte[], byte[]>> undecided = new ArrayDeque<>();
+        while (!fetched.isEmpty() || fetchMore()) {
+            Order order = order(fetched.element(), result);
+            if (order == Order.AFTER) {
+                break;
+            }
+            ConsumerRecord<byte[], byte[]> record = fetched.remove();
+            if (order == Order.MATCH) {
+                return Optional.ofNullable(record.value());
+            } else if (order == Order.UNKNOWN) {
+                undecided.push(record);
+            }
+        }
+        undecided.forEach(fetched::addFirst);
+        return Optional.empty();
+    }
+
+    /**
+     * Moves to a result's output or to one before it. The timestamp is only a first guess: on a topic with {@code
+     * LogAppendTime} the broker stamps a mask earlier than its timings, and clocks can be set back. So the search steps
+     * back, further each time, until it is surely not past the output.
+     */
+    private boolean trySeekBefore(ResultPosition result) {
+        try {
+            OffsetAndTimestamp guess = consumer.offsetsForTimes(Map.of(partition, Math.max(0, result.timestampMs())))
+                    .get(partition);
+            long start = offsets.starts(List.of(partition)).getOrDefault(partition, 0L);
+            long end = offsets.lastStable(List.of(partition)).getOrDefault(partition, start);
+            long from = guess == null ? end : guess.offset();
+            for (long step = 16; ; from -= step, step *= 4) {
+                seek(Math.max(start, from));
+                while (fetched.isEmpty() && consumer.position(partition) < end) {
+                    poll();
+                }
+                Order order = fetched.isEmpty() || positionOf(fetched.element()).isEmpty()
+                        ? Order.UNKNOWN
+                        : order(fetched.element(), result);
+                if (from <= start || order == Order.BEFORE || order == Order.MATCH) {
+                    return true;
+                }
+            }
+        } catch (TimeoutException | ClusterException e) {
+            if (ClusterException.chain(e).noneMatch(TimeoutException.class::isInstance)) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    /** Watermarks decide. They are equal for as long as one frame's result is waiting, and then only time can. */
+    private static Order order(ConsumerRecord<byte[], byte[]> output, ResultPosition wanted) {
+        ResultPosition found = positionOf(output).orElse(null);
+        if (found == null) {
+            return Order.BEFORE;
+        } else if (found.sourceOffset() == wanted.sourceOffset()) {
+            return Order.MATCH;
+        } else if (found.watermark() != wanted.watermark()) {
+            return found.watermark() < wanted.watermark() ? Order.BEFORE : Order.AFTER;
+        } else if (Math.abs(found.timestampMs() - wanted.timestampMs()) > MAX_TIMESTAMP_SKEW_MS) {
+            return found.timestampMs() < wanted.timestampMs() ? Order.BEFORE : Order.AFTER;
+        }
+        return Order.UNKNOWN;
+    }
+
+    /** Empty for a record that some other program published. */
+    private static Optional<ResultPosition> positionOf(ConsumerRecord<byte[], byte[]> output) {
+        try {
+            return Optional.ofNullable(HeaderCodec.number(output.headers(), FrameHeaders.SOURCE_OFFSET))
+                    .map(sourceOffset -> ResultPosition.of(output, sourceOffset));
+        } catch (IllegalArgumentException notOurs) {
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package dev.saccade.sink;
+
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a result is among those of its partition. Video results come in display order, so their source offsets do not
+ * rise from each to the next.
+ *
+ * @param recordOffset of the record that this was read from: its timings or another of its outputs
+ * @param timestampMs of that record
+ * @param sourceOffset of its frame
+ * @param pendingOffset the lowest other frame that the processor had read and not yet reported; null if there was none
+ */
+record ResultPosition(
+        int partition,
+        long recordOffset,
+        long timestampMs,
+        long sourceOffset,
+        @Nullable Long pendingOffset) {
+    /** Throws {@link IllegalArgumentException} if a header is wrong. */
+    static ResultPosition of(ConsumerRecord<byte[], byte[]> output, long sourceOffset) {
+        return new ResultPosition(
+                output.partition(),
+                output.offset(),
+                output.timestamp(),
+                sourceOffset,
+                HeaderCodec.number(output.headers(), FrameHeaders.PENDING_OFFSET));
+    }
+
+    /** Every frame below this offset was reported before this result. It never falls along a partition. */
+    long watermark() {
+        return pendingOffset == null ? sourceOffset : Math.min(sourceOffset, pendingOffset);
+    }
+}
