@@ -155,7 +155,7 @@ final class InProcessPipeline {
                         processing.settings(outputs.wantsTrace()),
                         segmenters,
                         state,
-                        RecentPictures.none(),
+                        pictures,
                         monitor == null ? timings -> {} : monitor::record)) {
             LossReport losses = LossReport.of(job.sourceLosses(), ingest.losses(), processor.losses(), sink.losses());
             if (monitor != null) {

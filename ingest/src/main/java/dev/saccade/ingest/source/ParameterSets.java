@@ -19,11 +19,11 @@ final class ParameterSets {
     /** Real sets have some tens of bytes, or a few hundred with scaling lists. */
     private static final int MAX_SET_BYTES = 4096;
 
-    /** In the order that a decoder needs: by kind, and picture parameter sets by id. */
+    /** In the order that a decoder needs: by unit type, and picture parameter sets by id. */
     private final SortedMap<Integer, byte[]> sets = new TreeMap<>();
 
     private static int key(AccessUnit.Unit unit) {
-        return unit.kind().ordinal() * PPS_IDS + (unit.kind() == Kind.PPS ? unit.ppsId() % PPS_IDS : 0);
+        return unit.type() * PPS_IDS + (unit.kind() == Kind.PPS ? unit.ppsId() % PPS_IDS : 0);
     }
 
     private static List<AccessUnit.Unit> setsOf(AccessUnit frame) {
@@ -39,8 +39,8 @@ final class ParameterSets {
             byte[] bytes = unit.bytes();
             byte[] before = sets.put(key(unit), bytes);
             if (unit.kind() == Kind.SPS && before != null && !Arrays.equals(before, bytes)) {
-                // They belong to the sequence that has ended.
-                sets.tailMap(Kind.PPS.ordinal() * PPS_IDS).clear();
+                // The picture parameter sets belong to the sequence that has ended.
+                sets.tailMap(key(unit) + 1).clear();
             }
         }
         return !found.isEmpty();

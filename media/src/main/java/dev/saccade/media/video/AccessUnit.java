@@ -39,7 +39,8 @@ public final class AccessUnit {
 
     /** A NAL unit, from its header to the next start code. A slice is taken to run to the end of the frame. */
     public record Unit(VideoCodec codec, byte[] data, int start, int end) {
-        int type() {
+        /** Its {@code nal_unit_type}. */
+        public int type() {
             return codec == VideoCodec.H264 ? data[start] & 31 : data[start] >> 1 & 63;
         }
 
