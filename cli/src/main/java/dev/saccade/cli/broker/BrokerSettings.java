@@ -67,7 +67,12 @@ final class BrokerSettings {
         putAll(settings, Duration.ofDays(3650).toMinutes(), "offsets.retention.minutes");
 
         // Waits that gather work from many clients only add latency here.
-        putAll(settings, 0, "group.initial.rebalance.delay.ms", "group.coordinator.append.linger.ms");
+        putAll(
+                settings,
+                0,
+                "group.initial.rebalance.delay.ms",
+                "group.coordinator.append.linger.ms",
+                "controller.quorum.append.linger.ms");
         // A transaction often finds the one before it still being closed, and tries again after this time.
         putAll(settings, 1, "add.partitions.to.txn.retry.backoff.ms");
         // These say only how often the broker looks for work. Frames and state come at megabytes a second, and a dead
