@@ -2,6 +2,7 @@ package dev.saccade.cli.broker;
 
 import dev.saccade.protocol.Connection;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -21,22 +22,30 @@ public final class PrivateBroker implements AutoCloseable {
             "metric.reporters", "",
             "enable.metrics.push", "false",
             // On a new broker, the first requests for a topic, a group or a transaction fail while that is being made.
-            "retry.backoff.ms", "2",
-            // Kafka Streams' start takes several polls, and a consumer that closes waits for its last fetch.
-            "poll.ms", "25",
-            "fetch.max.wait.ms", "100");
+            "retry.backoff.ms", "2");
+
+    /** Kafka Streams' start takes several polls, and a consumer that closes waits for its last fetch. */
+    private static final Map<String, String> SHORT_POLLS = Map.of("poll.ms", "25", "fetch.max.wait.ms", "100");
 
     private final CompletableFuture<EmbeddedBroker> started;
+    private final Map<String, String> clientSettings = new HashMap<>(CLIENT_SETTINGS);
 
-    /** Begins to start a broker in an empty folder, and returns at once. */
-    public PrivateBroker(Path data, Executor starter) {
+    /**
+     * Begins to start a broker in an empty folder, and returns at once.
+     *
+     * @param mayIdle whether the clients may spend long waiting for frames, when short polls would waste CPU
+     */
+    public PrivateBroker(Path data, boolean mayIdle, Executor starter) {
+        if (!mayIdle) {
+            clientSettings.putAll(SHORT_POLLS);
+        }
         started = CompletableFuture.supplyAsync(() -> new EmbeddedBroker(data, 0, BROKER_SETTINGS), starter);
     }
 
     /** Waits until the broker is up, or throws what stopped it. */
     public Connection connection() {
         try {
-            return new Connection(started.join().bootstrap(), CLIENT_SETTINGS);
+            return new Connection(started.join().bootstrap(), Map.copyOf(clientSettings));
         } catch (CompletionException e) {
             throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
