@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * are U and V, with half the width and height. It can be filled again and again, by one thread.
  */
 public final class YuvImage implements AutoCloseable {
+    /** Suits the widest vectors. */
+    private static final int ROW_ALIGNMENT = 64;
+
     private final AVFrame frame = av_frame_alloc();
     private final AVFrame bgrView = av_frame_alloc();
     private final SwsContext converter = sws_alloc_context();
@@ -30,7 +33,7 @@ public final class YuvImage implements AutoCloseable {
         if (frame.width() != width || frame.height() != height || av_frame_is_writable(frame) == 0) {
             av_frame_unref(frame);
             check(av_frame_get_buffer(
-                    frame.format(AV_PIX_FMT_YUV420P).width(width).height(height), 0));
+                    frame.format(AV_PIX_FMT_YUV420P).width(width).height(height), ROW_ALIGNMENT));
         }
         matrix = newMatrix;
         frame.colorspace(matrix.codePoint()).color_range(fullRange ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG);
@@ -73,7 +76,7 @@ public final class YuvImage implements AutoCloseable {
         return frame.color_range() == AVCOL_RANGE_JPEG;
     }
 
-    /** The distance from a row of a plane to the next, in bytes. */
+    /** The distance from a row of a plane to the next, in bytes: a multiple of 64. */
     public int stride(int plane) {
         return frame.linesize(plane);
     }

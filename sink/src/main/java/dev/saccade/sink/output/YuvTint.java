@@ -1,5 +1,6 @@
 package dev.saccade.sink.output;
 
+import java.nio.LongBuffer;
 import dev.saccade.media.video.YuvImage;
 import dev.saccade.media.video.YuvMatrix;
 import dev.saccade.protocol.ClassList;
@@ -43,41 +44,61 @@ final class YuvTint {
     /** {@code labels} has one class id for each of the image's pixels, row by row. */
     void apply(YuvImage image, byte[] labels) {
         int width = image.width();
-        ByteBuffer words = ByteBuffer.wrap(labels).order(ByteOrder.LITTLE_ENDIAN);
-        for (int plane = 0; plane < 3; plane++) {
-            ByteBuffer samples = image.samples(plane).order(ByteOrder.LITTLE_ENDIAN);
-            int stride = image.stride(plane);
-            int step = plane == 0 ? 1 : 2;
-            for (int row = 0; row < image.height() / step; row++) {
-                tintRow(samples, row * stride, width / step, words, row * step * width, step, plane);
+        // Rows are copied to arrays and back, because a buffer's own accessors cost more than the blending.
+        byte[] labelRow = new byte[wordsFor(width / 2) * 2 * Long.BYTES];
+        LongBuffer labelRowView = words(ByteBuffer.wrap(labelRow));
+        long[] rowLabels = new long[labelRowView.capacity()];
+        long[] rowSamples = new long[wordsFor(width)];
+        LongBuffer[] planes = {words(image.samples(0)), words(image.samples(1)), words(image.samples(2))};
+        int[] strides = {image.stride(0) / Long.BYTES, image.stride(1) / Long.BYTES, image.stride(2) / Long.BYTES};
+        for (int row = 0, height = image.height(); row < height; row++) {
+            System.arraycopy(labels, row * width, labelRow, 0, width);
+            labelRowView.get(0, rowLabels);
+            tintRow(0, planes[0], row * strides[0], wordsFor(width), rowLabels, rowSamples);
+            if (row % 2 == 0) {
+                // A chroma sample takes the class of the top left of its four pixels.
+                keepEvenLabels(rowLabels);
+                for (int plane = 1; plane < 3; plane++) {
+                    tintRow(plane, planes[plane], row / 2 * strides[plane], wordsFor(width / 2), rowLabels, rowSamples);
+                }
             }
         }
     }
 
-    /** A sample takes the class of every {@code step}th label. */
-    private void tintRow(ByteBuffer samples, int start, int count, ByteBuffer labels, int first, int step, int plane) {
-        byte[] classTerms = terms[plane];
-        long gain = gains[plane];
-        long lastLabels = 0;
+    private static LongBuffer words(ByteBuffer bytes) {
+        return bytes.order(ByteOrder.LITTLE_ENDIAN).asLongBuffer();
+    }
+
+    /** The last word may reach into the padding of the image's row. */
+    private static int wordsFor(int samples) {
+        return (samples + Long.BYTES - 1) / Long.BYTES;
+    }
+
+    /** Tints {@code count} words from the word {@code start} on, and overwrites {@code scratch}. */
+    private void tintRow(int plane, LongBuffer samples, int start, int count, long[] labels, long[] scratch) {
+        samples.get(start, scratch, 0, count);
+        blend(scratch, labels, count, gains[plane], terms[plane]);
+        samples.put(start, scratch, 0, count);
+    }
+
+    private static void blend(long[] samples, long[] labels, int count, long gain, byte[] classTerms) {
+        long lastLabels = labels[0];
         long added = termsOf(lastLabels, classTerms);
-        int x = 0;
-        for (; x + Long.BYTES <= count; x += Long.BYTES) {
-            int at = first + x * step;
-            long eight = step == 1
-                    ? labels.getLong(at)
-                    : evenBytes(labels.getLong(at)) | (evenBytes(labels.getLong(at + Long.BYTES)) << 32);
-            if (eight != lastLabels) {
-                lastLabels = eight;
-                added = termsOf(eight, classTerms);
+        for (int i = 0; i < count; i++) {
+            if (labels[i] != lastLabels) {
+                lastLabels = labels[i];
+                added = termsOf(lastLabels, classTerms);
             }
-            long word = samples.getLong(start + x);
-            long even = (((word & EVEN_BYTES) * gain) >>> 8) & EVEN_BYTES;
-            long odd = (((word >>> 8) & EVEN_BYTES) * gain) & ~EVEN_BYTES;
-            samples.putLong(start + x, (even | odd) + added);
+            long even = (((samples[i] & EVEN_BYTES) * gain) >>> 8) & EVEN_BYTES;
+            long odd = (((samples[i] >>> 8) & EVEN_BYTES) * gain) & ~EVEN_BYTES;
+            samples[i] = (even | odd) + added;
         }
-        for (; x < count; x++) {
-            long scaled = ((samples.get(start + x) & 255) * gain) >>> 8;
-            samples.put(start + x, (byte) (scaled + classTerms[labels.get(first + x * step) & 255]));
+    }
+
+    /** Packs every other label into the first half of the array. */
+    private static void keepEvenLabels(long[] labels) {
+        for (int i = 0; i < labels.length / 2; i++) {
+            labels[i] = evenBytes(labels[2 * i]) | (evenBytes(labels[2 * i + 1]) << 32);
         }
     }
 
