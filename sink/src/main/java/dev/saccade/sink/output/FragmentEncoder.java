@@ -29,7 +29,7 @@ final class FragmentEncoder implements AutoCloseable {
     /** For frames with no usable capture time. */
     static final int NOMINAL_FRAME_RATE = 30;
     /** One quantiser for all frames gives the same quality at any frame rate, and spends nothing on a still scene. */
-    private static final int QUANTISER = 26;
+    private static final int QUANTISER = 28;
 
     private static final int KEY_FRAME_INTERVAL = 60;
 
@@ -62,6 +62,8 @@ final class FragmentEncoder implements AutoCloseable {
                 .flags(AV_CODEC_FLAG_GLOBAL_HEADER);
         encoder.time_base().num(1).den(TICKS_PER_SECOND);
         encoder.framerate().num(NOMINAL_FRAME_RATE).den(1);
+        // The deblocking filter takes a sixth of the time, and at this quantiser is hardly missed.
+        check(av_opt_set_int(encoder.priv_data(), "loopfilter", 0, 0));
         check(avcodec_open2(encoder, null, (PointerPointer<?>) null));
     }
 

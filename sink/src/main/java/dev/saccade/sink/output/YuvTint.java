@@ -1,11 +1,11 @@
 package dev.saccade.sink.output;
 
-import java.nio.LongBuffer;
 import dev.saccade.media.video.YuvImage;
 import dev.saccade.media.video.YuvMatrix;
 import dev.saccade.protocol.ClassList;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
