@@ -41,6 +41,8 @@ final class Publisher {
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
     /** A live frame is dropped, not queued, while this many wait for the broker. */
     private static final int MAX_IN_FLIGHT = 16;
+    /** A recording waits for the broker's answers at that many frames, or at this many bytes. */
+    private static final int MAX_BYTES_IN_FLIGHT = 1 << 20;
     /**
      * A broker that is at work answers well within this time, even on a new connection. A live source blocks for this
      * long at most once per outage.
@@ -63,7 +65,11 @@ final class Publisher {
     /** A recording's latest frame of each camera, held until it is known whether it is the last. */
     private final Map<String, SourceFrame> held = new LinkedHashMap<>();
 
+    /** A live source's frames that the broker has not been seen to take. */
     private final Deque<InFlight> inFlight = new ArrayDeque<>();
+    /** The same for a recording. */
+    private final Deque<InFlight> recorded = new ArrayDeque<>();
+
     private final PausePoints pausePoints = new PausePoints();
     private boolean dropping;
     /** After a live packet is dropped, those before the next key frame could not be decoded, and are dropped too. */
@@ -128,16 +134,35 @@ final class Publisher {
     private void finish() {
         if (!Thread.currentThread().isInterrupted()) {
             held.values().forEach(frame -> sendRecorded(frame, true));
+            awaitRecorded();
             inFlight.forEach(this::awaitLive);
         }
     }
 
     private void sendRecorded(SourceFrame frame, boolean last) {
+        // Frames that are sent without waiting for each answer share requests, which costs far less CPU.
+        long bytes = recorded.stream().mapToLong(InFlight::bytes).sum();
+        if (recorded.size() >= MAX_IN_FLIGHT
+                || bytes > MAX_BYTES_IN_FLIGHT
+                || !unread.hasRoomBeside(recorded.size(), bytes)) {
+            awaitRecorded();
+        }
         if (pausePoints.isBefore(frame)) {
             unread.awaitRoom(pausePoints.framesHeldByDecoders());
         }
-        await(send(record(frame, false, last), frame.isSelected(), RECORDING_PATIENCE))
-                .ifPresent(sent -> unread.add(sent.partition(), sent.offset(), frame.image().length));
+        InFlight sent = send(record(frame, false, last), frame.isSelected(), RECORDING_PATIENCE);
+        recorded.add(sent);
+        if (frame.packet() == null || sent.answer().isDone()) {
+            // An image fills a request by itself, and a refusal must be seen before the next frame is sent.
+            awaitRecorded();
+        }
+    }
+
+    private void awaitRecorded() {
+        for (InFlight frame = recorded.poll(); frame != null; frame = recorded.poll()) {
+            int bytes = frame.bytes();
+            await(frame).ifPresent(sent -> unread.add(sent.partition(), sent.offset(), bytes));
+        }
     }
 
     private void sendLive(SourceFrame frame, boolean last) {

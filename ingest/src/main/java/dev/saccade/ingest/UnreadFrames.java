@@ -16,7 +16,9 @@ import org.slf4j.LoggerFactory;
 final class UnreadFrames {
     private static final Logger LOG = LoggerFactory.getLogger(UnreadFrames.class);
     /** Asking the broker costs CPU, so several frames are let through at a time. */
-    private static final Duration PAUSE = Duration.ofMillis(200);
+    private static final Duration MIN_PAUSE = Duration.ofMillis(200);
+
+    private static final Duration MAX_PAUSE = Duration.ofMillis(1600);
     /** The usual wait is a few frames; one this long means that a reader has stopped. */
     private static final long WARN_AFTER_NANOS = Duration.ofSeconds(20).toNanos();
 
@@ -27,6 +29,11 @@ final class UnreadFrames {
     private final TimeSource time;
     private final Deque<Sent> unread = new ArrayDeque<>();
     private long bytes;
+    private Duration pause = MIN_PAUSE;
+    /** The partition whose readers were last asked about, and when. */
+    private int askedPartition = -1;
+
+    private long askedNanos;
 
     private record Sent(int partition, long offset, int bytes) {}
 
@@ -58,10 +65,17 @@ final class UnreadFrames {
         long since = time.nanos();
         boolean warned = false;
         while (isFull(alwaysAllowed) && !Thread.currentThread().isInterrupted()) {
+            int before = unread.size();
             int partition = unread.element().partition();
+            if (partition == askedPartition) {
+                time.sleep(pause.minusNanos(time.nanos() - askedNanos));
+            }
+            askedPartition = partition;
+            askedNanos = time.nanos();
             ConsumerProgress.Position position = progress.apply(partition);
             removeBelow(partition, position.nextOffset());
             int expired = removeBelow(partition, position.startOffset());
+            adaptPause((double) unread.size() / before);
             if (expired > 0) {
                 losses.expired(
                         expired,
@@ -69,18 +83,24 @@ final class UnreadFrames {
                                 + " read them");
                 // If the reader is still away, more frames would only be lost in their turn.
                 awaitReaders(partition);
-            } else if (isFull(alwaysAllowed)) {
-                if (!warned && time.nanos() - since > WARN_AFTER_NANOS) {
-                    warned = true;
-                    LOG.warn("{} frames are waiting for {}; is it running?", unread.size(), position.slowestGroup());
-                }
-                time.sleep(PAUSE);
+            } else if (isFull(alwaysAllowed) && !warned && time.nanos() - since > WARN_AFTER_NANOS) {
+                warned = true;
+                LOG.warn("{} frames are waiting for {}; is it running?", unread.size(), position.slowestGroup());
             }
         }
     }
 
+    /** Waits longer while the readers have plenty left after a pause, so that they never run out of frames. */
+    private void adaptPause(double fractionLeft) {
+        if (fractionLeft < 0.5) {
+            pause = MIN_PAUSE;
+        } else if (fractionLeft > 0.8 && fractionLeft < 1 && pause.compareTo(MAX_PAUSE) < 0) {
+            pause = pause.multipliedBy(2);
+        }
+    }
+
     private void awaitReaders(int partition) {
-        for (boolean warned = false; !Thread.currentThread().isInterrupted(); warned = true, time.sleep(PAUSE)) {
+        for (boolean warned = false; !Thread.currentThread().isInterrupted(); warned = true, time.sleep(MIN_PAUSE)) {
             ConsumerProgress.Position position = progress.apply(partition);
             if (position.running()) {
                 return;
@@ -102,7 +122,12 @@ final class UnreadFrames {
         return removed;
     }
 
+    /** Whether another frame may be sent, if some are on their way that have not been added yet. */
+    boolean hasRoomBeside(int frames, long theirBytes) {
+        return unread.size() + frames < maxFrames && bytes + theirBytes < maxBytes;
+    }
+
     private boolean isFull(int alwaysAllowed) {
-        return unread.size() > alwaysAllowed && (unread.size() >= maxFrames || bytes >= maxBytes);
+        return unread.size() > alwaysAllowed && !hasRoomBeside(0, 0);
     }
 }

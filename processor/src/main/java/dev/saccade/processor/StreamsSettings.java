@@ -36,7 +36,8 @@ final class StreamsSettings {
         settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 400);
         settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
         // The next transaction often finds the last one still being closed; the default pause would cost three frames.
-        settings.put(ProducerConfig.RETRY_BACKOFF_MS_CONFIG, 2);
+        // It is for the producer alone, because a consumer's heartbeat thread wakes this often.
+        settings.put(StreamsConfig.producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG), 2);
         settings.put(ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4");
         settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Topics.MAX_RECORD_BYTES);
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 2L * Topics.MAX_RECORD_BYTES);

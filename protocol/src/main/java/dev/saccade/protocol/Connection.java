@@ -85,6 +85,9 @@ public record Connection(String bootstrap, Map<String, String> properties) {
                 maxBlock.toMillis(),
                 ProducerConfig.LINGER_MS_CONFIG,
                 0,
+                // Several video packets fit, and Kafka's usual limit of 1 MB on a batch is far off.
+                ProducerConfig.BATCH_SIZE_CONFIG,
+                256 << 10,
                 ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
                 Topics.MAX_RECORD_BYTES,
                 ProducerConfig.BUFFER_MEMORY_CONFIG,

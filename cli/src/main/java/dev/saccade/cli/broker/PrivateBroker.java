@@ -22,7 +22,8 @@ public final class PrivateBroker implements AutoCloseable {
             "metric.reporters", "",
             "enable.metrics.push", "false",
             // On a new broker, the first requests for a topic, a group or a transaction fail while that is being made.
-            "retry.backoff.ms", "2");
+            // A consumer's heartbeat thread wakes this often, so a shorter time would cost CPU for the whole run.
+            "retry.backoff.ms", "25");
 
     /** Kafka Streams' start takes several polls, and a consumer that closes waits for its last fetch. */
     private static final Map<String, String> SHORT_POLLS = Map.of("poll.ms", "25", "fetch.max.wait.ms", "100");

@@ -19,6 +19,8 @@ final class CodecContext implements AutoCloseable {
     /** FFmpeg does not say how many pictures an H.265 stream keeps for reference. Encoders seldom keep more. */
     private static final int USUAL_REFERENCES = 4;
 
+    private static final int LARGE_PIXELS = 1920 * 1080;
+
     private final AVCodecContext context;
     private final AVPacket packet = av_packet_alloc();
     private final AVFrame frame = av_frame_alloc();
@@ -48,6 +50,10 @@ final class CodecContext implements AutoCloseable {
 
     /** Decodes a packet, and hands over each frame that is then due. Returns FFmpeg's first error code, or 0. */
     int decode(long id, byte[] data, Consumer<AVFrame> frames) {
+        // A large picture is used at half its size or less, where deblocking makes no visible difference. Leaving it
+        // out of the frames that nothing refers to does not touch any other. H.265 has no such frames for certain.
+        boolean large = context.codec_id() == AV_CODEC_ID_H264 && context.width() * context.height() >= LARGE_PIXELS;
+        context.skip_loop_filter(large ? AVDISCARD_NONREF : AVDISCARD_DEFAULT);
         int result = av_new_packet(packet, data.length);
         if (result >= 0) {
             packet.pts(id).data().put(data);
