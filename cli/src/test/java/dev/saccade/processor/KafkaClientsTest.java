@@ -33,6 +33,7 @@ class KafkaClientsTest {
                 Map.of("bootstrap.servers", Cluster.bootstrap(), "max.poll.records", 8),
                 topics.frames(),
                 newest,
+                new WorkerLoad(),
                 false,
                 new ExpiredInput(topics, losses));
         consumer.assign(

@@ -192,11 +192,12 @@ public final class Segmenter implements AutoCloseable {
     }
 
     /**
-     * Says that a live frame was dropped because a newer one was waiting. While that keeps happening, the segmenter
-     * asks more of each probe of a frame that has a deadline, so its time goes to the cameras where it changes most.
+     * Says that live frames are being dropped, or soon will be, for want of time. While that keeps happening, the
+     * segmenter asks more of each probe of a frame that has a deadline, so its time goes to the cameras where it changes
+     * most.
      */
-    public void recordSkippedFrame() {
-        contention.recordSkip();
+    public void recordOverload() {
+        contention.recordOverload();
     }
 
     /** What the engine did on the frame just segmented. Empty for the plain model, which has nothing to show. */

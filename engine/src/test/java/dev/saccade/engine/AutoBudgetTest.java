@@ -247,7 +247,7 @@ class AutoBudgetTest {
             for (int frame = 0; frame < 20; frame++) {
                 byte[] file = frames.apply(frame);
                 loaded.trace();
-                loaded.recordSkippedFrame();
+                loaded.recordOverload();
                 assertThat(loaded.segment(restored, file, AUTO).maskPng())
                         .isEqualTo(segmenter.segment(camera, file, AUTO).maskPng());
                 restored = CameraState.fromBytes(restored.toBytes());
@@ -293,7 +293,7 @@ class AutoBudgetTest {
      */
     private List<Double> observedByTwoCameras(boolean skipping) {
         for (int i = 0; skipping && i < 21; i++) {
-            segmenter.recordSkippedFrame();
+            segmenter.recordOverload();
             segment(STILL, LIVE);
         }
         CameraState panning = new CameraState("panning");

@@ -42,6 +42,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
 
     private final String framesTopic;
     private final NewestFrames newest;
+    private final WorkerLoad load;
     private final ExpiredInput expired;
     private final boolean skipUnmarked;
     private final Map<TopicPartition, ExpiredOffsets> uncommittedGaps = new HashMap<>();
@@ -54,12 +55,14 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
             Map<String, Object> settings,
             String framesTopic,
             NewestFrames newest,
+            WorkerLoad load,
             boolean skipUnmarked,
             ExpiredInput expired) {
         super(withoutOffsetReset(settings), new ByteArrayDeserializer(), new ByteArrayDeserializer());
         this.framesTopic = framesTopic;
         this.expired = expired;
         this.newest = newest;
+        this.load = load;
         this.skipUnmarked = skipUnmarked;
     }
 
@@ -125,7 +128,9 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
     private void catchUp(Duration timeout) {
         long started = System.nanoTime();
         ConsumerRecords<byte[], byte[]> batch = pollOnce(timeout);
-        boolean stale = System.nanoTime() - started < ROUND_TRIP.toNanos();
+        long answered = System.nanoTime();
+        load.waited(started, answered);
+        boolean stale = answered - started < ROUND_TRIP.toNanos();
         long bytes = 0;
         for (int polls = 1; ; polls++, stale = false) {
             boolean live = false;

@@ -17,12 +17,18 @@ final class FrameFinisher {
     private final TopologyResources resources;
     private final ProcessorContext<byte[], byte[]> context;
     private final EngineAdapter engine;
+    private final CommitRequests commits;
     /** The offsets of all the task's packets that have no result yet. */
     private final NavigableSet<Long> pendingOffsets = new TreeSet<>();
 
     private boolean skippedSinceLastMask;
 
-    FrameFinisher(TopologyResources resources, ProcessorContext<byte[], byte[]> context, EngineAdapter engine) {
+    FrameFinisher(
+            TopologyResources resources,
+            ProcessorContext<byte[], byte[]> context,
+            EngineAdapter engine,
+            CommitRequests commits) {
+        this.commits = commits;
         this.resources = resources;
         this.context = context;
         this.engine = engine;
@@ -80,9 +86,8 @@ final class FrameFinisher {
             return false;
         }
         if (!superseded || resources.settings().tracing().getAsBoolean()) {
-            // A mask is visible only once committed. A commit costs a third of a frame's CPU, so a backlog's frames
-            // share one, unless traces are on, as they are while a person has the viewer open.
-            context.commit();
+            // Traces are on while a person has the viewer open, and is watching even a backlog's masks.
+            commits.urgentResult();
         }
         try {
             resources.segmenters().borrow(segmenter -> segment(segmenter, camera, job, emitter));
@@ -97,8 +102,10 @@ final class FrameFinisher {
     }
 
     private void segment(Segmenter segmenter, Camera camera, EngineAdapter.Job job, ResultEmitter emitter) {
-        if (skippedSinceLastMask) {
-            segmenter.recordSkippedFrame();
+        boolean overloaded =
+                resources.load().takeOverload() && resources.settings().isLive(emitter.headers());
+        if (skippedSinceLastMask || overloaded) {
+            segmenter.recordOverload();
             skippedSinceLastMask = false;
         }
         Segmentation result = job.run(segmenter);

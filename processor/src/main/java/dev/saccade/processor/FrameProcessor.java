@@ -56,6 +56,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         private final ProcessorContext<byte[], byte[]> context;
         private final CameraStore cameras;
         private final EngineAdapter engine = new EngineAdapter(resources.settings());
+        private final CommitRequests commits;
         private final FrameFinisher finisher;
         private final PacketProcessor packets;
         private final IdleCameras idle;
@@ -65,7 +66,8 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
             this.context = context;
             cameras =
                     new CameraStore(new SplitValueStore(context.getStateStore(Topics.STATE_STORE)), resources.memory());
-            finisher = new FrameFinisher(resources, context, engine);
+            commits = new CommitRequests(resources, context);
+            finisher = new FrameFinisher(resources, context, engine, commits);
             packets = new PacketProcessor(resources, context.taskId().partition(), engine, finisher);
             idle = new IdleCameras(resources, context, cameras, packets);
             cameras.forEachProgress((camera, progress) -> {
@@ -101,6 +103,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
             } else {
                 processFrame(record, source);
             }
+            commits.requestIfDue();
         }
 
         private void processFrame(Record<byte[], byte[]> record, RecordMetadata source) {
@@ -138,7 +141,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
             }
             camera.processed(source.offset(), value.length, resources.clock().millis());
             if (headers.end()) {
-                context.commit();
+                commits.urgentResult();
                 forget(camera);
             } else {
                 cameras.save(camera, resources.settings().isLive(headers));

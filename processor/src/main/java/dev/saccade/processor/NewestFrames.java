@@ -20,13 +20,7 @@ final class NewestFrames {
      */
     private static final int MIN_PACKETS_TO_JUMP = 10;
 
-    private final Map<CameraKey, Waiting> byCamera = new HashMap<>();
-
-    private record CameraKey(int partition, ByteBuffer key) {
-        static CameraKey of(int partition, byte @Nullable [] key) {
-            return new CameraKey(partition, ByteBuffer.wrap(key == null ? new byte[0] : key));
-        }
-    }
+    private final Map<Integer, Map<ByteBuffer, Waiting>> byPartition = new HashMap<>();
 
     private static final class Waiting {
         final NavigableSet<Long> offsets = new TreeSet<>();
@@ -49,7 +43,7 @@ final class NewestFrames {
 
     /** Notes a record: whether it is to get a mask, and whether video decoding can start at it. */
     synchronized void fetched(int partition, byte @Nullable [] key, long offset, boolean selected, boolean keyFrame) {
-        Waiting waiting = byCamera.computeIfAbsent(CameraKey.of(partition, key), camera -> new Waiting());
+        Waiting waiting = cameras(partition).computeIfAbsent(wrap(key), camera -> new Waiting());
         waiting.offsets.add(offset);
         if (keyFrame) {
             waiting.newestKeyFrame = Math.max(waiting.newestKeyFrame, offset);
@@ -62,14 +56,13 @@ final class NewestFrames {
 
     /** Notes that a record is being processed. Taking a camera's newest forgets the camera. */
     synchronized Backlog take(int partition, byte @Nullable [] key, long offset) {
-        CameraKey camera = CameraKey.of(partition, key);
-        Waiting waiting = byCamera.get(camera);
+        Waiting waiting = cameras(partition).get(wrap(key));
         if (waiting == null) {
             return Backlog.NONE;
         }
         waiting.offsets.headSet(offset, true).clear();
         if (waiting.offsets.isEmpty()) {
-            byCamera.remove(camera);
+            cameras(partition).remove(wrap(key));
         }
         return new Backlog(
                 waiting.newestFrame > offset,
@@ -77,11 +70,24 @@ final class NewestFrames {
     }
 
     synchronized boolean isWaiting(int partition, String camera) {
-        return byCamera.containsKey(CameraKey.of(partition, camera.getBytes(UTF_8)));
+        return cameras(partition).containsKey(wrap(camera.getBytes(UTF_8)));
+    }
+
+    /** Whether any camera's record is. */
+    synchronized boolean isWaiting(int partition) {
+        return !cameras(partition).isEmpty();
+    }
+
+    private Map<ByteBuffer, Waiting> cameras(int partition) {
+        return byPartition.computeIfAbsent(partition, unused -> new HashMap<>());
+    }
+
+    private static ByteBuffer wrap(byte @Nullable [] key) {
+        return ByteBuffer.wrap(key == null ? new byte[0] : key);
     }
 
     /** Forgets the cameras of a partition that has gone to another processor. */
     synchronized void forget(int partition) {
-        byCamera.keySet().removeIf(camera -> camera.partition() == partition);
+        byPartition.remove(partition);
     }
 }

@@ -76,6 +76,7 @@ public final class ProcessorService implements AutoCloseable {
                 new CameraCacheQuota(segmenters.size() * CameraCacheQuota.BYTES_PER_WORKER),
                 new VideoDecoders.Quota(segmenters.size() * VideoDecoders.Quota.BYTES_PER_WORKER),
                 new NewestFrames(),
+                new WorkerLoad(),
                 FrameHistory.of(connection, topics.frames()),
                 pictures,
                 RecordLimits.read(admin, topics, requestBytes),
@@ -162,6 +163,7 @@ public final class ProcessorService implements AutoCloseable {
                     settings,
                     resources.topics().frames(),
                     resources.newest(),
+                    resources.load(),
                     resources.settings().skipUnmarked(),
                     expired);
         }

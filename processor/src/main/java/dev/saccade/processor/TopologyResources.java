@@ -21,6 +21,7 @@ record TopologyResources(
         CameraCacheQuota memory,
         VideoDecoders.Quota decoderMemory,
         NewestFrames newest,
+        WorkerLoad load,
         FrameHistory history,
         RecentPictures pictures,
         RecordLimits limits,

@@ -100,6 +100,7 @@ class SegmentationTopologyTest {
                         new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
                         new VideoDecoders.Quota(VideoDecoders.Quota.BYTES_PER_WORKER),
                         newest,
+                        new WorkerLoad(),
                         (partition, camera, first, last, action) -> {},
                         RecentPictures.none(),
                         new RecordLimits(limits, Topics.MAX_RECORD_BYTES),

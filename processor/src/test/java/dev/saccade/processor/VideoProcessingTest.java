@@ -136,6 +136,7 @@ class VideoProcessingTest {
                     new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
                     new VideoDecoders.Quota(decoderBytes),
                     newest,
+                    new WorkerLoad(),
                     (partition, camera, first, last, action) -> log.stream()
                             .filter(record -> record.offset() >= Math.max(first, logStart) && record.offset() <= last)
                             .filter(record -> new String(record.key(), UTF_8).equals(camera))
@@ -395,6 +396,25 @@ class VideoProcessingTest {
                     .filteredOn(timings -> timings.sourceOffset() >= 3 && timings.sourceOffset() <= 9)
                     .allMatch(timings -> timings.videoDecodeMs() == 0);
         }
+    }
+
+    @Test
+    void liveCamerasWhoseFramesAreWaitingShareACommitForAShortTime() throws Exception {
+        SourceFrame image = clip(H264, null, FrameFormat.JPEG).get(0);
+        List<Boolean> commits = new ArrayList<>();
+        try (Partition partition = new Partition()) {
+            for (int camera = 0; camera < 5; camera++) {
+                partition.publish("camera" + camera, image, "run", true, false);
+                partition.newest.fetched(0, ("camera" + camera).getBytes(UTF_8), camera, true, false);
+            }
+            partition.process(offset -> {
+                commits.add(partition.context.committed());
+                partition.context.resetCommit();
+                partition.nowMs += 50;
+                return false;
+            });
+        }
+        assertThat(commits).containsExactly(false, false, true, false, true);
     }
 
     @Test

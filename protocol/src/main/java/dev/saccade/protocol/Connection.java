@@ -73,7 +73,7 @@ public record Connection(String bootstrap, Map<String, String> properties) {
         }
     }
 
-    /** A producer that sends each record at once, in order, and takes the largest frames. */
+    /** A producer that sends records promptly and in order, and takes the largest frames. */
     public Producer<byte[], byte[]> producer() {
         return producer(Duration.ofMinutes(1));
     }
@@ -83,8 +83,9 @@ public record Connection(String bootstrap, Map<String, String> properties) {
         Map<String, Object> ours = Map.of(
                 ProducerConfig.MAX_BLOCK_MS_CONFIG,
                 maxBlock.toMillis(),
+                // Packets that are sent together then share a request.
                 ProducerConfig.LINGER_MS_CONFIG,
-                0,
+                2,
                 // Several video packets fit, and Kafka's usual limit of 1 MB on a batch is far off.
                 ProducerConfig.BATCH_SIZE_CONFIG,
                 256 << 10,

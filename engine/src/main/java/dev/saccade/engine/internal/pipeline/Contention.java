@@ -3,22 +3,24 @@ package dev.saccade.engine.internal.pipeline;
 import dev.saccade.engine.internal.budget.Prices;
 
 /**
- * The price that all the live cameras of one worker pay for the network. It rises while frames have to be skipped, and
- * falls while none are. Since each camera makes just the probes that are worth this price, the worker's time goes where
+ * The price that all the live cameras of one worker pay for the network. It rises while the worker is overloaded, and
+ * falls while it is not. Since each camera makes just the probes that are worth this price, the worker's time goes where
  * it changes the most labels. A refresh is made at any price, so no camera starves.
  *
- * <p>The price also falls once the network has less than half of the time. A higher one could then save little, and the
+ * <p>The price also falls once the network has less than a fifth of the time. A higher one could then save little, and the
  * masks would suffer more than they do from skipped frames.
  */
 public final class Contention {
     /** Above this price cameras make little but their refreshes, so a higher one would save nothing. */
     private static final float MAX_PRICE = 2;
 
-    /** The price is multiplied by this for each frame that comes after skipped ones. */
+    /** The price is multiplied by this for each frame that follows an overload. */
     private static final float RISE = 1.15f;
 
-    /** The same for any other frame. The two balance when about one frame in thirty follows a skip. */
+    /** The same for any other frame. The two balance when about one frame in thirty follows an overload. */
     private static final float FALL = 0.995f;
+
+    private static final double MIN_NETWORK_FRACTION = 0.2;
 
     /** The weight that the sums of times keep at each frame, so that they span about the last fifty. */
     private static final double DECAY = 0.98;
@@ -26,20 +28,20 @@ public final class Contention {
     private float price = Prices.MIN;
     private double networkMs;
     private double totalMs;
-    private boolean skipped;
+    private boolean overloaded;
 
-    /** Notes that frames were skipped. */
-    public void recordSkip() {
-        skipped = true;
+    /** Notes that frames were skipped, or that the worker had hardly any time to spare. */
+    public void recordOverload() {
+        overloaded = true;
     }
 
     /** Notes a finished frame's times, and sets the price for the next. */
     public void recordFrame(double frameNetworkMs, double frameTotalMs) {
         networkMs = DECAY * networkMs + frameNetworkMs;
         totalMs = DECAY * totalMs + frameTotalMs;
-        boolean rises = skipped && 2 * networkMs >= totalMs;
+        boolean rises = overloaded && networkMs >= MIN_NETWORK_FRACTION * totalMs;
         price = Math.max(Prices.MIN, Math.min(MAX_PRICE, price * (rises ? RISE : FALL)));
-        skipped = false;
+        overloaded = false;
     }
 
     /** What a whole-frame run must now be worth. */

@@ -183,14 +183,14 @@ class BudgetPolicyTest {
 
     @Test
     void skipsThatTheNetworkDoesNotCauseLeaveThePriceAlone() {
-        assertThat(priceAfter(new Contention(), 100, true, 4)).isEqualTo(new Contention().price());
+        assertThat(priceAfter(new Contention(), 100, true, 1.5)).isEqualTo(new Contention().price());
     }
 
     /** Each frame takes 10 ms in all. */
     private static float priceAfter(Contention contention, int frames, boolean skipping, double networkMs) {
         for (int frame = 0; frame < frames; frame++) {
             if (skipping) {
-                contention.recordSkip();
+                contention.recordOverload();
             }
             contention.recordFrame(networkMs, 10);
         }
