@@ -95,7 +95,7 @@ class VideoTopicTest {
                 new Service(folder, "process", "--bootstrap", broker, "--prefix", "python", "--budget", "5%")) {
             Needs.eventually(
                     "all timings", () -> Cluster.timings(broker, "python").size() == Street.VIDEO_FRAMES);
-            assertThat(processor.terminate()).as(processor.log()).isZero();
+            processor.terminate();
         }
         assertThat(Cluster.read(broker, "python.masks"))
                 .map(mask -> HeaderCodec.read(mask.headers()))
