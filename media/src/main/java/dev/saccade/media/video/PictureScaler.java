@@ -5,6 +5,8 @@ import static org.bytedeco.ffmpeg.global.swscale.*;
 
 import dev.saccade.media.BadImageException;
 import dev.saccade.media.BitDepth;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.bytedeco.ffmpeg.avutil.AVFrame;
 import org.bytedeco.ffmpeg.swscale.SwsContext;
 import org.bytedeco.javacpp.BytePointer;
@@ -14,11 +16,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a {@link Picture} into what a player would show, at any size: sRGB, upright. A workspace for one thread. */
 public final class PictureScaler implements AutoCloseable {
-    private final SwsContext scaler = sws_alloc_context();
+    private static final int MAX_CONVERSIONS = 16;
+
+    /**
+     * From the least recently used. A context is set up again whenever its conversion changes, which for HDR takes
+     * seconds, so cameras that take turns must not share one.
+     */
+    private final Map<Conversion, SwsContext> contexts = new LinkedHashMap<>(16, 0.75f, true);
+
     private final AVFrame converted = av_frame_alloc();
     private final YuvShrinker shrinker = new YuvShrinker();
     private final Mat bgr = new Mat();
     private final DepthReducer reducer = new DepthReducer(new BitDepth());
+
+    private record Conversion(
+            int format,
+            int transfer,
+            int primaries,
+            int matrix,
+            int fromWidth,
+            int fromHeight,
+            int width,
+            int height) {}
 
     /**
      * Overwrites {@code into} with BGR pixels. A scaler that is given 16-bit grey or RGB pictures keeps their {@link
@@ -70,6 +89,7 @@ public final class PictureScaler implements AutoCloseable {
         if (DepthReducer.isHdr(frame)) {
             converted.color_trc(AVCOL_TRC_BT709).color_primaries(AVCOL_PRI_BT709);
         }
+        SwsContext scaler = contextFor(frame, width, height);
         scaler.intent(DepthReducer.isHdr(frame) ? SWS_INTENT_PERCEPTUAL : SWS_INTENT_RELATIVE_COLORIMETRIC);
         int result = sws_scale_frame(scaler, converted, frame);
         if (result < 0) {
@@ -80,9 +100,26 @@ public final class PictureScaler implements AutoCloseable {
         }
     }
 
+    private SwsContext contextFor(AVFrame frame, int width, int height) {
+        Conversion conversion = new Conversion(
+                frame.format(),
+                frame.color_trc(),
+                frame.color_primaries(),
+                frame.colorspace(),
+                frame.width(),
+                frame.height(),
+                width,
+                height);
+        if (contexts.size() >= MAX_CONVERSIONS && !contexts.containsKey(conversion)) {
+            sws_free_context(contexts.remove(contexts.keySet().iterator().next()));
+        }
+        return contexts.computeIfAbsent(conversion, key -> sws_alloc_context());
+    }
+
     @Override
     public void close() {
-        sws_free_context(scaler);
+        contexts.values().forEach(context -> sws_free_context(context));
+        contexts.clear();
         av_frame_free(converted);
         shrinker.close();
         bgr.close();
