@@ -95,7 +95,7 @@ class RecordsTest {
     void timingsHaveTheDocumentedForm() {
         String json =
                 "{\"camera\":\"door\",\"frame\":3,\"status\":\"skipped\",\"source_partition\":1,\"source_offset\":9,\"budget\":\"20%\",\"budget_ms\":null,"
-                        + "\"total_ms\":1.5,\"latency_ms\":2.0,\"observed\":0.2,\"samples\":4,\"polish_steps\":2,\"stages_ms\":{\"model\":1.0}}";
+                        + "\"total_ms\":1.5,\"video_decode_ms\":0.5,\"latency_ms\":2.0,\"observed\":0.2,\"samples\":4,\"polish_steps\":2,\"stages_ms\":{\"model\":1.0}}";
         assertThat(Json.write(Json.read(
                         json.replace("{\"camera", "{\"later\":1,\"camera").getBytes(UTF_8), Timings.class)))
                 .asString(UTF_8)
