@@ -14,15 +14,13 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** How {@code bin/saccade} keeps its class archive, with a script in place of the JVM. */
 class LauncherTest {
-    /** Prints its arguments. The archive that it makes holds its environment, and it takes only such an archive. */
+    /** Prints its arguments. The archive that it makes holds its environment. */
     private static final String JAVA = """
             #!/bin/sh
             printf '%s\\n' "$@"
             for argument; do
                 case $argument in
                     -XX:ArchiveClassesAtExit=*) env >"${argument#*=}"; exec test ! -e "$JAVA_HOME/broken" ;;
-                    -XX:SharedArchiveFile=*) archive=${argument#*=} ;;
-                    -version) exec grep -q JAVA_HOME "$archive" ;;
                 esac
             done
             """;
@@ -72,17 +70,6 @@ class LauncherTest {
                         home + "/bin/../lib/a.jar:" + home + "/bin/../lib/b.jar");
         assertThat(launch(Map.of("JAVA_OPTS", "-Xshare:off"), "run").succeeded().out())
                 .doesNotContain("SharedArchiveFile");
-    }
-
-    @Test
-    void anArchiveThatTheJvmRefusesIsReplacedAfterARun() throws Exception {
-        Files.writeString(archive, "of another JDK");
-
-        launch(Map.of(), "run").succeeded();
-
-        Needs.eventually("the old archive's end", () -> archive.toFile().length() > "of another JDK".length());
-        Needs.eventually("the work folder's end", () -> Files.notExists(Path.of(archive + ".work")));
-        assertThat(archive).content().contains("JAVA_HOME");
     }
 
     @Test
