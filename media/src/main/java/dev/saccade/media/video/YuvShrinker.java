@@ -1,15 +1,19 @@
 package dev.saccade.media.video;
 
 import static org.bytedeco.ffmpeg.global.avutil.*;
+import static org.bytedeco.ffmpeg.global.swscale.*;
 
+import dev.saccade.media.BadImageException;
 import java.util.Set;
 import org.bytedeco.ffmpeg.avutil.AVFrame;
+import org.bytedeco.ffmpeg.swscale.SwsContext;
 import org.bytedeco.javacpp.FloatPointer;
 import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.bytedeco.opencv.opencv_core.MatVector;
 import org.bytedeco.opencv.opencv_core.Size;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Shrinks the planes of an 8-bit YUV 4:2:0 frame, which is what cameras send, and converts at most the small result
@@ -28,6 +32,7 @@ final class YuvShrinker implements AutoCloseable {
     private final MatVector[] halves = {new MatVector(), new MatVector(), new MatVector()};
 
     private final Mat yuv = new Mat();
+    private @Nullable SwsContext scaler;
 
     static boolean supports(AVFrame frame) {
         return FORMATS.contains(frame.format())
@@ -46,6 +51,11 @@ final class YuvShrinker implements AutoCloseable {
     /** Scales and turns each plane, and keeps the frame's matrix and range. The size is the upright one. */
     void toYuv(AVFrame frame, Orientation orientation, int width, int height, YuvImage into) {
         into.reset(width, height, matrixOf(frame), isFullRange(frame));
+        boolean byHalves = frame.width() % width == 0 && Integer.bitCount(frame.width() / width) == 1;
+        if (!byHalves && orientation.equals(Orientation.UPRIGHT)) {
+            scale(frame, into.frame());
+            return;
+        }
         for (int plane = 0; plane < 3; plane++) {
             try (Mat target = into.view(plane)) {
                 if (orientation.equals(Orientation.UPRIGHT)) {
@@ -63,6 +73,26 @@ final class YuvShrinker implements AutoCloseable {
                     stored.copyTo(target);
                 }
             }
+        }
+    }
+
+    /** OpenCV is the quicker at halving, but takes over twice as long as FFmpeg for other ratios, as from 720p. */
+    private void scale(AVFrame from, AVFrame to) {
+        scaler = sws_getCachedContext(
+                scaler,
+                from.width(),
+                from.height(),
+                to.format(),
+                to.width(),
+                to.height(),
+                to.format(),
+                SWS_BILINEAR,
+                null,
+                null,
+                (double[]) null);
+        if (scaler == null
+                || sws_scale(scaler, from.data(), from.linesize(), 0, from.height(), to.data(), to.linesize()) < 0) {
+            throw new BadImageException("the picture cannot be scaled to " + to.width() + "x" + to.height());
         }
     }
 
@@ -127,5 +157,7 @@ final class YuvShrinker implements AutoCloseable {
             levels.close();
         }
         yuv.close();
+        sws_freeContext(scaler);
+        scaler = null;
     }
 }

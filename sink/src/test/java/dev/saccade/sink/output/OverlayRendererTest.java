@@ -66,6 +66,7 @@ class OverlayRendererTest {
     @ParameterizedTest
     @CsvSource({
         "yuv420p, 1, 1, false, 0, 1,",
+        "yuv420p, 6, 1, true, 0, 1,",
         "yuv420p, 6, 1, false, 90, 1,",
         "yuv420p, 1, 1, true, 180, 1.5,",
         "yuv420p, 6, 1, true, 270, 1, BT709",
@@ -85,8 +86,8 @@ class OverlayRendererTest {
         try (Picture picture = picture(pixelFormat, matrix, transfer, fullRange, format);
                 OverlayRenderer renderer = new OverlayRenderer();
                 PictureScaler scaler = new PictureScaler()) {
-            int width = picture.width() / 4 * 2;
-            int height = picture.height() / 4 * 2;
+            int width = picture.width() * 3 / 8 * 2;
+            int height = picture.height() * 3 / 8 * 2;
             YuvImage tinted = renderer.render(
                             new FrameImage.Video(picture),
                             leftAndRightMask(picture.width(), picture.height()),
