@@ -30,7 +30,7 @@ public final class YuvImage implements AutoCloseable {
         if (width % 2 != 0 || height % 2 != 0) {
             throw new IllegalArgumentException("a YUV image's sides must be even, not " + width + "x" + height);
         }
-        if (frame.width() != width || frame.height() != height || av_frame_is_writable(frame) == 0) {
+        if (frame.width() != width || frame.height() != height) {
             av_frame_unref(frame);
             check(av_frame_get_buffer(
                     frame.format(AV_PIX_FMT_YUV420P).width(width).height(height), ROW_ALIGNMENT));
@@ -96,8 +96,7 @@ public final class YuvImage implements AutoCloseable {
         return plane == 0 ? height() : height() / 2;
     }
 
-    /** The same memory for an encoder. */
-    public AVFrame frame() {
+    AVFrame frame() {
         return frame;
     }
 

@@ -17,9 +17,9 @@ import java.util.function.Consumer;
 public final class FileOutput implements Output {
     /** The overlay is for looking at, and encoding it takes time in proportion to its pixels. */
     public static final int DEFAULT_OVERLAY_SIDE = 960;
-    /** The smallest side that the encoder takes. */
+    /** One macroblock; some players show nothing smaller. */
     public static final int MIN_OVERLAY_SIDE = 16;
-    /** A square of this side is the largest that H.264's level 5.2 allows, and so the encoder. */
+    /** A square of this side is the largest that H.264's level 5.2 allows. */
     public static final int MAX_OVERLAY_SIDE = 3072;
     /** In place of a side: write masks and timings only. */
     public static final int NO_OVERLAY = 0;
