@@ -192,7 +192,7 @@ public final class Segmenter implements AutoCloseable {
     }
 
     /**
-     * Says that live frames are being dropped, or soon will be, for want of time. While that keeps happening, the
+     * Says that a live frame was dropped, or nearly, for want of time. While that keeps happening, the
      * segmenter asks more of each probe of a frame that has a deadline, so its time goes to the cameras where it changes
      * most.
      */

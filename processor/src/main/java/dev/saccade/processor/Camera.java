@@ -169,6 +169,11 @@ final class Camera {
         requestCheckpoint();
     }
 
+    /** Whether it has had no mask in this task yet. */
+    boolean isNew() {
+        return !classesPublished;
+    }
+
     /** True once: the camera's classes are published with its first mask in each task. */
     boolean needsClassesPublished() {
         boolean first = !classesPublished;

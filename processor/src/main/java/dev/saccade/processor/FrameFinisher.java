@@ -14,6 +14,9 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 
 /** Gives each of one task's frames its fate, in display order: a mask, a skip or a rejection. */
 final class FrameFinisher {
+    /** A worker that has had too little slack for a moment counts as having skipped this many frames. */
+    private static final int SKIPS_PER_OVERLOAD = 4;
+
     private final TopologyResources resources;
     private final ProcessorContext<byte[], byte[]> context;
     private final EngineAdapter engine;
@@ -21,7 +24,7 @@ final class FrameFinisher {
     /** The offsets of all the task's packets that have no result yet. */
     private final NavigableSet<Long> pendingOffsets = new TreeSet<>();
 
-    private boolean skippedSinceLastMask;
+    private int skippedSinceLastMask;
 
     FrameFinisher(
             TopologyResources resources,
@@ -67,7 +70,7 @@ final class FrameFinisher {
     }
 
     void skip(ResultEmitter emitter) {
-        skippedSinceLastMask = true;
+        skippedSinceLastMask++;
         emitter.skipped();
     }
 
@@ -85,7 +88,8 @@ final class FrameFinisher {
             skip(emitter);
             return false;
         }
-        if (!superseded || resources.settings().tracing().getAsBoolean()) {
+        // A new camera's first mask shows that it works, so it is not kept waiting either.
+        if (!superseded || camera.isNew() || resources.settings().tracing().getAsBoolean()) {
             // Traces are on while a person has the viewer open, and is watching even a backlog's masks.
             commits.urgentResult();
         }
@@ -104,10 +108,10 @@ final class FrameFinisher {
     private void segment(Segmenter segmenter, Camera camera, EngineAdapter.Job job, ResultEmitter emitter) {
         boolean overloaded =
                 resources.load().takeOverload() && resources.settings().isLive(emitter.headers());
-        if (skippedSinceLastMask || overloaded) {
+        for (int i = skippedSinceLastMask + (overloaded ? SKIPS_PER_OVERLOAD : 0); i > 0; i--) {
             segmenter.recordOverload();
-            skippedSinceLastMask = false;
         }
+        skippedSinceLastMask = 0;
         Segmentation result = job.run(segmenter);
         if (camera.needsClassesPublished()) {
             emitter.classes();

@@ -50,7 +50,8 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
     @Override
     public Decision decide(Snapshot now) {
         FrameTimeline timeline = timeline(now);
-        if (now.pending().isPresent() && isWorthWaitingFor(now.pending().get(), timeline)) {
+        // Where cameras compete, the time would be taken from another camera's frame.
+        if (Prices.isLowest(sharedPrice) && now.pending().isPresent() && isWorthWaitingFor(now.pending().get(), timeline)) {
             return new Decision.Wait(timeline.waitEndMs());
         }
         return ProbePreconditions.apply(now).orElseGet(() -> nextProbe(now, timeline));

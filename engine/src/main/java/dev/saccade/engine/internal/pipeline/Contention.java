@@ -14,11 +14,14 @@ public final class Contention {
     /** Above this price cameras make little but their refreshes, so a higher one would save nothing. */
     private static final float MAX_PRICE = 2;
 
-    /** The price is multiplied by this for each frame that follows an overload. */
+    /** The price is multiplied by this once for each overload, at one of the next frames. */
     private static final float RISE = 1.15f;
 
-    /** The same for any other frame. The two balance when about one frame in thirty follows an overload. */
+    /** The same for any other frame. The two balance when there is about one overload in thirty frames. */
     private static final float FALL = 0.995f;
+
+    /** No more are kept: these already raise the price nearly thirty times. */
+    private static final int MAX_OVERLOADS = 24;
 
     private static final double MIN_NETWORK_FRACTION = 0.2;
 
@@ -28,20 +31,20 @@ public final class Contention {
     private float price = Prices.MIN;
     private double networkMs;
     private double totalMs;
-    private boolean overloaded;
+    private int overloads;
 
-    /** Notes that frames were skipped, or that the worker had hardly any time to spare. */
+    /** Notes that a frame was skipped, or that the worker had hardly any time to spare. */
     public void recordOverload() {
-        overloaded = true;
+        overloads = Math.min(MAX_OVERLOADS, overloads + 1);
     }
 
     /** Notes a finished frame's times, and sets the price for the next. */
     public void recordFrame(double frameNetworkMs, double frameTotalMs) {
         networkMs = DECAY * networkMs + frameNetworkMs;
         totalMs = DECAY * totalMs + frameTotalMs;
-        boolean rises = overloaded && networkMs >= MIN_NETWORK_FRACTION * totalMs;
+        boolean rises = overloads > 0 && networkMs >= MIN_NETWORK_FRACTION * totalMs;
         price = Math.max(Prices.MIN, Math.min(MAX_PRICE, price * (rises ? RISE : FALL)));
-        overloaded = false;
+        overloads = Math.max(0, overloads - 1);
     }
 
     /** What a whole-frame run must now be worth. */
