@@ -123,7 +123,7 @@ final class InProcessPipeline {
     private PrivateBroker startBroker(TemporaryFolder temporary) {
         Path data = temporary.resolve("broker");
         BrokerFailure.explainOnHalt(data, temporary, err);
-        return new PrivateBroker(data, job.mayBeLive(), InProcessPipeline::startAtLowPriority);
+        return new PrivateBroker(data, job.mayBeLive(), start -> new Thread(start, "saccade-start").start());
     }
 
     @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
@@ -139,7 +139,7 @@ final class InProcessPipeline {
         Ingest.Limits limits = new Ingest.Limits(job.maxFrames(), FRAMES_AHEAD, Set.of(group));
         try (ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics);
                 RecentPictures pictures = new RecentPictures(outputs.wantsImages());
-                Ingest ingest = atLowPriority(() -> new Ingest(connection, admin, topics, job.sources(), limits));
+                Ingest ingest = new Ingest(connection, admin, topics, job.sources(), limits);
                 SinkService sink = atLowPriority(() -> new SinkService(
                         connection,
                         admin,
@@ -168,19 +168,17 @@ final class InProcessPipeline {
         }
     }
 
-    private static <T> T atLowPriority(Supplier<T> start) {
-        return join(CompletableFuture.supplyAsync(start, InProcessPipeline::startAtLowPriority));
-    }
-
     /**
-     * Starts a service from a thread of the lowest priority, which its own threads inherit: only frames have a
-     * deadline.
+     * Starts a service from a thread of the lowest priority, which its own threads inherit. That suits the sink, for
+     * which no frame waits.
      */
     @SuppressWarnings("ThreadPriorityCheck") // Nothing depends on it but speed.
-    private static void startAtLowPriority(Runnable start) {
-        Thread thread = new Thread(start, "saccade-start");
-        thread.setPriority(Thread.MIN_PRIORITY);
-        thread.start();
+    private static <T> T atLowPriority(Supplier<T> start) {
+        return join(CompletableFuture.supplyAsync(start, task -> {
+            Thread thread = new Thread(task, "saccade-start");
+            thread.setPriority(Thread.MIN_PRIORITY);
+            thread.start();
+        }));
     }
 
     private static <T> T join(CompletableFuture<T> result) {

@@ -51,7 +51,9 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
     public Decision decide(Snapshot now) {
         FrameTimeline timeline = timeline(now);
         // Where cameras compete, the time would be taken from another camera's frame.
-        if (Prices.isLowest(sharedPrice) && now.pending().isPresent() && isWorthWaitingFor(now.pending().get(), timeline)) {
+        if (Prices.isLowest(sharedPrice)
+                && now.pending().isPresent()
+                && isWorthWaitingFor(now.pending().get(), timeline)) {
             return new Decision.Wait(timeline.waitEndMs());
         }
         return ProbePreconditions.apply(now).orElseGet(() -> nextProbe(now, timeline));

@@ -25,7 +25,8 @@ public final class InferenceThreads implements AutoCloseable {
     static final int MAX_QUEUED_BYTES = 32 << 20;
 
     private final ExecutorService workers;
-    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(1, daemons("saccade-deadline"));
+    private final ScheduledThreadPoolExecutor timer =
+            new ScheduledThreadPoolExecutor(1, daemons("saccade-deadline", Thread.NORM_PRIORITY));
     private final Semaphore queueBytes = new Semaphore(MAX_QUEUED_BYTES, true);
     private final AtomicInteger unfinished = new AtomicInteger();
     /** For each worker, the clock's reading when it is expected to have finished the tasks submitted so far. */
@@ -36,7 +37,8 @@ public final class InferenceThreads implements AutoCloseable {
 
     /** Runs background probes on this many threads. */
     public InferenceThreads(int count) {
-        this(Executors.newFixedThreadPool(count, daemons("saccade-inference")), count);
+        // Where cores are short, a probe that is in the background can wait better than a frame can.
+        this(Executors.newFixedThreadPool(count, daemons("saccade-inference", Thread.MIN_PRIORITY)), count);
     }
 
     /** Runs background probes on the given workers, and takes over their shutdown. For tests and benchmarks. */
@@ -46,10 +48,12 @@ public final class InferenceThreads implements AutoCloseable {
         timer.setRemoveOnCancelPolicy(true);
     }
 
-    private static ThreadFactory daemons(String name) {
+    @SuppressWarnings("ThreadPriorityCheck") // Nothing depends on it but speed.
+    private static ThreadFactory daemons(String name, int priority) {
         return task -> {
             Thread thread = new Thread(task, name);
             thread.setDaemon(true);
+            thread.setPriority(priority);
             return thread;
         };
     }
