@@ -19,7 +19,7 @@ final class PausePoints {
     private boolean reorders;
 
     /** Takes the next frame to be sent, and says whether publishing may wait before it. */
-    boolean isBefore(SourceFrame frame) {
+    boolean advanceTo(SourceFrame frame) {
         VideoPacket packet = frame.packet();
         Long number = frame.number();
         if (packet == null) {

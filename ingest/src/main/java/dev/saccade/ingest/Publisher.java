@@ -147,7 +147,7 @@ final class Publisher {
                 || !unread.hasRoomBeside(recorded.size(), bytes)) {
             awaitRecorded();
         }
-        if (pausePoints.isBefore(frame)) {
+        if (pausePoints.advanceTo(frame)) {
             unread.awaitRoom(pausePoints.framesHeldByDecoders());
         }
         InFlight sent = send(record(frame, false, last), frame.isSelected(), RECORDING_PATIENCE);

@@ -9,20 +9,19 @@ import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.PictureScaler;
 import dev.saccade.protocol.FrameHeaders;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 
 /** Gives the engine an image file or a decoded picture, with the budget and time that its headers call for. */
-final class EngineAdapter implements AutoCloseable {
+final class EngineAdapter {
     private final ProcessorSettings settings;
-    /** Made on first use, so that a processor of image files does not load FFmpeg. */
-    private @Nullable PictureScaler scaler;
+    private final SegmenterPool segmenters;
 
     /** A frame, ready to be segmented. */
     interface Job {
         Segmentation run(Segmenter segmenter);
     }
 
-    EngineAdapter(ProcessorSettings settings) {
+    EngineAdapter(ProcessorSettings settings, SegmenterPool segmenters) {
+        this.segmenters = segmenters;
         this.settings = settings;
     }
 
@@ -35,14 +34,13 @@ final class EngineAdapter implements AutoCloseable {
     }
 
     Job ofPicture(Camera camera, FrameHeaders headers, Picture picture) {
-        if (scaler == null) {
-            scaler = new PictureScaler();
-        }
-        ScalableImage image = new ScalablePicture(picture, scaler);
         Budget budget = settings.budgetOf(camera.id(), headers);
         Long captureNs = headers.captureNs();
         return segmenter -> segmenter.segment(
-                camera.state(), image, budget, captureNs == null ? OptionalLong.empty() : OptionalLong.of(captureNs));
+                camera.state(),
+                new ScalablePicture(picture, segmenters.scalerOf(segmenter)),
+                budget,
+                captureNs == null ? OptionalLong.empty() : OptionalLong.of(captureNs));
     }
 
     private record ScalablePicture(Picture picture, PictureScaler scaler) implements ScalableImage {
@@ -54,13 +52,6 @@ final class EngineAdapter implements AutoCloseable {
         @Override
         public void scaleTo(Size size, byte[] bgr) {
             scaler.toBgr(picture, size.width(), size.height(), bgr);
-        }
-    }
-
-    @Override
-    public void close() {
-        if (scaler != null) {
-            scaler.close();
         }
     }
 }

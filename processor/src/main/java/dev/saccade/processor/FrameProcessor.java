@@ -55,7 +55,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     private final class Task {
         private final ProcessorContext<byte[], byte[]> context;
         private final CameraStore cameras;
-        private final EngineAdapter engine = new EngineAdapter(resources.settings());
+        private final EngineAdapter engine = new EngineAdapter(resources.settings(), resources.segmenters());
         private final CommitRequests commits;
         private final FrameFinisher finisher;
         private final PacketProcessor packets;
@@ -171,7 +171,6 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
 
         void close() {
             packets.close();
-            engine.close();
             cameras.close();
         }
     }

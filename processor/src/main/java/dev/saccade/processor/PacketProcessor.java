@@ -103,6 +103,7 @@ final class PacketProcessor implements AutoCloseable {
             try (StreamDecoder decoder = openDecoder(camera, camera.lastOffset())) {
                 finish(camera, decoder.drain(), camera.lastOffset(), false, false);
             }
+            camera.video().drained(camera.nextFrame());
             // A recovery does not drain, and so would not redo these frames.
             if (!camera.redoLog().offsets().isEmpty()) {
                 camera.requestCheckpoint();
@@ -114,6 +115,7 @@ final class PacketProcessor implements AutoCloseable {
     void endStream(Camera camera) {
         drain(camera);
         decoders.close(camera.id());
+        camera.video().drained(0);
         if (camera.video().keyOffset() != null) {
             camera.video().setKeyOffset(OptionalLong.empty());
             camera.requestCheckpoint();
@@ -144,7 +146,9 @@ final class PacketProcessor implements AutoCloseable {
                 InputFrame frame = held.withHeaders(held.headers().withEnd(end && i == wanted.size() - 1));
                 if (wanted.get(i) instanceof Decoded.Success success) {
                     video.setJumping(false);
-                    finisher.finishPicture(camera, frame, success, decodedOffset, superseded);
+                    // A live frame is skipped, and not shown out of order, if a later one already has its mask.
+                    boolean overtaken = video.takeOvertaken(frame.headers().frame());
+                    finisher.finishPicture(camera, frame, success, decodedOffset, superseded || overtaken);
                 } else if (video.isJumping()) {
                     finisher.skip(finisher.emitter(camera, frame));
                 } else {

@@ -5,8 +5,11 @@ import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
+import dev.saccade.media.video.PictureScaler;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingDeque;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingDeque;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -21,6 +24,8 @@ public final class SegmenterPool implements AutoCloseable {
     private final InferenceExecutor executor;
     private final List<Segmenter> all;
     private final BlockingDeque<Segmenter> idle;
+    /** Made on first use, so that a processor of image files does not load FFmpeg. */
+    private final Map<Segmenter, PictureScaler> scalers = new ConcurrentHashMap<>();
 
     /** Makes the segmenters. The network stays the caller's. */
     public SegmenterPool(Network network, Settings settings, int count) {
@@ -62,6 +67,11 @@ public final class SegmenterPool implements AutoCloseable {
         }
     }
 
+    /** The scaler that goes with a borrowed segmenter. It outlasts tasks, since setting up for HDR takes seconds. */
+    PictureScaler scalerOf(Segmenter segmenter) {
+        return scalers.computeIfAbsent(segmenter, unused -> new PictureScaler());
+    }
+
     private Segmenter take() {
         try {
             return idle.takeFirst();
@@ -74,6 +84,7 @@ public final class SegmenterPool implements AutoCloseable {
     @Override
     public void close() {
         all.forEach(unused -> take().close());
+        scalers.values().forEach(PictureScaler::close);
         executor.close();
     }
 }

@@ -16,6 +16,8 @@ final class VideoPosition {
     private @Nullable Long keyOffset;
     private boolean jumping;
     private boolean changed;
+    /** The number after that of the last frame which a drain finished early, until the stream has passed it. */
+    private long drainedUpTo;
 
     void restore(CameraProgress stored) {
         stored.pending().forEach(this::addPending);
@@ -43,6 +45,18 @@ final class VideoPosition {
     void setJumping(boolean now) {
         changed |= jumping != now;
         jumping = now;
+    }
+
+    /** Notes that the frames below a number have had their turn, although some may not have arrived. */
+    void drained(long nextNumber) {
+        drainedUpTo = nextNumber;
+    }
+
+    /** Takes the number of the next frame in display order, and says whether a drain has shown a later one. */
+    boolean takeOvertaken(@Nullable Long number) {
+        boolean overtaken = number != null && number < drainedUpTo - 1;
+        drainedUpTo = overtaken ? drainedUpTo : 0;
+        return overtaken;
     }
 
     void addPending(InputFrame frame) {

@@ -326,6 +326,19 @@ class VideoProcessingTest {
     }
 
     @Test
+    void aLiveCameraThatStallsBeforeItsBFramesSkipsThem() throws Exception {
+        List<SourceFrame> frames = packets();
+        try (Partition partition = new Partition()) {
+            frames.subList(0, 2).forEach(frame -> partition.publish("door", frame, "run", true, false));
+            partition.process().idle(Duration.ofSeconds(3));
+            frames.subList(2, 7).forEach(frame -> partition.publish("door", frame, "run", true, false));
+            partition.process().idle(Duration.ofSeconds(3));
+            partition.assertAccountedFor();
+            assertThat(partition.frames(Timings.Status.SEGMENTED)).containsExactly(0L, 3L, 4L, 5L, 6L);
+        }
+    }
+
+    @Test
     void aStreamThatStopsBeforeItsBFramesIsFinishedByANewRunOrInTheEnd() throws Exception {
         List<SourceFrame> frames = packets();
         try (Partition partition = new Partition()) {

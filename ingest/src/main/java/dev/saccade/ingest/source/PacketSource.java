@@ -20,6 +20,12 @@ final class PacketSource implements Source {
     /** No real frame waits for its place behind this many others. */
     private static final int MAX_QUEUED = 128;
 
+    /**
+     * Two minutes at 30 frames a second. After a restart or a loss, a reader of the topic has to go back to the last key
+     * frame or wait for the next, so a camera with fewer is better decoded here.
+     */
+    private static final int MAX_LIVE_KEY_FRAME_INTERVAL = 3600;
+
     private final CameraSpec camera;
     private final VideoCodec codec;
     private final PacketParser parser;
@@ -29,15 +35,16 @@ final class PacketSource implements Source {
     private final PacketThinner thinner = new PacketThinner();
     /** In decoding order. */
     private final Deque<Queued> queue = new ArrayDeque<>();
-    /** Times that rise in decoding order, and so belong to the frames in display order: the k-th to the k-th. */
+    /** When each packet came. The next frame in display order takes the oldest, so that capture times rise. */
     private final Deque<Arrival> arrivals = new ArrayDeque<>();
-    /** Capture times in display order, which pace the packets in decoding order: the k-th for the k-th. */
+    /** Capture times in display order. The next packet to leave takes the oldest, so that packets are paced evenly. */
     private final Deque<Long> dueNs = new ArrayDeque<>();
 
     /** The longest that the queue has had to be. It is kept so, and packets then leave as evenly as they came. */
     private int queueLength;
 
     private boolean sawKeyFrame;
+    private long packetsSinceKeyFrame;
     /** The first key frame's picture order count, for as long as frames that are shown before it may follow. */
     private long firstPictureOrder = Long.MIN_VALUE;
 
@@ -126,6 +133,13 @@ final class PacketSource implements Source {
     }
 
     private void enqueue(PacketParser.Parsed parsed, long timestamp, Arrival arrival, boolean cutByEditList) {
+        packetsSinceKeyFrame = parsed.keyFrame() ? 0 : packetsSinceKeyFrame + 1;
+        if (input.isLive() && packetsSinceKeyFrame > MAX_LIVE_KEY_FRAME_INTERVAL) {
+            camera.switchToJpeg();
+            failure = new SourceException("it has sent no key frame in " + MAX_LIVE_KEY_FRAME_INTERVAL
+                    + " frames, so it will be published as JPEG");
+            ended = true;
+        }
         if (parsed.keyFrame()) {
             firstPictureOrder = sawKeyFrame || parsed.idr() ? Long.MIN_VALUE : parsed.pictureOrder();
             if (!sawKeyFrame) {

@@ -15,15 +15,15 @@ import java.util.TreeMap;
  */
 final class ParameterSets {
     private static final byte[] START_CODE = {0, 0, 0, 1};
-    private static final int PPS_IDS = 256;
+    private static final int IDS = 1 << 14;
     /** Real sets have some tens of bytes, or a few hundred with scaling lists. */
     private static final int MAX_SET_BYTES = 4096;
 
-    /** In the order that a decoder needs: by unit type, and picture parameter sets by id. */
+    /** In the order that a decoder needs: by unit type, and then by id. */
     private final SortedMap<Integer, byte[]> sets = new TreeMap<>();
 
     private static int key(AccessUnit.Unit unit) {
-        return unit.type() * PPS_IDS + (unit.kind() == Kind.PPS ? unit.ppsId() % PPS_IDS : 0);
+        return unit.type() * IDS + unit.parameterSetId();
     }
 
     private static List<AccessUnit.Unit> setsOf(AccessUnit frame) {
@@ -40,7 +40,7 @@ final class ParameterSets {
             byte[] before = sets.put(key(unit), bytes);
             if (unit.kind() == Kind.SPS && before != null && !Arrays.equals(before, bytes)) {
                 // The picture parameter sets belong to the sequence that has ended.
-                sets.tailMap(key(unit) + 1).clear();
+                sets.tailMap((unit.type() + 1) * IDS).clear();
             }
         }
         return !found.isEmpty();

@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.media.BgrImage;
 import dev.saccade.media.ImageCodec;
+import dev.saccade.media.video.AccessUnit;
 import dev.saccade.media.video.Decoded;
 import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.PictureScaler;
 import dev.saccade.media.video.StreamDecoder;
 import dev.saccade.media.video.VideoPacket;
 import dev.saccade.net.Trust;
+import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -227,6 +229,74 @@ class PacketSourceTest {
                     .as("without packet %d", lost)
                     .isSubsetOf(truth)
                     .containsSequence(truth.subList(24, 40));
+        }
+    }
+
+    @Test
+    void aLostIdrFrameIsNoticedWithoutSequenceNumbers() throws Exception {
+        List<SourceFrame> frames = packets(clip(NO_B, "a.mp4"));
+        frames.remove(12);
+        frames.replaceAll(frame -> frame.withPacket(withData(frame.packet(), frame.image(), null)));
+        assertThat(decode(frames).stream().filter(frame -> frame.pixels() == null))
+                .map(Shown::number)
+                .isEqualTo(LongStream.range(13, 24).boxed().toList());
+    }
+
+    @Test
+    void parameterSetsOfSeveralIdsThatComeOnlyOnceAreAllRepeated() throws Exception {
+        List<SourceFrame> video = packets(clip(NO_B, "a.mp4"));
+        List<AccessUnit.Unit> unused = packets(clip(NO_B + ":sps-id=1 -s 96x64", "b.mp4"))
+                .get(0)
+                .packet()
+                .accessUnit()
+                .units();
+        ByteArrayOutputStream stream = new ByteArrayOutputStream();
+        for (SourceFrame frame : video) {
+            List<AccessUnit.Unit> units =
+                    new ArrayList<>(frame.packet().accessUnit().units());
+            if (frame.number() == 0) {
+                units.addAll(
+                        units.size() - 1,
+                        unused.stream()
+                                .filter(unit -> unit.kind().isParameterSet())
+                                .toList());
+            } else {
+                units.removeIf(unit -> unit.kind().isParameterSet());
+            }
+            for (AccessUnit.Unit unit : units) {
+                stream.writeBytes(new byte[] {0, 0, 0, 1});
+                stream.writeBytes(unit.bytes());
+            }
+        }
+        List<SourceFrame> frames = packets(Files.write(folder.resolve("once.h264"), stream.toByteArray()));
+        assertThat(texts(decode(frames.subList(12, 40)).stream()))
+                .isEqualTo(texts(decode(video).stream().skip(12)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {H265, H265 + ":temporal-layers=1"})
+    void theIdsOfH265ParameterSetsAreFound(String encoding) throws Exception {
+        assertThat(packets(clip(encoding, "a.mp4")).get(0).packet().accessUnit().units())
+                .filteredOn(unit -> unit.kind().isParameterSet())
+                .map(AccessUnit.Unit::parameterSetId)
+                .containsExactly(0, 0, 0);
+    }
+
+    @Test
+    void aLiveCameraWithOneKeyFrameIsDecodedAtIngestFromItsNextConnection() throws Exception {
+        Clips.ffmpeg(
+                folder,
+                "-f lavfi -i color=s=32x32 -frames:v 3700 -c:v libx264 -preset ultrafast -x264-params keyint=infinite a.ts");
+        DemuxerInput live = DemuxerInput.stream("file:" + folder.resolve("a.ts"), null, "file", Duration.ofSeconds(10));
+        CameraSpec camera = Clips.camera("door");
+        try (Source source =
+                new ReconnectingSource("door", () -> VideoSources.open(camera, "door", live), new FakeTimeSource())) {
+            List<SourceFrame> frames = Stream.generate(source::next).limit(3610).toList();
+            assertThat(frames)
+                    .map(SourceFrame::number)
+                    .isEqualTo(LongStream.range(0, 3610).boxed().toList());
+            assertThat(frames.get(3600).packet()).isNotNull();
+            assertThat(frames.get(3609).packet()).isNull();
         }
     }
 

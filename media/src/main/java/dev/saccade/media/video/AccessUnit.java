@@ -70,9 +70,30 @@ public final class AccessUnit {
             return Arrays.copyOfRange(data, start, end);
         }
 
-        /** The id of a picture parameter set. */
-        public int ppsId() {
-            return payload().unsigned();
+        /** A number below 2^14 that tells a parameter set from the others of its type: its id, and its H.265 layer. */
+        public int parameterSetId() {
+            BitReader fields = payload();
+            if (codec == VideoCodec.H264) {
+                // An SPS starts with its profile, constraint flags and level.
+                fields.bits(kind() == Kind.SPS ? 24 : 0);
+                return fields.unsigned() & 255;
+            }
+            int layer = new BitReader(data, start, end).bits(13) & 63;
+            if (kind() == Kind.SPS) {
+                skipToSpsId(fields);
+            }
+            return (layer << 8) | ((kind() == Kind.VPS ? fields.bits(4) : fields.unsigned()) & 255);
+        }
+
+        /** Passes the start of an H.265 SPS, and its profile, tier and level (section 7.3.3). */
+        private static void skipToSpsId(BitReader sps) {
+            int subLayers = sps.bits(8) >> 1 & 7;
+            sps.bits(96);
+            int subLayerBits = subLayers > 0 ? 2 * (8 - subLayers) : 0;
+            for (int i = 0; i < subLayers; i++) {
+                subLayerBits += (sps.flag() ? 88 : 0) + (sps.flag() ? 8 : 0);
+            }
+            sps.bits(subLayerBits);
         }
 
         BitReader payload() {

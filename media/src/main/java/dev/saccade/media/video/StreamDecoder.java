@@ -68,6 +68,12 @@ public final class StreamDecoder implements AutoCloseable {
             restartId = id;
             lastKeyId = id;
             mayHaveLeadingPictures = !keyFrame.isIdr();
+            advanceFrameNum(keyFrame);
+        }
+
+        /** Returns false if a reference frame is missing. The H.265 decoder notices that by itself. */
+        boolean advanceFrameNum(AccessUnit frame) {
+            return codec != VideoCodec.H264 || frameNums.advance(frame);
         }
     }
 
@@ -83,20 +89,19 @@ public final class StreamDecoder implements AutoCloseable {
     public List<Decoded> decode(long id, VideoPacket packet) {
         AccessUnit unit = packet.accessUnit();
         boolean canStart = packet.keyFrame() && unit.hasParameterSets();
-        if (session != null && unit.hasPicture() && !continues(session, packet, unit)) {
-            stop(AFTER_LOSS);
-        }
         if (!unit.hasPicture()) {
             fail(id, "it holds no " + packet.codec() + " picture in Annex B format, with start codes");
-        } else if (session == null && !canStart) {
+            return takeResults();
+        }
+        if (session != null && !(continues(session, packet, unit) && session.advanceFrameNum(unit))) {
+            stop(AFTER_LOSS);
+        }
+        if (session == null && canStart) {
+            session = new Session(id, packet.codec(), unit);
+        }
+        if (session == null) {
             fail(id, packet.keyFrame() ? "the key frame lacks its parameter sets (SPS and PPS)" : whyStopped);
         } else {
-            if (session == null) {
-                session = new Session(id, packet.codec(), unit);
-                if (packet.codec() == VideoCodec.H264) {
-                    session.frameNums.followsGap(unit);
-                }
-            }
             send(session, id, packet, unit, canStart);
         }
         return takeResults();
@@ -109,10 +114,7 @@ public final class StreamDecoder implements AutoCloseable {
                 && packet.keyFrame()
                 && unit.hasParameterSets()
                 && !Arrays.equals(unit.first(Kind.SPS).orElseThrow().bytes(), session.sps);
-        return packet.codec() == session.codec
-                && inSequence
-                && !newParameters
-                && !(packet.codec() == VideoCodec.H264 && session.frameNums.followsGap(unit));
+        return packet.codec() == session.codec && inSequence && !newParameters;
     }
 
     private void send(Session session, long id, VideoPacket packet, AccessUnit unit, boolean keyFrame) {
