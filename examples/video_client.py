@@ -22,13 +22,11 @@ from PIL import ImageOps
 Headers = dict[str, str]
 
 
-def write(video: Path, camera: str, bootstrap: str, topic: str) -> None:
-    """Publishes an upright video. A turned one would also need the `rotation` header."""
-    producer = Producer(
-        {"bootstrap.servers": bootstrap, "enable.idempotence": True, "message.max.bytes": 30 << 20}
-    )
-    failures: list[KafkaError] = []
-    run = uuid.uuid4().hex
+def packets_of(video: Path) -> Iterator[tuple[Headers, bytes]]:
+    """A video's packets in decoding order, with the headers that describe them."""
+    with av.open(str(video)) as container:
+        # PyAV gives the angle counter-clockwise, and only with a decoded frame.
+        rotation = -next(container.decode(video=0)).rotation % 360
     with av.open(str(video)) as container:
         stream = container.streams.video[0]
         codec = stream.codec_context.name
@@ -40,20 +38,42 @@ def write(video: Path, camera: str, bootstrap: str, topic: str) -> None:
         packets = (converted for packet in frames for converted in to_annex_b.filter(packet))
         for sequence, packet in enumerate(packets):
             # With no `frame` header, the processor numbers the frames in display order.
-            headers = {"codec": codec, "run": run, "sequence": str(sequence)}
+            headers = {"codec": codec, "sequence": str(sequence)}
             if packet.pts is not None and stream.time_base is not None:
                 ticks = max(0, packet.pts - (stream.start_time or 0))
                 headers["capture-ns"] = str(round(ticks * stream.time_base * 10**9))
-            producer.produce(
-                topic,
-                bytes(packet),
-                camera,
-                headers=list(headers.items()),
-                on_delivery=lambda error, _: failures.append(error) if error else None,
-            )
-            producer.flush()
-            if failures:
-                sys.exit(f"packet {sequence} was not published: {failures[0]}")
+            if packet.is_keyframe:
+                headers["rotation"] = str(rotation)
+                if stream.sample_aspect_ratio:
+                    headers["pixel-aspect"] = str(stream.sample_aspect_ratio)
+            if packet.is_discard:
+                # An editor has cut this frame out, but later ones refer to it.
+                headers["decode-only"] = "true"
+            yield headers, bytes(packet)
+
+
+def write(video: Path, camera: str, bootstrap: str, topic: str) -> None:
+    producer = Producer(
+        {"bootstrap.servers": bootstrap, "enable.idempotence": True, "message.max.bytes": 30 << 20}
+    )
+    failures: list[KafkaError] = []
+    run = uuid.uuid4().hex
+    packets = packets_of(video)
+    packet = next(packets, None)
+    while packet is not None:
+        headers, value = packet
+        packet = next(packets, None)
+        headers |= {"run": run, "end": str(packet is None).lower()}
+        producer.produce(
+            topic,
+            value,
+            camera,
+            headers=list(headers.items()),
+            on_delivery=lambda error, _: failures.append(error) if error else None,
+        )
+        producer.flush()
+        if failures:
+            sys.exit(f"packet {headers['sequence']} was not published: {failures[0]}")
 
 
 def records_of(camera: str, bootstrap: str, topic: str) -> Iterator[tuple[Headers, bytes]]:

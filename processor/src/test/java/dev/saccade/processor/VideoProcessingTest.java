@@ -366,7 +366,7 @@ class VideoProcessingTest {
                                     Json.read(record.value(), Reject.class).reason())
                             .distinct())
                     .containsExactly(
-                            "the packet cannot be decoded: its stream starts between key frames",
+                            "the packet cannot be decoded: its key frame is missing, as when a stream starts between two",
                             "the packet cannot be decoded: a packet is missing since the last key frame");
         }
     }

@@ -6,8 +6,10 @@ import static org.bytedeco.ffmpeg.global.avutil.*;
 import dev.saccade.media.BadImageException;
 import dev.saccade.media.ImageCodec;
 import dev.saccade.media.ImageHeader;
+import dev.saccade.media.video.OrientationTracker;
 import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.PictureScaler;
+import dev.saccade.media.video.StreamFormat;
 import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
 import org.bytedeco.ffmpeg.avcodec.AVCodecParameters;
 import org.bytedeco.ffmpeg.avcodec.AVPacket;
@@ -25,6 +27,7 @@ final class DecodedVideoSource implements Source {
     private final AVFrame frame;
     private final PictureScaler scaler;
     private final Mat pixels;
+    private final OrientationTracker orientation = new OrientationTracker();
     private int undecodable;
 
     /** Takes over the demuxer, unless it throws. {@code name} is what messages call a recording. */
@@ -56,9 +59,13 @@ final class DecodedVideoSource implements Source {
             int result = avcodec_receive_frame(decoder, frame);
             if (result >= 0) {
                 VideoInput.Timed timed = input.nextFrame(frame.best_effort_timestamp(), VideoInput.wallClockNs());
+                StreamFormat format = orientation.next(frame, input.format());
                 if (timed.choice().selected()) {
                     return SourceFrame.numbered(
-                            camera, toJpeg(), timed.captureNs(), timed.choice().number());
+                            camera,
+                            toJpeg(format),
+                            timed.captureNs(),
+                            timed.choice().number());
                 }
             } else if (result == AVERROR_EOF) {
                 input.requireComplete(undecodable);
@@ -70,8 +77,8 @@ final class DecodedVideoSource implements Source {
         }
     }
 
-    private byte[] toJpeg() {
-        try (Picture picture = Picture.of(frame, input.format())) {
+    private byte[] toJpeg(StreamFormat format) {
+        try (Picture picture = Picture.of(frame, format)) {
             scaler.toBgr(picture, picture.width(), picture.height(), pixels);
             return ImageCodec.encodeJpeg(pixels);
         } catch (BadImageException e) {

@@ -147,6 +147,19 @@ class PacketSourceTest {
     }
 
     @Test
+    void aRotationThatAKeyFrameStatesHoldsForItsGroupOfPictures() throws Exception {
+        clip(H264, "a.mp4");
+        Clips.ffmpeg(
+                folder,
+                "-i a.mp4 -c copy -frames:v 12 -bsf:v h264_metadata=display_orientation=insert:rotate=90 b.mp4");
+        assertThat(decode(packets(folder.resolve("b.mp4"))))
+                .map(Shown::width)
+                .hasSize(12)
+                .containsOnly(120);
+        assertSameAsDecodedAtIngest(folder.resolve("b.mp4"));
+    }
+
+    @Test
     void aChangeOfSizeLosesNoFrame() throws Exception {
         Path joined = clip(H264, "a.h264");
         Files.write(joined, Files.readAllBytes(clip(H264 + " -s 96x64", "b.h264")), StandardOpenOption.APPEND);

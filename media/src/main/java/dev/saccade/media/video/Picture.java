@@ -3,7 +3,6 @@ package dev.saccade.media.video;
 import static org.bytedeco.ffmpeg.global.avutil.*;
 
 import org.bytedeco.ffmpeg.avutil.AVFrame;
-import org.bytedeco.ffmpeg.avutil.AVFrameSideData;
 
 /**
  * A decoded video frame, in native memory that closing releases. Its size is the one that a player shows: upright,
@@ -32,8 +31,7 @@ public final class Picture implements AutoCloseable {
         AVFrame frame = av_frame_clone(decoded);
         frame.flags(frame.flags() & ~AVFrame.AV_FRAME_FLAG_INTERLACED);
         completeColour(frame, format);
-        AVFrameSideData matrix = av_frame_get_side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX);
-        Orientation orientation = matrix == null ? format.orientation() : Orientation.ofDisplayMatrix(matrix.data());
+        Orientation orientation = format.orientation();
         double aspect = Math.max(1 / MAX_PIXEL_ASPECT, Math.min(MAX_PIXEL_ASPECT, pixelAspect(frame, format)));
         int width = aspect > 1.01 ? (int) Math.round(frame.width() * aspect) : frame.width();
         int height = aspect < 0.99 ? (int) Math.round(frame.height() / aspect) : frame.height();

@@ -27,7 +27,7 @@ public final class StreamDecoder implements AutoCloseable {
     private static final int MAX_PACKETS_AHEAD = 64;
 
     private static final long NONE = Long.MAX_VALUE;
-    private static final String NO_KEY_FRAME_YET = "its stream starts between key frames";
+    private static final String NO_KEY_FRAME_YET = "its key frame is missing, as when a stream starts between two";
     private static final String AFTER_LOSS = "a packet is missing since the last key frame";
     private static final String AFTER_DAMAGE = "a packet since the last key frame is damaged";
 
@@ -46,6 +46,7 @@ public final class StreamDecoder implements AutoCloseable {
         final byte[] sps;
         final CodecContext context;
         final FrameNumChecker frameNums = new FrameNumChecker();
+        final OrientationTracker orientation = new OrientationTracker();
         StreamFormat format = StreamFormat.NONE;
 
         @Nullable
@@ -150,6 +151,7 @@ public final class StreamDecoder implements AutoCloseable {
             // A record with several pictures gives only its first.
             return;
         }
+        StreamFormat format = session.orientation.next(frame, packet.format());
         boolean damaged = frame.decode_error_flags() != 0;
         if (packet.keyFrame()) {
             // Every frame that was sent before a key frame is also shown before it.
@@ -168,7 +170,7 @@ public final class StreamDecoder implements AutoCloseable {
         } else if ((frame.flags() & AVFrame.AV_FRAME_FLAG_CORRUPT) != 0) {
             fail(id, "it refers to a frame that is missing");
         } else {
-            results.add(new Decoded.Success(id, Picture.of(frame, packet.format()), session.restartId));
+            results.add(new Decoded.Success(id, Picture.of(frame, format), session.restartId));
         }
     }
 
