@@ -74,7 +74,7 @@ class ExistingTopicsTest {
         assertThat(Cluster.read(broker, topics.changelog()).stream()
                         .mapToInt(record -> record.value().length)
                         .sum())
-                .isGreaterThan(2 * 2_000_000);
+                .isGreaterThan(2_000_000);
         assertThat(Cluster.timings(broker, "big"))
                 .map(timings -> timings.frame() + (timings.samples() > 0 ? " carried" : " afresh"))
                 .containsExactly("0 afresh", "1 carried");

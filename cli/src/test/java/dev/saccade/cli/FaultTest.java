@@ -11,12 +11,17 @@ import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.ingest.source.ImageFiles;
+import dev.saccade.protocol.ClusterException;
+import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Timings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -32,6 +37,9 @@ class FaultTest {
     private final List<Service> services = new ArrayList<>();
     private final int port = Addresses.free(0);
     private final String broker = "127.0.0.1:" + port;
+
+    private List<ConsumerRecord<byte[], byte[]>> packets;
+    private int packetsPublished;
 
     @TempDir
     Path folder;
@@ -60,68 +68,75 @@ class FaultTest {
         services.forEach(Service::close);
     }
 
-    private int written() {
-        return CAMERAS.stream()
-                .mapToInt(camera ->
-                        Street.masks(folder.resolve("out").resolve(camera)).size())
-                .sum();
+    private int written(String camera) {
+        return Street.masks(folder.resolve("out").resolve(camera)).size();
+    }
+
+    private void publishPackets(int upTo) {
+        try (Producer<byte[], byte[]> producer = Connection.to(broker).producer()) {
+            for (ConsumerRecord<byte[], byte[]> packet : packets.subList(packetsPublished, upTo)) {
+                ClusterException.await(
+                        producer.send(new ProducerRecord<>(
+                                "saccade.frames", null, packet.key(), packet.value(), packet.headers())),
+                        "publish");
+            }
+        }
+        packetsPublished = upTo;
     }
 
     /**
      * Lets some more frames through, and checks that others are still to come, so that the next fault hits work in
-     * progress.
+     * progress. The video stops in the middle of a group of pictures, often before the B-frames of its last packet.
      */
-    private void goOn(int frames) throws Exception {
-        int target = written() + frames;
-        Needs.eventually("progress", () -> written() >= target);
-        assertThat(written()).isLessThan(2 * FRAMES);
+    private void goOn(int images) throws Exception {
+        int target = written("door") + images;
+        publishPackets(packetsPublished + 23);
+        Needs.eventually("progress", () -> written("door") >= target && written("yard") >= packetsPublished - 2);
+        assertThat(written("door")).isLessThan(FRAMES);
     }
 
     @Test
     void afterEveryKindOfFaultTheOutputIsThatOfAnUndisturbedRun() throws Exception {
         Path images = Street.write(folder, 1, FRAMES);
+        Cluster.topics("staged");
+        Cli.run("ingest", Street.VIDEO, "--camera", "yard", "--bootstrap", Cluster.bootstrap(), "--prefix", "staged")
+                .succeeded();
+        packets = Cluster.read(Cluster.bootstrap(), "staged.frames");
         Service broker = broker();
         Service sink = sink();
         Service processor = processor();
         // A short lead ties the pace to the sink's, so that no fault finds the work already done.
-        Service ingest = start(
-                "",
-                "ingest",
-                images,
-                Street.VIDEO,
-                "--camera",
-                CAMERAS.get(0),
-                "--camera",
-                CAMERAS.get(1),
-                "--bootstrap",
-                this.broker,
-                "--ahead",
-                2);
+        Service ingest = start("", "ingest", images, "--camera", "door", "--bootstrap", this.broker, "--ahead", 2);
 
-        goOn(70);
+        goOn(20);
+        Needs.eventually(
+                "the overlays",
+                () -> CAMERAS.stream()
+                        .allMatch(camera -> Files.exists(folder.resolve("out/" + camera + "/overlay.mp4"))));
         sink.close();
         assertThat(CAMERAS.stream().map(camera -> folder.resolve("out/" + camera + "/overlay.mp4")))
                 .allSatisfy(video -> assertThat(Street.read(video)).isNotEmpty());
         sink = sink();
 
-        goOn(10);
+        goOn(5);
         processor.close();
         processor = processor();
 
-        goOn(10);
+        goOn(5);
         broker.close();
         broker();
 
-        goOn(10);
+        goOn(5);
         sink.terminate();
         Service second = processor();
         sink();
-        goOn(20);
-        processor.terminate();
         goOn(10);
+        processor.terminate();
+        goOn(5);
+        publishPackets(FRAMES);
 
         assertThat(ingest.exitStatus()).as(ingest.log()).isZero();
-        Needs.eventually("all masks", () -> written() == 2 * FRAMES);
+        Needs.eventually("all masks", () -> written("door") + written("yard") == 2 * FRAMES);
         second.terminate();
         assertUndisturbed(images);
     }

@@ -68,7 +68,7 @@ class VideoTopicTest {
                         "--to-offset",
                         61,
                         "--to-prefix",
-                        Cluster.topics("again").prefix(),
+                        Cluster.topics("middle-again").prefix(),
                         "--out",
                         folder,
                         "--no-viewer")
