@@ -37,7 +37,7 @@ final class VideoPosition {
         keyOffset = next;
     }
 
-    /** Whether packets are being passed over on purpose, so that those without a picture are skipped and not rejected. */
+    /** Whether packets are being passed over on purpose. Those without a picture are then skipped, not rejected. */
     boolean isJumping() {
         return jumping;
     }
