@@ -48,7 +48,9 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** The sink on H.264 packets with B-frames. The test stands in for ingest and the processor, and so chooses the order. */
+/**
+ * The sink on H.264 packets with B-frames. The test stands in for ingest and the processor, and so chooses the order.
+ */
 @Timeout(120)
 class SinkVideoTest {
     private static final int FRAMES = 36;

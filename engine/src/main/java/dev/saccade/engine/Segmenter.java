@@ -193,8 +193,8 @@ public final class Segmenter implements AutoCloseable {
 
     /**
      * Says that a live frame was dropped, or nearly, for want of time. While that keeps happening, the
-     * segmenter asks more of each probe of a frame that has a deadline, so its time goes to the cameras where it changes
-     * most.
+     * segmenter asks more of each probe of a frame that has a deadline, so its time goes to the cameras where it
+     * changes most.
      */
     public void recordOverload() {
         contention.recordOverload();

@@ -31,7 +31,9 @@ class LowFrameRateTest {
         }
     }
 
-    /** A bright sky over dim blocks that are new in every frame. The sky's contrast keeps that from being a scene cut. */
+    /**
+     * A bright sky over dim blocks that are new in every frame. The sky's contrast keeps that from being a scene cut.
+     */
     private static byte[] dusk(int frame) {
         int[] blocks = new Random(frame).ints(SIZE.area(), 20, 70).toArray();
         byte[] bgr = new byte[3 * SIZE.area()];

@@ -169,7 +169,10 @@ public final class SinkService implements AutoCloseable {
         return consumer.isReady();
     }
 
-    /** Whether every frame published since it was ready, up to these offsets by partition, has been handled or reported lost. */
+    /**
+     * Whether every frame published since it was ready, up to these offsets by partition, has been handled or reported
+     * lost.
+     */
     public boolean hasReached(Map<Integer, Long> frameOffsets) {
         return consumer.hasReached(frameOffsets);
     }

@@ -27,8 +27,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A sink's place in the timings topic, which has one record for every frame. Beside that topic's offsets it commits the
- * frames topic's: they tell an ingest not to run too far ahead, and their metadata tells a restarted sink what it has missed. It is for one
- * thread, but for {@link #isReady} and {@link #hasReached}.
+ * frames topic's: they tell an ingest not to run too far ahead, and their metadata tells a restarted sink what it has
+ * missed. It is for one thread, but for {@link #isReady} and {@link #hasReached}.
  */
 final class TimingsConsumer implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(TimingsConsumer.class);

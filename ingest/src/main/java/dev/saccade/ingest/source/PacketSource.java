@@ -21,8 +21,8 @@ final class PacketSource implements Source {
     private static final int MAX_QUEUED = 128;
 
     /**
-     * Two minutes at 30 frames a second. After a restart or a loss, a reader of the topic has to go back to the last key
-     * frame or wait for the next, so a camera with fewer is better decoded here.
+     * Two minutes at 30 frames a second. After a restart or a loss, a reader of the topic has to go back to the last
+     * key frame or wait for the next, so a camera with fewer is better decoded here.
      */
     private static final int MAX_LIVE_KEY_FRAME_INTERVAL = 3600;
 

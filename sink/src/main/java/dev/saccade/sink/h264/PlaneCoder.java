@@ -169,8 +169,8 @@ final class PlaneCoder {
     }
 
     /**
-     * Quantises the blocks' DC values together, and replaces them with what a decoder gets (sections 8.5.10 and 8.5.11).
-     * At {@link BlockTransform#QP} the steps are powers of two.
+     * Quantises the blocks' DC values together, and replaces them with what a decoder gets (sections 8.5.10 and
+     * 8.5.11). At {@link BlockTransform#QP} the steps are powers of two.
      */
     private void quantiseDc() {
         boolean luma = side == LUMA_SIDE;

@@ -12,7 +12,9 @@ final class Palette {
 
     private Palette() {}
 
-    /** A class's colour as 0xRRGGBB. An id with no listed colour gets an arbitrary one, and 255, for unknown, is black. */
+    /**
+     * A class's colour as 0xRRGGBB. An id with no listed colour gets an arbitrary one, and 255, for unknown, is black.
+     */
     static int rgb(@Nullable ClassList classes, int id) {
         if (id == SIZE - 1) {
             return 0;

@@ -26,8 +26,8 @@ public final class Contradiction {
     private Contradiction() {}
 
     /**
-     * The fraction to expect from the flow's error alone. A network that is seldom sure, as at dusk or in a place unlike
-     * those that it was trained on, shows little contradiction however wrong the belief is.
+     * The fraction to expect from the flow's error alone. A network that is seldom sure, as at dusk or in a place
+     * unlike those that it was trained on, shows little contradiction however wrong the belief is.
      */
     public static float expectedFrom(FlowResidual residual) {
         float ratio = residual.misalignment() / MAX_NORMAL_MISALIGNMENT;

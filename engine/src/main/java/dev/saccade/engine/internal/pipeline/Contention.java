@@ -4,11 +4,11 @@ import dev.saccade.engine.internal.budget.Prices;
 
 /**
  * The price that all the live cameras of one worker pay for the network. It rises while the worker is overloaded, and
- * falls while it is not. Since each camera makes just the probes that are worth this price, the worker's time goes where
- * it changes the most labels. A refresh is made at any price, so no camera starves.
+ * falls while it is not. Since each camera makes just the probes that are worth this price, the worker's time goes
+ * where it changes the most labels. A refresh is made at any price, so no camera starves.
  *
- * <p>The price also falls once the network has less than a fifth of the time. A higher one could then save little, and the
- * masks would suffer more than they do from skipped frames.
+ * <p>The price also falls once the network has less than a fifth of the time. A higher one could then save little, and
+ * the masks would suffer more than they do from skipped frames.
  */
 public final class Contention {
     /** Above this price cameras make little but their refreshes, so a higher one would save nothing. */

@@ -5,8 +5,8 @@ import dev.saccade.engine.internal.image.LabelRuns;
 import java.util.Arrays;
 
 /**
- * Draws label images of one size. Of the engine's own probabilities it keeps a copy, and redraws only the rows where the
- * next ones differ, whichever camera they are from. A workspace for one thread.
+ * Draws label images of one size. Of the engine's own probabilities it keeps a copy, and redraws only the rows where
+ * the next ones differ, whichever camera they are from. A workspace for one thread.
  */
 public final class LabelRenderer {
     private final Size size;
