@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import static dev.saccade.processor.TestPartition.TOPICS;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -8,45 +9,29 @@ import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
-import dev.saccade.engine.probe.Budget;
 import dev.saccade.ingest.source.FrameFormat;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.ingest.source.Sources;
-import dev.saccade.media.video.RecentPictures;
 import dev.saccade.net.Trust;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Json;
-import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Reject;
 import dev.saccade.protocol.Timings;
-import dev.saccade.protocol.Topics;
-import dev.saccade.protocol.VideoRecords;
 import dev.saccade.scene.Drive;
 import java.io.File;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.TreeSet;
-import java.util.function.IntPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.processor.api.MockProcessorContext;
-import org.apache.kafka.streams.processor.api.Record;
-import org.apache.kafka.streams.state.KeyValueStore;
-import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -54,9 +39,8 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** One task on a partition of video packets, which can be replaced after any record by a new one on its store. */
+/** The processor on H.264 and H.265 packets. */
 class VideoProcessingTest {
-    private static final Topics TOPICS = new Topics("saccade");
     private static final int FRAMES = 20;
     private static final String H264 = "libx264 -x264-params keyint=8:scenecut=0:b-adapt=0:bframes=2";
     private static final String H265 = "libx265 -x265-params log-level=none:keyint=8:scenecut=0:b-adapt=0:bframes=2";
@@ -108,145 +92,12 @@ class VideoProcessingTest {
         return clip(H264, null, FrameFormat.AUTO);
     }
 
-    private static final class Partition implements AutoCloseable {
-        final List<ConsumerRecord<byte[], byte[]>> log = new ArrayList<>();
-        final MockProcessorContext<byte[], byte[]> context = new MockProcessorContext<>();
-        final NewestFrames newest = new NewestFrames();
-        final FrameProcessor processor;
-        long nowMs = 1_000_000;
-        long logStart;
-        long recordsReadAgain;
-        int processed;
-        int firstPunctuator;
-
-        Partition() {
-            this(VideoDecoders.Quota.BYTES_PER_WORKER);
-        }
-
-        Partition(long decoderBytes) {
-            KeyValueStore<Bytes, byte[]> store = Stores.keyValueStoreBuilder(
-                            Stores.inMemoryKeyValueStore(Topics.STATE_STORE), Serdes.Bytes(), Serdes.ByteArray())
-                    .withLoggingDisabled()
-                    .build();
-            store.init(context.getStateStoreContext(), store);
-            processor = new FrameProcessor(new TopologyResources(
-                    TOPICS,
-                    new ProcessorSettings(Budget.parse("auto"), Map.of(), false, Duration.ofHours(1), () -> false),
-                    segmenters,
-                    new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
-                    new VideoDecoders.Quota(decoderBytes),
-                    newest,
-                    new WorkerLoad(),
-                    (partition, camera, first, last, action) -> log.stream()
-                            .filter(record -> record.offset() >= Math.max(first, logStart) && record.offset() <= last)
-                            .filter(record -> new String(record.key(), UTF_8).equals(camera))
-                            .forEach(action.andThen(record -> recordsReadAgain++)),
-                    RecentPictures.none(),
-                    new RecordLimits(Map.of(), Topics.MAX_RECORD_BYTES),
-                    () -> Instant.ofEpochMilli(nowMs),
-                    new Losses(),
-                    timings -> {}));
-            restart();
-        }
-
-        void restart() {
-            firstPunctuator = context.scheduledPunctuators().size();
-            processor.init(context);
-        }
-
-        Headers publish(String camera, SourceFrame frame, String run, boolean live, boolean end) {
-            ConsumerRecord<byte[], byte[]> record =
-                    new ConsumerRecord<>(TOPICS.frames(), 0, log.size(), camera.getBytes(UTF_8), frame.image());
-            HeaderCodec.write(new FrameHeaders(frame.number(), run, frame.captureNs(), live, null, end))
-                    .forEach(record.headers()::add);
-            if (frame.packet() != null) {
-                VideoRecords.write(frame.packet(), record.headers());
-            }
-            log.add(record);
-            return record.headers();
-        }
-
-        void publishAll(List<SourceFrame> frames, boolean end) {
-            for (int i = 0; i < frames.size(); i++) {
-                publish("door", frames.get(i), "run", false, end && i == frames.size() - 1);
-            }
-        }
-
-        Partition process(IntPredicate restartAfter) {
-            for (; processed < log.size(); processed++) {
-                ConsumerRecord<byte[], byte[]> record = log.get(processed);
-                context.setRecordMetadata(record.topic(), 0, record.offset());
-                processor.process(new Record<>(record.key(), record.value(), nowMs, record.headers()));
-                if (restartAfter.test(processed)) {
-                    restart();
-                }
-            }
-            return this;
-        }
-
-        Partition process() {
-            return process(offset -> false);
-        }
-
-        void idle(Duration time) {
-            nowMs += time.toMillis();
-            context.scheduledPunctuators().stream()
-                    .skip(firstPunctuator)
-                    .filter(punctuator -> !punctuator.cancelled())
-                    .forEach(punctuator -> punctuator.getPunctuator().punctuate(nowMs));
-        }
-
-        Stream<Record<? extends byte[], ? extends byte[]>> outputs(String topic) {
-            return context.forwarded(topic).stream().map(MockProcessorContext.CapturedForward::record);
-        }
-
-        List<Timings> timings() {
-            return outputs(TOPICS.timings())
-                    .map(record -> Json.read(record.value(), Timings.class))
-                    .toList();
-        }
-
-        List<Long> frames(Timings.Status status) {
-            return timings().stream()
-                    .filter(timings -> timings.status() == status)
-                    .map(Timings::frame)
-                    .toList();
-        }
-
-        List<String> masks() {
-            return outputs(TOPICS.masks())
-                    .map(mask -> HeaderCodec.read(mask.headers()).frame() + " " + Arrays.hashCode(mask.value()))
-                    .toList();
-        }
-
-        /** Every record has one timings record, and each of those says truly which records still have none. */
-        void assertAccountedFor() {
-            TreeSet<Long> missing =
-                    new TreeSet<>(LongStream.range(0, log.size()).boxed().toList());
-            long highest = -1;
-            for (Record<? extends byte[], ? extends byte[]> record :
-                    outputs(TOPICS.timings()).toList()) {
-                long offset = HeaderCodec.number(record.headers(), FrameHeaders.SOURCE_OFFSET);
-                assertThat(missing.remove(offset)).isTrue();
-                highest = Math.max(highest, offset);
-                Long pending = HeaderCodec.number(record.headers(), FrameHeaders.PENDING_OFFSET);
-                assertThat(missing.headSet(pending == null ? highest : pending)).isEmpty();
-            }
-            assertThat(missing).isEmpty();
-        }
-
-        @Override
-        public void close() {
-            processor.close();
-        }
-    }
-
     private static List<Long> range(int from, int to) {
         return LongStream.range(from, to).boxed().toList();
     }
 
     private static List<String> undisturbed(List<SourceFrame> frames) {
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             partition.publishAll(frames, true);
             return partition.process().masks();
         }
@@ -254,7 +105,7 @@ class VideoProcessingTest {
 
     @Test
     void masksComeInDisplayOrderAndOnlyTheLastHasTheEnd() throws Exception {
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             partition.publishAll(packets(), true);
             partition.process().assertAccountedFor();
             assertThat(partition.frames(Timings.Status.SEGMENTED)).isEqualTo(range(0, FRAMES));
@@ -278,7 +129,7 @@ class VideoProcessingTest {
     })
     void aRestartAfterAnyRecordChangesNoMask(String codec, Double fps, FrameFormat format) throws Exception {
         List<SourceFrame> frames = clip(codec, fps, format);
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             partition.publishAll(frames, true);
             partition.process(offset -> {
                 // So that checkpoints fall at every place in a group of pictures.
@@ -295,7 +146,7 @@ class VideoProcessingTest {
     @Test
     void camerasThatHaveNoRoomForADecoderGetTheSameMasks() throws Exception {
         List<SourceFrame> frames = packets();
-        try (Partition partition = new Partition(1)) {
+        try (TestPartition partition = new TestPartition(segmenters, 1)) {
             for (int i = 0; i < FRAMES; i++) {
                 partition.publish("other", frames.get(i), "run", false, i == FRAMES - 1);
                 partition.publish("door", frames.get(i), "run", false, i == FRAMES - 1);
@@ -309,7 +160,7 @@ class VideoProcessingTest {
     @Test
     void aSilentStreamGetsItsLastMasksAndCanGoOn() throws Exception {
         List<SourceFrame> frames = packets();
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             partition.publishAll(frames.subList(0, 4), false);
             partition.process().restart();
             partition.idle(Duration.ofSeconds(3));
@@ -328,7 +179,7 @@ class VideoProcessingTest {
     @Test
     void aLiveCameraThatStallsBeforeItsBFramesSkipsThem() throws Exception {
         List<SourceFrame> frames = packets();
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             frames.subList(0, 2).forEach(frame -> partition.publish("door", frame, "run", true, false));
             partition.process().idle(Duration.ofSeconds(3));
             frames.subList(2, 7).forEach(frame -> partition.publish("door", frame, "run", true, false));
@@ -341,7 +192,7 @@ class VideoProcessingTest {
     @Test
     void aStreamThatStopsBeforeItsBFramesIsFinishedByANewRunOrInTheEnd() throws Exception {
         List<SourceFrame> frames = packets();
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             for (String run : List.of("one", "two")) {
                 frames.subList(0, 2).forEach(frame -> partition.publish("door", frame, run, false, false));
             }
@@ -355,7 +206,7 @@ class VideoProcessingTest {
     void aLateStartAndALostPacketAreRejectedWithTheirCauseUntilTheNextKeyFrame() throws Exception {
         List<SourceFrame> frames = new ArrayList<>(packets().subList(6, FRAMES));
         frames.remove(12 - 6);
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             partition.publishAll(frames, true);
             partition.process().assertAccountedFor();
             assertThat(partition.frames(Timings.Status.SEGMENTED))
@@ -374,7 +225,7 @@ class VideoProcessingTest {
     @Test
     void whatRetentionDeletedUnderARestartIsStillAccountedFor() throws Exception {
         List<SourceFrame> frames = packets();
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             partition.publishAll(frames.subList(0, 6), false);
             partition.process().restart();
             partition.logStart = 6;
@@ -388,7 +239,7 @@ class VideoProcessingTest {
     @Test
     void aLiveCameraThatIsFarBehindJumpsToItsNewestKeyFrame() throws Exception {
         List<SourceFrame> frames = clip(H265, null, FrameFormat.AUTO);
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             for (int i = 0; i < FRAMES; i++) {
                 partition.publish("door", frames.get(i), "run", true, i == FRAMES - 1);
                 if (i < 3) {
@@ -415,7 +266,7 @@ class VideoProcessingTest {
     void liveCamerasWhoseFramesAreWaitingShareACommitForAShortTime() throws Exception {
         SourceFrame image = clip(H264, null, FrameFormat.JPEG).get(0);
         List<Boolean> commits = new ArrayList<>();
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             for (int camera = 0; camera < 5; camera++) {
                 partition.publish("camera" + camera, image, "run", true, false);
                 partition.newest.fetched(0, ("camera" + camera).getBytes(UTF_8), camera, true, false);
@@ -433,7 +284,7 @@ class VideoProcessingTest {
     @Test
     void aPacketNeedsOnlyItsCodecHeaderAndIsThenNumberedInDisplayOrder() throws Exception {
         List<SourceFrame> frames = packets();
-        try (Partition partition = new Partition()) {
+        try (TestPartition partition = new TestPartition(segmenters)) {
             for (SourceFrame frame : frames) {
                 Headers headers = partition.publish("door", frame, "", false, false);
                 List.of("frame", "live", "key-frame", "sequence", "reorder-depth")
