@@ -9,7 +9,6 @@ import dev.saccade.protocol.HintRecord;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Objects;
 
 /**
@@ -89,7 +88,7 @@ final class Camera {
                 redoLog.offsets(),
                 redoLog.readFrom(),
                 video.keyOffset(),
-                List.copyOf(video.pending()),
+                video.pending(),
                 video.isJumping());
     }
 

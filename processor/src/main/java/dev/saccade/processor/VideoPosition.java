@@ -1,6 +1,5 @@
 package dev.saccade.processor;
 
-import java.util.Collection;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -71,8 +70,8 @@ final class VideoPosition {
         return Objects.requireNonNull(pending.remove(offset));
     }
 
-    /** Oldest first. */
-    Collection<InputFrame> pending() {
+    /** A copy, oldest first. */
+    List<InputFrame> pending() {
         return List.copyOf(pending.values());
     }
 

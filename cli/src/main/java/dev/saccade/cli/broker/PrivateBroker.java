@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.Executor;
 
 /**
  * An embedded broker for this process's own clients alone. It starts in the background, and both it and its clients are
@@ -36,11 +35,13 @@ public final class PrivateBroker implements AutoCloseable {
      *
      * @param mayIdle whether the clients may spend long waiting for frames, when short polls would waste CPU
      */
-    public PrivateBroker(Path data, boolean mayIdle, Executor starter) {
+    public PrivateBroker(Path data, boolean mayIdle) {
         if (!mayIdle) {
             clientSettings.putAll(SHORT_POLLS);
         }
-        started = CompletableFuture.supplyAsync(() -> new EmbeddedBroker(data, 0, BROKER_SETTINGS), starter);
+        started = CompletableFuture.supplyAsync(
+                () -> new EmbeddedBroker(data, 0, BROKER_SETTINGS),
+                start -> new Thread(start, "saccade-start").start());
     }
 
     /** Waits until the broker is up, or throws what stopped it. */

@@ -123,7 +123,7 @@ final class InProcessPipeline {
     private PrivateBroker startBroker(TemporaryFolder temporary) {
         Path data = temporary.resolve("broker");
         BrokerFailure.explainOnHalt(data, temporary, err);
-        return new PrivateBroker(data, job.mayBeLive(), start -> new Thread(start, "saccade-start").start());
+        return new PrivateBroker(data, job.mayBeLive());
     }
 
     @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.

@@ -89,12 +89,12 @@ public final class StreamDecoder implements AutoCloseable {
     /** Takes the next packet, whose id must be higher than the last. The caller closes the results. */
     public List<Decoded> decode(long id, VideoPacket packet) {
         AccessUnit unit = packet.accessUnit();
-        boolean canStart = packet.keyFrame() && unit.hasParameterSets();
+        boolean canStart = packet.canStartDecoding();
         if (!unit.hasPicture()) {
             fail(id, "it holds no " + packet.codec() + " picture in Annex B format, with start codes");
             return takeResults();
         }
-        if (session != null && !(continues(session, packet, unit) && session.advanceFrameNum(unit))) {
+        if (session != null && !(continues(session, packet, unit, canStart) && session.advanceFrameNum(unit))) {
             stop(AFTER_LOSS);
         }
         if (session == null && canStart) {
@@ -108,12 +108,11 @@ public final class StreamDecoder implements AutoCloseable {
         return takeResults();
     }
 
-    private static boolean continues(Session session, VideoPacket packet, AccessUnit unit) {
+    private static boolean continues(Session session, VideoPacket packet, AccessUnit unit, boolean canStart) {
         boolean inSequence =
                 packet.sequence() == null || session.sequence == null || packet.sequence() - 1 == session.sequence;
-        boolean newParameters = unit.isRandomAccessPoint()
-                && packet.keyFrame()
-                && unit.hasParameterSets()
+        boolean newParameters = canStart
+                && unit.isRandomAccessPoint()
                 && !Arrays.equals(unit.first(Kind.SPS).orElseThrow().bytes(), session.sps);
         return packet.codec() == session.codec && inSequence && !newParameters;
     }
