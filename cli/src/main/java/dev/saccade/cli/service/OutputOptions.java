@@ -1,6 +1,7 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.options.Addresses;
+import dev.saccade.cli.options.Converters;
 import dev.saccade.net.Trust;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Topics;
@@ -110,10 +111,8 @@ final class OutputOptions {
 
     /** {@code connection} is asked for only when a hint is given, so the broker need not be up yet. */
     Opened open(Summary summary, Supplier<Connection> connection, Topics topics, PrintWriter announce) {
-        if (overlaySide < FileOutput.MIN_OVERLAY_SIDE || overlaySide > FileOutput.MAX_OVERLAY_SIDE) {
-            throw new IllegalArgumentException("--overlay-size must be from " + FileOutput.MIN_OVERLAY_SIDE + " to "
-                    + FileOutput.MAX_OVERLAY_SIDE + " pixels, but is " + overlaySide);
-        }
+        Converters.within(
+                "--overlay-size, in pixels,", overlaySide, FileOutput.MIN_OVERLAY_SIDE, FileOutput.MAX_OVERLAY_SIDE);
         List<Output> outputs = new ArrayList<>();
         if (!noFiles) {
             outputs.add(new FileOutput(folder(), noOverlay ? FileOutput.NO_OVERLAY : overlaySide, summary::wroteTo));
