@@ -96,15 +96,16 @@ public final class CameraState {
                 .orElse(List.of());
     }
 
-    /** Keeps a copy, since the files belong to the caller. Files larger than the belief's cells are not kept. */
+    /** Keeps a copy, since the files belong to the caller. Files of over twice the belief's cells are not kept. */
     void keepLastFiles(OutputEncoder.Output files) {
         int bytes = files.mask().png().length
+                + files.runs().bytes()
                 + files.confidence().map(image -> image.png().length).orElse(0);
         lastFiles = history.temporalState()
                 .filter(temporal ->
-                        bytes <= Long.BYTES * temporal.belief().size().area())
+                        bytes <= 2 * Long.BYTES * temporal.belief().size().area())
                 .map(temporal -> new OutputEncoder.Output(
-                        copy(files.mask()), files.confidence().map(CameraState::copy)));
+                        copy(files.mask()), files.runs(), files.confidence().map(CameraState::copy)));
     }
 
     private static OutputImage copy(OutputImage file) {

@@ -3,6 +3,7 @@ package dev.saccade.engine;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.codec.OutputImage;
+import dev.saccade.engine.internal.image.MaskRuns;
 import dev.saccade.engine.internal.pipeline.FrameResult;
 import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.probe.Stage;
@@ -10,13 +11,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * One frame's result. Its arrays belong to the caller, and each method returns the same array on every call.
+ * One frame's result. Its arrays belong to the caller, and each but {@link #countPixels}'s is the same on every call.
  *
  * <p>A frame that came as a file has its PNG files ready, and one that came as pixels has its pixels ready. The other
  * form is made when it is first asked for.
  */
 public final class Segmentation {
     private final OutputImage mask;
+    private final MaskRuns runs;
     private final Optional<OutputImage> confidence;
     private final double totalMs;
     private final Map<Stage, Double> stagesMs;
@@ -26,6 +28,7 @@ public final class Segmentation {
 
     Segmentation(FrameResult<OutputEncoder.Output> result, Stopwatch stopwatch) {
         mask = result.output().mask();
+        runs = result.output().runs();
         confidence = result.output().confidence();
         totalMs = stopwatch.totalMs();
         stagesMs = stopwatch.stagesMs();
@@ -47,6 +50,16 @@ public final class Segmentation {
     /** The mask as an 8-bit grey PNG file. */
     public byte[] maskPng() {
         return mask.png();
+    }
+
+    /** Counts the mask's pixels of each class, without decoding it. The new array is indexed by class id, to 255. */
+    public int[] countPixels() {
+        return runs.count();
+    }
+
+    /** The same within a zone. */
+    public int[] countPixels(Zone zone) {
+        return runs.count(zone.spans(size()));
     }
 
     /** Whether the settings asked for confidence. */

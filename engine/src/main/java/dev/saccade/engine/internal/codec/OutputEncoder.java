@@ -2,6 +2,7 @@ package dev.saccade.engine.internal.codec;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.GreyImage;
+import dev.saccade.engine.internal.image.MaskRuns;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.pipeline.FrameLabels;
 import dev.saccade.media.ImageCodec;
@@ -19,8 +20,8 @@ public final class OutputEncoder implements AutoCloseable {
     private final Mat image = new Mat();
     private final Mat scaled = new Mat();
 
-    /** A frame's mask, and its confidence at the same size if that was asked for. */
-    public record Output(OutputImage mask, Optional<OutputImage> confidence) {}
+    /** A frame's mask, the same as runs, and its confidence at the same size if that was asked for. */
+    public record Output(OutputImage mask, MaskRuns runs, Optional<OutputImage> confidence) {}
 
     /** Encodes a frame's output as PNG files. */
     public Output toFiles(FrameLabels frame) {
@@ -28,6 +29,7 @@ public final class OutputEncoder implements AutoCloseable {
         return new Output(
                 OutputImage.ofPng(
                         size, maskEncoder.encode(size.width(), frame.labels().rows())),
+                new MaskRuns(frame.labels()),
                 frame.confidence().map(confidence -> OutputImage.ofPng(size, toPng(confidence, size))));
     }
 
@@ -36,6 +38,7 @@ public final class OutputEncoder implements AutoCloseable {
         Size size = frame.labels().size();
         return new Output(
                 OutputImage.ofPixels(size, frame.labels().toPixels(), OutputEncoder::encodeMask),
+                new MaskRuns(frame.labels()),
                 frame.confidence()
                         .map(confidence ->
                                 OutputImage.ofPixels(size, read(scale(confidence, size)), OutputEncoder::encodeGrey)));
