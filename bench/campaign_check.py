@@ -102,10 +102,19 @@ def read_files(out: Path) -> list[tuple[Place, bytes]]:
     return written
 
 
+def read_stats_places(out: Path) -> list[Place]:
+    return [
+        (line["source_partition"], line["source_offset"])
+        for file in out.glob("*/stats.jsonl")
+        for line in map(json.loads, file.read_text().splitlines())
+    ]
+
+
 def check(bootstrap: str, out: Path) -> tuple[dict[str, int], dict[str, int]]:
     """Returns how much was checked, and the count of each kind of error."""
-    topics = {name: read(bootstrap, f"saccade.{name}") for name in ("frames", "timings", "masks")}
-    frames, timings, masks = (records for records, _ in topics.values())
+    names = ("frames", "timings", "masks", "stats")
+    topics = {name: read(bootstrap, f"saccade.{name}") for name in names}
+    frames, timings, masks, stats = (records for records, _ in topics.values())
     places = [frame.place for frame in frames]
     # Each camera's first play was undisturbed, and is first on its partition.
     first_play: dict[tuple[str, int], bytes] = {}
@@ -131,6 +140,8 @@ def check(bootstrap: str, out: Path) -> tuple[dict[str, int], dict[str, int]]:
             mask.digest != expected.get(mask.place) for mask in masks
         ),
         **compare("lines of timings.jsonl", places, [place for place, _ in files]),
+        **compare("stats records", places, [record.place for record in stats]),
+        **compare("lines of stats.jsonl", places, read_stats_places(out)),
         "mask files missing or wrong": sum(found != expected.get(place) for place, found in files),
     }
     return {"frames published": len(frames)}, errors

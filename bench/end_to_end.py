@@ -123,9 +123,12 @@ def measure_cameras(options: argparse.Namespace, launcher: Launcher, folder: Pat
         deployment.start_saccade(source, options.output, options.separate)
 
         def timings_files() -> list[Path]:
-            return list(deployment.out.glob("*/timings.jsonl"))
+            return list(deployment.out.glob("*/*/timings.jsonl"))
 
-        deployment.wait_for("every camera's masks", lambda: len(timings_files()) == options.cameras)
+        deployment.wait_for(
+            "every camera's masks",
+            lambda: len({file.parent.parent for file in timings_files()}) == options.cameras,
+        )
         time.sleep(options.seconds / 3)
         start = Sample.of(deployment)
         warm_up = {file: file.read_bytes().count(b"\n") for file in timings_files()}
@@ -133,8 +136,8 @@ def measure_cameras(options: argparse.Namespace, launcher: Launcher, folder: Pat
         end = Sample.of(deployment)
         records = [
             json.loads(line)
-            for file, count in warm_up.items()
-            for line in file.read_bytes().split(b"\n")[count:-1]
+            for file in timings_files()
+            for line in file.read_bytes().split(b"\n")[warm_up.get(file, 0) : -1]
         ]
     total_ms = print_cpu(start, end)
     seconds = end.seconds - start.seconds

@@ -12,18 +12,15 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Base64;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -31,29 +28,23 @@ import org.junit.jupiter.api.io.TempDir;
 /** Cameras on loopback that stop, stall and come back. */
 @Timeout(180)
 class LiveCameraTest {
-    private final List<Process> started = new ArrayList<>();
-
     @TempDir
     Path folder;
 
-    private Process start(Object... command) throws IOException {
-        Process process = new ProcessBuilder(
-                        Arrays.stream(command).map(String::valueOf).toList())
-                .directory(folder.toFile())
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-                .start();
-        started.add(process);
-        return process;
+    private Peers peers;
+
+    @BeforeEach
+    void prepare() {
+        peers = new Peers(folder);
     }
 
     @AfterEach
     void stop() {
-        started.forEach(process -> process.destroyForcibly().onExit().join());
+        peers.close();
     }
 
     private Process publish(int port) throws IOException {
-        return start(
+        return peers.start(
                 Needs.program("ffmpeg"),
                 "-nostdin",
                 "-re",
@@ -74,14 +65,6 @@ class LiveCameraTest {
                 "-rtsp_transport",
                 "tcp",
                 "rtsp://me:hunter2@127.0.0.1:" + port + "/door");
-    }
-
-    private static boolean listens(int port) {
-        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            return socket.isConnected();
-        } catch (IOException e) {
-            return false;
-        }
     }
 
     private static long frames(String prefix, String camera) throws IOException {
@@ -105,8 +88,8 @@ class LiveCameraTest {
                 paths:
                   door:
                 """.formatted(port));
-        start(Needs.program("mediamtx"));
-        Needs.eventually("MediaMTX", () -> listens(port));
+        peers.start(Needs.program("mediamtx"));
+        Needs.eventually("MediaMTX", () -> Peers.listens(port));
         Process camera = publish(port);
         try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
                 Service ingest = new Service(
@@ -167,8 +150,8 @@ class LiveCameraTest {
                   door:
                   empty:
                 """.formatted(port, tlsPort, hash));
-        start(Needs.program("mediamtx"));
-        Needs.eventually("MediaMTX", () -> listens(port));
+        peers.start(Needs.program("mediamtx"));
+        Needs.eventually("MediaMTX", () -> Peers.listens(port));
         publish(port);
         String encoded = URLEncoder.encode(password, UTF_8).replace("+", "%20");
         try (Service ingest = new Service(

@@ -16,6 +16,7 @@ import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Timings;
 import dev.saccade.sink.output.FileOutput;
+import dev.saccade.sink.output.LiveSettings;
 import dev.saccade.sink.output.Output;
 import dev.saccade.sink.output.Result;
 import java.io.IOException;
@@ -35,7 +36,8 @@ public final class PlainLoop {
         try (Source source = Sources.IMAGES.open(List.of(args[0])).get(0);
                 Network network = OnnxNetwork.bundled(Compute.ONE_CORE);
                 Segmenter segmenter = new Segmenter(network, Settings.DEFAULT);
-                Output output = new FileOutput(Path.of(args[1]), FileOutput.DEFAULT_OVERLAY_SIDE, folder -> {})) {
+                Output output = new FileOutput(
+                        Path.of(args[1]), FileOutput.DEFAULT_OVERLAY_SIDE, LiveSettings.DEFAULT, folder -> {})) {
             ModelInfo model = network.info();
             ClassList classes = new ClassList(model.id(), model.classes(), model.colours());
             CameraState state = new CameraState("batch");

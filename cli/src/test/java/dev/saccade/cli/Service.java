@@ -9,6 +9,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +25,10 @@ final class Service implements AutoCloseable {
     }
 
     Service(String jvmOption, Path folder, Object... args) throws IOException {
+        this(Map.of(), jvmOption, folder, args);
+    }
+
+    Service(Map<String, String> environment, String jvmOption, Path folder, Object... args) throws IOException {
         log = Files.createTempFile(folder, "service", ".log");
         Stream<Object> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java"),
@@ -40,6 +45,7 @@ final class Service implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
         builder.environment().put("SACCADE_STATE", folder.resolve("state").toString());
+        builder.environment().putAll(environment);
         process = builder.start();
     }
 

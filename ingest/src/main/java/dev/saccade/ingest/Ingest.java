@@ -1,40 +1,73 @@
 package dev.saccade.ingest;
 
 import dev.saccade.ingest.source.Source;
-import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.TimeSource;
-import dev.saccade.protocol.ClusterException;
+import dev.saccade.protocol.CameraStatus;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
-import org.apache.kafka.common.errors.InterruptException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Publishes sources to the frames topic, each on a thread of its own, so that none holds up another. */
+/**
+ * Publishes sources to the frames topic, each on a thread of its own, so that none holds up another. Sources can be
+ * added, replaced and removed while it runs.
+ */
 public final class Ingest implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Ingest.class);
+    private static final Duration STATUS_INTERVAL = Duration.ofMillis(500);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(2);
 
+    private final Topics topics;
+    private final Limits limits;
+    private final long retentionBytes;
+    private final ConsumerProgress progress;
     private final Producer<byte[], byte[]> producer;
-    private final List<Thread> threads = new ArrayList<>();
-    private final List<String> runs = new ArrayList<>();
+    private final StatusPublisher statusPublisher;
+    private final ReplayWindow replayWindow;
+    private final Consumer<String> announceReplayWindow;
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
+        Thread thread = new Thread(task, "saccade-status");
+        thread.setDaemon(true);
+        return thread;
+    });
+    /** What the {@code run} header of every frame published here starts with. */
+    private final String runPrefix = UUID.randomUUID().toString();
+
     private final Map<Integer, Long> lastOffsets = new ConcurrentHashMap<>();
     private final AtomicLong published = new AtomicLong();
     private final AtomicInteger failures = new AtomicInteger();
     private final Losses losses = new Losses();
+
+    /** By name. Guarded by this, as are the fields below. */
+    private final Map<String, SourceThread> sources = new LinkedHashMap<>();
+    /** By name, those that were replaced or removed, and may still be ending. */
+    private final Map<String, List<SourceThread>> stopping = new HashMap<>();
+
+    private long started;
+    private long earlierConnectionFailures;
 
     /**
      * How much is published.
@@ -45,71 +78,123 @@ public final class Ingest implements AutoCloseable {
      */
     public record Limits(long frames, int ahead, Set<String> sinkGroups) {}
 
-    /** Takes over the sources, and closes each when it is done. The admin client stays the caller's. */
-    public Ingest(Connection connection, Admin admin, Topics topics, List<Source> sources, Limits limits) {
-        ConsumerProgress progress = new ConsumerProgress(admin, topics, limits.sinkGroups());
-        // Unread frames may fill a quarter of a partition's retention, even if every source falls on the same one.
-        long bytesEach = retentionBytes(admin, topics.frames()) / 4 / sources.size();
+    /**
+     * Has no sources yet. The admin client stays the caller's.
+     *
+     * @param announceReplayWindow gets a sentence on how many minutes of live frames the topic holds
+     */
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs until the timer is shut down.
+    public Ingest(
+            Connection connection, Admin admin, Topics topics, Limits limits, Consumer<String> announceReplayWindow) {
+        this.topics = topics;
+        this.limits = limits;
+        this.announceReplayWindow = announceReplayWindow;
+        progress = new ConsumerProgress(admin, topics, limits.sinkGroups());
+        retentionBytes = retention(admin, topics.frames(), TopicConfig.RETENTION_BYTES_CONFIG);
+        replayWindow = new ReplayWindow(
+                topics.frames(),
+                retentionBytes,
+                retention(admin, topics.frames(), TopicConfig.RETENTION_MS_CONFIG),
+                TimeSource.SYSTEM);
         // A camera must go on being read while the broker is away, so each publisher decides how long to wait.
         producer = connection.producer(Duration.ZERO);
-        for (Source source : sources) {
-            Publisher publisher = new Publisher(
-                    producer,
-                    topics.frames(),
-                    new UnreadFrames(progress::position, limits.ahead(), bytesEach, losses, TimeSource.SYSTEM),
-                    limits.frames(),
-                    losses,
-                    TimeSource.SYSTEM,
-                    this::countPublished);
-            runs.add(publisher.run());
-            Thread thread = new Thread(() -> publish(publisher, source), "saccade-ingest-" + threads.size());
-            thread.setDaemon(true);
-            threads.add(thread);
+        statusPublisher = new StatusPublisher(producer, topics.status(), TimeSource.SYSTEM);
+        timer.scheduleWithFixedDelay(this::report, 0, STATUS_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private static long retention(Admin admin, String topic, String setting) {
+        long limit = TopicLayout.setting(admin, topic, setting);
+        return limit > 0 ? limit : Long.MAX_VALUE;
+    }
+
+    private void report() {
+        try {
+            replayWindow.update().ifPresent(announceReplayWindow);
+            statusPublisher.publish(statuses());
+        } catch (KafkaException e) {
+            LOG.debug("the cameras' states were not published", e);
         }
     }
 
-    private static long retentionBytes(Admin admin, String topic) {
-        long bytes = TopicLayout.setting(admin, topic, TopicConfig.RETENTION_BYTES_CONFIG);
-        return bytes > 0 ? bytes : Long.MAX_VALUE;
+    /** Starts sources, by any names. It takes them over, and closes each when it is done. */
+    public void start(Map<String, Source> opened) {
+        update(opened, opened.keySet());
     }
 
-    private void countPublished(RecordMetadata sent, boolean selected) {
-        lastOffsets.merge(sent.partition(), sent.offset(), Math::max);
-        published.addAndGet(selected ? 1 : 0);
-    }
-
-    private void publish(Publisher publisher, Source source) {
-        try (source) {
-            publisher.publish(source);
-        } catch (InterruptException e) {
-            LOG.debug("stopped", e);
-        } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
-            failures.incrementAndGet();
-            LOG.error(
-                    "{}",
-                    e instanceof SourceException || e instanceof ClusterException ? e.getMessage() : e.toString());
-            LOG.debug("the source failed", e);
+    /** Starts sources in place of any with the same names, and stops all whose names are not {@code wanted}. */
+    public synchronized void update(Map<String, Source> opened, Set<String> wanted) {
+        for (String name : List.copyOf(sources.keySet())) {
+            if (opened.containsKey(name) || !wanted.contains(name)) {
+                SourceThread old = Objects.requireNonNull(sources.remove(name));
+                old.stop();
+                earlierConnectionFailures += old.connectionFailures();
+                stopping.computeIfAbsent(name, none -> new ArrayList<>()).add(old);
+            }
         }
+        stopping.values().forEach(threads -> threads.removeIf(SourceThread::isDone));
+        stopping.values().removeIf(List::isEmpty);
+        opened.forEach((name, source) -> sources.put(
+                name,
+                new SourceThread(
+                        source,
+                        newPublisher(source, wanted.size()),
+                        stopping.getOrDefault(name, List.of()),
+                        failures::incrementAndGet)));
     }
 
-    /** Starts every source. */
-    public void start() {
-        threads.forEach(Thread::start);
+    private Publisher newPublisher(Source source, int sourceCount) {
+        // Unread frames may fill a quarter of a partition's retention, even if every source falls on the same one.
+        long maxUnreadBytes = retentionBytes / 4 / sourceCount;
+        return new Publisher(
+                producer,
+                topics.frames(),
+                runPrefix + "." + started++,
+                new UnreadFrames(progress::position, limits.ahead(), maxUnreadBytes, losses, TimeSource.SYSTEM),
+                limits.frames(),
+                losses,
+                TimeSource.SYSTEM,
+                (sent, selected, bytes) -> {
+                    lastOffsets.merge(sent.partition(), sent.offset(), Math::max);
+                    published.addAndGet(selected ? 1 : 0);
+                    if (source.isLive()) {
+                        replayWindow.add(sent.partition(), bytes);
+                    }
+                });
     }
 
     /** Whether a {@code run} header is of a frame published here. */
     public boolean owns(String run) {
-        return runs.stream().anyMatch(run::startsWith);
+        return run.startsWith(runPrefix);
     }
 
-    /** Whether every source has ended or failed. */
-    public boolean isDone() {
-        return threads.stream().noneMatch(Thread::isAlive);
+    /** Whether it has sources, and every one has ended or failed. */
+    public synchronized boolean isDone() {
+        return !sources.isEmpty() && sources.values().stream().allMatch(SourceThread::isDone);
     }
 
-    /** How many sources failed. Each has logged why. */
+    /** The status of every source that has a connection. */
+    public synchronized List<CameraStatus> statuses() {
+        return sources.values().stream()
+                .flatMap(source -> source.status().stream())
+                .toList();
+    }
+
+    /** How many sources failed for good. Each has logged why. */
     public int failures() {
         return failures.get();
+    }
+
+    /** How many connections could not be made, or were lost, and were tried again. */
+    public synchronized long connectionFailures() {
+        return earlierConnectionFailures
+                + sources.values().stream()
+                        .mapToLong(SourceThread::connectionFailures)
+                        .sum();
+    }
+
+    /** How many seconds of live frames the topic holds; NaN until that is known. */
+    public double replaySeconds() {
+        return replayWindow.seconds();
     }
 
     /** The frames that it could not deliver. */
@@ -128,17 +213,25 @@ public final class Ingest implements AutoCloseable {
     }
 
     /** Stops reading the sources. */
-    public void stop() {
-        threads.forEach(Thread::interrupt);
+    public synchronized void stop() {
+        sources.values().forEach(SourceThread::stop);
+    }
+
+    private synchronized List<SourceThread> threads() {
+        return Stream.concat(
+                        sources.values().stream(), stopping.values().stream().flatMap(List::stream))
+                .toList();
     }
 
     @Override
     public void close() {
         stop();
+        timer.shutdown();
         try {
-            for (Thread thread : threads) {
-                thread.join(2000);
+            for (SourceThread thread : threads()) {
+                thread.awaitEnd(STOP_TIMEOUT);
             }
+            report();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

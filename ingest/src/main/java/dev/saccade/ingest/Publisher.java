@@ -19,7 +19,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -51,6 +50,9 @@ final class Publisher {
     /** As long as Kafka's producer tries to deliver a record that it has queued. */
     private static final Duration RECORDING_PATIENCE = Duration.ofMinutes(2);
 
+    /** A packet's key, headers and batch take about this much, which counts in a still picture's stream. */
+    private static final int RECORD_OVERHEAD_BYTES = 250;
+
     private static final Duration RETRY_PAUSE = Duration.ofMillis(10);
 
     private final Producer<byte[], byte[]> producer;
@@ -60,7 +62,7 @@ final class Publisher {
     private final Losses losses;
     private final TimeSource time;
     private final Listener published;
-    private final String run = UUID.randomUUID().toString();
+    private final String run;
     private final Map<String, Long> counts = new HashMap<>();
     /** A recording's latest frame of each camera, held until it is known whether it is the last. */
     private final Map<String, SourceFrame> held = new LinkedHashMap<>();
@@ -75,18 +77,20 @@ final class Publisher {
     /** After a live packet is dropped, those before the next key frame could not be decoded, and are dropped too. */
     private boolean awaitsKeyFrame;
 
-    /** Told of each record that the broker has taken, and whether it is to get a mask. */
+    /** Told of each record that the broker has taken, whether it is to get a mask, and about how large it is. */
     interface Listener {
-        void accept(RecordMetadata sent, boolean selected);
+        void accept(RecordMetadata sent, boolean selected, int bytes);
     }
 
     /** A frame that has been sent, and the broker's answer to come. */
     private record InFlight(
             String camera, @Nullable Long number, int bytes, boolean selected, Future<RecordMetadata> answer) {}
 
+    /** The {@code run} header of its frames starts with {@code run}. */
     Publisher(
             Producer<byte[], byte[]> producer,
             String topic,
+            String run,
             UnreadFrames unread,
             long maxFrames,
             Losses losses,
@@ -96,14 +100,10 @@ final class Publisher {
         this.time = time;
         this.producer = producer;
         this.topic = topic;
+        this.run = run;
         this.unread = unread;
         this.maxFrames = maxFrames;
         this.published = published;
-    }
-
-    /** What the {@code run} header of this publisher's frames starts with. */
-    String run() {
-        return run;
     }
 
     /** Returns at the source's end, after {@code maxFrames}, or when the thread is interrupted. */
@@ -116,7 +116,7 @@ final class Publisher {
                 }
                 taken += frame.isSelected() ? 1 : 0;
                 if (source.isLive()) {
-                    sendLive(frame, taken == maxFrames || source.isAtEnd());
+                    sendLive(frame, source.isPaced(), taken == maxFrames || source.isAtEnd());
                 } else {
                     SourceFrame before = held.put(frame.camera(), frame);
                     if (before != null) {
@@ -150,7 +150,7 @@ final class Publisher {
         if (pausePoints.advanceTo(frame)) {
             unread.awaitRoom(pausePoints.framesHeldByDecoders());
         }
-        InFlight sent = send(record(frame, false, last), frame.isSelected(), RECORDING_PATIENCE);
+        InFlight sent = send(record(frame, false, false, last), frame.isSelected(), RECORDING_PATIENCE);
         recorded.add(sent);
         if (frame.packet() == null || sent.answer().isDone()) {
             // An image fills a request by itself, and a refusal must be seen before the next frame is sent.
@@ -165,11 +165,11 @@ final class Publisher {
         }
     }
 
-    private void sendLive(SourceFrame frame, boolean last) {
+    private void sendLive(SourceFrame frame, boolean paced, boolean last) {
         while (!inFlight.isEmpty() && (last || inFlight.element().answer().isDone())) {
             awaitLive(inFlight.remove());
         }
-        ProducerRecord<byte[], byte[]> record = record(frame, true, last);
+        ProducerRecord<byte[], byte[]> record = record(frame, true, paced, last);
         VideoPacket packet = frame.packet();
         if (awaitsKeyFrame && packet != null && !packet.keyFrame()) {
             countDropped(frame.camera(), frame.isSelected());
@@ -260,7 +260,7 @@ final class Publisher {
     private Optional<RecordMetadata> await(InFlight frame) {
         try {
             RecordMetadata sent = ClusterException.await(frame.answer(), "publish a frame to " + topic);
-            published.accept(sent, frame.selected());
+            published.accept(sent, frame.selected(), frame.bytes() + RECORD_OVERHEAD_BYTES);
             return Optional.of(sent);
         } catch (ClusterException e) {
             if (!e.isCausedBy(RecordTooLargeException.class) && !e.isCausedBy(RecordBatchTooLargeException.class)) {
@@ -275,7 +275,7 @@ final class Publisher {
         }
     }
 
-    private ProducerRecord<byte[], byte[]> record(SourceFrame frame, boolean live, boolean last) {
+    private ProducerRecord<byte[], byte[]> record(SourceFrame frame, boolean live, boolean paced, boolean last) {
         long count = counts.merge(frame.camera(), 1L, Long::sum) - 1;
         // Each recorded run of a replay stays a run of its own, under an id that starts with this publisher's.
         String runId = frame.run().isEmpty()
@@ -289,7 +289,8 @@ final class Publisher {
                 frame.captureNs(),
                 live,
                 frame.frameId(),
-                last);
+                last,
+                paced);
         Headers all = HeaderCodec.write(headers);
         if (packet != null) {
             VideoRecords.write(packet, all);

@@ -80,7 +80,7 @@ class PublishingTest {
     }
 
     private Publisher publisher(UnreadFrames window, long maxFrames) {
-        return new Publisher(producer, "frames", window, maxFrames, losses, time, (sent, selected) -> {});
+        return new Publisher(producer, "frames", "run", window, maxFrames, losses, time, (sent, selected, bytes) -> {});
     }
 
     private UnreadFrames unbounded() {
@@ -163,7 +163,8 @@ class PublishingTest {
             }
             return shot;
         });
-        new Publisher(away, "frames", unbounded(), 99, losses, time, (sent, selected) -> {}).publish(camera);
+        new Publisher(away, "frames", "run", unbounded(), 99, losses, time, (sent, selected, bytes) -> {})
+                .publish(camera);
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(20);
         assertThat(losses.isFailure()).isFalse();
     }
@@ -183,7 +184,7 @@ class PublishingTest {
     @Test
     void whileTheBrokerIsAwayACameraIsStillReadAndEveryFrameOfItIsCounted() {
         MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(20));
-        new Publisher(away, "frames", unbounded(), 999, losses, time, (sent, selected) -> {})
+        new Publisher(away, "frames", "run", unbounded(), 999, losses, time, (sent, selected, bytes) -> {})
                 .publish(new PacedSource(frames(600, false), time));
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(500);
         assertThat(HeaderCodec.read(away.history().get(0).headers()).frame()).isEqualTo(500);
@@ -192,7 +193,7 @@ class PublishingTest {
     @Test
     void afterAnOutageALiveCamerasPacketsGoOnFromAKeyFrame() {
         MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(3));
-        new Publisher(away, "frames", unbounded(), 999, losses, time, (sent, selected) -> {})
+        new Publisher(away, "frames", "run", unbounded(), 999, losses, time, (sent, selected, bytes) -> {})
                 .publish(new PacedSource(packets(LongStream.range(0, 120), 0), time));
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(100);
         assertThat(HeaderCodec.read(away.history().get(0).headers()).frame()).isEqualTo(100);
@@ -220,7 +221,8 @@ class PublishingTest {
     @Test
     void aRecordingWaitsForTheBrokerAndLosesNothing() {
         MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(100));
-        new Publisher(away, "frames", unbounded(), 999, losses, time, (sent, selected) -> {}).publish(frames(5, false));
+        new Publisher(away, "frames", "run", unbounded(), 999, losses, time, (sent, selected, bytes) -> {})
+                .publish(frames(5, false));
         assertThat(away.history()).hasSize(5);
     }
 

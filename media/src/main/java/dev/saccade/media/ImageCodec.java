@@ -124,7 +124,12 @@ public final class ImageCodec {
 
     /** Encodes a grey or BGR image. */
     public static byte[] encodeJpeg(Mat image) {
-        return encode(".jpg", image, opencv_imgcodecs.IMWRITE_JPEG_QUALITY, JPEG_QUALITY);
+        return encodeJpeg(image, JPEG_QUALITY);
+    }
+
+    /** The same at a quality from 0 to 100. */
+    public static byte[] encodeJpeg(Mat image, int quality) {
+        return encode(".jpg", image, opencv_imgcodecs.IMWRITE_JPEG_QUALITY, quality);
     }
 
     /** Encodes pixels that are blue, green and red, row by row. */

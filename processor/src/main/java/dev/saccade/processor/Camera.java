@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.engine.CameraState;
 import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HintRecord;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One camera in one task: the engine's state, and what the processor keeps beside it. It is stored in two
@@ -33,7 +35,9 @@ final class Camera {
     private String run = "";
     private long nextFrame;
     private long lastSeenMs;
-    private boolean classesPublished;
+    /** The model whose classes were published last. */
+    private @Nullable ModelInfo publishedModel;
+
     /** The numbers of the frames segmented lately, by which a hint's frame is found. */
     private final Deque<Long> recent = new ArrayDeque<>();
 
@@ -170,13 +174,13 @@ final class Camera {
 
     /** Whether it has had no mask in this task yet. */
     boolean isNew() {
-        return !classesPublished;
+        return publishedModel == null;
     }
 
-    /** True once: the camera's classes are published with its first mask in each task. */
-    boolean needsClassesPublished() {
-        boolean first = !classesPublished;
-        classesPublished = true;
+    /** True once for each model: a camera's classes are published with its first mask in a task, and with a new model's. */
+    boolean needsClassesPublished(ModelInfo model) {
+        boolean first = !model.equals(publishedModel);
+        publishedModel = model;
         return first;
     }
 

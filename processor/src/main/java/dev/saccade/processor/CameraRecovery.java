@@ -121,7 +121,7 @@ final class CameraRecovery {
 
     private void redo(EngineAdapter.Job job, FrameHeaders read) {
         try {
-            resources.segmenters().borrow(job::run);
+            resources.profiles().borrow(camera.id(), job::run);
             camera.segmented(Objects.requireNonNullElse(read.frame(), 0L));
         } catch (BadImageException | ModelException e) {
             // It had a mask before, so the model must have been changed since.

@@ -4,7 +4,6 @@ import dev.saccade.engine.Segmentation;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.probe.Budget;
 import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.PictureScaler;
 import dev.saccade.protocol.FrameHeaders;
@@ -13,33 +12,31 @@ import java.util.OptionalLong;
 /** Gives the engine an image file or a decoded picture, with the budget and time that its headers call for. */
 final class EngineAdapter {
     private final ProcessorSettings settings;
-    private final SegmenterPool segmenters;
 
-    /** A frame, ready to be segmented. */
+    /** A frame, ready to be segmented by a segmenter of its camera's profile. */
     interface Job {
-        Segmentation run(Segmenter segmenter);
+        Segmentation run(CameraProfile profile, Segmenter segmenter);
     }
 
-    EngineAdapter(ProcessorSettings settings, SegmenterPool segmenters) {
-        this.segmenters = segmenters;
+    EngineAdapter(ProcessorSettings settings) {
         this.settings = settings;
     }
 
     Job ofImage(Camera camera, FrameHeaders headers, byte[] file) {
-        Budget budget = settings.budgetOf(camera.id(), headers);
+        boolean live = settings.isLive(headers);
         Long captureNs = headers.captureNs();
-        return segmenter -> captureNs == null
-                ? segmenter.segment(camera.state(), file, budget)
-                : segmenter.segment(camera.state(), file, budget, captureNs);
+        return (profile, segmenter) -> captureNs == null
+                ? segmenter.segment(camera.state(), file, profile.budgetOf(live))
+                : segmenter.segment(camera.state(), file, profile.budgetOf(live), captureNs);
     }
 
     Job ofPicture(Camera camera, FrameHeaders headers, Picture picture) {
-        Budget budget = settings.budgetOf(camera.id(), headers);
+        boolean live = settings.isLive(headers);
         Long captureNs = headers.captureNs();
-        return segmenter -> segmenter.segment(
+        return (profile, segmenter) -> segmenter.segment(
                 camera.state(),
-                new ScalablePicture(picture, segmenters.scalerOf(segmenter)),
-                budget,
+                new ScalablePicture(picture, profile.segmenters().scalerOf(segmenter)),
+                profile.budgetOf(live),
                 captureNs == null ? OptionalLong.empty() : OptionalLong.of(captureNs));
     }
 

@@ -87,6 +87,9 @@ final class FrameFinisher {
         if (live && superseded && !headers.end()) {
             skip(emitter);
             return false;
+        } else if (live && resources.profiles().isLoading(camera.id())) {
+            emitter.skipped();
+            return false;
         }
         // A new camera's first mask shows that it works, so it is not kept waiting either.
         if (!superseded || camera.isNew() || resources.settings().tracing().getAsBoolean()) {
@@ -94,7 +97,9 @@ final class FrameFinisher {
             commits.urgentResult();
         }
         try {
-            resources.segmenters().borrow(segmenter -> segment(segmenter, camera, job, emitter));
+            resources
+                    .profiles()
+                    .borrow(camera.id(), (profile, segmenter) -> segment(profile, segmenter, camera, job, emitter));
         } catch (BadImageException | ModelException e) {
             emitter.rejected(e.getMessage());
             return false;
@@ -105,15 +110,17 @@ final class FrameFinisher {
         return true;
     }
 
-    private void segment(Segmenter segmenter, Camera camera, EngineAdapter.Job job, ResultEmitter emitter) {
+    private void segment(
+            CameraProfile profile, Segmenter segmenter, Camera camera, EngineAdapter.Job job, ResultEmitter emitter) {
         boolean overloaded =
                 resources.load().takeOverload() && resources.settings().isLive(emitter.headers());
         for (int i = skippedSinceLastMask + (overloaded ? SKIPS_PER_OVERLOAD : 0); i > 0; i--) {
             segmenter.recordOverload();
         }
         skippedSinceLastMask = 0;
-        Segmentation result = job.run(segmenter);
-        if (camera.needsClassesPublished()) {
+        Segmentation result = job.run(profile, segmenter);
+        emitter.segmentedWith(profile);
+        if (camera.needsClassesPublished(profile.model())) {
             emitter.classes();
         }
         camera.segmented(Objects.requireNonNull(emitter.headers().frame()));

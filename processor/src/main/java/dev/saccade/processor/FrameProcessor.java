@@ -55,7 +55,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
     private final class Task {
         private final ProcessorContext<byte[], byte[]> context;
         private final CameraStore cameras;
-        private final EngineAdapter engine = new EngineAdapter(resources.settings(), resources.segmenters());
+        private final EngineAdapter engine = new EngineAdapter(resources.settings());
         private final CommitRequests commits;
         private final FrameFinisher finisher;
         private final PacketProcessor packets;
@@ -156,7 +156,8 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
                 Camera camera = cameras.get(id);
                 HintRecord hint = Json.read(record.value(), HintRecord.class);
                 packets.catchUp(camera);
-                camera.applyHint(hint, resources.segmenters().model().classes().size());
+                camera.applyHint(
+                        hint, resources.profiles().of(id).model().classes().size());
                 cameras.save(camera, false);
             } catch (IllegalArgumentException e) {
                 context.forward(

@@ -4,7 +4,6 @@ import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
-import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -12,7 +11,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.admin.Admin;
@@ -49,32 +47,31 @@ public final class ProcessorService implements AutoCloseable {
     private volatile @Nullable Throwable failure;
 
     /**
-     * Starts the application, with a stream thread for each segmenter. The topics must exist.
+     * Starts the application, with a stream thread for each segmenter of a pool. The topics must exist.
      *
      * @param admin stays the caller's
      * @param stateFolder for this cluster and these topics alone
      * @param pictures offered each video picture that gets a mask, for a sink in the same process
-     * @param listener told of every record, on the stream threads
      */
     public ProcessorService(
             Connection connection,
             Admin admin,
             Topics topics,
             ProcessorSettings settings,
-            SegmenterPool segmenters,
+            CameraProfiles profiles,
             Path stateFolder,
             RecentPictures pictures,
-            Consumer<Timings> listener) {
+            ResultListener listener) {
         state = StateDirectory.acquire(stateFolder);
-        Properties properties = StreamsSettings.of(connection, topics, state, segmenters.size());
+        Properties properties = StreamsSettings.of(connection, topics, state, profiles.workers());
         long requestBytes = Long.parseLong(String.valueOf(properties.get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG))
                 .strip());
         TopologyResources resources = new TopologyResources(
                 topics,
                 settings,
-                segmenters,
-                new CameraCacheQuota(segmenters.size() * CameraCacheQuota.BYTES_PER_WORKER),
-                new VideoDecoders.Quota(segmenters.size() * VideoDecoders.Quota.BYTES_PER_WORKER),
+                profiles,
+                new CameraCacheQuota(profiles.workers() * CameraCacheQuota.BYTES_PER_WORKER),
+                new VideoDecoders.Quota(profiles.workers() * VideoDecoders.Quota.BYTES_PER_WORKER),
                 new NewestFrames(),
                 new WorkerLoad(),
                 FrameHistory.of(connection, topics.frames()),

@@ -1,34 +1,21 @@
 package dev.saccade.processor;
 
-import dev.saccade.engine.probe.Budget;
 import dev.saccade.protocol.FrameHeaders;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
 
 /**
- * What the processor does with each camera.
+ * What the processor does with every camera, whatever its {@link CameraProfile}.
  *
- * @param budgets for the cameras that do not take the usual one
  * @param skipUnmarked whether a frame with no {@code live} header may be passed over for a newer one
  * @param forgetAfter how long a silent camera's state is kept
  * @param tracing whether to publish a trace just now
  */
-public record ProcessorSettings(
-        Budget budget,
-        Map<String, Budget> budgets,
-        boolean skipUnmarked,
-        Duration forgetAfter,
-        BooleanSupplier tracing) {
+public record ProcessorSettings(boolean skipUnmarked, Duration forgetAfter, BooleanSupplier tracing) {
 
     /** Whether a frame may be passed over for a newer one. Otherwise it is part of a recording. */
     boolean isLive(FrameHeaders headers) {
         return Objects.requireNonNullElse(headers.live(), skipUnmarked);
-    }
-
-    Budget budgetOf(String camera, FrameHeaders headers) {
-        Budget given = budgets.getOrDefault(camera, budget);
-        return given instanceof Budget.Auto ? new Budget.Auto(isLive(headers)) : given;
     }
 }

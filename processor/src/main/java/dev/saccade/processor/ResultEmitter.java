@@ -15,6 +15,7 @@ import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Reject;
+import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Trace;
 import java.util.ArrayList;
@@ -43,6 +44,7 @@ final class ResultEmitter {
     /** All of a frame's outputs share a timestamp, which tells the sink where to look for the mask. */
     private long nowMs;
 
+    private CameraProfile profile;
     private int bitDepth = BitDepth.UNKNOWN;
     private @Nullable Long keyOffset;
     private @Nullable Long decodedOffset;
@@ -63,7 +65,9 @@ final class ResultEmitter {
         this.camera = camera;
         this.frame = frame;
         this.pendingOffset = pendingOffset;
-        headers = frame.headers();
+        // A sink must know that a frame was taken for live, even if its producer did not say so.
+        headers = resources.settings().isLive(frame.headers()) ? frame.headers().markedLive() : frame.headers();
+        profile = resources.profiles().of(camera);
         partition = context.taskId().partition();
     }
 
@@ -74,12 +78,17 @@ final class ResultEmitter {
         return this;
     }
 
+    /** Says which profile the frame was segmented with, since the camera's may have been replaced a moment ago. */
+    void segmentedWith(CameraProfile used) {
+        profile = used;
+    }
+
     FrameHeaders headers() {
         return headers;
     }
 
     void classes() {
-        ModelInfo model = resources.segmenters().model();
+        ModelInfo model = profile.model();
         send(resources.topics().classes(), Json.write(new ClassList(model.id(), model.classes(), model.colours())));
     }
 
@@ -94,6 +103,7 @@ final class ResultEmitter {
         }
         this.bitDepth = bitDepth;
         send(resources.topics().masks(), result.maskPng());
+        stats(result);
         if (result.hasConfidence()) {
             sendExtra("confidence", resources.topics().confidence(), result.confidencePng());
         }
@@ -103,10 +113,23 @@ final class ResultEmitter {
         timings(Timings.Status.SEGMENTED, result);
     }
 
+    private void stats(Segmentation result) {
+        Stats stats = new Stats(
+                camera,
+                Objects.requireNonNull(headers.frame()),
+                headers.captureNs(),
+                partition,
+                frame.offset(),
+                ClassShares.ofFrame(result, profile),
+                ClassShares.ofZones(result, profile));
+        sendExtra("stats", resources.topics().stats(), Json.write(stats));
+        resources.listener().onStats(stats);
+    }
+
     private void sendExtra(String name, String topic, byte[] value) {
         Optional<String> refusal = resources.limits().refusal(topic, value);
         if (refusal.isPresent()) {
-            countTooLarge("the " + name + " " + refusal.orElseThrow());
+            countTooLarge("the " + name + " record " + refusal.orElseThrow());
         } else {
             send(topic, value);
             extras.add(name);
@@ -159,7 +182,7 @@ final class ResultEmitter {
     }
 
     private void timings(Timings.Status status, @Nullable Segmentation result) {
-        Budget budget = resources.settings().budgetOf(camera, headers);
+        Budget budget = profile.budgetOf(resources.settings().isLive(headers));
         Map<String, Double> stages = new LinkedHashMap<>();
         if (result != null) {
             result.stagesMs().forEach((stage, ms) -> stages.put(stage.name().toLowerCase(Locale.ROOT), rounded(ms)));
@@ -180,7 +203,7 @@ final class ResultEmitter {
                 result == null ? 0 : result.polishSteps(),
                 stages);
         send(resources.topics().timings(), Json.write(timings));
-        resources.listener().accept(timings);
+        resources.listener().onTimings(timings);
     }
 
     private static double rounded(double value) {
@@ -201,7 +224,7 @@ final class ResultEmitter {
         HeaderCodec.put(all, FrameHeaders.PENDING_OFFSET, pendingOffset);
         HeaderCodec.put(all, FrameHeaders.KEY_OFFSET, keyOffset);
         HeaderCodec.put(all, FrameHeaders.DECODED_OFFSET, decodedOffset);
-        HeaderCodec.put(all, FrameHeaders.MODEL, resources.segmenters().model().id());
+        HeaderCodec.put(all, FrameHeaders.MODEL, profile.model().id());
         HeaderCodec.put(all, FrameHeaders.BIT_DEPTH, bitDepth == BitDepth.UNKNOWN ? null : bitDepth);
         if (topic.equals(resources.topics().timings()) && !extras.isEmpty()) {
             HeaderCodec.put(all, Trace.EXTRAS, String.join(",", extras));

@@ -2,22 +2,19 @@ package dev.saccade.processor;
 
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.Losses;
-import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
 import java.time.InstantSource;
-import java.util.function.Consumer;
 
 /**
  * What all the tasks of one processor share.
  *
  * @param pictures where a sink in the same process finds the pictures that were segmented
  * @param clock wall time; Kafka Streams' own can be most of a second stale
- * @param listener told of every record as it is handled, which is before its transaction commits
  */
 record TopologyResources(
         Topics topics,
         ProcessorSettings settings,
-        SegmenterPool segmenters,
+        CameraProfiles profiles,
         CameraCacheQuota memory,
         VideoDecoders.Quota decoderMemory,
         NewestFrames newest,
@@ -27,4 +24,4 @@ record TopologyResources(
         RecordLimits limits,
         InstantSource clock,
         Losses losses,
-        Consumer<Timings> listener) {}
+        ResultListener listener) {}

@@ -2,19 +2,24 @@ package dev.saccade.processor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.saccade.engine.Settings;
+import dev.saccade.engine.Zone;
 import dev.saccade.engine.model.Compute;
+import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClassList;
+import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Reject;
+import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
 import dev.saccade.protocol.Trace;
@@ -33,6 +38,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
@@ -59,6 +66,11 @@ class SegmentationTopologyTest {
 
     private final NewestFrames newest = new NewestFrames();
     private final SegmenterPool segmenters = new SegmenterPool(network, Settings.DEFAULT.withConfidence(true), 1);
+    private final CameraProfiles profiles = new CameraProfiles(
+            new CameraProfile(segmenters, Budget.parse("50%"), Map.of()),
+            Map.of(
+                    "slow", new CameraProfile(segmenters, Budget.parse("500ms"), Map.of()),
+                    "auto", new CameraProfile(segmenters, Budget.parse("auto"), Map.of())));
     private final Losses losses = new Losses();
     private final Map<String, Long> limits = new HashMap<>();
     private long nowMs = 1_000_000;
@@ -76,12 +88,7 @@ class SegmentationTopologyTest {
 
     @BeforeEach
     void start(@TempDir Path state) {
-        ProcessorSettings settings = new ProcessorSettings(
-                Budget.parse("50%"),
-                Map.of("slow", Budget.parse("500ms"), "auto", Budget.parse("auto")),
-                false,
-                Duration.ofHours(1),
-                () -> true);
+        ProcessorSettings settings = new ProcessorSettings(false, Duration.ofHours(1), () -> true);
         Properties properties = new Properties();
         properties.putAll(Map.of(
                 "application.id",
@@ -96,7 +103,7 @@ class SegmentationTopologyTest {
                 SegmentationTopology.build(new TopologyResources(
                         TOPICS,
                         settings,
-                        segmenters,
+                        profiles,
                         new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
                         new VideoDecoders.Quota(VideoDecoders.Quota.BYTES_PER_WORKER),
                         newest,
@@ -106,7 +113,7 @@ class SegmentationTopologyTest {
                         new RecordLimits(limits, Topics.MAX_RECORD_BYTES),
                         () -> Instant.ofEpochMilli(nowMs),
                         losses,
-                        timings -> {})),
+                        ResultListener.NONE)),
                 properties);
     }
 
@@ -170,6 +177,106 @@ class SegmentationTopologyTest {
                     .sum());
         }
         assertThat(sums.get(1)).isLessThan(sums.get(0));
+    }
+
+    @Test
+    void eachMaskHasStatsThatAgreeWithItsPixels() throws IOException {
+        profiles.replace(Map.of(
+                "a",
+                new CameraProfile(
+                        segmenters, Budget.parse("auto"), Map.of("lower", Zone.of(0, 0.5, 1, 0.5, 1, 1, 0, 1)))));
+        send(TOPICS.frames(), "a", image(), "frame", "7", "capture-ns", "99");
+        send(TOPICS.frames(), "a", new byte[1]);
+        send(TOPICS.frames(), "b", image());
+        int[] labels = ImageIO.read(
+                        new ByteArrayInputStream(read(TOPICS.masks()).get(0).value()))
+                .getRaster()
+                .getPixels(0, 0, 160, 120, (int[]) null);
+        List<Stats> stats = read(TOPICS.stats(), Stats.class);
+        assertThat(stats)
+                .map(each -> each.camera() + " " + each.frame() + " " + each.captureNs() + " "
+                        + each.zones().keySet())
+                .containsExactly("a 7 99 [lower]", "b 0 null []");
+        List<String> names = network.info().classes();
+        assertThat(stats.get(0).classes().keySet()).containsExactlyElementsOf(names);
+        for (String name : names) {
+            IntPredicate isClass = label -> label == names.indexOf(name);
+            assertThat(stats.get(0).classes().get(name))
+                    .isCloseTo(Arrays.stream(labels).filter(isClass).count() / 19_200.0, within(1e-6));
+            assertThat(stats.get(0).zones().get("lower").get(name))
+                    .isCloseTo(Arrays.stream(labels).skip(9600).filter(isClass).count() / 9600.0, within(1e-6));
+        }
+    }
+
+    @Test
+    void classesOfOneNameAreAddedUpAndAnEmptyZoneHasNoShares() {
+        List<String> names = List.of("floor", "wall", "floor");
+        assertThat(ClassShares.byName(new int[] {1, 4, 3}, names)).isEqualTo(Map.of("floor", 0.5, "wall", 0.5));
+        assertThat(ClassShares.byName(new int[3], names)).isEqualTo(Map.of("floor", 0.0, "wall", 0.0));
+    }
+
+    @Test
+    void aCameraThatGetsAnotherModelPublishesItsClassesAndTheOthersKeepTheirState() throws IOException {
+        Network renamed = new Network() {
+            @Override
+            public ModelInfo info() {
+                return ModelInfo.builder(
+                                "other",
+                                network.info().classes().stream()
+                                        .map(name -> "my " + name)
+                                        .toList())
+                        .inputMultiple(network.info().inputMultiple())
+                        .outputStride(network.info().outputStride())
+                        .build();
+            }
+
+            @Override
+            public Runner runner() {
+                return network.runner();
+            }
+        };
+        send(TOPICS.frames(), "a", image());
+        send(TOPICS.frames(), "b", image());
+        try (SegmenterPool other = new SegmenterPool(renamed, Settings.DEFAULT, 1)) {
+            profiles.replace(Map.of("a", new CameraProfile(other, Budget.parse("40%"), Map.of())));
+            send(TOPICS.frames(), "a", image());
+            send(TOPICS.frames(), "b", image());
+            profiles.replace(Map.of());
+        }
+        send(TOPICS.frames(), "a", image());
+        String usual = network.info().id();
+        assertThat(read(TOPICS.masks()))
+                .map(mask -> HeaderCodec.text(mask.headers(), FrameHeaders.MODEL))
+                .containsExactly(usual, usual, "other", usual, usual);
+        assertThat(read(TOPICS.classes(), ClassList.class))
+                .map(ClassList::model)
+                .containsExactly(usual, usual, "other", usual);
+        assertThat(read(TOPICS.stats(), Stats.class).get(2).classes()).containsKey("my road");
+        assertThat(read(TOPICS.timings(), Timings.class))
+                .map(timings -> timings.budget() + (timings.samples() > 0 ? " carried" : ""))
+                .containsExactly("50%", "50%", "40%", "50% carried", "50%");
+    }
+
+    @Test
+    void aNewCameraGetsNoMaskFromTheUsualModelWhileItsOwnIsLoading() throws Exception {
+        profiles.setLoading(Set.of("a"));
+        send(TOPICS.frames(), "a", image(), "live", "true");
+        send(TOPICS.frames(), "b", image(), "live", "true");
+        Thread processing = Thread.currentThread();
+        Thread loader = new Thread(() -> {
+            while (Arrays.stream(processing.getStackTrace())
+                    .noneMatch(call -> call.getMethodName().equals("awaitLoaded"))) {
+                Thread.onSpinWait();
+            }
+            profiles.replace(Map.of("a", new CameraProfile(segmenters, Budget.parse("40%"), Map.of())));
+            profiles.setLoading(Set.of());
+        });
+        loader.setDaemon(true);
+        loader.start();
+        send(TOPICS.frames(), "a", image());
+        assertThat(read(TOPICS.timings(), Timings.class))
+                .map(timings -> timings.status() + " " + timings.budget())
+                .containsExactly("SKIPPED 50%", "SEGMENTED 50%", "SEGMENTED 40%");
     }
 
     @Test
@@ -246,7 +353,7 @@ class SegmentationTopologyTest {
         assertThat(read(TOPICS.timings()))
                 .map(record -> Json.read(record.value(), Timings.class).status() + " "
                         + HeaderCodec.text(record.headers(), Trace.EXTRAS))
-                .containsExactly("SEGMENTED trace", "REJECTED null", "SEGMENTED confidence,trace");
+                .containsExactly("SEGMENTED stats,trace", "REJECTED null", "SEGMENTED stats,confidence,trace");
         assertThat(read(TOPICS.rejects(), Reject.class))
                 .singleElement()
                 .matches(reject -> reject.reason().contains("saccade.masks")

@@ -58,8 +58,8 @@ final class TestPartition implements AutoCloseable {
         store.init(context.getStateStoreContext(), store);
         processor = new FrameProcessor(new TopologyResources(
                 TOPICS,
-                new ProcessorSettings(Budget.parse("auto"), Map.of(), false, Duration.ofHours(1), () -> false),
-                segmenters,
+                new ProcessorSettings(false, Duration.ofHours(1), () -> false),
+                CameraProfiles.uniform(segmenters, Budget.parse("auto")),
                 new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
                 new VideoDecoders.Quota(decoderBytes),
                 newest,
@@ -72,7 +72,7 @@ final class TestPartition implements AutoCloseable {
                 new RecordLimits(Map.of(), Topics.MAX_RECORD_BYTES),
                 () -> Instant.ofEpochMilli(nowMs),
                 new Losses(),
-                timings -> {}));
+                ResultListener.NONE));
         restart();
     }
 

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param live whether a newer frame may take its place; null if it does not say
  * @param frameId the ROS coordinate frame
  * @param end whether it is its source's last
+ * @param paced whether it is live only because a recording is being played at its own speed
  */
 public record FrameHeaders(
         @Nullable Long frame,
@@ -18,7 +19,8 @@ public record FrameHeaders(
         @Nullable Long captureNs,
         @Nullable Boolean live,
         @Nullable String frameId,
-        boolean end) {
+        boolean end,
+        boolean paced) {
     /** What a frame without headers has. */
     public static final FrameHeaders NONE = new FrameHeaders(null, "", null, null, null, false);
     /** On an output: the partition of its frame. */
@@ -43,6 +45,17 @@ public record FrameHeaders(
      */
     public static final String PENDING_OFFSET = "pending-offset";
 
+    /** The headers of a frame that is not {@link #paced}. */
+    public FrameHeaders(
+            @Nullable Long frame,
+            String run,
+            @Nullable Long captureNs,
+            @Nullable Boolean live,
+            @Nullable String frameId,
+            boolean end) {
+        this(frame, run, captureNs, live, frameId, end, false);
+    }
+
     /** The number that follows a frame's. After the largest, numbering starts again from 0. */
     public static long successor(long frame) {
         return (frame + 1) & Long.MAX_VALUE;
@@ -50,11 +63,21 @@ public record FrameHeaders(
 
     /** These headers, on a frame that is or is not its source's last. */
     public FrameHeaders withEnd(boolean last) {
-        return new FrameHeaders(frame, run, captureNs, live, frameId, last);
+        return new FrameHeaders(frame, run, captureNs, live, frameId, last, paced);
     }
 
     /** These headers with a frame number. */
     public FrameHeaders numbered(long number) {
-        return new FrameHeaders(number, run, captureNs, live, frameId, end);
+        return new FrameHeaders(number, run, captureNs, live, frameId, end, paced);
+    }
+
+    /** These headers, saying that the frame is live. */
+    public FrameHeaders markedLive() {
+        return new FrameHeaders(frame, run, captureNs, true, frameId, end, paced);
+    }
+
+    /** Whether the frame comes from a source that may never end. */
+    public boolean fromLiveCamera() {
+        return Boolean.TRUE.equals(live) && !paced;
     }
 }

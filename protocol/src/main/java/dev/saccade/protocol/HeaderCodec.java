@@ -24,7 +24,8 @@ public final class HeaderCodec {
                 number(headers, "capture-ns"),
                 flag(headers, "live"),
                 text(headers, "frame-id"),
-                Objects.requireNonNullElse(flag(headers, "end"), false));
+                Objects.requireNonNullElse(flag(headers, "end"), false),
+                Objects.requireNonNullElse(flag(headers, "paced"), false));
     }
 
     /** The headers as Kafka takes them. */
@@ -36,6 +37,7 @@ public final class HeaderCodec {
         put(headers, "live", frame.live());
         put(headers, "frame-id", frame.frameId());
         put(headers, "end", frame.end() ? true : null);
+        put(headers, "paced", frame.paced() ? true : null);
         return headers;
     }
 

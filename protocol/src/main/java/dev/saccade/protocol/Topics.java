@@ -32,6 +32,16 @@ public record Topics(String prefix) {
         return prefix + ".timings";
     }
 
+    /** One {@link Stats} for every mask. */
+    public String stats() {
+        return prefix + ".stats";
+    }
+
+    /** Each live camera's {@link CameraStatus}, when it changes and every few seconds. */
+    public String status() {
+        return prefix + ".status";
+    }
+
     /** A {@link Reject} for every refused record. */
     public String rejects() {
         return prefix + ".rejects";
@@ -59,12 +69,12 @@ public record Topics(String prefix) {
 
     /** The topics that the processor publishes to. */
     public List<String> outputs() {
-        return List.of(masks(), timings(), rejects(), classes(), confidence(), trace());
+        return List.of(masks(), timings(), stats(), rejects(), classes(), confidence(), trace());
     }
 
     /** The topics that hold a stream of records, and lose the oldest. */
     List<String> streams() {
-        return List.of(frames(), masks(), timings(), rejects(), confidence(), trace(), hints());
+        return List.of(frames(), masks(), timings(), stats(), status(), rejects(), confidence(), trace(), hints());
     }
 
     /** The processors' application id, and so their consumer group. */

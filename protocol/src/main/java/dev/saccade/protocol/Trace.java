@@ -17,6 +17,6 @@ public record Trace(
         byte[] age,
         @Nullable List<Float> question,
         List<HintRecord> hints) {
-    /** On a timings record: which of {@code confidence} and {@code trace} its frame has, with a comma between. */
+    /** On a timings record: which of {@code stats}, {@code confidence} and {@code trace} its frame has, with commas between. */
     public static final String EXTRAS = "extras";
 }

@@ -15,7 +15,7 @@ import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
-/** Finds a result's record on a partition of masks, rejects, confidence or traces, which are in the timings' order. */
+/** Finds a result's record on a partition of masks or of another output, whose records are in the timings' order. */
 final class OutputCursor extends PartitionCursor {
     /** Up to this many timings records ahead, reading on to an output is cheaper than the requests to look it up. */
     private static final int MAX_READ_PAST = 1024;

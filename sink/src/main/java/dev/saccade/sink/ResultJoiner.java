@@ -76,6 +76,7 @@ final class ResultJoiner implements AutoCloseable {
                 record.position().watermark(),
                 mask,
                 image,
+                extra("stats", topics.stats(), record),
                 extra("confidence", topics.confidence(), record),
                 extra("trace", topics.trace(), record),
                 mask == null ? null : classesOf(record.model()).orElse(null),

@@ -1,4 +1,4 @@
-package dev.saccade.cli.service;
+package dev.saccade.cli.metrics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,15 +6,22 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.saccade.cli.options.Addresses;
 import dev.saccade.cli.options.Converters;
+import dev.saccade.cli.site.SiteWatcher;
 import dev.saccade.ingest.Ingest;
+import dev.saccade.processor.ResultListener;
+import dev.saccade.protocol.CameraStatus;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
+import dev.saccade.sink.output.FileOutput;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.DistributionSummary;
 import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -22,32 +29,38 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A service's Prometheus metrics, and its health and readiness endpoints. */
-final class Monitor implements AutoCloseable {
+public final class Monitor implements ResultListener, AutoCloseable {
     /** Camera ids come from outside, so the series that they can create are bounded. */
-    private static final int MAX_CAMERAS = 2000;
+    static final int MAX_CAMERAS = 2000;
 
     private static final Duration[] BUCKETS = LongStream.of(5, 10, 20, 33, 50, 66, 100, 200, 500, 1000, 5000)
             .mapToObj(Duration::ofMillis)
             .toArray(Duration[]::new);
 
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final ShareMetrics shares = new ShareMetrics(System::nanoTime);
     private final HttpServer server;
     private final ExecutorService threads = Executors.newFixedThreadPool(4);
     private volatile BooleanSupplier ready = () -> false;
+    private volatile Supplier<List<CameraStatus>> cameras = List::of;
 
     /** The option that every service shares. */
-    static final class Options {
+    public static final class Options {
         @Option(
                 names = "--metrics",
                 paramLabel = "[HOST:]PORT",
@@ -56,8 +69,7 @@ final class Monitor implements AutoCloseable {
         String address;
 
         /** Null if no address was given. */
-        @Nullable
-        Monitor open() {
+        public @Nullable Monitor open() {
             return address == null ? null : new Monitor(address);
         }
     }
@@ -67,6 +79,9 @@ final class Monitor implements AutoCloseable {
                 .meterFilter(MeterFilter.maximumAllowableTags("saccade", "camera", MAX_CAMERAS, MeterFilter.deny()));
         new JvmMemoryMetrics().bindTo(registry);
         new ProcessorMetrics().bindTo(registry);
+        new FileDescriptorMetrics().bindTo(registry);
+        registry.getPrometheusRegistry().register(shares);
+        registry.getPrometheusRegistry().register(new CameraMetrics(() -> cameras.get()));
         try {
             server = HttpServer.create(Addresses.parse("--metrics", address), 0);
         } catch (IOException e) {
@@ -76,10 +91,19 @@ final class Monitor implements AutoCloseable {
         server.createContext("/health", exchange -> reply(exchange, 200, "ok\n"));
         server.createContext("/ready", exchange -> {
             boolean isReady = ready.getAsBoolean();
-            reply(exchange, isReady ? 200 : 503, isReady ? "ready\n" : "not ready\n");
+            reply(exchange, isReady ? 200 : 503, (isReady ? "ready\n" : "not ready\n") + camerasNotLive());
         });
         server.setExecutor(threads);
         server.start();
+    }
+
+    /** They do not make the service unready, since restarting it would stop the other cameras and mend nothing. */
+    private String camerasNotLive() {
+        return cameras.get().stream()
+                .filter(status -> status.state() != CameraStatus.State.LIVE)
+                .map(status -> "camera " + status.camera() + ": "
+                        + status.state().label() + (status.reason() == null ? "" : ": " + status.reason()) + "\n")
+                .collect(Collectors.joining());
     }
 
     private static void reply(HttpExchange exchange, int status, String text) throws IOException {
@@ -92,26 +116,52 @@ final class Monitor implements AutoCloseable {
     }
 
     /** Ready means that the service says so, and that the cluster answers. */
-    void readyWhen(Admin admin, BooleanSupplier running) {
+    public void readyWhen(Admin admin, BooleanSupplier running) {
         ready = () -> running.getAsBoolean() && ClusterWatchdog.answers(admin, Duration.ofSeconds(2));
     }
 
-    void watch(LossReport losses) {
+    /** Follows how many frames were lost to each cause. */
+    public void watchLosses(ToLongFunction<Losses.Cause> count) {
         for (Losses.Cause cause : Losses.Cause.values()) {
-            FunctionCounter.builder("saccade.lost.frames", losses, report -> report.count(cause))
+            FunctionCounter.builder("saccade.lost.frames", cause, each -> (double) count.applyAsLong(each))
                     .tag("cause", cause.name().toLowerCase(Locale.ROOT))
                     .register(registry);
         }
     }
 
-    void watch(Ingest ingest) {
+    public void watch(Ingest ingest) {
+        cameras = ingest::statuses;
+        Gauge.builder("saccade.replay", ingest::replaySeconds)
+                .baseUnit("seconds")
+                .register(registry);
         FunctionCounter.builder("saccade.ingest.frames", ingest, Ingest::published)
                 .register(registry);
-        FunctionCounter.builder("saccade.ingest.failures", ingest, Ingest::failures)
+        FunctionCounter.builder("saccade.ingest.failures", ingest, each ->
+                        (double) (each.failures() + each.connectionFailures()))
                 .register(registry);
     }
 
-    void record(Timings timings) {
+    /** Follows whether the cameras file is in force. */
+    public void watch(SiteWatcher watcher) {
+        Gauge.builder("saccade.cameras.file.valid", () -> watcher.isValid() ? 1 : 0)
+                .register(registry);
+    }
+
+    /** Follows the disk space of live cameras' output. */
+    public void watch(FileOutput files) {
+        Gauge.builder("saccade.live.output", files::liveBytes).baseUnit("bytes").register(registry);
+        Gauge.builder("saccade.live.output.limit", files::liveLimitBytes)
+                .baseUnit("bytes")
+                .register(registry);
+    }
+
+    @Override
+    public void onStats(Stats stats) {
+        shares.accept(stats);
+    }
+
+    @Override
+    public void onTimings(Timings timings) {
         if (timings.status() == Timings.Status.OMITTED) {
             return;
         }

@@ -32,6 +32,11 @@ public final class Defaults implements CommandLine.IDefaultValueProvider {
         file = named;
     }
 
+    /** The environment that a command was started with. */
+    public static Map<String, String> environmentOf(CommandSpec command) {
+        return ((Defaults) command.root().defaultValueProvider()).environment;
+    }
+
     @Override
     public @Nullable String defaultValue(CommandLine.Model.ArgSpec argument) {
         if (!(argument instanceof CommandLine.Model.OptionSpec option) || option.usageHelp() || option.versionHelp()) {

@@ -13,11 +13,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Which model, and on what. */
 public final class ModelOptions {
+    /** The bundled model's name. */
+    private static final String STREET = "street";
+
     enum Device {
         CPU,
         CUDA
@@ -27,7 +31,7 @@ public final class ModelOptions {
             names = "--model",
             paramLabel = "MODEL",
             description =
-                    "A model card, an .onnx file with a card beside it, or hf:OWNER/REPO (default: the bundled street model).")
+                    "A model card, an .onnx file with a card beside it, hf:OWNER/REPO, or street for the bundled model (default: street).")
     @Nullable
     String model;
 
@@ -46,17 +50,22 @@ public final class ModelOptions {
 
     /** The model as the options ask for it. */
     public OnnxNetwork load() {
-        return load(precision);
+        return load(file(), precision);
     }
 
     /** The same model in float. It differs from {@link #load}'s only if that {@link OnnxNetwork#usesInt8Twin}. */
     public OnnxNetwork loadFloat() {
-        return load(Precision.FLOAT);
+        return load(file(), Precision.FLOAT);
     }
 
-    private OnnxNetwork load(Precision wanted) {
+    /** Another model, on the same device and at the same precision. {@code paths} turns a name into its file. */
+    public OnnxNetwork load(String name, Function<String, Path> paths) {
+        return load(fileOf(name, paths), precision);
+    }
+
+    private OnnxNetwork load(Optional<Path> source, Precision wanted) {
         Compute compute = new Compute(Converters.within("--threads", threads, 1, 256), device == Device.CUDA, wanted);
-        return file().map(file -> OnnxNetwork.load(file, compute)).orElseGet(() -> OnnxNetwork.bundled(compute));
+        return source.map(file -> OnnxNetwork.load(file, compute)).orElseGet(() -> OnnxNetwork.bundled(compute));
     }
 
     /**
@@ -87,10 +96,17 @@ public final class ModelOptions {
 
     /** The card or ONNX file, fetched first if it is on the hub. */
     public Optional<Path> file() {
-        return Optional.ofNullable(model)
-                .map(name -> name.startsWith("hf:")
+        return fileOf(Objects.requireNonNullElse(model, STREET), Path::of);
+    }
+
+    private static Optional<Path> fileOf(String name, Function<String, Path> paths) {
+        if (name.equals(STREET)) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                name.startsWith("hf:")
                         ? Hub.fromEnvironment(System.getenv(), System.err::println)
                                 .fetch(name.substring(3))
-                        : Path.of(name));
+                        : paths.apply(name));
     }
 }

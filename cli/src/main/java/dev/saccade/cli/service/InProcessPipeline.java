@@ -5,30 +5,35 @@ import dev.saccade.cli.broker.PrivateBroker;
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.lifecycle.TemporaryFolder;
+import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.TopicOptions;
-import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.cli.site.Site;
+import dev.saccade.cli.site.SiteListener;
+import dev.saccade.cli.site.SiteWatcher;
 import dev.saccade.ingest.Ingest;
-import dev.saccade.ingest.source.Source;
 import dev.saccade.media.video.RecentPictures;
+import dev.saccade.processor.CameraProfiles;
 import dev.saccade.processor.ProcessorService;
-import dev.saccade.processor.SegmenterPool;
+import dev.saccade.processor.ResultListener;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
 import dev.saccade.sink.SinkService;
+import dev.saccade.sink.StatusReader;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
@@ -42,25 +47,27 @@ final class InProcessPipeline {
     private final OutputOptions output;
     private final PrintWriter out;
     private final PrintWriter err;
-    private final Summary summary = new Summary(timings -> {});
+    private final Summary summary = new Summary();
 
     /**
      * What to segment, and on which topics.
      *
+     * @param site null if there is no cameras file. Its edits are followed only if it gave the sources
      * @param maxFrames from each source
      * @param mayBeLive false if every source is known to be a recording
      * @param sourceLosses what the sources themselves could not deliver
      * @param cluster null for an embedded broker
      */
     record Job(
-            List<Source> sources,
+            SourceOptions.Opened opened,
+            @Nullable Site site,
             long maxFrames,
             boolean mayBeLive,
             Losses sourceLosses,
             @Nullable Connection cluster,
             Topics topics) {
         long expectedFrames() {
-            return sources.stream()
+            return opened.sources().values().stream()
                     .mapToLong(source -> Math.min(maxFrames, source.expectedFrames()))
                     .sum();
         }
@@ -92,15 +99,16 @@ final class InProcessPipeline {
         try (Monitor monitor = monitoring.open();
                 TemporaryFolder temporary = TemporaryFolder.create();
                 PrivateBroker broker = job.cluster() == null ? startBroker(temporary) : null;
-                OnnxNetwork network = processing.model.load()) {
-            out.println("Model: " + network.description());
+                LoadedModels models = new LoadedModels(processing, job.site(), workers, job.mayMeetLiveFrames())) {
+            models.describe().forEach(model -> out.println("Model: " + model));
             Supplier<Connection> cluster =
                     broker == null ? () -> Objects.requireNonNull(job.cluster()) : broker::connection;
-            OutputOptions.Opened outputs = output.open(summary, cluster, job.topics(), out);
+            OutputOptions.Opened outputs = output.open(summary, cluster, job.topics(), job.mayBeLive(), out);
+            Optional.ofNullable(job.site()).ifPresent(outputs::show);
             processing.confidence |= output.speaksRos();
-            CompletableFuture<SegmenterPool> warming = CompletableFuture.supplyAsync(() -> {
+            CompletableFuture<CameraProfiles> warming = CompletableFuture.supplyAsync(() -> {
                 ProcessorService.loadLibraries();
-                return processing.warmUp(network, workers, job.mayMeetLiveFrames());
+                return models.warmUp();
             });
             try {
                 Connection connection = cluster.get();
@@ -108,10 +116,10 @@ final class InProcessPipeline {
                     layout.create(admin, job.topics());
                     Path state =
                             broker == null ? processing.stateFolder(admin, job.topics()) : temporary.resolve("state");
-                    outcome = runServices(connection, admin, outputs, warming, state, monitor);
+                    outcome = runServices(connection, admin, outputs, models, warming, state, monitor);
                 }
             } finally {
-                // The network must outlive the warm-up, even when the broker failed first.
+                // The models must outlive the warm-up, even when the broker failed first.
                 warming.exceptionally(error -> null).join();
             }
         }
@@ -126,20 +134,22 @@ final class InProcessPipeline {
         return new PrivateBroker(data, job.mayBeLive());
     }
 
-    @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
+    @SuppressWarnings("try") // The watchdog and the status reader work by themselves while they are open.
     private Outcome runServices(
             Connection connection,
             Admin admin,
             OutputOptions.Opened outputs,
-            CompletableFuture<SegmenterPool> warming,
+            LoadedModels models,
+            CompletableFuture<CameraProfiles> warming,
             Path state,
             @Nullable Monitor monitor) {
         Topics topics = job.topics();
         String group = topics.sinkGroupPrefix() + UUID.randomUUID();
         Ingest.Limits limits = new Ingest.Limits(job.maxFrames(), FRAMES_AHEAD, Set.of(group));
         try (ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics);
-                RecentPictures pictures = new RecentPictures(outputs.wantsImages());
-                Ingest ingest = new Ingest(connection, admin, topics, job.sources(), limits);
+                RecentPictures pictures = new RecentPictures(outputs::wantsImages);
+                Ingest ingest = new Ingest(
+                        connection, admin, topics, limits, sentence -> out.println("Replay    " + sentence));
                 SinkService sink = atLowPriority(() -> new SinkService(
                         connection,
                         admin,
@@ -147,23 +157,32 @@ final class InProcessPipeline {
                         new SinkService.Scope(group, true, ingest::owns),
                         outputs.outputs(),
                         pictures));
-                SegmenterPool segmenters = join(warming);
+                StatusReader statuses = job.mayBeLive() ? outputs.readStatuses(connection, admin, topics) : null;
                 ProcessorService processor = new ProcessorService(
                         connection,
                         admin,
                         topics,
-                        processing.settings(outputs.wantsTrace()),
-                        segmenters,
+                        processing.settings(outputs::wantsTrace),
+                        join(warming),
                         state,
                         pictures,
-                        monitor == null ? timings -> {} : monitor::record)) {
+                        monitor == null ? ResultListener.NONE : monitor)) {
             LossReport losses = LossReport.of(job.sourceLosses(), ingest.losses(), processor.losses(), sink.losses());
             if (monitor != null) {
                 monitor.readyWhen(admin, processor::isRunning);
                 monitor.watch(ingest);
-                monitor.watch(losses);
+                monitor.watchLosses(losses::count);
+                Optional.ofNullable(outputs.files()).ifPresent(monitor::watch);
             }
-            supervise(ingest, processor, sink);
+            // The sources commit last, so that a new camera's first frame finds its model.
+            Stream<SiteListener> listeners =
+                    Stream.concat(job.opened().listenersFor(ingest), Stream.of(models, outputs.siteListener()));
+            Site watched = job.opened().site() == null ? null : job.site();
+            supervise(
+                    ingest,
+                    processor,
+                    sink,
+                    () -> SiteOptions.watch(watched, SiteWatcher.SETTLE_TIME, listeners, monitor));
             return new Outcome(ingest.failures() == 0, losses);
         }
     }
@@ -190,7 +209,9 @@ final class InProcessPipeline {
     }
 
     /** Starts the sources once the other services are ready, and waits until the sink has all that they published. */
-    private void supervise(Ingest ingest, ProcessorService processor, SinkService sink) {
+    @SuppressWarnings("try") // The watcher works by itself for as long as it is open.
+    private void supervise(
+            Ingest ingest, ProcessorService processor, SinkService sink, Supplier<@Nullable SiteWatcher> watchSite) {
         long expected = job.expectedFrames();
         try (Progress progress = new Progress(err)) {
             BooleanSupplier healthy = () -> {
@@ -202,9 +223,11 @@ final class InProcessPipeline {
             // A recording's frames can wait on the topic while the processor starts. Live ones would be skipped.
             BooleanSupplier ready = () -> sink.isReady() && (processor.isRunning() || !job.mayMeetLiveFrames());
             if (Shutdown.waitFor(() -> healthy.getAsBoolean() && ready.getAsBoolean())) {
-                ingest.start();
-                Shutdown.waitFor(
-                        () -> healthy.getAsBoolean() && ingest.isDone() && sink.hasReached(ingest.lastOffsets()));
+                ingest.start(job.opened().sources());
+                try (SiteWatcher watcher = watchSite.get()) {
+                    Shutdown.waitFor(
+                            () -> healthy.getAsBoolean() && ingest.isDone() && sink.hasReached(ingest.lastOffsets()));
+                }
             }
             ingest.stop();
         }

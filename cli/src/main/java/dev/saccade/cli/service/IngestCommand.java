@@ -2,12 +2,16 @@ package dev.saccade.cli.service;
 
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.Shutdown;
+import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.Converters;
 import dev.saccade.cli.options.TopicOptions;
+import dev.saccade.cli.site.Site;
+import dev.saccade.cli.site.SiteWatcher;
 import dev.saccade.ingest.Ingest;
-import dev.saccade.ingest.source.Source;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
+import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -24,12 +28,19 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "ingest",
         description = "Publishes sources to the frames topic.",
-        footer = {"%nExample:", "  saccade ingest rtsp://door.local/stream --camera door --bootstrap kafka:9092"})
+        footer = {
+            "%nExamples:",
+            "  saccade ingest rtsp://door.local/stream --camera door --bootstrap kafka:9092",
+            "  saccade ingest --cameras cameras.yaml --bootstrap kafka:9092"
+        })
 public final class IngestCommand implements Callable<Integer> {
+    /** Longer than {@link SiteWatcher#SETTLE_TIME}, so that a processor knows a new camera before its first frame comes. */
+    private static final Duration SETTLE_TIME = Duration.ofMillis(1500);
+
     @Spec
     CommandSpec spec;
 
-    @Parameters(paramLabel = "SOURCE", arity = "1..*", description = SourceOptions.KINDS)
+    @Parameters(paramLabel = "SOURCE", description = SourceOptions.KINDS)
     List<String> names = new ArrayList<>();
 
     @Option(
@@ -37,6 +48,9 @@ public final class IngestCommand implements Callable<Integer> {
             paramLabel = "N",
             description = "How many of a recording's frames may wait for the processor and the sinks.")
     int ahead = 2000;
+
+    @Mixin
+    SiteOptions cameras;
 
     @Mixin
     SourceOptions sources;
@@ -51,36 +65,42 @@ public final class IngestCommand implements Callable<Integer> {
     Monitor.Options monitoring;
 
     @Override
-    @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
+    @SuppressWarnings("try") // The watchdog and the watcher work by themselves while they are open.
     public Integer call() {
         Ingest.Limits limits =
                 new Ingest.Limits(sources.maxFrames(), Converters.within("--ahead", ahead, 1, 10_000_000), Set.of());
-        List<Source> opened = sources.open(names, spec);
+        Site site = cameras.read();
+        if (site == null && names.isEmpty()) {
+            throw new IllegalArgumentException("give a SOURCE, or --cameras FILE; see `saccade ingest --help`");
+        }
+        SourceOptions.Opened opened = sources.open(names, site, spec);
+        PrintWriter out = spec.commandLine().getOut();
         Connection connection = cluster.connection();
         try (Monitor monitor = monitoring.open();
                 Admin admin = connection.admin();
                 ClusterWatchdog watchdog = new ClusterWatchdog(admin, connection.bootstrap(), List.of())) {
             topics.layout().create(admin, topics.topics);
             Shutdown.windDownOnSignal();
-            Ingest ingest = new Ingest(connection, admin, topics.topics, opened, limits);
+            Ingest ingest = new Ingest(
+                    connection, admin, topics.topics, limits, sentence -> out.println("Replay    " + sentence));
             LossReport losses = LossReport.of(ingest.losses());
             try (ingest;
                     Progress progress = new Progress(spec.commandLine().getErr())) {
                 if (monitor != null) {
                     monitor.readyWhen(admin, () -> true);
                     monitor.watch(ingest);
-                    monitor.watch(losses);
+                    monitor.watchLosses(losses::count);
                 }
-                ingest.start();
-                Shutdown.waitFor(() -> {
-                    progress.show(() -> ingest.published() + " frames");
-                    return ingest.isDone();
-                });
+                ingest.start(opened.sources());
+                try (SiteWatcher watcher = SiteOptions.watch(site, SETTLE_TIME, opened.listenersFor(ingest), monitor)) {
+                    Shutdown.waitFor(() -> {
+                        progress.show(() -> ingest.published() + " frames");
+                        return ingest.isDone();
+                    });
+                }
             }
-            spec.commandLine()
-                    .getOut()
-                    .println("Published " + ingest.published() + " frames to " + topics.topics.frames());
-            int status = losses.print(spec.commandLine().getOut());
+            out.println("Published " + ingest.published() + " frames to " + topics.topics.frames());
+            int status = losses.print(out);
             return ingest.failures() == 0 ? status : ExitCode.FAILED;
         }
     }

@@ -2,25 +2,33 @@ package dev.saccade.cli.service;
 
 import dev.saccade.cli.options.Addresses;
 import dev.saccade.cli.options.Converters;
+import dev.saccade.cli.site.Site;
+import dev.saccade.cli.site.SiteCamera;
+import dev.saccade.cli.site.SiteListener;
 import dev.saccade.net.Trust;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Topics;
 import dev.saccade.ros.Rosbridge;
 import dev.saccade.sink.HintProducer;
+import dev.saccade.sink.StatusReader;
 import dev.saccade.sink.output.FileOutput;
+import dev.saccade.sink.output.LiveSettings;
 import dev.saccade.sink.output.McapOutput;
 import dev.saccade.sink.output.Output;
 import dev.saccade.sink.output.RosbridgeOutput;
 import dev.saccade.sink.viewer.Viewer;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -31,25 +39,40 @@ final class OutputOptions {
             names = "--out",
             paramLabel = "DIR",
             description =
-                    "For each camera's masks, timings and overlay video (default: saccade-out). An earlier run's files are kept.")
+                    "For each camera's masks, timings, stats and overlay video (default: saccade-out). An earlier run's files are kept.")
     @Nullable
     Path out;
 
-    @Option(
-            names = "--no-files",
-            description = "Write no masks, timings or videos, which grow without end on a live camera.")
+    @Option(names = "--no-files", description = "Write no masks, timings, stats or videos.")
     boolean noFiles;
 
     @Option(
             names = "--no-overlay",
-            description = "Write masks and timings, with no video. It saves most of the sink's CPU.")
+            description = "Write masks, timings and stats, with no video. It saves most of the sink's CPU.")
     boolean noOverlay;
 
     @Option(
             names = "--overlay-size",
             paramLabel = "PIXELS",
-            description = "The overlay video's longer side; a smaller frame keeps its size.")
+            description =
+                    "The longer side of the overlay video and of the MJPEG streams; a smaller frame keeps its size.")
     int overlaySide = FileOutput.DEFAULT_OVERLAY_SIDE;
+
+    @Option(
+            names = "--live-output-mb",
+            paramLabel = "MB",
+            description =
+                    "The most that live cameras' output may take in --out; the oldest segments are deleted (default: the"
+                            + " last one given for that folder, or else 10240 or a fifth of the free space, if that is less).")
+    @Nullable
+    Long liveOutputMb;
+
+    @Option(
+            names = "--segment-length",
+            paramLabel = "TIME",
+            defaultValue = "10m",
+            description = "How much of a live camera's output goes into one folder.")
+    Duration segmentLength = Duration.ZERO;
 
     @Option(
             names = "--mcap",
@@ -97,8 +120,44 @@ final class OutputOptions {
             description = "A host name by which the page may be reached.")
     Set<String> names = new HashSet<>();
 
-    /** Open outputs, whether the page wants a trace just now, and whether any output wants the frames' images. */
-    record Opened(List<Output> outputs, BooleanSupplier wantsTrace, BooleanSupplier wantsImages) {}
+    /** The open outputs, among which are {@code files} and {@code viewer} unless those are null. */
+    record Opened(
+            List<Output> outputs,
+            @Nullable FileOutput files,
+            @Nullable Viewer viewer) {
+        /** Whether the page wants a trace just now. */
+        boolean wantsTrace() {
+            return viewer != null && viewer.wantsTrace();
+        }
+
+        /** Whether any output wants the frames' images just now. */
+        boolean wantsImages() {
+            return outputs.stream().anyMatch(Output::needsEveryImage) || (viewer != null && viewer.wantsImages());
+        }
+
+        /** Starts to pass the cameras' statuses to the viewer; null if there is none. */
+        @Nullable
+        StatusReader readStatuses(Connection connection, Admin admin, Topics topics) {
+            return viewer == null ? null : new StatusReader(connection, admin, topics, viewer::acceptStatus);
+        }
+
+        /** Tells the viewer of the file's cameras and zones. */
+        void show(Site site) {
+            Map<String, Map<String, double[]>> zonesByCamera = new LinkedHashMap<>();
+            for (SiteCamera camera : site.cameras()) {
+                Map<String, double[]> zones = new LinkedHashMap<>();
+                camera.zones().forEach((name, zone) -> zones.put(name, zone.corners()));
+                zonesByCamera.put(camera.id(), zones);
+            }
+            if (viewer != null) {
+                viewer.setSite(zonesByCamera);
+            }
+        }
+
+        SiteListener siteListener() {
+            return site -> new SiteListener.Change(() -> show(site), () -> {});
+        }
+    }
 
     Path folder() {
         return Objects.requireNonNullElse(out, Path.of("saccade-out"));
@@ -109,13 +168,24 @@ final class OutputOptions {
         return mcap != null || rosbridge != null;
     }
 
-    /** {@code connection} is asked for only when a hint is given, so the broker need not be up yet. */
-    Opened open(Summary summary, Supplier<Connection> connection, Topics topics, PrintWriter announce) {
+    /**
+     * Opens the outputs, and says where they are.
+     *
+     * @param connection asked for only when a hint is given, so the broker need not be up yet
+     * @param mayBeLive whether to announce what concerns live cameras
+     */
+    Opened open(
+            Summary summary, Supplier<Connection> connection, Topics topics, boolean mayBeLive, PrintWriter announce) {
         Converters.within(
                 "--overlay-size, in pixels,", overlaySide, FileOutput.MIN_OVERLAY_SIDE, FileOutput.MAX_OVERLAY_SIDE);
         List<Output> outputs = new ArrayList<>();
-        if (!noFiles) {
-            outputs.add(new FileOutput(folder(), noOverlay ? FileOutput.NO_OVERLAY : overlaySide, summary::wroteTo));
+        FileOutput files = noFiles ? null : openFiles(summary);
+        if (files != null) {
+            outputs.add(files);
+            if (mayBeLive) {
+                announce.println("Disk      live cameras keep at most " + (files.liveLimitBytes() >> 20) + " MB in "
+                        + folder() + ", and then lose their oldest segments; --live-output-mb changes that");
+            }
         }
         if (mcap != null) {
             outputs.add(new McapOutput(mcap, summary::wroteTo));
@@ -125,15 +195,30 @@ final class OutputOptions {
                     Rosbridge.address(rosbridge), Trust.of(rosbridgeCertificates, "--rosbridge-cert")));
         }
         outputs.add(summary);
-        boolean everyImage = outputs.stream().anyMatch(Output::needsEveryImage);
         if (noViewer) {
-            return new Opened(outputs, () -> false, () -> everyImage);
+            return new Opened(outputs, files, null);
         }
         Viewer viewer = new Viewer(
                 new Viewer.Access(Addresses.parse("--viewer", address), names, token),
-                new HintProducer(connection, topics.hints()));
+                new HintProducer(connection, topics.hints()),
+                overlaySide);
         announce.println("Viewer    " + viewer.url());
+        if (mayBeLive) {
+            announce.println("MJPEG     " + viewer.url() + "cameras/ID/overlay.mjpg");
+        }
         outputs.add(viewer);
-        return new Opened(outputs, viewer::wantsTrace, () -> everyImage || viewer.wantsImages());
+        return new Opened(outputs, files, viewer);
+    }
+
+    private FileOutput openFiles(Summary summary) {
+        Converters.within("--segment-length, in seconds,", segmentLength.toSeconds(), 1, 86_400);
+        Long maxBytes = liveOutputMb == null
+                ? null
+                : Long.valueOf(Converters.within("--live-output-mb", liveOutputMb, 1, 1e10) << 20);
+        return new FileOutput(
+                folder(),
+                noOverlay ? FileOutput.NO_OVERLAY : overlaySide,
+                new LiveSettings(segmentLength, maxBytes),
+                summary::wroteTo);
     }
 }

@@ -1,15 +1,19 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.lifecycle.Shutdown;
+import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.TopicOptions;
-import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.cli.site.Site;
+import dev.saccade.cli.site.SiteWatcher;
 import dev.saccade.media.video.RecentPictures;
+import dev.saccade.processor.CameraProfiles;
 import dev.saccade.processor.ProcessorService;
-import dev.saccade.processor.SegmenterPool;
+import dev.saccade.processor.ResultListener;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,7 +23,7 @@ import picocli.CommandLine.Spec;
 /** {@code saccade process}. */
 @Command(
         name = "process",
-        description = "Turns the frames topic into masks and timings, until stopped. Several share the cameras.",
+        description = "Turns the frames topic into masks, timings and stats, until stopped. Several share the cameras.",
         footer = {
             "%nExample:",
             "  saccade process --bootstrap kafka:9092 --budget 33ms --camera-budget door=100ms --metrics 9100"
@@ -27,6 +31,9 @@ import picocli.CommandLine.Spec;
 public final class ProcessCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
+
+    @Mixin
+    SiteOptions cameras;
 
     @Mixin
     ProcessingOptions processing;
@@ -41,8 +48,9 @@ public final class ProcessCommand implements Callable<Integer> {
     Monitor.Options monitoring;
 
     @Override
-    @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
+    @SuppressWarnings("try") // The watchdog and the watcher work by themselves while they are open.
     public Integer call() {
+        Site site = cameras.read();
         Connection connection = cluster.connection();
         int workers = processing.workers(connection);
         PrintWriter out = spec.commandLine().getOut();
@@ -50,30 +58,29 @@ public final class ProcessCommand implements Callable<Integer> {
         try (Monitor monitor = monitoring.open();
                 Admin admin = connection.admin();
                 ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics.topics);
-                OnnxNetwork network = processing.model.load()) {
+                LoadedModels models = new LoadedModels(processing, site, workers, /* mayBeLive= */ true)) {
             topics.layout().create(admin, topics.topics);
-            try (SegmenterPool segmenters = processing.warmUp(network, workers, /* mayBeLive= */ true)) {
-                Shutdown.windDownOnSignal();
-                try (ProcessorService processor = new ProcessorService(
-                        connection,
-                        admin,
-                        topics.topics,
-                        processing.settings(() -> false),
-                        segmenters,
-                        processing.stateFolder(admin, topics.topics),
-                        RecentPictures.none(),
-                        monitor == null ? timings -> {} : monitor::record)) {
-                    losses = LossReport.of(processor.losses());
-                    if (monitor != null) {
-                        monitor.readyWhen(admin, processor::isRunning);
-                        monitor.watch(losses);
-                    }
-                    Shutdown.serve(
-                            processor::checkHealth,
-                            processor::isRunning,
-                            () -> out.println(
-                                    "Processing " + topics.topics.frames() + " with " + network.description()));
+            String announcement =
+                    "Processing " + topics.topics.frames() + " with " + String.join("; ", models.describe());
+            CameraProfiles profiles = models.warmUp();
+            Shutdown.windDownOnSignal();
+            try (ProcessorService processor = new ProcessorService(
+                            connection,
+                            admin,
+                            topics.topics,
+                            processing.settings(() -> false),
+                            profiles,
+                            processing.stateFolder(admin, topics.topics),
+                            RecentPictures.none(),
+                            monitor == null ? ResultListener.NONE : monitor);
+                    SiteWatcher watcher =
+                            SiteOptions.watch(site, SiteWatcher.SETTLE_TIME, Stream.of(models), monitor)) {
+                losses = LossReport.of(processor.losses());
+                if (monitor != null) {
+                    monitor.readyWhen(admin, processor::isRunning);
+                    monitor.watchLosses(losses::count);
                 }
+                Shutdown.serve(processor::checkHealth, processor::isRunning, () -> out.println(announcement));
             }
         }
         return losses.print(out);

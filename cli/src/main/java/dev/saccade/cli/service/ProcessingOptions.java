@@ -3,11 +3,9 @@ package dev.saccade.cli.service;
 import dev.saccade.cli.options.Converters;
 import dev.saccade.cli.options.ModelOptions;
 import dev.saccade.engine.Settings;
-import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.inference.active.Reward;
 import dev.saccade.processor.ProcessorSettings;
-import dev.saccade.processor.SegmenterPool;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.TopicLayout;
 import dev.saccade.protocol.Topics;
@@ -110,29 +108,23 @@ final class ProcessingOptions {
         return threads;
     }
 
-    /** A full warm-up takes seconds, and only frames with a deadline gain from it. */
-    SegmenterPool warmUp(Network network, int count, boolean mayBeLive) {
-        SegmenterPool pool = new SegmenterPool(
-                network,
-                Settings.DEFAULT
-                        .withSelection(select)
-                        .withReuse(!noReuse)
-                        .withPolish(!noPolish)
-                        .withConfidence(confidence),
-                count);
-        return hasDeadlines(mayBeLive) ? pool.warmedUp() : pool.preloaded();
+    Settings engineSettings() {
+        return Settings.DEFAULT
+                .withSelection(select)
+                .withReuse(!noReuse)
+                .withPolish(!noPolish)
+                .withConfidence(confidence);
     }
 
     /** A live frame has a deadline under any budget, since it is skipped if the next one comes first. */
-    boolean hasDeadlines(boolean mayBeLive) {
+    boolean hasDeadlines(boolean mayBeLive, Stream<Budget> ofSite) {
         return mayBeLive
-                || Stream.concat(Stream.of(budget), budgets.values().stream())
+                || Stream.concat(ofSite, Stream.concat(Stream.of(budget), budgets.values().stream()))
                         .anyMatch(each -> each.deadlineMs().isPresent());
     }
 
     ProcessorSettings settings(BooleanSupplier watched) {
-        return new ProcessorSettings(
-                budget, Map.copyOf(budgets), skipUnmarked, forgetAfter, () -> trace || watched.getAsBoolean());
+        return new ProcessorSettings(skipUnmarked, forgetAfter, () -> trace || watched.getAsBoolean());
     }
 
     /** State is good for one frames topic only; a topic made again under the same name has a new id. */

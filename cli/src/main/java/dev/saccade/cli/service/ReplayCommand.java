@@ -1,6 +1,8 @@
 package dev.saccade.cli.service;
 
+import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.TopicOptions;
+import dev.saccade.cli.site.Site;
 import dev.saccade.ingest.RecordedTopicSource;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.protocol.Connection;
@@ -62,6 +64,9 @@ public final class ReplayCommand implements Callable<Integer> {
     Topics target;
 
     @Mixin
+    SiteOptions siteOptions;
+
+    @Mixin
     OutputOptions output;
 
     @Mixin
@@ -87,6 +92,7 @@ public final class ReplayCommand implements Callable<Integer> {
             throw new IllegalArgumentException("the range must start before it ends");
         }
         output.noFiles |= target != null && output.out == null;
+        Site site = siteOptions.read();
         Connection connection = cluster.connection();
         connection.admin().close();
         Losses losses = new Losses();
@@ -96,7 +102,8 @@ public final class ReplayCommand implements Callable<Integer> {
                 new RecordedTopicSource.Range(from, to, fromOffset, toOffset, Set.copyOf(cameras)),
                 losses);
         InProcessPipeline.Job job = new InProcessPipeline.Job(
-                List.of(recording),
+                SourceOptions.Opened.of(List.of(recording)),
+                site,
                 Long.MAX_VALUE,
                 /* mayBeLive= */ false,
                 losses,

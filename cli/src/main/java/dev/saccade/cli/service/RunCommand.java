@@ -1,7 +1,8 @@
 package dev.saccade.cli.service;
 
+import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.TopicOptions;
-import dev.saccade.ingest.source.Source;
+import dev.saccade.cli.site.Site;
 import dev.saccade.ingest.source.Sources;
 import dev.saccade.protocol.Losses;
 import java.io.File;
@@ -23,6 +24,7 @@ import picocli.CommandLine.Spec;
             "%nExamples:",
             "  saccade run",
             "  saccade run drive.mp4 frames/ --budget 20%% --out results",
+            "  saccade run --cameras cameras.yaml --metrics 9100",
             "  saccade run rtsp://camera.local/stream --bootstrap kafka:9092"
         })
 public final class RunCommand implements Callable<Integer> {
@@ -33,6 +35,9 @@ public final class RunCommand implements Callable<Integer> {
             paramLabel = "SOURCE",
             description = SourceOptions.KINDS + " With none, 20 seconds of a generated drive.")
     List<String> names = new ArrayList<>();
+
+    @Mixin
+    SiteOptions cameras;
 
     @Mixin
     SourceOptions sources;
@@ -54,12 +59,15 @@ public final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        List<Source> opened = sources.open(names.isEmpty() ? List.of(Sources.DRIVE) : names, spec);
+        Site site = cameras.read();
+        SourceOptions.Opened opened =
+                sources.open(names.isEmpty() && site == null ? List.of(Sources.DRIVE) : names, site, spec);
         if (output.mcap == null && !output.noFiles && names.stream().anyMatch(Sources::isMcap)) {
             output.mcap = output.folder().resolve("saccade.mcap");
         }
         InProcessPipeline.Job job = new InProcessPipeline.Job(
                 opened,
+                site,
                 sources.maxFrames(),
                 mayBeLive(),
                 new Losses(),
@@ -74,8 +82,9 @@ public final class RunCommand implements Callable<Integer> {
                 .run(topics, monitoring);
     }
 
+    /** An edit may add a live camera to any cameras file. */
     boolean mayBeLive() {
-        return sources.live || !names.stream().allMatch(RunCommand::isRecording);
+        return sources.live || cameras.file != null || !names.stream().allMatch(RunCommand::isRecording);
     }
 
     /** Whether a source is surely a recording. What an address serves is known only once it has been contacted. */

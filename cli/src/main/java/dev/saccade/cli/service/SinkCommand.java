@@ -1,18 +1,25 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.lifecycle.Shutdown;
+import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.TopicOptions;
+import dev.saccade.cli.site.Site;
+import dev.saccade.cli.site.SiteWatcher;
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import dev.saccade.sink.SinkService;
+import dev.saccade.sink.StatusReader;
 import dev.saccade.sink.output.Output;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -23,11 +30,14 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "sink",
         description =
-                "Writes masks, timings and overlay videos from the topics, until stopped. With the same --out it goes on where it stopped.",
+                "Writes masks, timings, stats and overlay videos from the topics, until stopped. With the same --out it goes on where it stopped.",
         footer = {"%nExample:", "  saccade sink --bootstrap kafka:9092 --out results"})
 public final class SinkCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
+
+    @Mixin
+    SiteOptions cameras;
 
     @Mixin
     OutputOptions output;
@@ -42,35 +52,47 @@ public final class SinkCommand implements Callable<Integer> {
     Monitor.Options monitoring;
 
     @Override
-    @SuppressWarnings("try") // The watchdog works by itself for as long as it is open.
+    @SuppressWarnings("try") // The watchdog and the status reader work by themselves while they are open.
     public Integer call() throws IOException {
+        Site site = cameras.read();
         Connection connection = cluster.connection();
         try (Monitor monitor = monitoring.open();
                 Admin admin = connection.admin();
                 ClusterWatchdog watchdog =
                         new ClusterWatchdog(admin, connection.bootstrap(), topics.topics.outputs())) {
-            Summary summary = new Summary(monitor == null ? timings -> {} : monitor::record);
-            List<Output> outputs = output.open(
-                            summary,
-                            () -> connection,
-                            topics.topics,
-                            spec.commandLine().getOut())
-                    .outputs();
+            Summary summary = new Summary();
+            OutputOptions.Opened opened = output.open(
+                    summary,
+                    () -> connection,
+                    topics.topics,
+                    /* mayBeLive= */ true,
+                    spec.commandLine().getOut());
+            List<Output> outputs = new ArrayList<>(opened.outputs());
+            if (monitor != null) {
+                outputs.add(new MetricsOutput(monitor));
+            }
+            if (site != null) {
+                opened.show(site);
+            }
             String group =
                     topics.topics.sinkGroupPrefix() + (output.noFiles ? UUID.randomUUID() : identity(output.folder()));
             topics.layout().create(admin, topics.topics);
             Shutdown.windDownOnSignal();
             LossReport losses;
             try (SinkService sink = new SinkService(
-                    connection,
-                    admin,
-                    topics.topics,
-                    new SinkService.Scope(group, output.noFiles && output.mcap == null, run -> true),
-                    outputs,
-                    RecentPictures.none())) {
+                            connection,
+                            admin,
+                            topics.topics,
+                            new SinkService.Scope(group, output.noFiles && output.mcap == null, run -> true),
+                            outputs,
+                            RecentPictures.none());
+                    StatusReader statuses = opened.readStatuses(connection, admin, topics.topics);
+                    SiteWatcher watcher = SiteOptions.watch(
+                            site, SiteWatcher.SETTLE_TIME, Stream.of(opened.siteListener()), monitor)) {
                 losses = LossReport.of(sink.losses());
                 if (monitor != null) {
-                    monitor.watch(losses);
+                    monitor.watchLosses(losses::count);
+                    Optional.ofNullable(opened.files()).ifPresent(monitor::watch);
                     monitor.readyWhen(admin, sink::isReady);
                 }
                 Shutdown.serve(

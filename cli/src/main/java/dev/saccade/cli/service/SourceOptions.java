@@ -1,6 +1,10 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.options.Converters;
+import dev.saccade.cli.options.Defaults;
+import dev.saccade.cli.site.Site;
+import dev.saccade.cli.site.SiteListener;
+import dev.saccade.ingest.Ingest;
 import dev.saccade.ingest.source.FrameFormat;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.Sources;
@@ -8,7 +12,10 @@ import dev.saccade.net.Trust;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -72,21 +79,55 @@ final class SourceOptions {
                     "A certificate to trust for https://, rtsps:// and wss:// sources: a camera's own, whatever name it holds, or an authority's.")
     List<Path> certificates = new ArrayList<>();
 
-    List<Source> open(List<String> names, CommandSpec command) {
-        boolean verbose = command.root().findOption("--verbose").getValue();
-        Sources.Selection selection = new Sources.Selection(
-                fps == null ? null : Double.valueOf(Converters.within("--fps", fps, 0.001, 1000)), maxFrames(), format);
+    private Trust trust = Trust.SYSTEM;
+
+    /**
+     * What ingest is to start with.
+     *
+     * @param sources by any names
+     * @param site null unless they are a cameras file's
+     */
+    record Opened(Map<String, Source> sources, @Nullable SiteSources site) {
+        static Opened of(List<Source> sources) {
+            Map<String, Source> numbered = new LinkedHashMap<>();
+            sources.forEach(source -> numbered.put(String.valueOf(numbered.size()), source));
+            return new Opened(numbered, null);
+        }
+
+        /** What applies the cameras file's edits to an ingest; nothing if there is no file. */
+        Stream<SiteListener> listenersFor(Ingest ingest) {
+            return Stream.ofNullable(site).map(present -> present.listenerFor(ingest));
+        }
+    }
+
+    /** Opens the sources of the cameras file if there is one, and otherwise the named ones. */
+    Opened open(List<String> names, @Nullable Site site, CommandSpec command) {
+        if (fps != null) {
+            Converters.within("--fps", fps, Sources.MIN_FPS, Sources.MAX_FPS);
+        }
         Converters.within("--source-timeout, in ms,", timeout.toMillis(), 100, 3_600_000);
-        return new Sources(
-                        cameras,
-                        rosTopics,
-                        live,
-                        selection,
-                        timeout,
-                        udp ? "udp" : "tcp",
-                        Trust.of(certificates, "--source-cert"),
-                        verbose)
-                .open(names);
+        trust = Trust.of(certificates, "--source-cert");
+        if (site == null) {
+            boolean verbose = command.root().findOption("--verbose").getValue();
+            return Opened.of(sources(cameras, rosTopics, fps, verbose).open(names));
+        } else if (!names.isEmpty() || !cameras.isEmpty() || !rosTopics.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "--cameras gives the sources, their ids and their topics; leave out SOURCE, --camera and --topic");
+        }
+        SiteSources siteSources = new SiteSources(this, Defaults.environmentOf(command));
+        return new Opened(siteSources.openAll(site), siteSources);
+    }
+
+    /** Opens one camera of the cameras file. FFmpeg's log stays off, since it is one for all cameras. */
+    Source openCamera(String id, String source, @Nullable String rosTopic, @Nullable Double ownFps) {
+        return sources(List.of(id), Stream.ofNullable(rosTopic).toList(), ownFps != null ? ownFps : fps, false)
+                .open(List.of(source))
+                .get(0);
+    }
+
+    private Sources sources(List<String> ids, List<String> topics, @Nullable Double rate, boolean verbose) {
+        Sources.Selection selection = new Sources.Selection(rate, maxFrames(), format);
+        return new Sources(ids, topics, live, selection, timeout, udp ? "udp" : "tcp", trust, verbose);
     }
 
     long maxFrames() {

@@ -9,7 +9,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,7 +22,6 @@ final class Summary implements Output {
 
     private final long[] bins = new long[2400];
     private final Set<Path> folders = new LinkedHashSet<>();
-    private final Consumer<Timings> listener;
     private long segmented;
     private long skipped;
     private long rejected;
@@ -32,14 +30,9 @@ final class Summary implements Output {
     private long firstNanos;
     private long lastNanos;
 
-    Summary(Consumer<Timings> listener) {
-        this.listener = listener;
-    }
-
     @Override
     public synchronized void accept(Result result) {
         Timings timings = result.timings();
-        listener.accept(timings);
         switch (timings.status()) {
             case OMITTED -> {}
             case SKIPPED -> skipped++;

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,8 +34,10 @@ class WarmUpTest {
     })
     void aRecordingHasDeadlinesOnlyUnderATimeBudget(String option, boolean expected) {
         ProcessingOptions processing = parse(option).processing;
-        assertThat(processing.hasDeadlines(/* mayBeLive= */ false)).isEqualTo(expected);
-        assertThat(processing.hasDeadlines(/* mayBeLive= */ true)).isTrue();
+        assertThat(processing.hasDeadlines(/* mayBeLive= */ false, Stream.empty()))
+                .isEqualTo(expected);
+        assertThat(processing.hasDeadlines(/* mayBeLive= */ true, Stream.empty()))
+                .isTrue();
     }
 
     @Test

@@ -1,6 +1,7 @@
 package dev.saccade.ingest.source;
 
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Plays a recording at its own speed, like a camera. A source that turns out to be live passes through unchanged. */
@@ -59,6 +60,16 @@ public final class PacedSource implements Source {
     @Override
     public boolean isLive() {
         return true;
+    }
+
+    @Override
+    public boolean isPaced() {
+        return !source.isLive();
+    }
+
+    @Override
+    public Optional<CameraHealth> health() {
+        return source.health();
     }
 
     @Override

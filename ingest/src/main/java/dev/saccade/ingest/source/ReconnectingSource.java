@@ -3,6 +3,7 @@ package dev.saccade.ingest.source;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,6 +22,7 @@ final class ReconnectingSource implements Source {
     private final String name;
     private final Supplier<Source> connect;
     private final TimeSource time;
+    private final CameraHealth health;
     private @Nullable Source connection;
     private Duration backoff = MIN_BACKOFF;
     private String lastFailure = "";
@@ -33,9 +35,10 @@ final class ReconnectingSource implements Source {
         boolean isFinite();
     }
 
-    /** {@code name} is what the log calls the source. */
-    ReconnectingSource(String name, Supplier<Source> connect, TimeSource time) {
-        this.name = name;
+    /** A camera that sends no frame for {@code maxSilence} counts as stalled. */
+    ReconnectingSource(String camera, Supplier<Source> connect, Duration maxSilence, TimeSource time) {
+        name = "camera " + camera;
+        health = new CameraHealth(camera, maxSilence, time);
         this.connect = connect;
         this.time = time;
     }
@@ -76,6 +79,7 @@ final class ReconnectingSource implements Source {
     }
 
     private void recovered() {
+        health.onFrame(live);
         if (!lastFailure.isEmpty()) {
             LOG.info("{} is sending frames", name);
         }
@@ -86,7 +90,11 @@ final class ReconnectingSource implements Source {
     /** Warns once for each new cause, not once for each attempt. */
     private void backOff(String cause) {
         close();
-        if (!cause.equals(lastFailure) && !Thread.currentThread().isInterrupted()) {
+        if (Thread.currentThread().isInterrupted()) {
+            return;
+        }
+        health.onConnectionFailure(cause);
+        if (!cause.equals(lastFailure)) {
             LOG.warn("{}: {}; trying again", name, cause);
         }
         lastFailure = cause;
@@ -97,6 +105,11 @@ final class ReconnectingSource implements Source {
     @Override
     public boolean isLive() {
         return live;
+    }
+
+    @Override
+    public Optional<CameraHealth> health() {
+        return Optional.of(health);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.saccade.ingest.source;
 
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A sequence of frames, for one thread to read. */
@@ -18,6 +19,16 @@ public interface Source extends AutoCloseable {
      */
     default boolean isLive() {
         return false;
+    }
+
+    /** Whether it is live only because a recording is being played at its own speed. Ask after the first frame. */
+    default boolean isPaced() {
+        return false;
+    }
+
+    /** How its connection is doing, if it has one. */
+    default Optional<CameraHealth> health() {
+        return Optional.empty();
     }
 
     /** Whether the frame just given is known to be the last. */

@@ -48,6 +48,11 @@ public record Sources(
     /** The source that stands for the built-in drive. */
     public static final String DRIVE = "builtin:drive";
 
+    /** The lowest rate that may be asked for. */
+    public static final double MIN_FPS = 0.001;
+    /** The highest. */
+    public static final double MAX_FPS = 1000;
+
     /** Gives every frame as an image file, for a program that has no video decoder. */
     public static final Sources IMAGES = new Sources(
             List.of(), List.of(), false, Selection.ALL_AS_JPEG, Duration.ofSeconds(5), "tcp", Trust.SYSTEM, false);
@@ -110,7 +115,7 @@ public record Sources(
      */
     private static void requireExists(List<String> names, int index) {
         String name = names.get(index);
-        if (Address.isAddress(name) || name.equals(DRIVE) || isDevice(name) || exists(name)) {
+        if (!isPath(name) || exists(name)) {
             return;
         } else if (Address.mayHoldSecret(name)
                 || names.subList(0, index).stream().anyMatch(Address::isAddress)) {
@@ -123,6 +128,11 @@ public record Sources(
 
     private static boolean exists(String name) {
         return new File(name).exists();
+    }
+
+    /** Whether a source's name is the path of a file or folder, and not an address, a device or the built-in drive. */
+    public static boolean isPath(String name) {
+        return !Address.isAddress(name) && !name.equals(DRIVE) && !isDevice(name);
     }
 
     /** Whether a source is an MCAP recording. */
@@ -159,7 +169,8 @@ public record Sources(
     private List<Source> openRemote(Address address, UnaryOperator<String> naming) {
         if (address.scheme().matches("wss?")) {
             if (rosTopics.isEmpty()) {
-                throw new SourceException("a rosbridge source needs --topic, once for each image topic");
+                throw new SourceException(
+                        "a rosbridge source needs its image topics: --topic once for each, or `topic` in a cameras file");
             }
             return absoluteTopics().stream()
                     .map(topic -> {
@@ -219,8 +230,10 @@ public record Sources(
         return name.startsWith("camera:") || name.matches("/dev/(video\\d+|v4l/.*)");
     }
 
-    private static Source reconnecting(CameraSpec camera, Supplier<Source> connect) {
-        return new ReconnectingSource("camera " + camera.id(), connect, TimeSource.SYSTEM);
+    private Source reconnecting(CameraSpec camera, Supplier<Source> connect) {
+        // The frames that the selection leaves out may not be seen at all.
+        Duration maxSilence = timeout.plusMillis(Math.round(1000 / selection.imageRate()));
+        return new ReconnectingSource(camera.id(), connect, maxSilence, TimeSource.SYSTEM);
     }
 
     private DemuxerInput device(String which) {

@@ -302,8 +302,8 @@ class PacketSourceTest {
                 "-f lavfi -i color=s=32x32 -frames:v 3700 -c:v libx264 -preset ultrafast -x264-params keyint=infinite a.ts");
         DemuxerInput live = DemuxerInput.stream("file:" + folder.resolve("a.ts"), null, "file", Duration.ofSeconds(10));
         CameraSpec camera = Clips.camera("door");
-        try (Source source =
-                new ReconnectingSource("door", () -> VideoSources.open(camera, "door", live), new FakeTimeSource())) {
+        try (Source source = new ReconnectingSource(
+                "door", () -> VideoSources.open(camera, "door", live), Duration.ofSeconds(5), new FakeTimeSource())) {
             List<SourceFrame> frames = Stream.generate(source::next).limit(3610).toList();
             assertThat(frames)
                     .map(SourceFrame::number)

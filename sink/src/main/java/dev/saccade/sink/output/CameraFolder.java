@@ -4,41 +4,73 @@ import dev.saccade.media.video.YuvImage;
 import dev.saccade.protocol.Timings;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The masks, timings and overlay video of one run of one camera. Each gets every frame once, however the sink ends.
+ * The masks, timings, stats and overlay video of one run of a recording, or of one {@link Segment} of a live camera.
+ * Each gets every frame once, however the sink ends.
  *
- * <p>A frame's mask and timings line are written at once, in that order. Its overlay reaches the disk at the next
+ * <p>A frame's mask, stats line and timings line are written at once, in that order. Its overlay reaches the disk at the next
  * {@link #flush}, which then stores a {@link Checkpoint}. After a crash the video is cut back to the checkpoint, and
  * Kafka delivers the later frames again: they are added to the video, and skipped in the files that have them.
  */
 final class CameraFolder {
+    private static final Logger LOG = LoggerFactory.getLogger(CameraFolder.class);
+
+    static final String MASKS = "masks";
+    static final String TIMINGS = "timings.jsonl";
+    static final String STATS = "stats.jsonl";
+
     private final Path folder;
-    private final TimingsFile timings;
+    private final JsonLinesFile timings;
+    private final JsonLinesFile stats;
     private final VideoFile video;
     private final WrittenOffsets overlayOffsets;
     private boolean changed;
+    private long addedBytes;
 
     CameraFolder(Path folder) throws IOException {
         this.folder = folder;
-        Files.createDirectories(folder.resolve("masks"));
-        Path timingsPath = folder.resolve("timings.jsonl");
+        Files.createDirectories(folder.resolve(MASKS));
         Checkpoint checkpoint = Checkpoint.readFrom(folder);
-        if (checkpoint != null
-                && checkpoint.timingsBytes() <= (Files.exists(timingsPath) ? Files.size(timingsPath) : 0)) {
-            timings = new TimingsFile(timingsPath, checkpoint.timingsBytes(), checkpoint.timingsOffsets());
+        timings = open(folder.resolve(TIMINGS), checkpoint == null ? null : checkpoint.timings());
+        stats = open(folder.resolve(STATS), checkpoint == null ? null : checkpoint.stats());
+        if (checkpoint != null) {
             overlayOffsets = new WrittenOffsets(checkpoint.overlayOffsets());
             video = new VideoFile(folder, checkpoint.overlay());
         } else {
-            timings = new TimingsFile(timingsPath, 0, Map.of());
             overlayOffsets = new WrittenOffsets(timings.written().save());
             video = new VideoFile(folder, VideoFile.Position.ofNewFile(folder));
             saveCheckpoint();
         }
+    }
+
+    private static JsonLinesFile open(Path file, JsonLinesFile.@Nullable Position known) throws IOException {
+        return new JsonLinesFile(file, known != null && known.isWithin(file) ? known : JsonLinesFile.Position.START);
+    }
+
+    /** Prepares an empty folder to follow this one, so that it takes none of this one's frames a second time. */
+    void handOverTo(Path next) throws IOException {
+        JsonLinesFile.Position start =
+                new JsonLinesFile.Position(0, timings.written().save());
+        new Checkpoint(Checkpoint.VERSION, start, start, start.offsets(), VideoFile.Position.ofNewFile(next))
+                .writeTo(next);
+    }
+
+    /** Whether a frame has come before. */
+    boolean has(Timings frame) {
+        return timings.contains(frame);
+    }
+
+    /** About how much disk space it has taken since it was opened. */
+    long addedBytes() {
+        return addedBytes;
     }
 
     Path path() {
@@ -52,7 +84,10 @@ final class CameraFolder {
             if (result.mask() != null) {
                 writeMask(frame, result.mask());
             }
-            timings.append(result);
+            byte[] statsJson =
+                    stats.contains(frame) ? null : result.stats().get().orElse(null);
+            addedBytes += statsJson == null ? 0 : stats.append(result, statsJson);
+            addedBytes += timings.append(result, result.json());
             changed = true;
         }
         if (!overlayOffsets.contains(frame.sourcePartition(), frame.sourceOffset())) {
@@ -69,12 +104,13 @@ final class CameraFolder {
 
     /** If another mask already has this frame number, the new one's name gets its partition and offset too. */
     private void writeMask(Timings frame, byte[] mask) throws IOException {
-        Path file = folder.resolve("masks").resolve(String.format(Locale.ROOT, "%06d.png", frame.frame()));
+        Path file = folder.resolve(MASKS).resolve(String.format(Locale.ROOT, "%06d.png", frame.frame()));
         if (Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), mask)) {
             file = file.resolveSibling(String.format(
                     Locale.ROOT, "%06d-%d-%d.png", frame.frame(), frame.sourcePartition(), frame.sourceOffset()));
         }
         AtomicFiles.write(file, mask, folder.resolve(".mask"));
+        addedBytes += Segment.onDisk(mask.length);
     }
 
     private void addToOverlay(Result result, byte[] mask, Overlays overlays) throws IOException {
@@ -108,8 +144,12 @@ final class CameraFolder {
         if (changed) {
             // Cleared first: if the disk is full, closing must not store a checkpoint that claims the lost fragment.
             changed = false;
-            video.flush();
-            saveCheckpoint();
+            addedBytes += video.flush();
+            try {
+                saveCheckpoint();
+            } catch (NoSuchFileException e) {
+                LOG.warn("{} was moved or removed while it was being written", folder);
+            }
         }
     }
 
@@ -125,8 +165,8 @@ final class CameraFolder {
     private void saveCheckpoint() throws IOException {
         new Checkpoint(
                         Checkpoint.VERSION,
-                        timings.bytes(),
-                        timings.written().save(),
+                        timings.position(),
+                        stats.position(),
                         overlayOffsets.save(),
                         video.position())
                 .writeTo(folder);

@@ -10,17 +10,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * How far the files of a {@link CameraFolder} are known to be complete. It is stored there as JSON.
  *
- * @param timingsBytes the length of {@code timings.jsonl}; only lines after it need to be read again
- * @param timingsOffsets by partition, the frames in those bytes
+ * @param timings only the lines of {@code timings.jsonl} after this need to be read again
+ * @param stats the same for {@code stats.jsonl}
  * @param overlayOffsets by partition, the frames that the overlay video has dealt with
  */
 record Checkpoint(
         int version,
-        long timingsBytes,
-        Map<Integer, WrittenOffsets.Saved> timingsOffsets,
+        JsonLinesFile.Position timings,
+        JsonLinesFile.Position stats,
         Map<Integer, WrittenOffsets.Saved> overlayOffsets,
         VideoFile.Position overlay) {
-    static final int VERSION = 2;
+    static final int VERSION = 3;
     private static final String FILE = ".checkpoint";
 
     static boolean existsIn(Path folder) {

@@ -11,8 +11,9 @@ import java.util.Objects;
 import java.util.function.Consumer;
 
 /**
- * Writes each camera's masks, timings and overlay video under one folder, and never over an earlier run's. Its memory
- * does not grow with the number of cameras or runs, because all that is needed to continue a run is on disk.
+ * Writes each camera's masks, timings, stats and overlay video under one folder, and never over an earlier run's. A
+ * recording's are kept for good, and take no memory once closed, because all that is needed to continue a run is on
+ * disk. A live camera's go to {@link LiveSegments}.
  */
 public final class FileOutput implements Output {
     /** The overlay is for looking at, and encoding it takes time in proportion to its pixels. */
@@ -30,6 +31,7 @@ public final class FileOutput implements Output {
     private static final long MAX_ENCODER_BYTES = 256L << 20;
 
     private final RunFolders runFolders;
+    private final LiveSegments live;
     private final Consumer<Path> opened;
     private final Overlays overlays;
     private final int maxOpenFolders;
@@ -43,21 +45,23 @@ public final class FileOutput implements Output {
      *
      * @param overlaySide a frame with a longer side is scaled down to this for the video; or {@link #NO_OVERLAY}
      */
-    public FileOutput(Path parent, int overlaySide, Consumer<Path> opened) {
+    public FileOutput(Path parent, int overlaySide, LiveSettings liveSettings, Consumer<Path> opened) {
         this(
                 parent,
                 new Overlays(overlaySide, new EncoderPool(MAX_ENCODER_BYTES, System::nanoTime)),
+                liveSettings,
                 opened,
                 MAX_OPEN_FOLDERS);
     }
 
-    FileOutput(Path parent, Overlays overlays, Consumer<Path> opened, int maxOpenFolders) {
+    FileOutput(Path parent, Overlays overlays, LiveSettings liveSettings, Consumer<Path> opened, int maxOpenFolders) {
         this.opened = opened;
         this.overlays = overlays;
         this.maxOpenFolders = maxOpenFolders;
         requireWritable(parent);
         try {
             runFolders = new RunFolders(parent);
+            live = new LiveSegments(parent, runFolders, liveSettings, overlays, opened, maxOpenFolders);
         } catch (IOException e) {
             throw new UncheckedIOException("cannot index the earlier runs in " + parent, e);
         }
@@ -71,8 +75,38 @@ public final class FileOutput implements Output {
         }
     }
 
+    /** The most disk space that live cameras' segments may take together. */
+    public long liveLimitBytes() {
+        return live.maxBytes();
+    }
+
+    /** The disk space that they take now. Any thread may ask. */
+    public long liveBytes() {
+        return live.usedBytes();
+    }
+
     @Override
     public void accept(Result result) throws IOException {
+        String camera = result.timings().camera();
+        if (result.headers().fromLiveCamera() || (result.lacksRun() && live.isOpen(camera))) {
+            writeLive(result);
+        } else {
+            live.close(camera);
+            writeRecorded(result);
+        }
+    }
+
+    private void writeLive(Result result) throws IOException {
+        closeRun(result.timings().camera());
+        if (result.timings().status() != Timings.Status.OMITTED) {
+            live.write(result);
+        }
+        if (result.headers().end()) {
+            live.close(result.timings().camera());
+        }
+    }
+
+    private void writeRecorded(Result result) throws IOException {
         String camera = result.timings().camera();
         String key = runKey(result);
         OpenRun run = runsByCamera.get(camera);
@@ -103,9 +137,8 @@ public final class FileOutput implements Output {
 
     /** A record that was rejected for its headers names no run, and is filed with the frames before it. */
     private String runKey(Result result) throws IOException {
-        boolean runUnknown = result.timings().status() == Timings.Status.REJECTED
-                && result.headers().run().isEmpty();
-        return Objects.requireNonNullElse(runUnknown ? runFolders.latestKey(result) : null, RunFolders.key(result));
+        return Objects.requireNonNullElse(
+                result.lacksRun() ? runFolders.latestKey(result) : null, RunFolders.key(result));
     }
 
     private CameraFolder open(String camera, String key) throws IOException {
@@ -131,12 +164,14 @@ public final class FileOutput implements Output {
         for (OpenRun run : runsByCamera.values()) {
             run.folder().flush();
         }
+        live.flush();
         overlays.encoders().releaseIdle();
     }
 
     @Override
     public void close() throws IOException {
         try (overlays) {
+            live.closeAll();
             while (!runsByCamera.isEmpty()) {
                 closeRun(runsByCamera.keySet().iterator().next());
             }

@@ -29,10 +29,15 @@ public record Result(
         long watermark,
         byte @Nullable [] mask,
         Supplier<Optional<FrameImage>> image,
+        Supplier<Optional<byte[]>> stats,
         Supplier<Optional<byte[]>> confidence,
         Supplier<Optional<byte[]>> trace,
         @Nullable ClassList classes,
         @Nullable String reason) {
+    /** Whether it was rejected with no {@code run} header, as when its headers could not be read. */
+    boolean lacksRun() {
+        return timings.status() == Timings.Status.REJECTED && headers.run().isEmpty();
+    }
     /**
      * The result of a frame that was segmented in this process, with no topics. Its source offset must rise from
      * each of the camera's frames to the next, since an output takes one that does not for a repeat.
@@ -47,6 +52,7 @@ public record Result(
                 timings.sourceOffset(),
                 mask,
                 () -> Optional.of(new FrameImage.File(image)),
+                Optional::empty,
                 Optional::empty,
                 Optional::empty,
                 classes,

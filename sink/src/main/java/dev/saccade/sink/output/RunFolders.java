@@ -8,6 +8,8 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class RunFolders {
     private static final String KEY_FILE = ".run";
+    /** In place of a topic's id, none of which is so short. */
+    private static final String LIVE = "live\n";
     /** At four bytes a character, this leaves room for a suffix within the usual 255 bytes of a file name. */
     private static final int MAX_NAME_CHARACTERS = 56;
 
@@ -45,6 +49,24 @@ final class RunFolders {
     static String key(Result result) {
         return String.join(
                 "\n", result.topicId(), result.headers().run(), result.timings().camera(), "");
+    }
+
+    /** All of a live camera's runs share a folder, whose segments tell them apart. */
+    static String liveKey(String camera) {
+        return LIVE + camera + "\n";
+    }
+
+    /** The folders of live cameras. */
+    List<Path> liveFolders() throws IOException {
+        List<Path> live = new ArrayList<>();
+        try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent)) {
+            for (Path folder : folders) {
+                if (Objects.toString(read(folder.resolve(KEY_FILE)), "").startsWith(LIVE)) {
+                    live.add(folder);
+                }
+            }
+        }
+        return live;
     }
 
     /** The run's folder. A new one is named {@code CAMERA}, or {@code CAMERA-2} and so on if that is taken. */

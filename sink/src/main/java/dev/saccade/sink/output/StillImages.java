@@ -63,7 +63,8 @@ public final class StillImages implements AutoCloseable {
         }
     }
 
-    private boolean decode(FrameImage image, FrameSize size, Mat bgr) {
+    /** Overwrites {@code bgr} with the frame at this size, and says whether that worked. */
+    boolean decode(FrameImage image, FrameSize size, Mat bgr) {
         try {
             if (image instanceof FrameImage.Video video) {
                 scaler.toBgr(video.picture(), size.width(), size.height(), bgr);
@@ -103,7 +104,7 @@ public final class StillImages implements AutoCloseable {
     }
 
     /** Blends each pixel with the colour of its class, in place. */
-    private static void tint(Mat image, Mat mask, @Nullable ClassList classes) {
+    static void tint(Mat image, Mat mask, @Nullable ClassList classes) {
         try (BytePointer table = new BytePointer(bgrPalette(classes));
                 Mat palette = new Mat(1, Palette.SIZE, opencv_core.CV_8UC3, table);
                 Mat colours = new Mat()) {

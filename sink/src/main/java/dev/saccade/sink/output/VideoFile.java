@@ -166,16 +166,16 @@ final class VideoFile {
         return encoder != null && encoder.bufferedBytes() > MAX_BUFFERED_BYTES;
     }
 
-    /** Appends the frames added since the last flush. */
-    void flush() throws IOException {
+    /** Appends the frames added since the last flush, and returns the number of bytes. */
+    int flush() throws IOException {
         if (encoder == null || encoder.bufferedBytes() == 0) {
-            return;
+            return 0;
         }
-        if (lengthOnDisk() != position.bytes()) {
+        if (lengthOnDisk() != position.bytes() || !Files.isDirectory(folder)) {
             // The buffered frames are coded against earlier ones, so they are of no use in another file.
             LOG.warn("{} was moved or changed while it was being written, and lacks its last frames", path());
             startNewFile();
-            return;
+            return 0;
         }
         FragmentEncoder.Fragment fragment = encoder.takeFragment(position.fragments() + 1);
         byte[] bytes = fragment.body();
@@ -190,6 +190,7 @@ final class VideoFile {
         }
         position = new Position(
                 position.name(), position.bytes() + bytes.length, position.fragments() + 1, position.format(), clock);
+        return bytes.length;
     }
 
     /** Frees the encoder, with any frames that were not flushed. */

@@ -3,9 +3,11 @@ package dev.saccade.sink.viewer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.security.MessageDigest;
+import java.util.Base64;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 final class AccessControl {
     private static final Pattern ADDRESS = Pattern.compile("localhost|\\d+(\\.\\d+){3}|\\[[\\p{XDigit}:.]+]");
     private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d+){3}|\\[::1]");
+
+    private static final Pattern BASIC =
+            Pattern.compile("(?i)Basic +((?:[a-z0-9+/]{4}){0,256}(?:[a-z0-9+/]{2}==|[a-z0-9+/]{3}=)?)");
 
     private final boolean loopback;
     private final Set<String> names;
@@ -57,5 +62,16 @@ final class AccessControl {
                 || MessageDigest.isEqual(
                         ("Bearer " + token).getBytes(UTF_8),
                         Objects.toString(headers.getFirst("Authorization"), "").getBytes(UTF_8));
+    }
+
+    /** Video players can send only a user name and password, so for a stream the token may also be the password. */
+    boolean mayWatch(com.sun.net.httpserver.Headers headers) {
+        Matcher basic = BASIC.matcher(Objects.toString(headers.getFirst("Authorization"), ""));
+        if (token == null || !basic.matches()) {
+            return hasToken(headers);
+        }
+        String login = new String(Base64.getDecoder().decode(basic.group(1)), UTF_8);
+        return MessageDigest.isEqual(
+                token.getBytes(UTF_8), login.substring(login.indexOf(':') + 1).getBytes(UTF_8));
     }
 }

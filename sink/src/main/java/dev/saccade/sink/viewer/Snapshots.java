@@ -178,6 +178,13 @@ final class Snapshots implements AutoCloseable {
         entry.latest = null;
     }
 
+    /** A camera's newest result that has a mask, if it is still held. */
+    synchronized Optional<Result> latestResult(String camera) {
+        return Optional.ofNullable(cameras.get(camera))
+                .map(entry -> entry.latest)
+                .map(Latest::result);
+    }
+
     synchronized void remove(String camera) {
         Entry entry = cameras.remove(camera);
         if (entry != null) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.saccade.protocol.CameraStatus;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
@@ -24,10 +25,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves the page. The page pulls pictures when it is ready for them, so a slow browser misses some and slows nothing.
+ * Serves the page, and each camera's {@linkplain MjpegStreams MJPEG stream}. The page pulls pictures when it is ready for them, so a slow browser misses some and slows nothing.
  */
 public final class Viewer implements Output {
     private static final Map<String, String> TYPES =
@@ -37,17 +40,20 @@ public final class Viewer implements Output {
     private static final Duration SHUTDOWN_DELAY = Duration.ofMillis(1200);
 
     private static final int MAX_HINT_BYTES = 4096;
-    private static final int THREADS = 32;
+    private static final int PAGE_THREADS = 32;
+    private static final Pattern STREAM_PATH = Pattern.compile("(?s)/cameras/(.+)/overlay\\.mjpg");
 
     private final ViewerState state = new ViewerState(System::nanoTime);
     private final AccessControl accessControl;
     private final HttpServer server;
-    private final ExecutorService threads = Executors.newFixedThreadPool(THREADS, task -> {
-        Thread thread = new Thread(task, "saccade-viewer");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private final ExecutorService threads =
+            Executors.newFixedThreadPool(PAGE_THREADS + MjpegStreams.MAX_WATCHERS, task -> {
+                Thread thread = new Thread(task, "saccade-viewer");
+                thread.setDaemon(true);
+                return thread;
+            });
     private final HintSender hints;
+    private final MjpegStreams streams;
 
     /**
      * Where to listen, and for whom.
@@ -60,8 +66,9 @@ public final class Viewer implements Output {
             Set<String> names,
             @Nullable String token) {}
 
-    /** Starts serving, and takes over the sender. */
-    public Viewer(Access access, HintSender hints) {
+    /** Starts serving, and takes over the sender. {@code streamSide} is the longest side of an MJPEG picture. */
+    public Viewer(Access access, HintSender hints, int streamSide) {
+        streams = new MjpegStreams(state, streamSide, System::nanoTime);
         this.hints = hints;
         if (access.address().isUnresolved()) {
             throw new IllegalArgumentException(
@@ -113,16 +120,29 @@ public final class Viewer implements Output {
 
     /** Whether someone is looking at pictures just now. */
     public boolean wantsImages() {
-        return state.snapshots().areShown();
+        return state.snapshots().areShown() || streams.areWatched();
+    }
+
+    /** Takes ingest's word on a camera. Any thread may call it. */
+    public void acceptStatus(CameraStatus status) {
+        state.accept(status);
+    }
+
+    /** Takes the cameras of the cameras file, each with the corners of its zones by name. Any thread may call it. */
+    public void setSite(Map<String, Map<String, double[]>> zonesByCamera) {
+        state.setSite(zonesByCamera);
     }
 
     private void handle(HttpExchange exchange) throws IOException {
         String path = exchange.getRequestURI().getPath();
+        Matcher stream = STREAM_PATH.matcher(path);
         if (!accessControl.isSameOrigin(exchange.getRequestHeaders())) {
             refuse(
                     exchange,
                     403,
                     "This request is from another site, or for a host name that --viewer-name does not give.");
+        } else if (stream.matches()) {
+            serveStream(exchange, stream.group(1));
         } else if (!path.startsWith("/api/")) {
             serveFile(exchange, path.equals("/") ? "index.html" : path.substring(1));
         } else if (!accessControl.hasToken(exchange.getRequestHeaders())) {
@@ -169,6 +189,28 @@ public final class Viewer implements Output {
         }
     }
 
+    private void serveStream(HttpExchange exchange, String camera) throws IOException {
+        if (!accessControl.mayWatch(exchange.getRequestHeaders())) {
+            exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"Saccade\"");
+            refuse(exchange, 401, "This stream needs the viewer's token as the password, with any user name.");
+        } else if (!state.knows(camera)) {
+            refuse(exchange, 404, "There is no such camera.");
+        } else if (exchange.getRequestMethod().equals("HEAD")) {
+            sendHeaders(exchange, 200, MjpegStreams.CONTENT_TYPE, -1);
+        } else {
+            try (MjpegStreams.Watcher watcher = streams.watch(camera).orElse(null)) {
+                if (watcher == null) {
+                    refuse(exchange, 503, "Already " + MjpegStreams.MAX_WATCHERS + " streams are being watched.");
+                } else {
+                    sendHeaders(exchange, 200, MjpegStreams.CONTENT_TYPE, 0);
+                    watcher.sendTo(exchange.getResponseBody());
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
     private static String parameter(HttpExchange exchange, String name, String otherwise) {
         return Arrays.stream(Objects.toString(exchange.getRequestURI().getRawQuery(), "")
                         .split("&", -1))
@@ -194,9 +236,15 @@ public final class Viewer implements Output {
     }
 
     private static void send(HttpExchange exchange, int status, String type, byte[] body) throws IOException {
+        sendHeaders(exchange, status, type + "; charset=utf-8", body.length == 0 ? -1 : body.length);
+        exchange.getResponseBody().write(body);
+    }
+
+    /** {@code length} is 0 for a body of unknown length, and -1 for none. */
+    private static void sendHeaders(HttpExchange exchange, int status, String type, int length) throws IOException {
         Map.of(
                         "Content-Type",
-                        type + "; charset=utf-8",
+                        type,
                         "Cache-Control",
                         "no-store",
                         "X-Content-Type-Options",
@@ -206,23 +254,27 @@ public final class Viewer implements Output {
                         "Content-Security-Policy",
                         "default-src 'self'; frame-ancestors 'none'; base-uri 'none'; form-action 'none'")
                 .forEach(exchange.getResponseHeaders()::set);
-        exchange.sendResponseHeaders(status, body.length == 0 ? -1 : body.length);
-        exchange.getResponseBody().write(body);
+        exchange.sendResponseHeaders(status, length);
     }
 
     @Override
     public void accept(Result result) {
         state.accept(result);
+        if (result.mask() != null) {
+            streams.accept(result);
+        }
     }
 
     @Override
     public void tick() {
         state.snapshots().catchUp();
+        streams.tick();
     }
 
     @Override
     public void close() {
         state.finish();
+        streams.close();
         if (state.isWatched()) {
             java.util.concurrent.locks.LockSupport.parkNanos(SHUTDOWN_DELAY.toNanos());
         }

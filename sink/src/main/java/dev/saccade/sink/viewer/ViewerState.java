@@ -1,5 +1,7 @@
 package dev.saccade.sink.viewer;
 
+import dev.saccade.protocol.CameraStatus;
+import dev.saccade.protocol.CameraStatus.State;
 import dev.saccade.protocol.Timings;
 import dev.saccade.sink.output.Result;
 import java.time.Duration;
@@ -18,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * What the page can ask for: each camera's newest picture and recent timings. The sink's thread writes it, and the web
- * server's threads read it.
+ * What the page can ask for: each camera's newest picture, recent timings and connection. The sink's threads write
+ * it, and the web server's threads read it.
  */
 final class ViewerState {
     private static final Logger LOG = LoggerFactory.getLogger(ViewerState.class);
@@ -34,6 +36,11 @@ final class ViewerState {
     /** When the list is full, a new camera replaces only one that has ended or has been silent for this long. */
     private static final long REPLACEABLE_NANOS = Duration.ofMinutes(1).toNanos();
 
+    /** Ingest's word on a camera no longer counts after it has missed three heartbeats. */
+    private static final long STATUS_NANOS = 3 * CameraStatus.HEARTBEAT.toNanos();
+    /** A camera has no signal once it has had no mask for this long, and for three of its own periods. */
+    private static final long NO_SIGNAL_MS = 10_000;
+
     private final LongSupplier nanoClock;
     private final Snapshots snapshots;
     /** From the camera whose last result is oldest. */
@@ -41,10 +48,13 @@ final class ViewerState {
 
     private volatile long lastRequestNanos;
     private volatile long lastDetailRequestNanos;
+    /** By camera and zone name, the corners of the zones of the cameras in the cameras file. */
+    private Map<String, Map<String, double[]>> site = Map.of();
+
     private boolean warnedOfLimit;
     private boolean finished;
 
-    /** A camera's line on the page. */
+    /** A camera's line on the page. {@code connection} is null unless an ingest has reported on it lately. */
     record Status(
             String id,
             long silentMs,
@@ -54,7 +64,8 @@ final class ViewerState {
             long rejected,
             double rate,
             @Nullable String reason,
-            @Nullable Timings last) {}
+            @Nullable Timings last,
+            @Nullable CameraStatus connection) {}
 
     /** The whole page's state. {@code timings} are those of the camera asked about. */
     record Overview(boolean finished, List<Status> cameras, List<Timings> timings) {}
@@ -66,7 +77,24 @@ final class ViewerState {
         private @Nullable Timings last;
         private @Nullable String reason;
         private long lastResultNanos;
+        private long lastMaskNanos;
         private boolean ended;
+        private @Nullable String run;
+        private @Nullable CameraStatus connection;
+        private long connectionNanos;
+
+        Camera(long nowNanos) {
+            lastResultNanos = nowNanos;
+        }
+
+        boolean isIn(State state) {
+            return connection != null && connection.state() == state;
+        }
+
+        /** Ingest says nothing more about a camera that it has stopped reading. */
+        boolean isStopped() {
+            return isIn(State.ENDED) || isIn(State.REMOVED);
+        }
 
         Status status(String id, long nowNanos) {
             double rate = segmentedMs.size() < 2
@@ -81,7 +109,8 @@ final class ViewerState {
                     counts.getOrDefault(Timings.Status.REJECTED, 0L),
                     rate,
                     reason,
-                    last);
+                    last,
+                    isStopped() || nowNanos - connectionNanos < STATUS_NANOS ? connection : null);
         }
     }
 
@@ -98,6 +127,59 @@ final class ViewerState {
         } else if (update(result) && result.mask() != null) {
             snapshots.accept(result);
         }
+    }
+
+    /** Takes ingest's word on a camera, which then has a place on the page even if it has had no frame. */
+    synchronized void accept(CameraStatus status) {
+        Camera camera = findOrAdd(status.camera());
+        if (camera != null) {
+            camera.connection = status;
+            camera.connectionNanos = nanoClock.getAsLong();
+        }
+    }
+
+    /** Takes the cameras of the cameras file, with their zones. Each has a place on the page from now on. */
+    synchronized void setSite(Map<String, Map<String, double[]>> zonesByCamera) {
+        site.keySet().stream()
+                .filter(id -> !zonesByCamera.containsKey(id))
+                .forEach(id -> accept(new CameraStatus(id, State.REMOVED, null, null, 0)));
+        for (String id : zonesByCamera.keySet()) {
+            Camera camera = findOrAdd(id);
+            if (camera != null && camera.isIn(State.REMOVED)) {
+                camera.connection = null;
+            }
+        }
+        site = zonesByCamera;
+    }
+
+    synchronized Map<String, double[]> zonesOf(String camera) {
+        return site.getOrDefault(camera, Map.of());
+    }
+
+    synchronized boolean knows(String id) {
+        Camera camera = cameras.get(id);
+        return camera != null && !camera.isIn(State.REMOVED);
+    }
+
+    /** Whether a camera's last picture may still be shown as its present one. */
+    synchronized boolean hasSignal(String id) {
+        Camera camera = cameras.get(id);
+        if (camera == null || camera.last == null || camera.ended) {
+            return false;
+        }
+        long nowNanos = nanoClock.getAsLong();
+        Status status = camera.status(id, nowNanos);
+        return (status.connection() == null || camera.isIn(State.LIVE))
+                && (nowNanos - camera.lastMaskNanos) / 1e6
+                        < Math.max(NO_SIGNAL_MS, status.rate() > 0 ? 3000 / status.rate() : 0);
+    }
+
+    /** Null if the list has no room for it. */
+    private @Nullable Camera findOrAdd(String id) {
+        if (!cameras.containsKey(id) && makeRoomForCamera()) {
+            cameras.put(id, new Camera(nanoClock.getAsLong()));
+        }
+        return cameras.get(id);
     }
 
     Snapshots snapshots() {
@@ -123,7 +205,10 @@ final class ViewerState {
         for (Iterator<Map.Entry<String, Camera>> oldest = cameras.entrySet().iterator(); oldest.hasNext(); ) {
             Map.Entry<String, Camera> entry = oldest.next();
             Camera camera = entry.getValue();
-            if (camera.ended || nanoClock.getAsLong() - camera.lastResultNanos > REPLACEABLE_NANOS) {
+            long silentNanos = nanoClock.getAsLong() - camera.lastResultNanos;
+            boolean reported =
+                    camera.connection != null && nanoClock.getAsLong() - camera.connectionNanos < STATUS_NANOS;
+            if (camera.ended || camera.isStopped() || (silentNanos > REPLACEABLE_NANOS && !reported)) {
                 snapshots.remove(entry.getKey());
                 oldest.remove();
                 return true;
@@ -135,14 +220,19 @@ final class ViewerState {
     /** Counts a result, and returns false if the list has no room for its camera. */
     private synchronized boolean update(Result result) {
         Timings timings = result.timings();
-        Camera entry = cameras.remove(timings.camera());
+        Camera entry = findOrAdd(timings.camera());
         if (entry == null) {
-            if (!makeRoomForCamera()) {
-                return false;
-            }
-            entry = new Camera();
+            return false;
         }
+        cameras.remove(timings.camera());
         cameras.put(timings.camera(), entry);
+        if (entry.isStopped()
+                && entry.run != null
+                && !entry.run.equals(result.headers().run())) {
+            // Another producer has taken the camera's id.
+            entry.connection = null;
+        }
+        entry.run = result.headers().run();
         entry.lastResultNanos = nanoClock.getAsLong();
         entry.ended = result.headers().end();
         entry.counts.merge(timings.status(), 1L, Long::sum);
@@ -150,6 +240,7 @@ final class ViewerState {
         addBounded(entry.timings, timings, MAX_TIMINGS);
         if (timings.status() == Timings.Status.SEGMENTED) {
             entry.last = timings;
+            entry.lastMaskNanos = entry.lastResultNanos;
             addBounded(entry.segmentedMs, result.publishedMs(), RATE_FRAMES);
         }
         return true;
@@ -171,6 +262,7 @@ final class ViewerState {
         return new Overview(
                 finished,
                 cameras.entrySet().stream()
+                        .filter(entry -> !entry.getValue().isIn(State.REMOVED))
                         .map(entry -> entry.getValue().status(entry.getKey(), lastRequestNanos))
                         .sorted(Comparator.comparing(Status::id))
                         .toList(),

@@ -2,7 +2,7 @@
 
 import { nextPicture, sleep, valueAt } from "./api.js";
 import { drawCharts, STAGES } from "./charts.js";
-import { byId, element, setBadge, stateOf, swatch } from "./dom.js";
+import { byId, element, problemOf, setBadge, stateOf, swatch } from "./dom.js";
 import { askAbout, closeHintForm, listHints } from "./hints.js";
 import { paint } from "./paint.js";
 
@@ -138,6 +138,7 @@ export function choose(id) {
 
 export function updateDetail(status, timings, link) {
   setBadge(byId("state"), stateOf(status, link));
+  byId("problem").textContent = problemOf(status);
   byId("total").textContent = status.last
     ? `${status.last.total_ms.toFixed(1)} ms · ${status.rate.toFixed(0)} fps`
     : "";

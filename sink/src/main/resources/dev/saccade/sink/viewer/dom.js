@@ -21,10 +21,22 @@ export function setBadge(badge, [text, tone]) {
   badge.className = `badge ${tone}`;
 }
 
-/** A camera is stalled once it has been silent for three seconds, and for three of its own periods. */
+/** Why ingest gets no frames from a camera; empty if it does, or has not said. */
+export const problemOf = (camera) => (camera.ended ? "" : (camera.connection?.reason ?? ""));
+
+/**
+ * Ingest's word on the connection comes first. Otherwise a camera is stalled once it has been silent for three seconds,
+ * and for three of its own periods.
+ */
 export function stateOf(camera, link) {
   if (camera.ended || link === "finished") return ["Finished", ""];
   if (link === "lost") return ["Unknown", ""];
-  const stalled = camera.silent_ms > Math.max(3000, camera.rate > 0 ? 3000 / camera.rate : 0);
-  return stalled ? [`Stalled for ${Math.round(camera.silent_ms / 1000)} s`, "warn"] : ["Live", "good"];
+  const state = camera.connection?.state;
+  if (state === "connecting") return ["Connecting", ""];
+  if (state === "failed") return ["Failed", "bad"];
+  if (state === "ended") return ["Ended", "warn"];
+  if (camera.segmented + camera.skipped + camera.rejected === 0 && state !== "stalled") return ["No masks yet", ""];
+  const silent = camera.silent_ms > Math.max(3000, camera.rate > 0 ? 3000 / camera.rate : 0);
+  if (state !== "stalled" && !silent) return ["Live", "good"];
+  return [`Stalled for ${Math.round(camera.silent_ms / 1000)} s`, "warn"];
 }

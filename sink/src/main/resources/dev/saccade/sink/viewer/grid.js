@@ -1,7 +1,7 @@
 // The grid of all cameras.
 
 import { nextPicture, sleep } from "./api.js";
-import { byId, setBadge, stateOf } from "./dom.js";
+import { byId, problemOf, setBadge, stateOf } from "./dom.js";
 import { paint } from "./paint.js";
 
 const tiles = new Map();
@@ -11,6 +11,11 @@ function makeTile(id) {
   node.querySelector("a").href = `#${new URLSearchParams({ camera: id })}`;
   node.querySelector("b").textContent = id;
   return { node, picture: null };
+}
+
+function figuresOf(camera) {
+  if (camera.last) return `${camera.rate.toFixed(0)} fps · ${camera.last.total_ms.toFixed(0)} ms`;
+  return camera.rejected > 0 ? `${camera.rejected} rejected` : "";
 }
 
 export function updateGrid(cameras, link) {
@@ -26,9 +31,8 @@ export function updateGrid(cameras, link) {
       byId("grid").insertBefore(tiles.get(camera.id).node, byId("grid").children[index] ?? null);
     }
     const { node } = tiles.get(camera.id);
-    node.querySelector(".muted").textContent = camera.last
-      ? `${camera.rate.toFixed(0)} fps · ${camera.last.total_ms.toFixed(0)} ms`
-      : `${camera.rejected} rejected`;
+    node.querySelector(".muted").textContent = problemOf(camera) ? "" : figuresOf(camera);
+    node.querySelector(".problem").textContent = problemOf(camera);
     setBadge(node.querySelector(".badge"), stateOf(camera, link));
   });
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,7 +41,7 @@ class FileOutputTest {
     }
 
     private FileOutput start() {
-        return new FileOutput(out, FileOutput.DEFAULT_OVERLAY_SIDE, folder -> {});
+        return new FileOutput(out, FileOutput.DEFAULT_OVERLAY_SIDE, LiveSettings.DEFAULT, folder -> {});
     }
 
     /** A frame whose brightness tells its number. */
@@ -91,7 +92,10 @@ class FileOutputTest {
                 .isEqualTo(LongStream.range(0, count).boxed().toList());
         assertThat(files())
                 .filteredOn(name -> name.startsWith("out/" + folder + "/"))
-                .hasSize(count + 2);
+                .hasSize(count + 3);
+        assertThat(Files.readAllLines(out.resolve(folder).resolve("stats.jsonl")))
+                .map(line -> Json.read(line.getBytes(UTF_8), Stats.class).frame())
+                .isEqualTo(timingsOf(folder));
         List<DecodedVideo.Frame> video = DecodedVideo.read(out.resolve(folder).resolve("overlay.mp4"));
         assertThat(video).hasSize(count);
         for (int frame = 0; frame < count; frame++) {
@@ -121,8 +125,9 @@ class FileOutputTest {
     void noCameraIdLeadsOutOfTheFolder(String camera) throws IOException {
         runSink(frame(camera, "", 0, 0));
         assertThat(files())
-                .hasSize(3)
-                .allMatch(file -> file.matches("out/[^./][^/]*/(masks/000000.png|overlay.mp4|timings.jsonl)"));
+                .hasSize(4)
+                .allMatch(file ->
+                        file.matches("out/[^./][^/]*/(masks/000000.png|overlay.mp4|timings.jsonl|stats.jsonl)"));
     }
 
     @Test
@@ -149,6 +154,8 @@ class FileOutputTest {
         Files.write(video, Arrays.copyOf(Files.readAllBytes(video), (int)
                 Math.min(Files.size(video), flushed + fragmentBytes)));
         Files.writeString(out.resolve("door/timings.jsonl"), "{\"camera\":", StandardOpenOption.APPEND);
+
+        Files.writeString(out.resolve("door/stats.jsonl"), "{\"camera\":", StandardOpenOption.APPEND);
 
         FileOutput killedAgain = start();
         deliver(killedAgain, 1, 5);
@@ -234,7 +241,7 @@ class FileOutputTest {
 
     @Test
     void withNoOverlayNoImageIsAskedFor() throws IOException {
-        try (FileOutput output = new FileOutput(out, FileOutput.NO_OVERLAY, folder -> {})) {
+        try (FileOutput output = new FileOutput(out, FileOutput.NO_OVERLAY, LiveSettings.DEFAULT, folder -> {})) {
             output.accept(Results.of(
                     "door",
                     "",
@@ -248,7 +255,8 @@ class FileOutputTest {
                     },
                     MASK));
         }
-        assertThat(files()).containsExactly("out/door/masks/000000.png", "out/door/timings.jsonl");
+        assertThat(files())
+                .containsExactly("out/door/masks/000000.png", "out/door/stats.jsonl", "out/door/timings.jsonl");
     }
 
     @Test
@@ -305,7 +313,8 @@ class FileOutputTest {
         long maxBytes = 10 << 20;
         AtomicLong clock = new AtomicLong();
         EncoderPool encoders = new EncoderPool(maxBytes, clock::get);
-        try (FileOutput output = new FileOutput(out, new Overlays(960, encoders), folder -> {}, maxOpenFolders)) {
+        try (FileOutput output =
+                new FileOutput(out, new Overlays(960, encoders), LiveSettings.DEFAULT, folder -> {}, maxOpenFolders)) {
             for (int offset = 0; offset < 12 * 6; offset++) {
                 output.accept(frame("camera" + offset % 12, "one", offset / 12, offset));
                 assertThat(encoders.reservedBytes()).isBetween(1L, maxBytes);
@@ -322,8 +331,8 @@ class FileOutputTest {
     @Test
     void whenEncodersRunOutTheFirstCamerasKeepTheirs() throws IOException {
         byte[] image = Results.png(161, 121, 100);
-        try (FileOutput output =
-                new FileOutput(out, new Overlays(960, new EncoderPool(10 << 20, () -> 0)), folder -> {}, 100)) {
+        try (FileOutput output = new FileOutput(
+                out, new Overlays(960, new EncoderPool(10 << 20, () -> 0)), LiveSettings.DEFAULT, folder -> {}, 100)) {
             for (int offset = 0; offset < 12 * 3; offset++) {
                 output.accept(Results.of("camera" + offset % 12, "one", offset / 12, offset, false, image, MASK));
             }

@@ -2,6 +2,7 @@ package dev.saccade.sink.output;
 
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
 import java.awt.image.BufferedImage;
 import java.awt.image.DataBufferByte;
@@ -47,6 +48,29 @@ public final class Results {
                 mask);
     }
 
+    /** A result as a live camera's, published at this time from this topic. */
+    public static Result live(Result result, String topicId, long publishedMs) {
+        return with(result, result.headers().markedLive(), topicId, publishedMs);
+    }
+
+    /** A result with other headers. */
+    public static Result with(Result result, FrameHeaders headers, String topicId, long publishedMs) {
+        return new Result(
+                result.timings(),
+                result.json(),
+                headers,
+                publishedMs,
+                topicId,
+                result.watermark(),
+                result.mask(),
+                result.image(),
+                result.stats(),
+                result.confidence(),
+                result.trace(),
+                result.classes(),
+                result.reason());
+    }
+
     /** The same with any status, watermark and image. */
     public static Result of(
             String camera,
@@ -68,6 +92,8 @@ public final class Results {
                 watermark,
                 mask,
                 image,
+                () -> Optional.ofNullable(mask)
+                        .map(present -> Json.write(new Stats(camera, frame, null, 0, offset, Map.of(), Map.of()))),
                 Optional::empty,
                 Optional::empty,
                 null,

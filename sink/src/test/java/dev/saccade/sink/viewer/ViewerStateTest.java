@@ -3,6 +3,7 @@ package dev.saccade.sink.viewer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.media.ImageHeader;
+import dev.saccade.protocol.CameraStatus;
 import dev.saccade.protocol.Timings;
 import dev.saccade.sink.output.FrameImage;
 import dev.saccade.sink.output.Results;
@@ -10,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
@@ -102,6 +104,37 @@ class ViewerStateTest {
         snapshots.catchUp();
         assertThat(snapshots.await("door", 0, Duration.ZERO).orElseThrow().mask())
                 .isEqualTo(PNG);
+    }
+
+    @Test
+    void aCameraIsListedFromTheFileOrItsStatusUntilItIsRemoved() {
+        state.setSite(Map.of("door", Map.of()));
+        state.accept(new CameraStatus("yard", CameraStatus.State.FAILED, "refused", null, 0));
+        assertThat(state.overview("").cameras())
+                .map(camera -> camera.id() + " "
+                        + (camera.connection() == null
+                                ? ""
+                                : camera.connection().reason()))
+                .containsExactly("door ", "yard refused");
+        send("door", PNG, PNG);
+        state.setSite(Map.of());
+        // A result that was on its way does not bring the camera back.
+        send("door", PNG, PNG);
+        clock.addAndGet(Duration.ofSeconds(16).toNanos());
+        assertThat(state.overview("").cameras())
+                .singleElement()
+                .matches(camera -> camera.id().equals("yard") && camera.connection() == null);
+        state.setSite(Map.of("door", Map.of()));
+        assertThat(state.knows("door")).isTrue();
+    }
+
+    @Test
+    void aCameraLosesItsSignalAfterTenSilentSeconds() {
+        send("door", PNG, PNG);
+        clock.addAndGet(Duration.ofSeconds(9).toNanos());
+        assertThat(state.hasSignal("door")).isTrue();
+        clock.addAndGet(Duration.ofSeconds(2).toNanos());
+        assertThat(state.hasSignal("door")).isFalse();
     }
 
     @Test

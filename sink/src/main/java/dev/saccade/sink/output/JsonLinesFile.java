@@ -19,26 +19,38 @@ import java.util.Arrays;
 import java.util.Map;
 
 /**
- * A {@code timings.jsonl}. Its lines also record which frames are written, so a frame that is delivered again is not
- * added twice. The file is open only during a call, so thousands of cameras need no more file handles than one.
+ * A file with a line of JSON for each frame. Its lines also record which frames are written, so a frame that is
+ * delivered again is not added twice. The file is open only during a call, so thousands of cameras need no more file handles than one.
  */
-final class TimingsFile {
+final class JsonLinesFile {
     private final Path file;
     private final WrittenOffsets written;
     private long bytes;
 
     /**
-     * Reads the lines that are not yet known, and removes half a line that a crash may have left at the end.
+     * The end of a file on disk.
      *
-     * @param knownBytes how much of the file need not be read
-     * @param knownOffsets the frames in that part
+     * @param offsets by partition, the frames that need no further line
      */
-    TimingsFile(Path file, long knownBytes, Map<Integer, WrittenOffsets.Saved> knownOffsets) throws IOException {
+    record Position(long bytes, Map<Integer, WrittenOffsets.Saved> offsets) {
+        static final Position START = new Position(0, Map.of());
+
+        /** False if the file has been cut or removed since. */
+        boolean isWithin(Path file) throws IOException {
+            return bytes <= (Files.exists(file) ? Files.size(file) : 0);
+        }
+    }
+
+    /** The fields of a line that say which frame it is for. */
+    private record Line(int sourcePartition, long sourceOffset) {}
+
+    /** Reads the lines after a position, and removes half a line that a crash may have left at the end. */
+    JsonLinesFile(Path file, Position known) throws IOException {
         this.file = file;
-        written = new WrittenOffsets(knownOffsets);
+        written = new WrittenOffsets(known.offsets());
         try (SeekableByteChannel channel = Files.newByteChannel(file, CREATE, READ, WRITE)) {
-            InputStream rest = new BufferedInputStream(Channels.newInputStream(channel.position(knownBytes)));
-            bytes = knownBytes + readLines(rest);
+            InputStream rest = new BufferedInputStream(Channels.newInputStream(channel.position(known.bytes())));
+            bytes = known.bytes() + readLines(rest);
             channel.truncate(bytes);
         }
     }
@@ -51,7 +63,8 @@ final class TimingsFile {
             for (int next = in.read(); next >= 0; next = in.read()) {
                 line.write(next);
                 if (next == '\n') {
-                    markWritten(Json.read(line.toByteArray(), Timings.class), 0);
+                    Line read = Json.read(line.toByteArray(), Line.class);
+                    written.add(read.sourcePartition(), read.sourceOffset(), 0);
                     length += line.size();
                     line.reset();
                 }
@@ -62,25 +75,22 @@ final class TimingsFile {
         return length;
     }
 
-    private void markWritten(Timings timings, long watermark) {
-        written.add(timings.sourcePartition(), timings.sourceOffset(), watermark);
-    }
-
     boolean contains(Timings timings) {
         return written.contains(timings.sourcePartition(), timings.sourceOffset());
     }
 
-    void append(Result result) throws IOException {
-        byte[] line = Arrays.copyOf(result.json(), result.json().length + 1);
+    /** Adds a result's line, and returns its length. */
+    int append(Result result, byte[] json) throws IOException {
+        byte[] line = Arrays.copyOf(json, json.length + 1);
         line[line.length - 1] = '\n';
         Files.write(file, line, CREATE, APPEND);
         bytes += line.length;
-        markWritten(result.timings(), result.watermark());
+        written.add(result.timings().sourcePartition(), result.timings().sourceOffset(), result.watermark());
+        return line.length;
     }
 
-    /** The length of the whole lines written. */
-    long bytes() {
-        return bytes;
+    Position position() {
+        return new Position(bytes, written.save());
     }
 
     WrittenOffsets written() {

@@ -1,0 +1,203 @@
+package dev.saccade.cli.service;
+
+import dev.saccade.cli.site.Site;
+import dev.saccade.cli.site.SiteCamera;
+import dev.saccade.cli.site.SiteListener;
+import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.engine.probe.Budget;
+import dev.saccade.processor.CameraProfile;
+import dev.saccade.processor.CameraProfiles;
+import dev.saccade.processor.SegmenterPool;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The processor's models: that of {@code --model}, and those that the cameras file names. Each is loaded once, however
+ * many cameras use it and by whatever names, and is freed when the last of them has gone.
+ */
+final class LoadedModels implements SiteListener, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LoadedModels.class);
+
+    private final ProcessingOptions options;
+    private final int workers;
+    private final boolean hasDeadlines;
+    private final Model usual;
+
+    private List<SiteCamera> cameras;
+    /** By the names in the cameras file. */
+    private Map<String, Model> named = Map.of();
+
+    private @Nullable CameraProfiles profiles;
+
+    private final class Model {
+        final OnnxNetwork network;
+        private @Nullable SegmenterPool pool;
+
+        Model(OnnxNetwork network) {
+            this.network = network;
+        }
+
+        /** Made at the first call. A full warm-up takes seconds, and only frames with a deadline gain from it. */
+        SegmenterPool pool() {
+            if (pool == null) {
+                pool = new SegmenterPool(network, options.engineSettings(), workers);
+                return hasDeadlines ? pool.warmedUp() : pool.preloaded();
+            }
+            return pool;
+        }
+
+        void close() {
+            if (pool != null) {
+                pool.close();
+            }
+            network.close();
+        }
+    }
+
+    /** Loads the models, so that one which cannot be used is refused at once. */
+    LoadedModels(ProcessingOptions options, @Nullable Site site, int workers, boolean mayBeLive) {
+        this.options = options;
+        this.workers = workers;
+        cameras = site == null ? List.of() : site.cameras();
+        hasDeadlines =
+                options.hasDeadlines(mayBeLive, cameras.stream().flatMap(camera -> Stream.ofNullable(camera.budget())));
+        usual = new Model(options.model.load());
+        try {
+            named = site == null ? Map.of() : load(site);
+        } catch (RuntimeException e) {
+            usual.close();
+            throw e;
+        }
+    }
+
+    /** For people: each model, with the cameras that use it if there is a cameras file. */
+    List<String> describe() {
+        Map<Model, List<String>> users = new LinkedHashMap<>();
+        cameras.forEach(camera -> users.computeIfAbsent(modelOf(camera, named), none -> new ArrayList<>())
+                .add(camera.id()));
+        return users.isEmpty()
+                ? List.of(usual.network.description())
+                : users.entrySet().stream()
+                        .map(entry -> entry.getKey().network.description() + ", for " + listed(entry.getValue()))
+                        .toList();
+    }
+
+    private static String listed(List<String> ids) {
+        return ids.size() > 8 ? ids.size() + " cameras" : String.join(", ", ids);
+    }
+
+    /** Warms the models up, and returns the profiles that later edits will change. */
+    CameraProfiles warmUp() {
+        profiles = new CameraProfiles(
+                new CameraProfile(usual.pool(), options.budget, Map.of()), profilesOf(cameras, named));
+        return profiles;
+    }
+
+    @Override
+    public Change prepare(Site site) {
+        if (site.cameras().equals(cameras)) {
+            return Change.NONE;
+        }
+        CameraProfiles running = Objects.requireNonNull(profiles);
+        Set<String> added = new HashSet<>(site.ids());
+        cameras.forEach(camera -> added.remove(camera.id()));
+        running.setLoading(added);
+        Map<String, Model> models = new HashMap<>();
+        Runnable discard = () -> {
+            running.setLoading(Set.of());
+            closeUnused(models.values());
+        };
+        try {
+            models.putAll(load(site));
+            Map<String, CameraProfile> byCamera = profilesOf(site.cameras(), models);
+            return new Change(() -> commit(site, models, byCamera, running), discard);
+        } catch (RuntimeException e) {
+            discard.run();
+            throw e;
+        }
+    }
+
+    private void commit(
+            Site site, Map<String, Model> models, Map<String, CameraProfile> byCamera, CameraProfiles running) {
+        running.replace(byCamera);
+        running.setLoading(Set.of());
+        Collection<Model> earlier = named.values();
+        models.values().stream()
+                .distinct()
+                .filter(model -> model != usual && !earlier.contains(model))
+                .forEach(model -> LOG.info("loaded the model {}", model.network.description()));
+        named = models;
+        cameras = site.cameras();
+        closeUnused(earlier);
+    }
+
+    /** Returns the models of a site by name. Those that are not loaded yet are loaded, or none is. */
+    private Map<String, Model> load(Site site) {
+        Map<String, Model> models = new HashMap<>();
+        for (SiteCamera camera : site.cameras()) {
+            String name = camera.model();
+            try {
+                if (name != null && !models.containsKey(name)) {
+                    Model known = named.get(name);
+                    models.put(name, known != null ? known : share(options.model.load(name, site::resolve), models));
+                }
+            } catch (IllegalArgumentException | UncheckedIOException e) {
+                closeUnused(models.values());
+                throw site.error(camera, "model", e.getMessage());
+            }
+        }
+        return models;
+    }
+
+    /** The model that is the same as a newly loaded network, which is then closed; or else a new one. */
+    private Model share(OnnxNetwork network, Map<String, Model> alsoLoaded) {
+        Optional<Model> same = Stream.of(List.of(usual), named.values(), alsoLoaded.values())
+                .flatMap(Collection::stream)
+                .filter(model -> model.network.info().equals(network.info())
+                        && model.network.description().equals(network.description()))
+                .findAny();
+        same.ifPresent(model -> network.close());
+        return same.orElseGet(() -> new Model(network));
+    }
+
+    private Model modelOf(SiteCamera camera, Map<String, Model> models) {
+        return camera.model() == null ? usual : Objects.requireNonNull(models.get(camera.model()));
+    }
+
+    /** A camera's budget is that of {@code --camera-budget}, or else the file's, or else that of {@code --budget}. */
+    private Map<String, CameraProfile> profilesOf(List<SiteCamera> listed, Map<String, Model> models) {
+        Map<String, CameraProfile> byCamera = new HashMap<>();
+        options.budgets.forEach((id, budget) -> byCamera.put(id, new CameraProfile(usual.pool(), budget, Map.of())));
+        for (SiteCamera camera : listed) {
+            Budget budget = options.budgets.getOrDefault(
+                    camera.id(), Objects.requireNonNullElse(camera.budget(), options.budget));
+            byCamera.put(camera.id(), new CameraProfile(modelOf(camera, models).pool(), budget, camera.zones()));
+        }
+        return byCamera;
+    }
+
+    private void closeUnused(Collection<Model> candidates) {
+        candidates.stream()
+                .distinct()
+                .filter(model -> model != usual && !named.containsValue(model))
+                .forEach(Model::close);
+    }
+
+    @Override
+    public void close() {
+        Stream.concat(Stream.of(usual), named.values().stream()).distinct().forEach(Model::close);
+    }
+}

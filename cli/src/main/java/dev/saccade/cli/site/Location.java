@@ -1,0 +1,12 @@
+package dev.saccade.cli.site;
+
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A line of the cameras file, counted from 1. */
+record Location(Path file, int line) {
+    /** The exception for a mistake on this line. */
+    IllegalArgumentException error(@Nullable String message) {
+        return new IllegalArgumentException(file + ", line " + line + ": " + message);
+    }
+}

@@ -1,0 +1,65 @@
+package dev.saccade.cli.site;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A cameras file that has been read and checked. Its sources and models have not been looked at yet. */
+public final class Site {
+    private final Path file;
+    private final List<SiteCamera> cameras;
+    /** By camera id and field name. */
+    private final Map<String, Map<String, Location>> locations;
+
+    Site(Path file, List<SiteCamera> cameras, Map<String, Map<String, Location>> locations) {
+        this.file = file;
+        this.cameras = cameras;
+        this.locations = locations;
+    }
+
+    /** Reads a file, or throws {@link IllegalArgumentException} with the line of its first mistake. */
+    public static Site read(Path file) {
+        return SiteParser.parse(file, SiteParser.readBytes(file));
+    }
+
+    public Path file() {
+        return file;
+    }
+
+    public List<SiteCamera> cameras() {
+        return cameras;
+    }
+
+    /** The cameras' ids. */
+    public Set<String> ids() {
+        return locations.keySet();
+    }
+
+    /** A path in the file, which is taken from the file's own folder. */
+    public Path resolve(String path) {
+        return file.toAbsolutePath().resolveSibling(path);
+    }
+
+    /** The exception for a mistake in one of a camera's fields. It names that line, or else the camera's. */
+    public IllegalArgumentException error(SiteCamera camera, String field, @Nullable String message) {
+        Map<String, Location> fields = Objects.requireNonNull(locations.get(camera.id()));
+        return Objects.requireNonNull(fields.getOrDefault(field, fields.get("id")))
+                .error("camera " + camera.id() + ": " + message);
+    }
+
+    /** Says which cameras were added, changed and removed since an earlier version; empty if none. */
+    String changesSince(Site earlier) {
+        Set<SiteCamera> before = Set.copyOf(earlier.cameras);
+        Stream<String> present = cameras.stream()
+                .filter(camera -> !before.contains(camera))
+                .map(camera -> (earlier.ids().contains(camera.id()) ? "changed " : "added ") + camera.id());
+        Stream<String> removed =
+                earlier.ids().stream().filter(id -> !ids().contains(id)).map(id -> "removed " + id);
+        return Stream.concat(present, removed).collect(Collectors.joining(", "));
+    }
+}

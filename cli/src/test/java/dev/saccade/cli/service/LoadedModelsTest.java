@@ -1,0 +1,58 @@
+package dev.saccade.cli.service;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.saccade.cli.options.ModelOptions;
+import dev.saccade.cli.site.Site;
+import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.engine.model.Tuning;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LoadedModelsTest {
+    @TempDir
+    Path folder;
+
+    private Site site(String... models) throws IOException {
+        return Site.read(Files.writeString(
+                folder.resolve("site.yaml"),
+                IntStream.range(0, models.length)
+                        .mapToObj(i -> "- id: c" + i + "\n  model: " + models[i] + "\n")
+                        .collect(Collectors.joining("", "cameras:\n", ""))));
+    }
+
+    @Test
+    void camerasShareAModelUnderAnyOfItsNamesAndABadEditKeepsWhatIsLoaded() throws IOException {
+        Files.write(folder.resolve("own.onnx"), OnnxNetwork.bundledWeights());
+        Files.writeString(
+                folder.resolve("own.json"),
+                OnnxNetwork.bundledCard()
+                        .tuned("own.onnx", null, Tuning.DEFAULT)
+                        .toJson());
+        ProcessingOptions options = new ProcessingOptions();
+        options.model = new ModelOptions();
+        try (LoadedModels models = new LoadedModels(options, site("own.json", "street", "./own.onnx", ""), 1, false)) {
+            List<String> before = models.describe();
+            assertThat(before)
+                    .map(line -> line.replaceFirst("@.*, for", ":"))
+                    .containsExactly("own: c0, c2", "street: c1, c3");
+            models.warmUp();
+            Site bad = site("street", "none.json");
+            assertThatThrownBy(() -> models.prepare(bad)).hasMessageContaining("site.yaml, line 5: camera c1: ");
+            assertThat(models.describe()).isEqualTo(before);
+            models.prepare(site("street", "street")).commit().run();
+            assertThat(models.describe())
+                    .singleElement()
+                    .asString()
+                    .startsWith("street@")
+                    .endsWith("c0, c1");
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.saccade.ingest;
+
+import dev.saccade.ingest.source.CameraHealth;
+import dev.saccade.ingest.source.Source;
+import dev.saccade.ingest.source.SourceException;
+import dev.saccade.protocol.CameraStatus;
+import dev.saccade.protocol.CameraStatus.State;
+import dev.saccade.protocol.ClusterException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.common.errors.InterruptException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Publishes one source on a thread of its own, and closes it at the end. */
+final class SourceThread {
+    private static final Logger LOG = LoggerFactory.getLogger(SourceThread.class);
+
+    private final Source source;
+    private final Thread thread;
+
+    /** Starts at once. It first waits for the threads in {@code earlier}, so that a camera's runs never overlap. */
+    SourceThread(Source source, Publisher publisher, List<SourceThread> earlier, Runnable onFailure) {
+        this.source = source;
+        Deque<SourceThread> awaited = new ArrayDeque<>(earlier);
+        thread = new Thread(() -> publish(publisher, awaited, onFailure), "saccade-ingest");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private void publish(Publisher publisher, Deque<SourceThread> awaited, Runnable onFailure) {
+        try (source) {
+            while (!awaited.isEmpty()) {
+                awaited.remove().thread.join();
+            }
+            publisher.publish(source);
+            stopped(State.ENDED, thread.isInterrupted() ? "ingest was stopped" : "its stream has ended");
+        } catch (InterruptException | InterruptedException e) {
+            LOG.debug("stopped", e);
+            stopped(State.ENDED, "ingest was stopped");
+        } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+            String cause = e instanceof SourceException || e instanceof ClusterException
+                    ? String.valueOf(e.getMessage())
+                    : e.toString();
+            onFailure.run();
+            stopped(State.FAILED, cause);
+            LOG.error("{}", cause);
+            LOG.debug("the source failed", e);
+        }
+    }
+
+    private void stopped(State state, String why) {
+        source.health().ifPresent(health -> health.onStop(state, why));
+    }
+
+    Optional<CameraStatus> status() {
+        return source.health().map(CameraHealth::status);
+    }
+
+    long connectionFailures() {
+        return source.health().map(CameraHealth::failures).orElse(0L);
+    }
+
+    boolean isDone() {
+        return !thread.isAlive();
+    }
+
+    /** Asks it to stop, without waiting. */
+    void stop() {
+        thread.interrupt();
+    }
+
+    void awaitEnd(Duration timeout) throws InterruptedException {
+        thread.join(timeout.toMillis());
+    }
+}

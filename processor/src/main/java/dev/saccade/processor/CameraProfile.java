@@ -1,0 +1,23 @@
+package dev.saccade.processor;
+
+import dev.saccade.engine.Zone;
+import dev.saccade.engine.model.ModelInfo;
+import dev.saccade.engine.probe.Budget;
+import java.util.Map;
+
+/**
+ * How one camera's frames are segmented and counted.
+ *
+ * @param segmenters those of its model
+ * @param zones by name, in the order in which they are to be published
+ */
+public record CameraProfile(SegmenterPool segmenters, Budget budget, Map<String, Zone> zones) {
+    ModelInfo model() {
+        return segmenters.model();
+    }
+
+    /** The budget of one frame, since {@code auto} has a deadline only if the frame is live. */
+    Budget budgetOf(boolean live) {
+        return budget instanceof Budget.Auto ? new Budget.Auto(live) : budget;
+    }
+}

@@ -1,0 +1,85 @@
+package dev.saccade.processor;
+
+import dev.saccade.engine.Segmenter;
+import dev.saccade.engine.probe.Budget;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.errors.InterruptException;
+
+/** Every camera's {@link CameraProfile}. They can be replaced while the processor runs. Any thread may use it. */
+public final class CameraProfiles {
+    private final CameraProfile usual;
+    /** A frame holds the read lock while it is segmented, so that no model is closed under it. */
+    private final ReadWriteLock inUse = new ReentrantReadWriteLock();
+
+    private volatile Map<String, CameraProfile> byCamera;
+    private Set<String> loading = Set.of();
+
+    /** {@code usual} is for the cameras that have no profile of their own. Its pool gives the number of workers. */
+    public CameraProfiles(CameraProfile usual, Map<String, CameraProfile> byCamera) {
+        this.usual = usual;
+        this.byCamera = Map.copyOf(byCamera);
+    }
+
+    /** One model and budget for every camera, and no zones. */
+    public static CameraProfiles uniform(SegmenterPool segmenters, Budget budget) {
+        return new CameraProfiles(new CameraProfile(segmenters, budget, Map.of()), Map.of());
+    }
+
+    /** Once this returns, no frame uses the earlier profiles' segmenters unless the new ones name them too. */
+    public void replace(Map<String, CameraProfile> profiles) {
+        inUse.writeLock().lock();
+        try {
+            byCamera = Map.copyOf(profiles);
+        } finally {
+            inUse.writeLock().unlock();
+        }
+    }
+
+    /**
+     * Names the new cameras whose models are being loaded, so that they get no masks from the usual model meanwhile.
+     * Their live frames are skipped, and their recordings wait until another call leaves them out.
+     */
+    public synchronized void setLoading(Set<String> cameras) {
+        loading = Set.copyOf(cameras);
+        notifyAll();
+    }
+
+    synchronized boolean isLoading(String camera) {
+        return loading.contains(camera);
+    }
+
+    private synchronized void awaitLoaded(String camera) {
+        try {
+            while (loading.contains(camera)) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        }
+    }
+
+    /** The camera's profile, for reading. Its segmenters may be used only through {@link #borrow}. */
+    CameraProfile of(String camera) {
+        return byCamera.getOrDefault(camera, usual);
+    }
+
+    int workers() {
+        return usual.segmenters().size();
+    }
+
+    /** Runs some work on a segmenter of the camera's model that no other thread is using. */
+    void borrow(String camera, BiConsumer<CameraProfile, Segmenter> work) {
+        awaitLoaded(camera);
+        inUse.readLock().lock();
+        try {
+            CameraProfile profile = of(camera);
+            profile.segmenters().borrow(segmenter -> work.accept(profile, segmenter));
+        } finally {
+            inUse.readLock().unlock();
+        }
+    }
+}

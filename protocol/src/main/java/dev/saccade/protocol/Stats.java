@@ -1,0 +1,35 @@
+package dev.saccade.protocol;
+
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much of one mask each class covers. Every class of the model is listed, with a share from 0 to 1.
+ *
+ * @param captureNs the frame's {@code capture-ns} header, if it has one
+ * @param classes by class name, the share of the frame
+ * @param zones by zone name and class name, the share of the zone
+ */
+public record Stats(
+        String camera,
+        long frame,
+        @Nullable Long captureNs,
+        int sourcePartition,
+        long sourceOffset,
+        Map<String, Double> classes,
+        Map<String, Map<String, Double>> zones) {
+    /** Refuses stats that lack a field or a share, as those read from a topic might. */
+    public Stats {
+        if (camera == null
+                || zones == null
+                || !isWhole(classes)
+                || !zones.values().stream().allMatch(Stats::isWhole)) {
+            throw new IllegalArgumentException("stats need camera, classes and zones, and a number for each share");
+        }
+    }
+
+    private static boolean isWhole(@Nullable Map<String, Double> shares) {
+        return shares != null && shares.values().stream().allMatch(Objects::nonNull);
+    }
+}

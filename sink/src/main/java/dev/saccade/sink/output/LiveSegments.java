@@ -1,0 +1,219 @@
+package dev.saccade.sink.output;
+
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes live cameras' results into {@link Segment}s, and deletes the oldest to keep all under one size limit. */
+final class LiveSegments {
+    private static final Logger LOG = LoggerFactory.getLogger(LiveSegments.class);
+    /**
+     * Segments end early so that the open ones together hold at most the limit over this. Deleting the oldest then
+     * leaves most of the limit in use.
+     */
+    private static final int OPEN_SHARE_DIVISOR = 4;
+
+    private final RunFolders runFolders;
+    private final Overlays overlays;
+    private final Consumer<Path> opened;
+    private final int maxOpen;
+    private final long segmentMs;
+    private final long maxBytes;
+
+    /** Every segment, with its size, from the one that was last written to longest ago. */
+    private final Map<Segment, Long> sizes = new LinkedHashMap<>();
+    /** The only segment that a stream's further results may go to, and which knows all that it has had. */
+    private final Map<CameraStream, Segment> newest = new HashMap<>();
+    /** By camera, from the least to the most recently used. */
+    private final Map<String, Open> open = new LinkedHashMap<>(16, 0.75f, true);
+
+    private volatile long usedBytes;
+    private long latestMs;
+    private boolean hasDeleted;
+
+    /** One camera on one frames topic. */
+    private record CameraStream(String topicId, String camera) {
+        static CameraStream of(Segment segment) {
+            return new CameraStream(segment.origin().topicId(), segment.origin().camera());
+        }
+    }
+
+    private record Open(Segment segment, CameraFolder files, long bytesAtOpening) {
+        long bytes() {
+            return bytesAtOpening + files.addedBytes();
+        }
+    }
+
+    /** Finds the segments of earlier starts. Nothing is deleted until a live result is written. */
+    LiveSegments(
+            Path parent,
+            RunFolders runFolders,
+            LiveSettings settings,
+            Overlays overlays,
+            Consumer<Path> opened,
+            int maxOpen)
+            throws IOException {
+        this.runFolders = runFolders;
+        this.overlays = overlays;
+        this.opened = opened;
+        this.maxOpen = maxOpen;
+        segmentMs = settings.segmentLength().toMillis();
+        List<Segment.Found> earlier = new ArrayList<>();
+        for (Path cameraFolder : runFolders.liveFolders()) {
+            earlier.addAll(Segment.findIn(cameraFolder));
+        }
+        earlier.sort(Comparator.comparing(Segment.Found::modified)
+                .thenComparingLong(found -> found.segment().origin().number()));
+        for (Segment.Found found : earlier) {
+            setSize(found.segment(), found.bytes());
+            newest.merge(
+                    CameraStream.of(found.segment()),
+                    found.segment(),
+                    (one, other) -> one.origin().number() > other.origin().number() ? one : other);
+        }
+        maxBytes = settings.limitFor(parent, usedBytes);
+    }
+
+    long maxBytes() {
+        return maxBytes;
+    }
+
+    /** Any thread may ask. */
+    long usedBytes() {
+        return usedBytes;
+    }
+
+    boolean isOpen(String camera) {
+        return open.containsKey(camera);
+    }
+
+    void write(Result result) throws IOException {
+        latestMs = Math.max(latestMs, result.publishedMs());
+        Open target = segmentFor(result);
+        try {
+            target.files().write(result, overlays);
+        } catch (NoSuchFileException removedMeanwhile) {
+            close(result.timings().camera());
+            target = segmentFor(result);
+            target.files().write(result, overlays);
+        }
+        // Forgetting it first moves it to the end.
+        forgetSize(target.segment());
+        setSize(target.segment(), target.bytes());
+        deleteOverLimit();
+    }
+
+    private Open segmentFor(Result result) throws IOException {
+        String camera = result.timings().camera();
+        Segment last = newest.get(new CameraStream(result.topicId(), camera));
+        Open current = open.get(camera);
+        if (current != null && (current.segment() != last || !current.segment().exists())) {
+            close(camera);
+            current = null;
+        }
+        if (current == null && last != null && last.exists()) {
+            current = open(last);
+        }
+        if (current != null && (current.files().has(result.timings()) || !isOver(current, result))) {
+            return current;
+        }
+        close(camera);
+        Segment.Origin origin = new Segment.Origin(
+                result.topicId(),
+                camera,
+                result.headers().run(),
+                last == null ? 0 : last.origin().number() + 1,
+                result.publishedMs());
+        Segment next = Segment.create(
+                runFolders.folderFor(RunFolders.liveKey(camera), camera),
+                origin,
+                current == null ? null : current.files());
+        newest.put(CameraStream.of(next), next);
+        return open(next);
+    }
+
+    /** A new run starts a segment too, since its frame numbers start again. */
+    private boolean isOver(Open current, Result next) {
+        Segment.Origin origin = current.segment().origin();
+        return (!next.lacksRun() && !next.headers().run().equals(origin.run()))
+                || Math.floorDiv(next.publishedMs(), segmentMs) != Math.floorDiv(origin.startMs(), segmentMs)
+                || current.bytes() > maxBytes / OPEN_SHARE_DIVISOR / open.size();
+    }
+
+    private Open open(Segment segment) throws IOException {
+        if (open.size() >= maxOpen) {
+            close(open.keySet().iterator().next());
+        }
+        Open now = new Open(segment, segment.open(), segment.measure());
+        open.put(segment.origin().camera(), now);
+        opened.accept(Objects.requireNonNull(segment.path().getParent()));
+        return now;
+    }
+
+    /** Closes the camera's open segment, if it has one. A later result may open it again. */
+    void close(String camera) throws IOException {
+        Open closing = open.remove(camera);
+        if (closing != null) {
+            overlays.encoders().release(closing.files());
+            setSize(
+                    closing.segment(),
+                    closing.segment().exists() ? closing.segment().seal() : 0);
+        }
+    }
+
+    private void setSize(Segment segment, long bytes) {
+        Long before = sizes.put(segment, bytes);
+        usedBytes = usedBytes + bytes - (before == null ? 0 : before);
+    }
+
+    private void forgetSize(Segment segment) {
+        setSize(segment, 0);
+        sizes.remove(segment);
+    }
+
+    private void deleteOverLimit() throws IOException {
+        while (usedBytes > maxBytes) {
+            Segment oldest = sizes.keySet().iterator().next();
+            if (newest.remove(CameraStream.of(oldest), oldest)) {
+                close(oldest.origin().camera());
+            }
+            if (!hasDeleted) {
+                LOG.info("live output has reached {} MB, so the oldest segments are being deleted", maxBytes >> 20);
+                hasDeleted = true;
+            }
+            oldest.delete();
+            forgetSize(oldest);
+        }
+    }
+
+    /** Flushes the open segments, and closes those of cameras that have been silent for a whole segment. */
+    void flush() throws IOException {
+        for (Open each : List.copyOf(open.values())) {
+            each.files().flush();
+            setSize(each.segment(), each.bytes());
+            if (latestMs - each.segment().origin().startMs() > 2 * segmentMs) {
+                close(each.segment().origin().camera());
+            }
+        }
+        // A command that has had no live result deletes nothing.
+        if (latestMs > 0) {
+            deleteOverLimit();
+        }
+    }
+
+    void closeAll() throws IOException {
+        for (String camera : List.copyOf(open.keySet())) {
+            close(camera);
+        }
+    }
+}
