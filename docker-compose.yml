@@ -1,15 +1,20 @@
 # docker compose up --build --scale process=2
-# SOURCE chooses the camera. With SACCADE_VIEWER_TOKEN set, the viewer is at http://127.0.0.1:8420/.
+# deploy/site/cameras.yaml lists the cameras. With SACCADE_VIEWER_TOKEN set, the viewer is at http://127.0.0.1:8420/.
+# With --profile monitoring, Prometheus is at http://127.0.0.1:9090/.
 x-saccade: &saccade
   build: .
   restart: on-failure
   stop_grace_period: 45s
+  volumes:
+    # The folder and not the file, since an editor may replace the file.
+    - &site ./deploy/site:/site:ro
   depends_on:
     kafka:
       condition: service_healthy
 
 x-settings: &settings
   SACCADE_BOOTSTRAP: kafka:9092
+  SACCADE_CAMERAS: /site/cameras.yaml
   SACCADE_METRICS: 0.0.0.0:9100
 
 services:
@@ -42,8 +47,13 @@ services:
 
   ingest:
     <<: *saccade
-    command: [ingest, "${SOURCE:-builtin:drive}", --live]
-    environment: *settings
+    command: [ingest, --live]
+    environment:
+      <<: *settings
+      SOURCE: ${SOURCE:-}
+    env_file:
+      - path: deploy/secrets.env
+        required: false
 
   process:
     <<: *saccade
@@ -60,8 +70,21 @@ services:
     ports:
       - 127.0.0.1:8420:8420
     volumes:
+      - *site
       - results:/data
+
+  prometheus:
+    image: prom/prometheus:v2.42.0
+    profiles: [monitoring]
+    restart: on-failure
+    ports:
+      - 127.0.0.1:9090:9090
+    volumes:
+      - ./deploy/prometheus.yml:/etc/prometheus/prometheus.yml:ro
+      - ./deploy/alerts.yml:/etc/prometheus/alerts.yml:ro
+      - prometheus:/prometheus
 
 volumes:
   kafka:
+  prometheus:
   results:

@@ -26,6 +26,8 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>deploy/alerts.yml</include>
+        <include>deploy/grafana-dashboard.json</include>
         <include>docs/**</include>
         <include>examples/*.py</include>
       </includes>
