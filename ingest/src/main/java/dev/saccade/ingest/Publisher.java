@@ -290,7 +290,9 @@ final class Publisher {
                 live,
                 frame.frameId(),
                 last,
-                paced);
+                paced,
+ frame.origin(),
+ frame.others());
         Headers all = HeaderCodec.write(headers);
         if (packet != null) {
             VideoRecords.write(packet, all);

@@ -1,9 +1,12 @@
 package dev.saccade.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A frame's headers, all optional, all UTF-8 text on the topic.
+ * A frame's headers, all optional. Those that Saccade reads are UTF-8 text on the topic.
  *
  * @param frame its number
  * @param run new at each start of a source; empty if there is none
@@ -12,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param frameId the ROS coordinate frame
  * @param end whether it is its source's last
  * @param paced whether it is live only because a recording is being played at its own speed
+ * @param origin null unless it is a replay's copy
+ * @param others the producer's own headers, which its outputs repeat
  */
 public record FrameHeaders(
         @Nullable Long frame,
@@ -20,13 +25,51 @@ public record FrameHeaders(
         @Nullable Boolean live,
         @Nullable String frameId,
         boolean end,
-        boolean paced) {
+        boolean paced,
+        @Nullable Origin origin,
+        List<Other> others) {
+    /**
+     * The record that a replay has copied.
+     *
+     * @param replay new for each replay
+     * @param timestampMs negative if it had none
+     */
+    public record Origin(String replay, String topic, int partition, long offset, long timestampMs) {}
+
+    /** A header that Saccade passes on as it is. */
+    public record Other(String name, byte @Nullable [] value) {
+        /** A header of text. */
+        public static Other of(String name, Object text) {
+            return new Other(name, text.toString().getBytes(UTF_8));
+        }
+    }
+
+    /** Stored headers may lack the list. */
+    public FrameHeaders {
+        others = others == null ? List.of() : others;
+    }
+
     /** What a frame without headers has. */
     public static final FrameHeaders NONE = new FrameHeaders(null, "", null, null, null, false);
+    /** Among a frame's other headers: the name of its image file. */
+    public static final String FILE = "file";
+
+    /** On an output: the topic of its frame. For a replay, this and the next three name the original record. */
+    public static final String SOURCE_TOPIC = "source-topic";
+    /** On an output: the timestamp of its frame. */
+    public static final String SOURCE_TIMESTAMP = "source-timestamp";
     /** On an output: the partition of its frame. */
     public static final String SOURCE_PARTITION = "source-partition";
     /** On an output: the offset of its frame. */
     public static final String SOURCE_OFFSET = "source-offset";
+    /** On a replay's copies and outputs: the replay's id. */
+    public static final String REPLAY = "replay-id";
+    /** On a replay's output: the partition of the copy that was segmented. */
+    public static final String COPY_PARTITION = "copy-partition";
+    /** On a replay's output: the offset of that copy. The other offsets in its headers count in the same partition. */
+    public static final String COPY_OFFSET = "copy-offset";
+    /** On an output: when it was made, in milliseconds since 1970. */
+    public static final String PROCESSED_MS = "processed-ms";
     /** On an output: the model's id. */
     public static final String MODEL = "model";
     /** On the outputs of a camera that sends 16-bit frames: how many of the bits they were taken to use. */
@@ -45,7 +88,7 @@ public record FrameHeaders(
      */
     public static final String PENDING_OFFSET = "pending-offset";
 
-    /** The headers of a frame that is not {@link #paced}. */
+    /** The headers of a frame that has no more than these. */
     public FrameHeaders(
             @Nullable Long frame,
             String run,
@@ -53,7 +96,7 @@ public record FrameHeaders(
             @Nullable Boolean live,
             @Nullable String frameId,
             boolean end) {
-        this(frame, run, captureNs, live, frameId, end, false);
+        this(frame, run, captureNs, live, frameId, end, false, null, List.of());
     }
 
     /** The number that follows a frame's. After the largest, numbering starts again from 0. */
@@ -63,17 +106,32 @@ public record FrameHeaders(
 
     /** These headers, on a frame that is or is not its source's last. */
     public FrameHeaders withEnd(boolean last) {
-        return new FrameHeaders(frame, run, captureNs, live, frameId, last, paced);
+        return new FrameHeaders(frame, run, captureNs, live, frameId, last, paced, origin, others);
     }
 
     /** These headers with a frame number. */
     public FrameHeaders numbered(long number) {
-        return new FrameHeaders(number, run, captureNs, live, frameId, end, paced);
+        return new FrameHeaders(number, run, captureNs, live, frameId, end, paced, origin, others);
     }
 
     /** These headers, saying that the frame is live. */
     public FrameHeaders markedLive() {
-        return new FrameHeaders(frame, run, captureNs, true, frameId, end, paced);
+        return new FrameHeaders(frame, run, captureNs, true, frameId, end, paced, origin, others);
+    }
+
+    /** What tells a run from every other. A replay of a run repeats its {@code run} header, but is not the same run. */
+    public String runKey() {
+        return origin == null ? run : origin.replay() + "/" + run;
+    }
+
+    /** The text of the last of the other headers that has this name. */
+    public @Nullable String other(String name) {
+        return others.stream()
+                .filter(other -> other.name().equals(name))
+                .reduce((earlier, later) -> later)
+                .map(Other::value)
+                .map(value -> new String(value, UTF_8))
+                .orElse(null);
     }
 
     /** Whether the frame comes from a source that may never end. */

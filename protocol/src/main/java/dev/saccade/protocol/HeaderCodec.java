@@ -2,17 +2,63 @@ package dev.saccade.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads and writes the headers of Kafka records, which are all UTF-8 text. */
 public final class HeaderCodec {
     /** Far above any id or number, and small enough to keep in state and file names. */
     private static final int MAX_BYTES = 256;
+
+    /** For a frame's other headers together. They are repeated on every output, and stored while a picture is due. */
+    static final int MAX_OTHER_BYTES = 16 << 10;
+
+    /** Those that Saccade reads or writes itself. */
+    private static final Set<String> NOT_PASSED_ON = Stream.concat(
+                    VideoRecords.HEADERS.stream(),
+                    Stream.of(
+                            "frame",
+                            "run",
+                            "capture-ns",
+                            "live",
+                            "frame-id",
+                            "end",
+                            "paced",
+                            FrameHeaders.SOURCE_TOPIC,
+                            FrameHeaders.SOURCE_PARTITION,
+                            FrameHeaders.SOURCE_OFFSET,
+                            FrameHeaders.SOURCE_TIMESTAMP,
+                            FrameHeaders.REPLAY,
+                            FrameHeaders.COPY_PARTITION,
+                            FrameHeaders.COPY_OFFSET,
+                            FrameHeaders.PROCESSED_MS,
+                            FrameHeaders.MODEL,
+                            FrameHeaders.BIT_DEPTH,
+                            FrameHeaders.KEY_OFFSET,
+                            FrameHeaders.DECODED_OFFSET,
+                            FrameHeaders.PENDING_OFFSET,
+                            Trace.EXTRAS,
+                            JsonFrames.PROBLEM))
+            .collect(Collectors.toUnmodifiableSet());
+
+    /** These would be wrong on an output, whose value is of another kind. */
+    private static final Pattern DESCRIBES_VALUE = Pattern.compile("(?i)content[-_]?(type|length|encoding)|__TypeId__");
+
+    private static final Logger LOG = LoggerFactory.getLogger(HeaderCodec.class);
+    private static final AtomicBoolean WARNED_OF_SIZE = new AtomicBoolean();
 
     private HeaderCodec() {}
 
@@ -25,7 +71,51 @@ public final class HeaderCodec {
                 flag(headers, "live"),
                 text(headers, "frame-id"),
                 Objects.requireNonNullElse(flag(headers, "end"), false),
-                Objects.requireNonNullElse(flag(headers, "paced"), false));
+                Objects.requireNonNullElse(flag(headers, "paced"), false),
+                origin(headers),
+                others(headers));
+    }
+
+    /** What can be said of a frame whose headers cannot all be read: no more than its other headers. */
+    public static FrameHeaders readOthers(Headers headers) {
+        return new FrameHeaders(null, "", null, null, null, false, false, null, others(headers));
+    }
+
+    private static FrameHeaders.@Nullable Origin origin(Headers headers) {
+        if (headers.lastHeader(FrameHeaders.REPLAY) == null || headers.lastHeader(FrameHeaders.SOURCE_OFFSET) == null) {
+            return null;
+        }
+        return new FrameHeaders.Origin(
+                String.valueOf(text(headers, FrameHeaders.REPLAY)),
+                String.valueOf(text(headers, FrameHeaders.SOURCE_TOPIC)),
+                Objects.requireNonNullElse(number(headers, FrameHeaders.SOURCE_PARTITION), 0L)
+                        .intValue(),
+                Objects.requireNonNull(number(headers, FrameHeaders.SOURCE_OFFSET)),
+                Objects.requireNonNullElse(number(headers, FrameHeaders.SOURCE_TIMESTAMP), -1L));
+    }
+
+    private static List<FrameHeaders.Other> others(Headers headers) {
+        List<FrameHeaders.Other> others = new ArrayList<>();
+        int bytes = 0;
+        for (Header header : headers) {
+            if (NOT_PASSED_ON.contains(header.key())
+                    || DESCRIBES_VALUE.matcher(header.key()).matches()) {
+                continue;
+            } else if (bytes + sizeOf(header) <= MAX_OTHER_BYTES) {
+                bytes += sizeOf(header);
+                others.add(new FrameHeaders.Other(header.key(), header.value()));
+            } else if (!WARNED_OF_SIZE.getAndSet(true)) {
+                LOG.warn("a frame has over {} kB of headers, so its outputs lack some", MAX_OTHER_BYTES >> 10);
+            }
+        }
+        return others;
+    }
+
+    /** At least the bytes that a header takes in a record. */
+    public static int sizeOf(Header header) {
+        return 2 * Integer.BYTES
+                + header.key().getBytes(UTF_8).length
+                + (header.value() == null ? 0 : header.value().length);
     }
 
     /** The headers as Kafka takes them. */
@@ -38,7 +128,21 @@ public final class HeaderCodec {
         put(headers, "frame-id", frame.frameId());
         put(headers, "end", frame.end() ? true : null);
         put(headers, "paced", frame.paced() ? true : null);
+        FrameHeaders.Origin origin = frame.origin();
+        if (origin != null) {
+            put(headers, FrameHeaders.REPLAY, origin.replay());
+            putSource(headers, origin.topic(), origin.partition(), origin.offset(), origin.timestampMs());
+        }
+        frame.others().forEach(other -> headers.add(other.name(), other.value()));
         return headers;
+    }
+
+    /** Adds the headers that name a frame's record. */
+    public static void putSource(Headers headers, String topic, int partition, long offset, long timestampMs) {
+        put(headers, FrameHeaders.SOURCE_TOPIC, topic);
+        put(headers, FrameHeaders.SOURCE_PARTITION, partition);
+        put(headers, FrameHeaders.SOURCE_OFFSET, offset);
+        put(headers, FrameHeaders.SOURCE_TIMESTAMP, timestampMs < 0 ? null : timestampMs);
     }
 
     /** Adds a header as text, unless the value is null. */

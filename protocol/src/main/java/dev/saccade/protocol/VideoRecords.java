@@ -5,6 +5,7 @@ import dev.saccade.media.video.Orientation;
 import dev.saccade.media.video.StreamFormat;
 import dev.saccade.media.video.VideoCodec;
 import dev.saccade.media.video.VideoPacket;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,6 +25,9 @@ public final class VideoRecords {
     private static final String PIXEL_ASPECT = "pixel-aspect";
     private static final String COLOUR = "colour";
     private static final String REORDER_DEPTH = "reorder-depth";
+
+    static final List<String> HEADERS =
+            List.of(CODEC, KEY_FRAME, SEQUENCE, DECODE_ONLY, ROTATION, MIRRORED, PIXEL_ASPECT, COLOUR, REORDER_DEPTH);
 
     private static final Pattern RATIO = Pattern.compile("(\\d{1,9}(?:\\.\\d{1,20})?)(?:[:/]([1-9]\\d{0,8}))?");
     private static final Pattern CODE_POINTS = Pattern.compile("(\\d\\d?), ?(\\d\\d?), ?(\\d\\d?), ?([01])");

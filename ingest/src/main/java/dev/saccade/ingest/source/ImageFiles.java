@@ -1,5 +1,6 @@
 package dev.saccade.ingest.source;
 
+import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.media.BitDepth;
 import dev.saccade.media.ImageCodec;
 import dev.saccade.media.ImageSequence;
@@ -84,7 +85,8 @@ public final class ImageFiles implements Source {
                     throw new IOException("it is over 512 MB");
                 }
                 byte[] image = forTopic(Files.readAllBytes(file), depth);
-                return new SourceFrame(camera, image, Math.round(number * 1e9 / framesPerSecond), number, null, "");
+                return new SourceFrame(camera, image, Math.round(number * 1e9 / framesPerSecond), number, null, "")
+.withHeader(FrameHeaders.FILE, file.getFileName());
             } catch (IOException e) {
                 firstFailure = unreadable++ == 0 ? "cannot read " + file + ": " + e : firstFailure;
             }

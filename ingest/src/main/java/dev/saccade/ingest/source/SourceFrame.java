@@ -1,5 +1,8 @@
 package dev.saccade.ingest.source;
 
+import java.util.ArrayList;
+import dev.saccade.protocol.FrameHeaders;
+import java.util.List;
 import dev.saccade.media.video.VideoPacket;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param run for a replayed frame, the run that it was recorded in; otherwise empty
  * @param packet null for an image file
  * @param dueNs when a camera would have sent it, on the clock of {@code captureNs}. The two differ with B-frames
+ * @param origin for a replayed frame, the record that it is a copy of
+ * @param others further headers, which its outputs repeat
  */
 public record SourceFrame(
         String camera,
@@ -21,7 +26,9 @@ public record SourceFrame(
         @Nullable String frameId,
         String run,
         @Nullable VideoPacket packet,
-        @Nullable Long dueNs) {
+        @Nullable Long dueNs,
+ FrameHeaders.@Nullable Origin origin,
+ List<FrameHeaders.Other> others) {
     /** An image file. */
     public SourceFrame(
             String camera,
@@ -30,7 +37,7 @@ public record SourceFrame(
             @Nullable Long number,
             @Nullable String frameId,
             String run) {
-        this(camera, image, captureNs, number, frameId, run, null, captureNs);
+        this(camera, image, captureNs, number, frameId, run, null, captureNs, null, List.of());
     }
 
     /** An image file with a time and nothing else. */
@@ -44,12 +51,19 @@ public record SourceFrame(
 
     static SourceFrame ofPacket(
             String camera, VideoPacket packet, @Nullable Long captureNs, long number, @Nullable Long dueNs) {
-        return new SourceFrame(camera, packet.data(), captureNs, number, null, "", packet, dueNs);
+        return new SourceFrame(camera, packet.data(), captureNs, number, null, "", packet, dueNs, null, List.of());
     }
 
     /** This frame as a video packet. */
     public SourceFrame withPacket(VideoPacket video) {
-        return new SourceFrame(camera, video.data(), captureNs, number, frameId, run, video, dueNs);
+        return new SourceFrame(camera, video.data(), captureNs, number, frameId, run, video, dueNs, origin, others);
+    }
+
+    /** This frame with one more header, which its outputs will repeat. */
+    public SourceFrame withHeader(String name, Object text) {
+        List<FrameHeaders.Other> more = new ArrayList<>(others);
+        more.add(FrameHeaders.Other.of(name, text));
+        return new SourceFrame(camera, image, captureNs, number, frameId, run, packet, dueNs, origin, more);
     }
 
     /** Whether it is to get a mask, and is not there only because other frames refer to it. */

@@ -161,7 +161,7 @@ class LiveSegmentsTest {
             output.accept(recorded);
             output.accept(Results.with(
                     Results.of("played", "one", 0, 0, false, PNG, PNG),
-                    new FrameHeaders(0L, "one", 0L, true, null, false, true),
+                    new FrameHeaders(0L, "one", 0L, true, null, false, true, null, List.of()),
                     "topic",
                     0));
             deliver(output, 0, 41);
