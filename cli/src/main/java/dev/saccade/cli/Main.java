@@ -17,6 +17,7 @@ import dev.saccade.cli.service.ProcessCommand;
 import dev.saccade.cli.service.ReplayCommand;
 import dev.saccade.cli.service.RunCommand;
 import dev.saccade.cli.service.SinkCommand;
+import dev.saccade.cli.service.TopicsCommand;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.protocol.ClusterException;
 import java.io.IOException;
@@ -28,6 +29,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -50,6 +52,7 @@ import picocli.CommandLine.Option;
             ProcessCommand.class,
             SinkCommand.class,
             ReplayCommand.class,
+            TopicsCommand.class,
             EvalCommand.class,
             RefineCommand.class,
             ModelCommand.class,
@@ -142,7 +145,9 @@ public final class Main {
         }
     }
 
-    private static int report(Exception error, boolean verbose, PrintWriter err) {
+    private static int report(Exception thrown, boolean verbose, PrintWriter err) {
+        Exception error =
+                thrown instanceof AuthorizationException ? new ClusterException("the cluster refused", thrown) : thrown;
         if (verbose) {
             error.printStackTrace(err);
         }

@@ -10,6 +10,8 @@ import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.TopicNeeds;
+import dev.saccade.protocol.TopicSetup;
 import dev.saccade.protocol.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,7 +76,8 @@ public final class Cluster {
         Topics topics = new Topics(prefix);
         try (Admin admin = Connection.to(bootstrap()).admin()) {
             admin.createTopics(List.of(existing)).all().get();
-            new TopicLayout(1, Duration.ofHours(1), 1 << 28).create(admin, topics);
+            new TopicSetup(admin, topics, new TopicLayout(1, Duration.ofHours(1), 1 << 28))
+                    .prepare(TopicNeeds.usual(topics));
         }
         return topics;
     }

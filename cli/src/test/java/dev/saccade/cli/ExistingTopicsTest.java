@@ -121,7 +121,8 @@ class ExistingTopicsTest {
                             1,
                             0,
                             0,
-                            Map.of());
+                            Map.of(),
+                            null);
                     byte[] value = topic.equals(topics.masks()) ? mask : Json.write(timings);
                     producer.send(new ProducerRecord<>(topic, 0, "door".getBytes(UTF_8), value, headers))
                             .get();

@@ -11,6 +11,8 @@ import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.TopicNeeds;
+import dev.saccade.protocol.TopicSetup;
 import dev.saccade.protocol.Topics;
 import java.awt.image.BufferedImage;
 import java.awt.image.DataBufferByte;
@@ -116,7 +118,8 @@ class PipelineTest {
         Topics topics = new Topics("backlog");
         try (Admin admin = Connection.to(broker).admin();
                 Producer<byte[], byte[]> producer = Connection.to(broker).producer()) {
-            new TopicLayout(2, Duration.ofHours(1), 1 << 28).create(admin, topics);
+            new TopicSetup(admin, topics, new TopicLayout(2, Duration.ofHours(1), 1 << 28))
+                    .prepare(TopicNeeds.usual(topics));
             for (long frame = 0; frame < 300; frame++) {
                 long fastClock =
                         System.currentTimeMillis() + Duration.ofHours(3).toMillis();

@@ -58,7 +58,8 @@ public final class PlainLoop {
                         result.observed(),
                         result.samples(),
                         result.polishSteps(),
-                        Map.of());
+                        Map.of(),
+                        null);
                 FrameHeaders headers = new FrameHeaders(number, run, frame.captureNs(), false, null, false);
                 output.accept(Result.of(timings, headers, frame.image(), result.maskPng(), classes));
             }

@@ -176,7 +176,8 @@ class ViewerTest {
                                         0,
                                         0,
                                         0,
-                                        Map.of()))))
+                                        Map.of(),
+                                        null))))
                         .get();
             }
             page.navigate(url);

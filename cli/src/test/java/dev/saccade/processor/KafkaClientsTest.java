@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.cli.Cluster;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.JsonFrames;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
@@ -34,7 +35,7 @@ class KafkaClientsTest {
                 topics.frames(),
                 newest,
                 new WorkerLoad(),
-                false,
+                new ProcessorSettings(JsonFrames.NONE, false, Duration.ofHours(1), () -> false),
                 new ExpiredInput(topics, losses));
         consumer.assign(
                 List.of(names).stream().map(name -> new TopicPartition(name, 0)).toList());

@@ -4,6 +4,7 @@ import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -13,9 +14,13 @@ import org.apache.kafka.clients.admin.GroupListing;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
 import org.apache.kafka.common.GroupState;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** How far the processor and the sinks have read the frames topic, by their committed offsets. */
 final class ConsumerProgress {
+    private static final Logger LOG = LoggerFactory.getLogger(ConsumerProgress.class);
     private static final long LISTING_INTERVAL_NANOS = Duration.ofSeconds(1).toNanos();
 
     private final Admin admin;
@@ -26,6 +31,7 @@ final class ConsumerProgress {
      */
     private final Set<String> groups = new LinkedHashSet<>();
 
+    private final Set<String> hidden = new HashSet<>();
     private Set<String> running = Set.of();
     private long listedNanos = System.nanoTime() - LISTING_INTERVAL_NANOS;
 
@@ -55,10 +61,29 @@ final class ConsumerProgress {
         boolean allRunning = running.containsAll(groups);
         Position slowest = new Position("", Long.MAX_VALUE, start, allRunning);
         for (String group : groups) {
-            long next = offsets.committed(group, List.of(frames)).getOrDefault(frames, 0L);
+            long next = nextOffset(group, frames);
             slowest = next < slowest.nextOffset() ? new Position(group, next, start, allRunning) : slowest;
         }
         return slowest;
+    }
+
+    /** A group that this account may not see cannot be waited for, and counts as having read everything. */
+    private long nextOffset(String group, TopicPartition frames) {
+        try {
+            return hidden.contains(group)
+                    ? Long.MAX_VALUE
+                    : offsets.committed(group, List.of(frames)).getOrDefault(frames, 0L);
+        } catch (ClusterException e) {
+            if (!e.isCausedBy(AuthorizationException.class)) {
+                throw e;
+            }
+            hidden.add(group);
+            LOG.warn(
+                    "this account may not describe the group {}, so a recording is sent without waiting for it,"
+                            + " and must fit in the topic's retention",
+                    group);
+            return Long.MAX_VALUE;
+        }
     }
 
     private void listGroups() {

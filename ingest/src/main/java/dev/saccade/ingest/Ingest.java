@@ -4,8 +4,9 @@ import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.TimeSource;
 import dev.saccade.protocol.CameraStatus;
 import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Losses;
-import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.TopicMetadata;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,6 +30,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.TopicConfig;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -39,21 +42,26 @@ public final class Ingest implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Ingest.class);
     private static final Duration STATUS_INTERVAL = Duration.ofMillis(500);
     private static final Duration STOP_TIMEOUT = Duration.ofSeconds(2);
+    /** For a topic whose settings this account may not read: that of the topics that Saccade creates. */
+    private static final long ASSUMED_RETENTION_BYTES = 1L << 30;
 
     private final Topics topics;
     private final Limits limits;
+    private final int partitions;
     private final long retentionBytes;
     private final ConsumerProgress progress;
     private final Producer<byte[], byte[]> producer;
     private final StatusPublisher statusPublisher;
-    private final ReplayWindow replayWindow;
+    /** Null if this account may not read the topic's retention. */
+    private final @Nullable ReplayWindow replayWindow;
+
     private final Consumer<String> announceReplayWindow;
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> {
         Thread thread = new Thread(task, "saccade-status");
         thread.setDaemon(true);
         return thread;
     });
-    /** What the {@code run} header of every frame published here starts with. */
+    /** What the run key of every frame published here starts with. */
     private final String runPrefix = UUID.randomUUID().toString();
 
     private final Map<Integer, Long> lastOffsets = new ConcurrentHashMap<>();
@@ -90,27 +98,29 @@ public final class Ingest implements AutoCloseable {
         this.limits = limits;
         this.announceReplayWindow = announceReplayWindow;
         progress = new ConsumerProgress(admin, topics, limits.sinkGroups());
-        retentionBytes = retention(admin, topics.frames(), TopicConfig.RETENTION_BYTES_CONFIG);
-        replayWindow = new ReplayWindow(
-                topics.frames(),
-                retentionBytes,
-                retention(admin, topics.frames(), TopicConfig.RETENTION_MS_CONFIG),
-                TimeSource.SYSTEM);
+        partitions = TopicMetadata.partitions(admin, topics.frames()).size();
+        Map<String, Long> settings = TopicMetadata.numericSettings(admin, topics.frames());
+        retentionBytes = limit(settings.getOrDefault(TopicConfig.RETENTION_BYTES_CONFIG, ASSUMED_RETENTION_BYTES));
+        Long retentionMs = settings.get(TopicConfig.RETENTION_MS_CONFIG);
+        replayWindow = retentionMs == null
+                ? null
+                : new ReplayWindow(topics.frames(), retentionBytes, limit(retentionMs), TimeSource.SYSTEM);
         // A camera must go on being read while the broker is away, so each publisher decides how long to wait.
         producer = connection.producer(Duration.ZERO);
         statusPublisher = new StatusPublisher(producer, topics.status(), TimeSource.SYSTEM);
         timer.scheduleWithFixedDelay(this::report, 0, STATUS_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
-    private static long retention(Admin admin, String topic, String setting) {
-        long limit = TopicLayout.setting(admin, topic, setting);
-        return limit > 0 ? limit : Long.MAX_VALUE;
+    private static long limit(long setting) {
+        return setting > 0 ? setting : Long.MAX_VALUE;
     }
 
     private void report() {
         try {
-            replayWindow.update().ifPresent(announceReplayWindow);
-            statusPublisher.publish(statuses());
+            Optional.ofNullable(replayWindow).flatMap(ReplayWindow::update).ifPresent(announceReplayWindow);
+            if (topics.uses(topics.status())) {
+                statusPublisher.publish(statuses());
+            }
         } catch (KafkaException e) {
             LOG.debug("the cameras' states were not published", e);
         }
@@ -148,6 +158,7 @@ public final class Ingest implements AutoCloseable {
         return new Publisher(
                 producer,
                 topics.frames(),
+                partitions,
                 runPrefix + "." + started++,
                 new UnreadFrames(progress::position, limits.ahead(), maxUnreadBytes, losses, TimeSource.SYSTEM),
                 limits.frames(),
@@ -156,13 +167,13 @@ public final class Ingest implements AutoCloseable {
                 (sent, selected, bytes) -> {
                     lastOffsets.merge(sent.partition(), sent.offset(), Math::max);
                     published.addAndGet(selected ? 1 : 0);
-                    if (source.isLive()) {
+                    if (replayWindow != null && source.isLive()) {
                         replayWindow.add(sent.partition(), bytes);
                     }
                 });
     }
 
-    /** Whether a {@code run} header is of a frame published here. */
+    /** Whether a {@linkplain FrameHeaders#runKey run key} is of a frame published here. */
     public boolean owns(String run) {
         return run.startsWith(runPrefix);
     }
@@ -194,7 +205,7 @@ public final class Ingest implements AutoCloseable {
 
     /** How many seconds of live frames the topic holds; NaN until that is known. */
     public double replaySeconds() {
-        return replayWindow.seconds();
+        return replayWindow == null ? Double.NaN : replayWindow.seconds();
     }
 
     /** The frames that it could not deliver. */

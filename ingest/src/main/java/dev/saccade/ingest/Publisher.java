@@ -57,6 +57,7 @@ final class Publisher {
 
     private final Producer<byte[], byte[]> producer;
     private final String topic;
+    private final int partitions;
     private final UnreadFrames unread;
     private final long maxFrames;
     private final Losses losses;
@@ -86,10 +87,11 @@ final class Publisher {
     private record InFlight(
             String camera, @Nullable Long number, int bytes, boolean selected, Future<RecordMetadata> answer) {}
 
-    /** The {@code run} header of its frames starts with {@code run}. */
+    /** {@code run} is the {@code run} header of its frames, or the id of the replay that they are copies for. */
     Publisher(
             Producer<byte[], byte[]> producer,
             String topic,
+            int partitions,
             String run,
             UnreadFrames unread,
             long maxFrames,
@@ -100,6 +102,7 @@ final class Publisher {
         this.time = time;
         this.producer = producer;
         this.topic = topic;
+        this.partitions = partitions;
         this.run = run;
         this.unread = unread;
         this.maxFrames = maxFrames;
@@ -277,26 +280,25 @@ final class Publisher {
 
     private ProducerRecord<byte[], byte[]> record(SourceFrame frame, boolean live, boolean paced, boolean last) {
         long count = counts.merge(frame.camera(), 1L, Long::sum) - 1;
-        // Each recorded run of a replay stays a run of its own, under an id that starts with this publisher's.
-        String runId = frame.run().isEmpty()
-                ? run
-                : run + "-" + Integer.toHexString(frame.run().hashCode());
+        FrameHeaders.Origin origin = frame.origin();
         VideoPacket packet = frame.packet();
         FrameHeaders headers = new FrameHeaders(
                 // Only a decoder can tell the display order of packets that have no numbers.
                 frame.number() == null && packet == null ? Long.valueOf(count) : frame.number(),
-                runId,
+                origin == null ? run : frame.run(),
                 frame.captureNs(),
                 live,
                 frame.frameId(),
                 last,
                 paced,
- frame.origin(),
- frame.others());
+                origin == null ? null : origin.inReplay(run),
+                frame.others());
         Headers all = HeaderCodec.write(headers);
         if (packet != null) {
             VideoRecords.write(packet, all);
         }
-        return new ProducerRecord<>(topic, null, frame.camera().getBytes(UTF_8), frame.image(), all);
+        // A copy keeps its partition if it can, so that its outputs are where the original's were.
+        Integer partition = origin == null ? null : Integer.valueOf(origin.partition() % partitions);
+        return new ProducerRecord<>(topic, partition, frame.camera().getBytes(UTF_8), frame.image(), all);
     }
 }

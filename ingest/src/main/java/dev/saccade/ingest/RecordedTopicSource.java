@@ -10,7 +10,9 @@ import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.ExpiredOffsets;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
+import dev.saccade.protocol.JsonFrames;
 import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.Topics;
 import dev.saccade.protocol.VideoRecords;
 import java.time.Duration;
 import java.time.Instant;
@@ -33,7 +35,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A range of a frames topic, read with no consumer group, so that nothing on its cluster changes. Video that
- * the range starts in the middle of is given from its key frame, with the earlier packets marked for decoding alone. */
+ * the range starts in the middle of is given from its key frame, with the earlier packets marked for decoding alone. Each frame keeps
+ * its number, run and headers, and names the record that it came from. */
 public final class RecordedTopicSource implements Source {
     private static final Logger LOG = LoggerFactory.getLogger(RecordedTopicSource.class);
     private static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -49,6 +52,10 @@ public final class RecordedTopicSource implements Source {
 
     private final Map<TopicPartition, Long> oldest;
     private final CameraRecords earlierRecords;
+    private final JsonFrames json;
+    /** By partition. */
+    private final Map<Integer, OriginalNumbers> numbers = new HashMap<>();
+
     /** The cameras that have had a video packet. */
     private final Set<String> videoCameras = new HashSet<>();
     /** Packets from before the range, which {@link #afterLeadIn} needs for decoding. */
@@ -69,7 +76,9 @@ public final class RecordedTopicSource implements Source {
             Set<String> cameras) {}
 
     /** Fixes the range's end at what the topic holds now. What retention deletes from it later is counted as lost. */
-    public RecordedTopicSource(Connection connection, String topic, Range range, Losses losses) {
+    public RecordedTopicSource(Connection connection, Topics topics, JsonFrames json, Range range, Losses losses) {
+        String topic = topics.frames();
+        this.json = json;
         this.losses = losses;
         cameras = range.cameras();
         consumer = connection.consumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none"));
@@ -102,10 +111,19 @@ public final class RecordedTopicSource implements Source {
             ends.putAll(offsetsAt(range.to()));
         }
         ends.replaceAll((partition, end) -> Math.min(end, Objects.requireNonNullElse(range.toOffset(), end)));
-        starts.forEach((partition, start) ->
-                consumer.seek(partition, Math.max(start, Objects.requireNonNullElse(range.fromOffset(), start))));
+        starts.forEach((partition, start) -> {
+            long first = Math.max(start, Objects.requireNonNullElse(range.fromOffset(), start));
+            consumer.seek(partition, first);
+            numbers.put(
+                    partition.partition(), new OriginalNumbers(connection, topics, json, partition.partition(), first));
+        });
         limits = Map.copyOf(ends);
-        earlierRecords = new CameraRecords(connection);
+        earlierRecords = new CameraRecords(connection, json);
+    }
+
+    /** How many partitions the topic has. */
+    public int partitions() {
+        return limits.size();
     }
 
     /** The first offset at or after a time, or the end. */
@@ -125,7 +143,7 @@ public final class RecordedTopicSource implements Source {
     @Override
     public @Nullable SourceFrame next() {
         while (leadIn.hasNext()) {
-            SourceFrame frame = toFrame(leadIn.next());
+            SourceFrame frame = toFrame(leadIn.next(), false);
             VideoPacket packet = frame == null ? null : frame.packet();
             if (frame != null && packet != null) {
                 return frame.withPacket(packet.asDecodeOnly());
@@ -141,8 +159,8 @@ public final class RecordedTopicSource implements Source {
         for (long waitingSince = System.nanoTime(); System.nanoTime() - waitingSince < PATIENCE.toNanos(); ) {
             while (batch.hasNext()) {
                 waitingSince = System.nanoTime();
-                ConsumerRecord<byte[], byte[]> record = batch.next();
-                SourceFrame frame = toFrame(record);
+                ConsumerRecord<byte[], byte[]> record = json.unwrap(batch.next());
+                SourceFrame frame = toFrame(record, true);
                 if (frame != null && frame.packet() != null && videoCameras.add(frame.camera())) {
                     long start = oldest.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L);
                     leadIn = ReplayLeadIn.before(earlierRecords, record, frame.camera(), start);
@@ -183,7 +201,7 @@ public final class RecordedTopicSource implements Source {
         }
     }
 
-    private @Nullable SourceFrame toFrame(ConsumerRecord<byte[], byte[]> record) {
+    private @Nullable SourceFrame toFrame(ConsumerRecord<byte[], byte[]> record, boolean inRange) {
         if (record.offset() >= limits.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L)) {
             return null;
         }
@@ -193,16 +211,24 @@ public final class RecordedTopicSource implements Source {
                 return null;
             }
             FrameHeaders headers = HeaderCodec.read(record.headers());
-            SourceFrame frame = new SourceFrame(
+            VideoPacket packet =
+                    VideoRecords.read(record.headers(), record.value()).orElse(null);
+            OriginalNumbers numbering = Objects.requireNonNull(numbers.get(record.partition()));
+            return new SourceFrame(
                     camera,
                     Objects.requireNonNullElse(record.value(), new byte[0]),
                     headers.captureNs(),
-                    headers.frame(),
+                    inRange ? numbering.numberOf(record.offset(), camera, headers, packet != null) : headers.frame(),
                     headers.frameId(),
-                    headers.run());
-            return VideoRecords.read(record.headers(), record.value())
-                    .map(frame::withPacket)
-                    .orElse(frame);
+                    headers.run(),
+                    packet,
+                    headers.captureNs(),
+                    // A copy of a copy still names the first record.
+                    Objects.requireNonNullElse(
+                            headers.origin(),
+                            new FrameHeaders.Origin(
+                                    "", record.topic(), record.partition(), record.offset(), record.timestamp())),
+                    headers.others());
         } catch (IllegalArgumentException e) {
             LOG.warn("offset {} of partition {} is left out: {}", record.offset(), record.partition(), e.getMessage());
             return null;
@@ -211,6 +237,7 @@ public final class RecordedTopicSource implements Source {
 
     @Override
     public void close() {
+        numbers.values().forEach(OriginalNumbers::close);
         earlierRecords.close();
         consumer.close();
     }

@@ -80,7 +80,8 @@ class PublishingTest {
     }
 
     private Publisher publisher(UnreadFrames window, long maxFrames) {
-        return new Publisher(producer, "frames", "run", window, maxFrames, losses, time, (sent, selected, bytes) -> {});
+        return new Publisher(
+                producer, "frames", 1, "run", window, maxFrames, losses, time, (sent, selected, bytes) -> {});
     }
 
     private UnreadFrames unbounded() {
@@ -163,7 +164,7 @@ class PublishingTest {
             }
             return shot;
         });
-        new Publisher(away, "frames", "run", unbounded(), 99, losses, time, (sent, selected, bytes) -> {})
+        new Publisher(away, "frames", 1, "run", unbounded(), 99, losses, time, (sent, selected, bytes) -> {})
                 .publish(camera);
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(20);
         assertThat(losses.isFailure()).isFalse();
@@ -184,7 +185,7 @@ class PublishingTest {
     @Test
     void whileTheBrokerIsAwayACameraIsStillReadAndEveryFrameOfItIsCounted() {
         MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(20));
-        new Publisher(away, "frames", "run", unbounded(), 999, losses, time, (sent, selected, bytes) -> {})
+        new Publisher(away, "frames", 1, "run", unbounded(), 999, losses, time, (sent, selected, bytes) -> {})
                 .publish(new PacedSource(frames(600, false), time));
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(500);
         assertThat(HeaderCodec.read(away.history().get(0).headers()).frame()).isEqualTo(500);
@@ -193,7 +194,7 @@ class PublishingTest {
     @Test
     void afterAnOutageALiveCamerasPacketsGoOnFromAKeyFrame() {
         MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(3));
-        new Publisher(away, "frames", "run", unbounded(), 999, losses, time, (sent, selected, bytes) -> {})
+        new Publisher(away, "frames", 1, "run", unbounded(), 999, losses, time, (sent, selected, bytes) -> {})
                 .publish(new PacedSource(packets(LongStream.range(0, 120), 0), time));
         assertThat(losses.count(Losses.Cause.DROPPED)).isEqualTo(100);
         assertThat(HeaderCodec.read(away.history().get(0).headers()).frame()).isEqualTo(100);
@@ -221,7 +222,7 @@ class PublishingTest {
     @Test
     void aRecordingWaitsForTheBrokerAndLosesNothing() {
         MockProducer<byte[], byte[]> away = awayUntil(Duration.ofSeconds(100));
-        new Publisher(away, "frames", "run", unbounded(), 999, losses, time, (sent, selected, bytes) -> {})
+        new Publisher(away, "frames", 1, "run", unbounded(), 999, losses, time, (sent, selected, bytes) -> {})
                 .publish(frames(5, false));
         assertThat(away.history()).hasSize(5);
     }

@@ -10,7 +10,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
@@ -25,6 +24,7 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /**
  * The application's consumer, made to hand over a live camera's newest frame, and to report what retention deleted.
+ * It also unwraps frames that are JSON, since their camera must be known to tell which is newest.
  *
  * <p>A consumer fetches ahead while the last batch is being worked on, so what it returns next is as old as a frame
  * takes to segment. When a poll gives live frames without having had to wait, or leaves more on the broker, this one
@@ -44,7 +44,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
     private final NewestFrames newest;
     private final WorkerLoad load;
     private final ExpiredInput expired;
-    private final boolean skipUnmarked;
+    private final ProcessorSettings processing;
     private final Map<TopicPartition, ExpiredOffsets> uncommittedGaps = new HashMap<>();
     /** Polled, and not yet handed over. */
     private Map<TopicPartition, List<ConsumerRecord<byte[], byte[]>>> held = new HashMap<>();
@@ -56,14 +56,14 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
             String framesTopic,
             NewestFrames newest,
             WorkerLoad load,
-            boolean skipUnmarked,
+            ProcessorSettings processing,
             ExpiredInput expired) {
         super(withoutOffsetReset(settings), new ByteArrayDeserializer(), new ByteArrayDeserializer());
         this.framesTopic = framesTopic;
         this.expired = expired;
         this.newest = newest;
         this.load = load;
-        this.skipUnmarked = skipUnmarked;
+        this.processing = processing;
     }
 
     /**
@@ -137,7 +137,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
             for (ConsumerRecord<byte[], byte[]> record : batch) {
                 held.computeIfAbsent(
                                 new TopicPartition(record.topic(), record.partition()), partition -> new ArrayList<>())
-                        .add(record);
+                        .add(isFrame(record) ? processing.json().unwrap(record) : record);
                 bytes += record.serializedValueSize();
                 live |= isFrame(record) && isLive(record);
             }
@@ -168,7 +168,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
 
     private boolean isLive(ConsumerRecord<byte[], byte[]> record) {
         try {
-            return Objects.requireNonNullElse(HeaderCodec.read(record.headers()).live(), skipUnmarked);
+            return processing.isLive(HeaderCodec.read(record.headers()));
         } catch (IllegalArgumentException e) {
             return false;
         }

@@ -8,6 +8,7 @@ import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
+import dev.saccade.protocol.JsonFrames;
 import dev.saccade.protocol.Topics;
 import dev.saccade.protocol.VideoRecords;
 import java.time.Duration;
@@ -113,7 +114,10 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
             try {
                 id = CameraId.of(record.key());
             } catch (IllegalArgumentException e) {
-                finisher.emitter(CameraId.UNNAMED, bare.withHeaders(FrameHeaders.NONE.numbered(0)))
+                finisher.emitter(
+                                CameraId.UNNAMED,
+                                bare.withHeaders(
+                                        HeaderCodec.readOthers(record.headers()).numbered(0)))
                         .rejected(e.getMessage());
                 return;
             }
@@ -124,17 +128,21 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
                 headers = HeaderCodec.read(record.headers());
                 packet = VideoRecords.read(record.headers(), record.value());
             } catch (IllegalArgumentException e) {
-                finisher.emitter(camera, bare).rejected(e.getMessage());
+                finisher.emitter(camera, bare.withHeaders(HeaderCodec.readOthers(record.headers())))
+                        .rejected(e.getMessage());
                 cameras.save(camera, false);
                 return;
             }
-            if (packet.isEmpty() || !camera.isInRun(headers.run())) {
+            if (packet.isEmpty() || !camera.isInRun(headers.runKey())) {
                 packets.endStream(camera);
             }
-            camera.enterRun(headers.run());
+            camera.enterRun(headers.runKey());
             packets.catchUp(camera);
             byte[] value = Objects.requireNonNullElse(record.value(), new byte[0]);
-            if (packet.isPresent()) {
+            Optional<String> problem = JsonFrames.problemOf(record.headers());
+            if (problem.isPresent()) {
+                finisher.emitter(camera, bare.withHeaders(headers)).rejected(problem.get());
+            } else if (packet.isPresent()) {
                 packets.process(camera, bare.withHeaders(headers), packet.get(), backlog);
             } else {
                 finisher.finishImage(camera, bare.withHeaders(headers), value, backlog.hasLaterFrame());

@@ -21,6 +21,7 @@ import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaClientSupplier;
@@ -40,6 +41,7 @@ public final class ProcessorService implements AutoCloseable {
     /** Kafka Streams names the topic of a refused record only in its message. */
     private static final Pattern REFUSING_TOPIC = Pattern.compile("record to topic (\\S+)");
 
+    private final String group;
     private final StateDirectory state;
     private final KafkaStreams streams;
     private final Losses losses = new Losses();
@@ -62,6 +64,7 @@ public final class ProcessorService implements AutoCloseable {
             Path stateFolder,
             RecentPictures pictures,
             ResultListener listener) {
+        group = topics.processorGroup();
         state = StateDirectory.acquire(stateFolder);
         Properties properties = StreamsSettings.of(connection, topics, state, profiles.workers());
         long requestBytes = Long.parseLong(String.valueOf(properties.get(ProducerConfig.MAX_REQUEST_SIZE_CONFIG))
@@ -74,9 +77,9 @@ public final class ProcessorService implements AutoCloseable {
                 new VideoDecoders.Quota(profiles.workers() * VideoDecoders.Quota.BYTES_PER_WORKER),
                 new NewestFrames(),
                 new WorkerLoad(),
-                FrameHistory.of(connection, topics.frames()),
+                FrameHistory.of(connection, topics.frames(), settings.json()),
                 pictures,
-                RecordLimits.read(admin, topics, requestBytes),
+                OutputLimits.read(admin, topics, requestBytes),
                 Clock.systemUTC(),
                 losses,
                 listener);
@@ -126,8 +129,13 @@ public final class ProcessorService implements AutoCloseable {
                     });
             Matcher topic = REFUSING_TOPIC.matcher(String.valueOf(error.getMessage()));
             boolean tooLarge = ClusterException.chain(error).anyMatch(RecordTooLargeException.class::isInstance);
+            boolean noTransactions =
+                    ClusterException.chain(error).anyMatch(TransactionalIdAuthorizationException.class::isInstance);
             throw new ClusterException(
                     "the processor stopped"
+                            + (noTransactions
+                                    ? ", because it may not use the transactional ids that start with " + group + "-"
+                                    : "")
                             + (topic.find() ? ", because " + topic.group(1) + " refused a record" : "")
                             + (tooLarge ? "; raise max.message.bytes on that topic to 1048588 or more" : ""),
                     error);
@@ -161,7 +169,7 @@ public final class ProcessorService implements AutoCloseable {
                     resources.topics().frames(),
                     resources.newest(),
                     resources.load(),
-                    resources.settings().skipUnmarked(),
+                    resources.settings(),
                     expired);
         }
 

@@ -41,7 +41,10 @@ final class ResultEmitter {
     private final FrameHeaders headers;
     /** The optional outputs that this frame has, as its timings record lists them. */
     private final List<String> extras = new ArrayList<>();
-    /** All of a frame's outputs share a timestamp, which tells the sink where to look for the mask. */
+    /** The record that the outputs name, which for a replay is the original. */
+    private final FrameHeaders.Origin source;
+
+    /** All of a frame's outputs say that they were made at the same time. */
     private long nowMs;
 
     private CameraProfile profile;
@@ -69,6 +72,10 @@ final class ResultEmitter {
         headers = resources.settings().isLive(frame.headers()) ? frame.headers().markedLive() : frame.headers();
         profile = resources.profiles().of(camera);
         partition = context.taskId().partition();
+        source = Objects.requireNonNullElse(
+                headers.origin(),
+                new FrameHeaders.Origin(
+                        "", resources.topics().frames(), partition, frame.offset(), frame.publishedMs()));
     }
 
     /** Says from which packets the frame's picture was decoded, and returns this emitter. */
@@ -94,7 +101,8 @@ final class ResultEmitter {
 
     /** Publishes a mask and what goes with it; or rejects the frame, if the mask is too large for its topic. */
     void segmented(Segmentation result, int bitDepth, @Nullable FrameTrace frameTrace) {
-        Optional<String> refusal = resources.limits().refusal(resources.topics().masks(), result.maskPng());
+        Optional<String> refusal =
+                resources.limits().refusal(resources.topics().masks(), result.maskPng(), allHeaders());
         if (refusal.isPresent()) {
             String reason = "the mask " + refusal.orElseThrow();
             countTooLarge(reason);
@@ -118,8 +126,8 @@ final class ResultEmitter {
                 camera,
                 Objects.requireNonNull(headers.frame()),
                 headers.captureNs(),
-                partition,
-                frame.offset(),
+                source.partition(),
+                source.offset(),
                 ClassShares.ofFrame(result, profile),
                 ClassShares.ofZones(result, profile));
         sendExtra("stats", resources.topics().stats(), Json.write(stats));
@@ -127,7 +135,10 @@ final class ResultEmitter {
     }
 
     private void sendExtra(String name, String topic, byte[] value) {
-        Optional<String> refusal = resources.limits().refusal(topic, value);
+        if (!resources.topics().uses(topic)) {
+            return;
+        }
+        Optional<String> refusal = resources.limits().refusal(topic, value, allHeaders());
         if (refusal.isPresent()) {
             countTooLarge("the " + name + " record " + refusal.orElseThrow());
         } else {
@@ -171,7 +182,7 @@ final class ResultEmitter {
     void rejected(@Nullable String reason) {
         send(
                 resources.topics().rejects(),
-                Json.write(reject(camera, reason, resources.topics().frames(), partition, frame.offset())));
+                Json.write(reject(camera, reason, source.topic(), source.partition(), source.offset())));
         timings(Timings.Status.REJECTED, null);
     }
 
@@ -191,8 +202,8 @@ final class ResultEmitter {
                 camera,
                 Objects.requireNonNull(headers.frame()),
                 status,
-                partition,
-                frame.offset(),
+                source.partition(),
+                source.offset(),
                 budget.toString(),
                 budget.deadlineMs().isPresent() ? budget.deadlineMs().getAsDouble() : null,
                 result == null ? 0 : rounded(result.totalMs()),
@@ -201,7 +212,8 @@ final class ResultEmitter {
                 result == null ? 0 : rounded(result.observed()),
                 result == null ? 0 : result.samples(),
                 result == null ? 0 : result.polishSteps(),
-                stages);
+                stages,
+                headers.other(FrameHeaders.FILE));
         send(resources.topics().timings(), Json.write(timings));
         resources.listener().onTimings(timings);
     }
@@ -218,17 +230,28 @@ final class ResultEmitter {
     }
 
     private void send(String topic, byte[] value) {
+        Headers all = allHeaders();
+        if (topic.equals(resources.topics().timings()) && !extras.isEmpty()) {
+            HeaderCodec.put(all, Trace.EXTRAS, String.join(",", extras));
+        }
+        long timestamp = resources.limits().timestamp(topic, source.timestampMs(), now());
+        context.forward(new Record<>(camera.getBytes(UTF_8), value, timestamp, all), topic);
+    }
+
+    private Headers allHeaders() {
         Headers all = HeaderCodec.write(headers);
-        HeaderCodec.put(all, FrameHeaders.SOURCE_PARTITION, partition);
-        HeaderCodec.put(all, FrameHeaders.SOURCE_OFFSET, frame.offset());
+        if (headers.origin() == null) {
+            HeaderCodec.putSource(all, source.topic(), source.partition(), source.offset(), source.timestampMs());
+        } else {
+            HeaderCodec.put(all, FrameHeaders.COPY_PARTITION, partition);
+            HeaderCodec.put(all, FrameHeaders.COPY_OFFSET, frame.offset());
+        }
+        HeaderCodec.put(all, FrameHeaders.PROCESSED_MS, now());
         HeaderCodec.put(all, FrameHeaders.PENDING_OFFSET, pendingOffset);
         HeaderCodec.put(all, FrameHeaders.KEY_OFFSET, keyOffset);
         HeaderCodec.put(all, FrameHeaders.DECODED_OFFSET, decodedOffset);
         HeaderCodec.put(all, FrameHeaders.MODEL, profile.model().id());
         HeaderCodec.put(all, FrameHeaders.BIT_DEPTH, bitDepth == BitDepth.UNKNOWN ? null : bitDepth);
-        if (topic.equals(resources.topics().timings()) && !extras.isEmpty()) {
-            HeaderCodec.put(all, Trace.EXTRAS, String.join(",", extras));
-        }
-        context.forward(new Record<>(camera.getBytes(UTF_8), value, now(), all), topic);
+        return all;
     }
 }

@@ -21,7 +21,7 @@ record TopologyResources(
         WorkerLoad load,
         FrameHistory history,
         RecentPictures pictures,
-        RecordLimits limits,
+        OutputLimits limits,
         InstantSource clock,
         Losses losses,
         ResultListener listener) {}

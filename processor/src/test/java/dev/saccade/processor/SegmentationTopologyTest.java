@@ -17,6 +17,7 @@ import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
+import dev.saccade.protocol.JsonFrames;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Reject;
 import dev.saccade.protocol.Stats;
@@ -72,7 +73,7 @@ class SegmentationTopologyTest {
                     "slow", new CameraProfile(segmenters, Budget.parse("500ms"), Map.of()),
                     "auto", new CameraProfile(segmenters, Budget.parse("auto"), Map.of())));
     private final Losses losses = new Losses();
-    private final Map<String, Long> limits = new HashMap<>();
+    private final Map<String, Map<String, Long>> limits = new HashMap<>();
     private long nowMs = 1_000_000;
     private TopologyTestDriver driver;
 
@@ -88,7 +89,7 @@ class SegmentationTopologyTest {
 
     @BeforeEach
     void start(@TempDir Path state) {
-        ProcessorSettings settings = new ProcessorSettings(false, Duration.ofHours(1), () -> true);
+        ProcessorSettings settings = new ProcessorSettings(JsonFrames.NONE, false, Duration.ofHours(1), () -> true);
         Properties properties = new Properties();
         properties.putAll(Map.of(
                 "application.id",
@@ -110,7 +111,7 @@ class SegmentationTopologyTest {
                         new WorkerLoad(),
                         (partition, camera, first, last, action) -> {},
                         RecentPictures.none(),
-                        new RecordLimits(limits, Topics.MAX_RECORD_BYTES),
+                        new OutputLimits(limits, Topics.MAX_RECORD_BYTES),
                         () -> Instant.ofEpochMilli(nowMs),
                         losses,
                         ResultListener.NONE)),
@@ -344,9 +345,9 @@ class SegmentationTopologyTest {
 
     @Test
     void anOutputTooLargeForItsTopicIsCountedAndTheStreamGoesOn() throws IOException {
-        limits.put(TOPICS.confidence(), 2100L);
+        limits.put(TOPICS.confidence(), Map.of("max.message.bytes", 1500L));
         send(TOPICS.frames(), "a", image());
-        limits.put(TOPICS.masks(), 2100L);
+        limits.put(TOPICS.masks(), Map.of("max.message.bytes", 1500L));
         send(TOPICS.frames(), "a", image());
         limits.clear();
         send(TOPICS.frames(), "a", image());

@@ -9,6 +9,7 @@ import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Json;
+import dev.saccade.protocol.JsonFrames;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
@@ -58,7 +59,7 @@ final class TestPartition implements AutoCloseable {
         store.init(context.getStateStoreContext(), store);
         processor = new FrameProcessor(new TopologyResources(
                 TOPICS,
-                new ProcessorSettings(false, Duration.ofHours(1), () -> false),
+                new ProcessorSettings(JsonFrames.NONE, false, Duration.ofHours(1), () -> false),
                 CameraProfiles.uniform(segmenters, Budget.parse("auto")),
                 new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
                 new VideoDecoders.Quota(decoderBytes),
@@ -69,7 +70,7 @@ final class TestPartition implements AutoCloseable {
                         .filter(record -> new String(record.key(), UTF_8).equals(camera))
                         .forEach(action.andThen(record -> recordsReadAgain++)),
                 RecentPictures.none(),
-                new RecordLimits(Map.of(), Topics.MAX_RECORD_BYTES),
+                new OutputLimits(Map.of(), Topics.MAX_RECORD_BYTES),
                 () -> Instant.ofEpochMilli(nowMs),
                 new Losses(),
                 ResultListener.NONE));

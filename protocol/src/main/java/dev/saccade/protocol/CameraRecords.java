@@ -6,6 +6,8 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -22,9 +24,11 @@ public final class CameraRecords implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     private final Consumer<byte[], byte[]> consumer;
+    private final JsonFrames json;
 
     /** Connects when it is first asked for records. */
-    public CameraRecords(Connection connection) {
+    public CameraRecords(Connection connection, JsonFrames json) {
+        this.json = json;
         consumer = connection.consumer(Map.of(
                 // After a seek, the next fetch has to wait for the one in progress.
                 ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 20, ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
@@ -36,6 +40,25 @@ public final class CameraRecords implements AutoCloseable {
      */
     public Iterator<ConsumerRecord<byte[], byte[]>> read(
             TopicPartition partition, String camera, long first, long until) {
+        return read(
+                partition, first, until, records -> records.map(json::unwrap).filter(record -> isOf(camera, record)));
+    }
+
+    /** The same for the records of all cameras. */
+    public Iterator<ConsumerRecord<byte[], byte[]>> readAll(TopicPartition partition, long first, long until) {
+        return read(partition, first, until, records -> records.map(json::unwrap));
+    }
+
+    /** The same to the end, for a topic of outputs, whose JSON is no frame. */
+    public Iterator<ConsumerRecord<byte[], byte[]>> readAsTheyAre(TopicPartition partition, long first) {
+        return read(partition, first, Long.MAX_VALUE, UnaryOperator.identity());
+    }
+
+    private Iterator<ConsumerRecord<byte[], byte[]>> read(
+            TopicPartition partition,
+            long first,
+            long until,
+            UnaryOperator<Stream<ConsumerRecord<byte[], byte[]>>> select) {
         consumer.assign(List.of(partition));
         consumer.seek(partition, first);
         long last = Math.min(until, consumer.endOffsets(List.of(partition)).getOrDefault(partition, 0L) - 1);
@@ -45,8 +68,7 @@ public final class CameraRecords implements AutoCloseable {
             @Override
             public boolean hasNext() {
                 while (!batch.hasNext() && consumer.position(partition) <= last) {
-                    batch = nextBatch(partition).stream()
-                            .filter(record -> record.offset() <= last && isOf(camera, record))
+                    batch = select.apply(nextBatch(partition).stream().filter(record -> record.offset() <= last))
                             .iterator();
                 }
                 return batch.hasNext();

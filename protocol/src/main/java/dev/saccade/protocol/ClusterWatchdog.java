@@ -57,7 +57,8 @@ public final class ClusterWatchdog implements AutoCloseable {
     /** Starts checking the topics that a processor reads and writes. */
     public static ClusterWatchdog ofProcessor(Admin admin, Connection connection, Topics topics) {
         List<String> all = new ArrayList<>(topics.outputs());
-        all.addAll(List.of(topics.frames(), topics.hints(), topics.changelog()));
+        all.addAll(topics.inputs());
+        all.add(topics.changelog());
         return new ClusterWatchdog(admin, connection.bootstrap(), all);
     }
 
@@ -110,7 +111,7 @@ public final class ClusterWatchdog implements AutoCloseable {
         Set<String> existing = ClusterException.await(admin.listTopics().names(), "list the topics");
         Set<TopicPartition> partitions = topics.stream()
                 .filter(existing::contains)
-                .flatMap(topic -> TopicLayout.partitions(admin, topic).stream())
+                .flatMap(topic -> TopicMetadata.partitions(admin, topic).stream())
                 .collect(Collectors.toSet());
         Offsets offsets = new Offsets(admin);
         Map<TopicPartition, Long> ends = offsets.ends(partitions);

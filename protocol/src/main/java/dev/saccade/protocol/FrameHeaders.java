@@ -34,7 +34,12 @@ public record FrameHeaders(
      * @param replay new for each replay
      * @param timestampMs negative if it had none
      */
-    public record Origin(String replay, String topic, int partition, long offset, long timestampMs) {}
+    public record Origin(String replay, String topic, int partition, long offset, long timestampMs) {
+        /** The same record, as a given replay has copied it. */
+        public Origin inReplay(String id) {
+            return new Origin(id, topic, partition, offset, timestampMs);
+        }
+    }
 
     /** A header that Saccade passes on as it is. */
     public record Other(String name, byte @Nullable [] value) {

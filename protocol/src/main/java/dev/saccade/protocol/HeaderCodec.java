@@ -101,7 +101,8 @@ public final class HeaderCodec {
             if (NOT_PASSED_ON.contains(header.key())
                     || DESCRIBES_VALUE.matcher(header.key()).matches()) {
                 continue;
-            } else if (bytes + sizeOf(header) <= MAX_OTHER_BYTES) {
+            }
+            if (bytes + sizeOf(header) <= MAX_OTHER_BYTES) {
                 bytes += sizeOf(header);
                 others.add(new FrameHeaders.Other(header.key(), header.value()));
             } else if (!WARNED_OF_SIZE.getAndSet(true)) {

@@ -1,5 +1,6 @@
 package dev.saccade.protocol;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param observed the pixels put through the network, as a share of a whole-frame run's
  * @param samples Perturb-and-MAP samples drawn
  * @param polishSteps PROX-LP's conditional-gradient steps
+ * @param file the frame's {@code file} header, if it has one
  */
 public record Timings(
         String camera,
@@ -29,7 +31,8 @@ public record Timings(
         double observed,
         int samples,
         int polishSteps,
-        Map<String, Double> stagesMs) {
+        Map<String, Double> stagesMs,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String file) {
     /** A record's fate. */
     public enum Status {
         /** It has a mask. */

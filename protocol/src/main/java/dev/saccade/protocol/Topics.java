@@ -1,25 +1,50 @@
 package dev.saccade.protocol;
 
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
-/** The names of one application's topics and consumer groups, which all start with its prefix. */
-public record Topics(String prefix) {
+/**
+ * The names of one application's topics and consumer groups.
+ *
+ * @param prefix what the names of all topics but the frames' and the changelog start with, before a dot
+ * @param frames of JPEG or PNG files, H.264 or H.265 packets, or JSON
+ * @param groupPrefix what the names of the consumer groups, the transactional ids and the changelog start with
+ * @param unused the topics that a service goes without
+ */
+public record Topics(String prefix, String frames, String groupPrefix, Set<String> unused) {
     /** The most bytes in a record: a 4K frame as PNG fits. */
     public static final int MAX_RECORD_BYTES = 30 << 20;
     /** The name of the processor's state store. */
     public static final String STATE_STORE = "cameras";
 
-    /** Refuses a prefix that Kafka would. */
+    /** Refuses names that Kafka would. */
     public Topics {
-        if (!prefix.matches("[A-Za-z0-9._-]{1,200}")) {
-            throw new IllegalArgumentException(
-                    "a topic prefix is 1 to 200 letters, digits, dots, hyphens and underscores, not '" + prefix + "'");
+        requireName("a topic prefix", prefix, 200);
+        requireName("a topic's name", frames, 249);
+        requireName("a group prefix", groupPrefix, 201);
+    }
+
+    /** The usual names under a prefix. */
+    public Topics(String prefix) {
+        this(prefix, prefix + ".frames", prefix + "-", Set.of());
+    }
+
+    private static void requireName(String what, String name, int maxLength) {
+        if (!name.matches("[A-Za-z0-9._-]{1," + maxLength + "}")) {
+            throw new IllegalArgumentException(what + " is 1 to " + maxLength
+                    + " letters, digits, dots, hyphens and underscores, not '" + name + "'");
         }
     }
 
-    /** JPEG or PNG files, or H.264 or H.265 packets. */
-    public String frames() {
-        return prefix + ".frames";
+    /** These names, for a service that goes without some topics. */
+    public Topics without(Set<String> topics) {
+        return new Topics(prefix, frames, groupPrefix, Set.copyOf(topics));
+    }
+
+    /** Whether the service uses a topic. */
+    public boolean uses(String topic) {
+        return !unused.contains(topic);
     }
 
     /** Grey PNG files of class ids. */
@@ -69,17 +94,19 @@ public record Topics(String prefix) {
 
     /** The topics that the processor publishes to. */
     public List<String> outputs() {
-        return List.of(masks(), timings(), stats(), rejects(), classes(), confidence(), trace());
+        return Stream.of(masks(), timings(), stats(), rejects(), classes(), confidence(), trace())
+                .filter(this::uses)
+                .toList();
     }
 
-    /** The topics that hold a stream of records, and lose the oldest. */
-    List<String> streams() {
-        return List.of(frames(), masks(), timings(), stats(), status(), rejects(), confidence(), trace(), hints());
+    /** The topics that the processor reads. */
+    public List<String> inputs() {
+        return Stream.of(frames, hints()).filter(this::uses).toList();
     }
 
     /** The processors' application id, and so their consumer group. */
     public String processorGroup() {
-        return prefix + "-processor";
+        return groupPrefix + "processor";
     }
 
     /** Where Kafka Streams keeps a copy of every camera's state. */
@@ -89,6 +116,6 @@ public record Topics(String prefix) {
 
     /** What every sink's consumer group starts with. */
     public String sinkGroupPrefix() {
-        return prefix + "-sink-";
+        return groupPrefix + "sink-";
     }
 }

@@ -5,6 +5,7 @@ import dev.saccade.media.ImageCodec;
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
+import dev.saccade.protocol.JsonFrames;
 import dev.saccade.sink.output.FrameImage;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +32,14 @@ final class FrameImages implements AutoCloseable {
      *
      * @param video null for an image file
      * @param bitDepth at which the processor read a 16-bit file
+     * @param jsonPointer where the record has the file, if it is JSON
      */
-    record Location(DecoderPool.Stream stream, long offset, CameraDecoder.@Nullable Request video, int bitDepth) {
+    record Location(
+            DecoderPool.Stream stream,
+            long offset,
+            CameraDecoder.@Nullable Request video,
+            int bitDepth,
+            @Nullable String jsonPointer) {
         /** Reads a result's headers, or throws {@link IllegalArgumentException}. */
         static Location of(String camera, ResultPosition result, Headers headers) {
             long offset = result.sourceOffset();
@@ -44,7 +51,8 @@ final class FrameImages implements AutoCloseable {
                     new DecoderPool.Stream(result.partition(), camera),
                     offset,
                     key == null ? null : new CameraDecoder.Request(offset, key, decoded),
-                    bits != null && BitDepth.isValid(bits) ? bits.intValue() : BitDepth.MAX_BITS);
+                    bits != null && BitDepth.isValid(bits) ? bits.intValue() : BitDepth.MAX_BITS,
+                    HeaderCodec.text(headers, JsonFrames.IMAGE_POINTER));
         }
     }
 
@@ -101,6 +109,7 @@ final class FrameImages implements AutoCloseable {
         if (video == null) {
             return cursors.images(topic, stream.partition())
                     .at(location.offset())
+                    .map(value -> JsonFrames.imageIn(value, location.jsonPointer()))
                     .map(file ->
                             new FrameImage.File(ImageCodec.toEightBitPng(file, new BitDepth(location.bitDepth()))));
         }

@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Publishes the viewer's hints to their topic. */
 public final class HintProducer implements HintSender {
+    /** Less than the page waits, so that it can show why a hint was not taken. */
+    private static final Duration MAX_BLOCK = Duration.ofSeconds(5);
+
     private final Supplier<Connection> connection;
     private final String topic;
     private @Nullable Producer<byte[], byte[]> producer;
@@ -39,7 +42,7 @@ public final class HintProducer implements HintSender {
 
     private synchronized Producer<byte[], byte[]> producer() {
         if (producer == null) {
-            producer = connection.get().producer();
+            producer = connection.get().producer(MAX_BLOCK);
         }
         return producer;
     }

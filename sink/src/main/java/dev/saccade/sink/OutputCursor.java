@@ -2,16 +2,13 @@ package dev.saccade.sink;
 
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
-import dev.saccade.protocol.FrameHeaders;
-import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Offsets;
+import dev.saccade.protocol.OutputSearch;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.OffsetAndTimestamp;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TimeoutException;
 
@@ -19,7 +16,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 final class OutputCursor extends PartitionCursor {
     /** Up to this many timings records ahead, reading on to an output is cheaper than the requests to look it up. */
     private static final int MAX_READ_PAST = 1024;
-    /** On a topic with {@code LogAppendTime} the brokers stamp a frame's outputs separately, up to this far apart. */
+    /** Outputs with no {@code processed-ms} header go by their timestamps, which brokers may set this far apart. */
     private static final long MAX_TIMESTAMP_SKEW_MS = 10_000;
 
     /** The offset of the timings record that was last asked about. */
@@ -65,17 +62,14 @@ final class OutputCursor extends PartitionCursor {
     }
 
     /**
-     * Moves to a result's output or to one before it. The timestamp is only a first guess: on a topic with {@code
-     * LogAppendTime} the broker stamps a mask earlier than its timings, and clocks can be set back. So the search steps
-     * back, further each time, until it is surely not past the output.
+     * Moves to a result's output or to one before it. The search gives only a first guess, since video comes in display
+     * order. So this steps back, further each time, until it is surely not past the output.
      */
     private boolean trySeekBefore(ResultPosition result) {
         try {
-            OffsetAndTimestamp guess = consumer.offsetsForTimes(Map.of(partition, Math.max(0, result.timestampMs())))
-                    .get(partition);
             long start = offsets.starts(List.of(partition)).getOrDefault(partition, 0L);
             long end = offsets.lastStable(List.of(partition)).getOrDefault(partition, start);
-            long from = guess == null ? end : guess.offset();
+            long from = OutputSearch.offsetBefore(consumer, partition, start, end, result.sourceOffset());
             for (long step = 16; ; from -= step, step *= 4) {
                 seek(Math.max(start, from));
                 while (fetched.isEmpty() && consumer.position(partition) < end) {
@@ -105,8 +99,8 @@ final class OutputCursor extends PartitionCursor {
             return Order.MATCH;
         } else if (found.watermark() != wanted.watermark()) {
             return found.watermark() < wanted.watermark() ? Order.BEFORE : Order.AFTER;
-        } else if (Math.abs(found.timestampMs() - wanted.timestampMs()) > MAX_TIMESTAMP_SKEW_MS) {
-            return found.timestampMs() < wanted.timestampMs() ? Order.BEFORE : Order.AFTER;
+        } else if (Math.abs(found.processedMs() - wanted.processedMs()) > MAX_TIMESTAMP_SKEW_MS) {
+            return found.processedMs() < wanted.processedMs() ? Order.BEFORE : Order.AFTER;
         }
         return Order.UNKNOWN;
     }
@@ -114,7 +108,7 @@ final class OutputCursor extends PartitionCursor {
     /** Empty for a record that some other program published. */
     private static Optional<ResultPosition> positionOf(ConsumerRecord<byte[], byte[]> output) {
         try {
-            return Optional.ofNullable(HeaderCodec.number(output.headers(), FrameHeaders.SOURCE_OFFSET))
+            return Optional.ofNullable(OutputSearch.inputOffset(output.headers()))
                     .map(sourceOffset -> ResultPosition.of(output, sourceOffset));
         } catch (IllegalArgumentException notOurs) {
             return Optional.empty();

@@ -6,7 +6,7 @@ import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Reject;
 import dev.saccade.protocol.Timings;
-import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.TopicMetadata;
 import dev.saccade.protocol.Topics;
 import dev.saccade.sink.output.FrameImage;
 import dev.saccade.sink.output.Result;
@@ -44,7 +44,7 @@ final class ResultJoiner implements AutoCloseable {
         this.cursors = cursors;
         this.losses = losses;
         this.topics = topics;
-        TopicDescription frames = TopicLayout.describe(admin, topics.frames());
+        TopicDescription frames = TopicMetadata.describe(admin, topics.frames());
         topicId = frames.topicId().toString();
         classes = connection.consumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
         classes.assign(frames.partitions().stream()
@@ -71,9 +71,11 @@ final class ResultJoiner implements AutoCloseable {
                 timings,
                 record.json(),
                 record.headers(),
-                record.position().timestampMs(),
+                record.position().processedMs(),
                 topicId,
-                record.position().watermark(),
+                record.position().partition(),
+                // A replay's results name the original offsets, of which the copy's watermark says nothing.
+                record.headers().origin() == null ? record.position().watermark() : 0,
                 mask,
                 image,
                 extra("stats", topics.stats(), record),

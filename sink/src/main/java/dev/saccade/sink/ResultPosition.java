@@ -2,6 +2,7 @@ package dev.saccade.sink;
 
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
+import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -10,14 +11,14 @@ import org.jspecify.annotations.Nullable;
  * rise from each to the next.
  *
  * @param recordOffset of the record that this was read from: its timings or another of its outputs
- * @param timestampMs of that record
- * @param sourceOffset of its frame
+ * @param processedMs when it was made
+ * @param sourceOffset of its frame on the frames topic, which for a replay is that of the copy
  * @param pendingOffset the lowest other frame that the processor had read and not yet reported; null if there was none
  */
 record ResultPosition(
         int partition,
         long recordOffset,
-        long timestampMs,
+        long processedMs,
         long sourceOffset,
         @Nullable Long pendingOffset) {
     /** Throws {@link IllegalArgumentException} if a header is wrong. */
@@ -25,7 +26,8 @@ record ResultPosition(
         return new ResultPosition(
                 output.partition(),
                 output.offset(),
-                output.timestamp(),
+                Objects.requireNonNullElse(
+                        HeaderCodec.number(output.headers(), FrameHeaders.PROCESSED_MS), output.timestamp()),
                 sourceOffset,
                 HeaderCodec.number(output.headers(), FrameHeaders.PENDING_OFFSET));
     }

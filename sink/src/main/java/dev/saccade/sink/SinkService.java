@@ -34,6 +34,7 @@ public final class SinkService implements AutoCloseable {
     private static final long PROGRESS_INTERVAL_NANOS = Duration.ofMillis(200).toNanos();
 
     private final Scope scope;
+    private final String framesTopic;
     private final List<Output> outputs;
     private final Losses losses = new Losses();
     private final TimingsConsumer consumer;
@@ -53,7 +54,7 @@ public final class SinkService implements AutoCloseable {
      *
      * @param group its consumer group; a sink that comes back with the same one goes on where it stopped
      * @param fromNow whether a new group starts at the topic's end and not its beginning
-     * @param runs by the {@code run} header
+     * @param runs by {@link FrameHeaders#runKey}
      */
     public record Scope(String group, boolean fromNow, Predicate<String> runs) {}
 
@@ -70,12 +71,13 @@ public final class SinkService implements AutoCloseable {
             List<Output> outputs,
             RecentPictures pictures) {
         this.scope = scope;
+        framesTopic = topics.frames();
         this.outputs = outputs;
         needsEveryImage = outputs.stream().anyMatch(Output::needsEveryImage);
         cursors = new Cursors(connection, new Offsets(admin));
         images = new FrameImages(cursors, topics.frames(), pictures);
         joiner = new ResultJoiner(connection, admin, topics, cursors, losses);
-        consumer = new TimingsConsumer(connection, new Offsets(admin), topics, scope.group(), scope.fromNow(), losses);
+        consumer = new TimingsConsumer(connection, admin, topics, scope.group(), scope.fromNow(), losses);
         thread.start();
     }
 
@@ -122,9 +124,15 @@ public final class SinkService implements AutoCloseable {
             return;
         }
         FrameHeaders headers = record.headers();
+        if (headers.origin() == null
+                && record.sourceTopic() != null
+                && !record.sourceTopic().equals(framesTopic)) {
+            throw new IllegalArgumentException(published.topic() + " has results of " + record.sourceTopic()
+                    + " and not of " + framesTopic + "; give the sink the same --frames-topic as the processor");
+        }
         FrameImages.LazyImage image = images.at(record.image());
         boolean omitted = record.timings().status() == Timings.Status.OMITTED;
-        if ((!omitted || headers.end()) && scope.runs().test(headers.run())) {
+        if ((!omitted || headers.end()) && scope.runs().test(headers.runKey())) {
             Result result = joiner.join(record, image);
             for (Output output : outputs) {
                 output.accept(result);
@@ -189,6 +197,8 @@ public final class SinkService implements AutoCloseable {
             throw new UncheckedIOException("cannot write the output", io);
         } else if (error instanceof OutOfMemoryError memory) {
             throw memory;
+        } else if (error instanceof IllegalArgumentException mistake) {
+            throw mistake;
         } else if (error instanceof FencedInstanceIdException) {
             throw new ClusterException("another sink has taken over the same output folder");
         } else if (error != null) {

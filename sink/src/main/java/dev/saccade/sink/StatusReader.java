@@ -4,7 +4,7 @@ import dev.saccade.protocol.CameraStatus;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Offsets;
-import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.TopicMetadata;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
 import java.util.Map;
@@ -30,7 +30,7 @@ public final class StatusReader implements AutoCloseable {
     /** Starts at the topic's end, since every status is repeated within {@link CameraStatus#HEARTBEAT}. */
     public StatusReader(Connection connection, Admin admin, Topics topics, Consumer<CameraStatus> listener) {
         this.listener = listener;
-        Map<TopicPartition, Long> ends = new Offsets(admin).ends(TopicLayout.partitions(admin, topics.status()));
+        Map<TopicPartition, Long> ends = new Offsets(admin).ends(TopicMetadata.partitions(admin, topics.status()));
         consumer = connection.consumer(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "latest"));
         consumer.assign(ends.keySet());
         ends.forEach(consumer::seek);

@@ -5,6 +5,7 @@ import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.ExpiredOffsets;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Offsets;
+import dev.saccade.protocol.TopicMetadata;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -37,6 +39,7 @@ final class TimingsConsumer implements AutoCloseable {
     private final Consumer<byte[], byte[]> consumer;
     private final Offsets offsets;
     private final Topics topics;
+    private final int framePartitions;
     private final boolean fromNow;
     private final Losses losses;
     private final Map<Integer, GapDetector> gaps = new ConcurrentHashMap<>();
@@ -49,9 +52,9 @@ final class TimingsConsumer implements AutoCloseable {
     private volatile boolean ready;
 
     /** {@code fromNow} says whether a new group starts at the topic's end and not its beginning. */
-    TimingsConsumer(
-            Connection connection, Offsets offsets, Topics topics, String group, boolean fromNow, Losses losses) {
-        this.offsets = offsets;
+    TimingsConsumer(Connection connection, Admin admin, Topics topics, String group, boolean fromNow, Losses losses) {
+        offsets = new Offsets(admin);
+        framePartitions = TopicMetadata.partitions(admin, topics.frames()).size();
         this.topics = topics;
         this.fromNow = fromNow;
         this.losses = losses;
@@ -133,7 +136,14 @@ final class TimingsConsumer implements AutoCloseable {
     }
 
     private List<TopicPartition> framesPartitions() {
-        return consumer.assignment().stream().map(this::framesOf).toList();
+        return usedPartitions().stream().map(this::framesOf).toList();
+    }
+
+    /** The timings topic may have more partitions than the frames topic. */
+    private List<TopicPartition> usedPartitions() {
+        return consumer.assignment().stream()
+                .filter(partition -> partition.partition() < framePartitions)
+                .toList();
     }
 
     private TopicPartition framesOf(TopicPartition timings) {
@@ -149,7 +159,7 @@ final class TimingsConsumer implements AutoCloseable {
         try {
             Map<TopicPartition, Long> starts = offsets.starts(framesPartitions());
             Map<TopicPartition, Long> processed = offsets.committed(topics.processorGroup(), framesPartitions());
-            offsets.ends(consumer.assignment()).forEach((partition, end) -> {
+            offsets.ends(usedPartitions()).forEach((partition, end) -> {
                 long position = consumer.position(partition);
                 next.merge(partition.partition(), position, Math::max);
                 if (position >= end) {

@@ -6,7 +6,9 @@ import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Trace;
 import java.util.List;
+import java.util.Objects;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record of the timings topic, read and checked.
@@ -20,6 +22,7 @@ record TimingsRecord(
         FrameHeaders headers,
         ResultPosition position,
         FrameImages.Location image,
+        @Nullable String sourceTopic,
         String model,
         List<String> extras) {
     /** Any program may publish to the topic, so this throws {@link IllegalArgumentException} for a bad record. */
@@ -30,7 +33,10 @@ record TimingsRecord(
         } else if (timings.sourceOffset() < 0 || timings.sourceOffset() == Long.MAX_VALUE) {
             throw new IllegalArgumentException("its source_offset is no offset");
         }
-        ResultPosition position = ResultPosition.of(record, timings.sourceOffset());
+        ResultPosition position = ResultPosition.of(
+                record,
+                Objects.requireNonNullElse(
+                        HeaderCodec.number(record.headers(), FrameHeaders.COPY_OFFSET), timings.sourceOffset()));
         String extras = HeaderCodec.text(record.headers(), Trace.EXTRAS);
         return new TimingsRecord(
                 timings,
@@ -38,6 +44,7 @@ record TimingsRecord(
                 HeaderCodec.read(record.headers()),
                 position,
                 FrameImages.Location.of(timings.camera(), position, record.headers()),
+                HeaderCodec.text(record.headers(), FrameHeaders.SOURCE_TOPIC),
                 String.valueOf(HeaderCodec.text(record.headers(), FrameHeaders.MODEL)),
                 extras == null ? List.of() : List.of(extras.split(",", -1)));
     }

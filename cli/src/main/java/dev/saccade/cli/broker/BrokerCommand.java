@@ -8,6 +8,9 @@ import dev.saccade.cli.options.TopicOptions;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.TopicNeeds;
+import dev.saccade.protocol.TopicSetup;
+import dev.saccade.protocol.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,6 +68,7 @@ public final class BrokerCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         Map<String, String> server = serverConfig == null ? Map.of() : PropertiesFile.read(serverConfig);
         Map<String, String> client = clientConfig == null ? Map.of() : PropertiesFile.read(clientConfig);
+        Topics names = topics.topics();
         TopicLayout layout = topics.layout();
         Shutdown.windDownOnSignal();
         try (TemporaryFolder temporary = data == null ? TemporaryFolder.create() : null) {
@@ -74,7 +78,7 @@ public final class BrokerCommand implements Callable<Integer> {
                     new EmbeddedBroker(folder, Converters.within("--port", port, 0, 65_535), server)) {
                 try (Admin admin = new Connection(broker.bootstrap(), client).admin()) {
                     freePartitions(admin);
-                    layout.create(admin, topics.topics);
+                    new TopicSetup(admin, names, layout).prepare(TopicNeeds.usual(names));
                 }
                 spec.commandLine().getOut().println("Broker ready at " + broker.bootstrap());
                 Shutdown.waitFor(() -> false);

@@ -3,7 +3,7 @@ package dev.saccade.cli.broker;
 import static dev.saccade.protocol.ClusterException.await;
 
 import dev.saccade.protocol.ClusterException;
-import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.TopicMetadata;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -38,7 +38,7 @@ final class HangingTransactions {
                                         .names(),
                                 "list the topics")
                         .stream()
-                        .flatMap(topic -> TopicLayout.partitions(admin, topic).stream())
+                        .flatMap(topic -> TopicMetadata.partitions(admin, topic).stream())
                         .toList();
         Set<Open> hanging = openOn(admin, partitions);
         if (hanging.isEmpty()) {

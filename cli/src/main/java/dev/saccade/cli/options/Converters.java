@@ -5,7 +5,6 @@ import dev.saccade.engine.probe.Budget;
 import dev.saccade.inference.active.Reward;
 import dev.saccade.inference.dense.SolveOptions;
 import dev.saccade.inference.dense.Solver;
-import dev.saccade.protocol.Topics;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -25,7 +24,6 @@ public final class Converters {
 
     public static void register(CommandLine command) {
         register(command, Budget.class, Budget::parse);
-        register(command, Topics.class, Topics::new);
         register(command, Duration.class, Converters::duration);
         register(command, Instant.class, Converters::instant);
         register(command, Reward.class, text -> hyphenated(Reward.class, text));

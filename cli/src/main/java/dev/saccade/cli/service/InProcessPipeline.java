@@ -19,6 +19,8 @@ import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.TopicNeeds;
+import dev.saccade.protocol.TopicSetup;
 import dev.saccade.protocol.Topics;
 import dev.saccade.sink.SinkService;
 import dev.saccade.sink.StatusReader;
@@ -52,11 +54,13 @@ final class InProcessPipeline {
     /**
      * What to segment, and on which topics.
      *
-     * @param site null if there is no cameras file. Its edits are followed only if it gave the sources
+     * @param site null if there is no cameras file. Its edits are followed if frames may be live
      * @param maxFrames from each source
      * @param mayBeLive false if every source is known to be a recording
      * @param sourceLosses what the sources themselves could not deliver
      * @param cluster null for an embedded broker
+     * @param layout of the topics on a cluster
+     * @param readsTopic whether it has no sources, and takes what others publish
      */
     record Job(
             SourceOptions.Opened opened,
@@ -65,7 +69,9 @@ final class InProcessPipeline {
             boolean mayBeLive,
             Losses sourceLosses,
             @Nullable Connection cluster,
-            Topics topics) {
+            Topics topics,
+            TopicLayout layout,
+            boolean readsTopic) {
         long expectedFrames() {
             return opened.sources().values().stream()
                     .mapToLong(source -> Math.min(maxFrames, source.expectedFrames()))
@@ -91,9 +97,9 @@ final class InProcessPipeline {
     /** Runs the sources through, prints the summary, and returns the exit code. */
     int run(TopicOptions topicOptions, Monitor.Options monitoring) throws IOException {
         int workers = processing.workers(job.cluster());
-        // Cameras fall on partitions by hash, so several workers need partitions to spare.
-        TopicLayout layout =
-                job.cluster() == null ? topicOptions.layout(workers == 1 ? 1 : 4 * workers) : topicOptions.layout();
+        TopicLayout layout = job.cluster() == null ? privateLayout(topicOptions, workers) : job.layout();
+        // Read now, so that a mistake is found before a broker starts.
+        processing.json.frames();
         Shutdown.windDownOnSignal();
         Outcome outcome;
         try (Monitor monitor = monitoring.open();
@@ -113,10 +119,10 @@ final class InProcessPipeline {
             try {
                 Connection connection = cluster.get();
                 try (Admin admin = connection.admin()) {
-                    layout.create(admin, job.topics());
+                    Topics topics = prepareTopics(admin, layout);
                     Path state =
                             broker == null ? processing.stateFolder(admin, job.topics()) : temporary.resolve("state");
-                    outcome = runServices(connection, admin, outputs, models, warming, state, monitor);
+                    outcome = runServices(connection, admin, topics, outputs, models, warming, state, monitor);
                 }
             } finally {
                 // The models must outlive the warm-up, even when the broker failed first.
@@ -126,6 +132,25 @@ final class InProcessPipeline {
         out.println(summary.report());
         int status = outcome.losses().print(out);
         return outcome.sourcesWhole() && summary.rejected() == 0 ? status : ExitCode.FAILED;
+    }
+
+    private TopicLayout privateLayout(TopicOptions options, int workers) {
+        // Cameras fall on partitions by hash, so several workers need partitions to spare.
+        TopicLayout layout = options.layout(workers == 1 ? 1 : 4 * workers);
+        // A replay's results have the timestamps of their frames, which may be older than any retention.
+        return job.mayBeLive() ? layout : layout.withoutTimeLimit();
+    }
+
+    private Topics prepareTopics(Admin admin, TopicLayout layout) {
+        Topics topics = job.topics();
+        TopicSetup setup = new TopicSetup(admin, topics, layout);
+        if (job.readsTopic()) {
+            setup.requireFrames();
+        }
+        if (job.cluster() != null) {
+            setup.requireOwnGroup();
+        }
+        return setup.prepare(processing.topicNeeds(topics, !output.noViewer).and(TopicNeeds.ofIngest(topics)));
     }
 
     private PrivateBroker startBroker(TemporaryFolder temporary) {
@@ -138,12 +163,14 @@ final class InProcessPipeline {
     private Outcome runServices(
             Connection connection,
             Admin admin,
+            Topics topics,
             OutputOptions.Opened outputs,
             LoadedModels models,
             CompletableFuture<CameraProfiles> warming,
             Path state,
-            @Nullable Monitor monitor) {
-        Topics topics = job.topics();
+            @Nullable Monitor monitor)
+            throws IOException {
+        SinkService.Scope allRuns = job.readsTopic() ? output.scopeOfAllRuns(topics) : null;
         String group = topics.sinkGroupPrefix() + UUID.randomUUID();
         Ingest.Limits limits = new Ingest.Limits(job.maxFrames(), FRAMES_AHEAD, Set.of(group));
         try (ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics);
@@ -154,7 +181,7 @@ final class InProcessPipeline {
                         connection,
                         admin,
                         topics,
-                        new SinkService.Scope(group, true, ingest::owns),
+                        allRuns != null ? allRuns : new SinkService.Scope(group, true, ingest::owns),
                         outputs.outputs(),
                         pictures));
                 StatusReader statuses = job.mayBeLive() ? outputs.readStatuses(connection, admin, topics) : null;
@@ -177,7 +204,7 @@ final class InProcessPipeline {
             // The sources commit last, so that a new camera's first frame finds its model.
             Stream<SiteListener> listeners =
                     Stream.concat(job.opened().listenersFor(ingest), Stream.of(models, outputs.siteListener()));
-            Site watched = job.opened().site() == null ? null : job.site();
+            Site watched = job.mayBeLive() ? job.site() : null;
             supervise(
                     ingest,
                     processor,

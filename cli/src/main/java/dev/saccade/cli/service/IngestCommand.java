@@ -10,6 +10,9 @@ import dev.saccade.cli.site.SiteWatcher;
 import dev.saccade.ingest.Ingest;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.TopicNeeds;
+import dev.saccade.protocol.TopicSetup;
+import dev.saccade.protocol.Topics;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,14 +78,15 @@ public final class IngestCommand implements Callable<Integer> {
         }
         SourceOptions.Opened opened = sources.open(names, site, spec);
         PrintWriter out = spec.commandLine().getOut();
+        Topics named = topics.topics();
         Connection connection = cluster.connection();
         try (Monitor monitor = monitoring.open();
                 Admin admin = connection.admin();
                 ClusterWatchdog watchdog = new ClusterWatchdog(admin, connection.bootstrap(), List.of())) {
-            topics.layout().create(admin, topics.topics);
+            Topics used = new TopicSetup(admin, named, topics.layout()).prepare(TopicNeeds.ofIngest(named));
             Shutdown.windDownOnSignal();
-            Ingest ingest = new Ingest(
-                    connection, admin, topics.topics, limits, sentence -> out.println("Replay    " + sentence));
+            Ingest ingest =
+                    new Ingest(connection, admin, used, limits, sentence -> out.println("Replay    " + sentence));
             LossReport losses = LossReport.of(ingest.losses());
             try (ingest;
                     Progress progress = new Progress(spec.commandLine().getErr())) {
@@ -99,7 +103,7 @@ public final class IngestCommand implements Callable<Integer> {
                     });
                 }
             }
-            out.println("Published " + ingest.published() + " frames to " + topics.topics.frames());
+            out.println("Published " + ingest.published() + " frames to " + used.frames());
             int status = losses.print(out);
             return ingest.failures() == 0 ? status : ExitCode.FAILED;
         }

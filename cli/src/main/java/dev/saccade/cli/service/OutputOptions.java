@@ -10,6 +10,7 @@ import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Topics;
 import dev.saccade.ros.Rosbridge;
 import dev.saccade.sink.HintProducer;
+import dev.saccade.sink.SinkService;
 import dev.saccade.sink.StatusReader;
 import dev.saccade.sink.output.FileOutput;
 import dev.saccade.sink.output.LiveSettings;
@@ -17,7 +18,9 @@ import dev.saccade.sink.output.McapOutput;
 import dev.saccade.sink.output.Output;
 import dev.saccade.sink.output.RosbridgeOutput;
 import dev.saccade.sink.viewer.Viewer;
+import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
@@ -135,10 +139,12 @@ final class OutputOptions {
             return outputs.stream().anyMatch(Output::needsEveryImage) || (viewer != null && viewer.wantsImages());
         }
 
-        /** Starts to pass the cameras' statuses to the viewer; null if there is none. */
+        /** Starts to pass the cameras' statuses to the viewer; null if there is none, or no topic of them. */
         @Nullable
         StatusReader readStatuses(Connection connection, Admin admin, Topics topics) {
-            return viewer == null ? null : new StatusReader(connection, admin, topics, viewer::acceptStatus);
+            return viewer == null || !topics.uses(topics.status())
+                    ? null
+                    : new StatusReader(connection, admin, topics, viewer::acceptStatus);
         }
 
         /** Tells the viewer of the file's cameras and zones. */
@@ -161,6 +167,19 @@ final class OutputOptions {
 
     Path folder() {
         return Objects.requireNonNullElse(out, Path.of("saccade-out"));
+    }
+
+    /** For a sink that takes every result. Its group belongs to the folder: a new or emptied one gets all that is left. */
+    SinkService.Scope scopeOfAllRuns(Topics topics) throws IOException {
+        String id = UUID.randomUUID().toString();
+        if (!noFiles) {
+            Path file = folder().resolve(".sink");
+            if (!Files.exists(file) || Files.size(file) == 0) {
+                Files.writeString(file, id);
+            }
+            id = Files.readString(file).strip();
+        }
+        return new SinkService.Scope(topics.sinkGroupPrefix() + id, noFiles && mcap == null, run -> true);
     }
 
     /** Whether anything here takes the confidence topic. */

@@ -8,9 +8,11 @@ import dev.saccade.cli.site.SiteWatcher;
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.processor.CameraProfiles;
 import dev.saccade.processor.ProcessorService;
+import dev.saccade.processor.ProcessorSettings;
 import dev.saccade.processor.ResultListener;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.Topics;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -51,26 +53,27 @@ public final class ProcessCommand implements Callable<Integer> {
     @SuppressWarnings("try") // The watchdog and the watcher work by themselves while they are open.
     public Integer call() {
         Site site = cameras.read();
+        Topics named = topics.topics();
+        ProcessorSettings settings = processing.settings(() -> false);
         Connection connection = cluster.connection();
         int workers = processing.workers(connection);
         PrintWriter out = spec.commandLine().getOut();
         LossReport losses;
         try (Monitor monitor = monitoring.open();
                 Admin admin = connection.admin();
-                ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics.topics);
+                ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, named);
                 LoadedModels models = new LoadedModels(processing, site, workers, /* mayBeLive= */ true)) {
-            topics.layout().create(admin, topics.topics);
-            String announcement =
-                    "Processing " + topics.topics.frames() + " with " + String.join("; ", models.describe());
+            Topics used = topics.readerSetup(admin).requireOwnGroup().prepare(processing.topicNeeds(named, false));
+            String announcement = "Processing " + used.frames() + " with " + String.join("; ", models.describe());
             CameraProfiles profiles = models.warmUp();
             Shutdown.windDownOnSignal();
             try (ProcessorService processor = new ProcessorService(
                             connection,
                             admin,
-                            topics.topics,
-                            processing.settings(() -> false),
+                            used,
+                            settings,
                             profiles,
-                            processing.stateFolder(admin, topics.topics),
+                            processing.stateFolder(admin, used),
                             RecentPictures.none(),
                             monitor == null ? ResultListener.NONE : monitor);
                     SiteWatcher watcher =

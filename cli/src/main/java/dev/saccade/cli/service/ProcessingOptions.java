@@ -7,13 +7,15 @@ import dev.saccade.engine.probe.Budget;
 import dev.saccade.inference.active.Reward;
 import dev.saccade.processor.ProcessorSettings;
 import dev.saccade.protocol.Connection;
-import dev.saccade.protocol.TopicLayout;
+import dev.saccade.protocol.TopicMetadata;
+import dev.saccade.protocol.TopicNeeds;
 import dev.saccade.protocol.Topics;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -28,6 +30,9 @@ final class ProcessingOptions {
 
     @Mixin
     ModelOptions model;
+
+    @Mixin
+    JsonOptions json;
 
     @Option(
             names = "--budget",
@@ -108,6 +113,12 @@ final class ProcessingOptions {
         return threads;
     }
 
+    /** {@code forViewer} says whether a viewer in this process may ask for traces. */
+    TopicNeeds topicNeeds(Topics topics, boolean forViewer) {
+        TopicNeeds own = TopicNeeds.ofProcessor(topics, confidence, trace);
+        return forViewer ? own.and(new TopicNeeds(Set.of(), Map.of(topics.trace(), "the viewer has no layers"))) : own;
+    }
+
     Settings engineSettings() {
         return Settings.DEFAULT
                 .withSelection(select)
@@ -124,13 +135,13 @@ final class ProcessingOptions {
     }
 
     ProcessorSettings settings(BooleanSupplier watched) {
-        return new ProcessorSettings(skipUnmarked, forgetAfter, () -> trace || watched.getAsBoolean());
+        return new ProcessorSettings(json.frames(), skipUnmarked, forgetAfter, () -> trace || watched.getAsBoolean());
     }
 
     /** State is good for one frames topic only; a topic made again under the same name has a new id. */
     Path stateFolder(Admin admin, Topics topics) {
         Path root = state != null ? state : Path.of(System.getProperty("user.home"), ".cache", "saccade", "state");
         return root.resolve(topics.prefix() + "-"
-                + TopicLayout.describe(admin, topics.frames()).topicId());
+                + TopicMetadata.describe(admin, topics.frames()).topicId());
     }
 }

@@ -4,7 +4,6 @@ import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.TopicOptions;
 import dev.saccade.cli.site.Site;
 import dev.saccade.ingest.RecordedTopicSource;
-import dev.saccade.ingest.source.Source;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Topics;
@@ -61,7 +60,7 @@ public final class ReplayCommand implements Callable<Integer> {
             description =
                     "Publish on the same cluster, under this prefix. Files are then written only if --out is given.")
     @Nullable
-    Topics target;
+    String targetPrefix;
 
     @Mixin
     SiteOptions siteOptions;
@@ -83,9 +82,12 @@ public final class ReplayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (topics.topics.equals(target)) {
+        Topics original = topics.topics();
+        Topics target = targetPrefix == null ? null : topics.topicsUnder(targetPrefix);
+        if (target != null
+                && (target.prefix().equals(original.prefix()) || target.frames().equals(original.frames()))) {
             throw new IllegalArgumentException(
-                    "--to-prefix must differ from --prefix, or the replay would feed the live application");
+                    "--to-prefix must differ from --prefix and from that of the frames topic, or the replay would feed the live application");
         }
         if ((from != null && to != null && !from.isBefore(to))
                 || (fromOffset != null && toOffset != null && fromOffset >= toOffset)) {
@@ -96,9 +98,10 @@ public final class ReplayCommand implements Callable<Integer> {
         Connection connection = cluster.connection();
         connection.admin().close();
         Losses losses = new Losses();
-        Source recording = new RecordedTopicSource(
+        RecordedTopicSource recording = new RecordedTopicSource(
                 connection,
-                topics.topics.frames(),
+                original,
+                processing.json.frames(),
                 new RecordedTopicSource.Range(from, to, fromOffset, toOffset, Set.copyOf(cameras)),
                 losses);
         InProcessPipeline.Job job = new InProcessPipeline.Job(
@@ -108,7 +111,9 @@ public final class ReplayCommand implements Callable<Integer> {
                 /* mayBeLive= */ false,
                 losses,
                 target == null ? null : connection,
-                Objects.requireNonNullElse(target, topics.topics));
+                Objects.requireNonNullElse(target, new Topics(original.prefix())),
+                topics.layout(recording.partitions()),
+                /* readsTopic= */ false);
         return new InProcessPipeline(
                         job,
                         processing,

@@ -4,6 +4,7 @@ import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.TopicOptions;
 import dev.saccade.cli.site.Site;
 import dev.saccade.ingest.source.Sources;
+import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
 import java.io.File;
 import java.io.IOException;
@@ -33,7 +34,8 @@ public final class RunCommand implements Callable<Integer> {
 
     @Parameters(
             paramLabel = "SOURCE",
-            description = SourceOptions.KINDS + " With none, 20 seconds of a generated drive.")
+            description = SourceOptions.KINDS
+                    + " With none, what --frames-topic holds, or else 20 seconds of a generated drive.")
     List<String> names = new ArrayList<>();
 
     @Mixin
@@ -60,8 +62,16 @@ public final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         Site site = cameras.read();
-        SourceOptions.Opened opened =
-                sources.open(names.isEmpty() && site == null ? List.of(Sources.DRIVE) : names, site, spec);
+        Connection connection = cluster.named().orElse(null);
+        boolean readsTopic = topics.namesFramesTopic()
+                && names.isEmpty()
+                && (site == null || site.cameras().stream().allMatch(camera -> camera.source() == null));
+        if (readsTopic && connection == null) {
+            throw new IllegalArgumentException("--frames-topic needs --bootstrap, the cluster that has that topic");
+        }
+        SourceOptions.Opened opened = readsTopic
+                ? SourceOptions.Opened.of(List.of())
+                : sources.open(names.isEmpty() && site == null ? List.of(Sources.DRIVE) : names, site, spec);
         if (output.mcap == null && !output.noFiles && names.stream().anyMatch(Sources::isMcap)) {
             output.mcap = output.folder().resolve("saccade.mcap");
         }
@@ -69,10 +79,12 @@ public final class RunCommand implements Callable<Integer> {
                 opened,
                 site,
                 sources.maxFrames(),
-                mayBeLive(),
+                readsTopic || mayBeLive(),
                 new Losses(),
-                cluster.named().orElse(null),
-                topics.topics);
+                connection,
+                topics.topics(),
+                topics.layout(),
+                readsTopic);
         return new InProcessPipeline(
                         job,
                         processing,

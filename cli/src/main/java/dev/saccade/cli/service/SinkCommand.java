@@ -8,16 +8,15 @@ import dev.saccade.cli.site.SiteWatcher;
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.TopicNeeds;
+import dev.saccade.protocol.Topics;
 import dev.saccade.sink.SinkService;
 import dev.saccade.sink.StatusReader;
 import dev.saccade.sink.output.Output;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -42,6 +41,10 @@ public final class SinkCommand implements Callable<Integer> {
     @Mixin
     OutputOptions output;
 
+    /** The results say where a frame has its image, so these are taken only so that one set of options serves all. */
+    @Mixin
+    JsonOptions json;
+
     @Mixin
     ClusterOptions cluster;
 
@@ -55,16 +58,16 @@ public final class SinkCommand implements Callable<Integer> {
     @SuppressWarnings("try") // The watchdog and the status reader work by themselves while they are open.
     public Integer call() throws IOException {
         Site site = cameras.read();
+        Topics named = topics.topics();
         Connection connection = cluster.connection();
         try (Monitor monitor = monitoring.open();
                 Admin admin = connection.admin();
-                ClusterWatchdog watchdog =
-                        new ClusterWatchdog(admin, connection.bootstrap(), topics.topics.outputs())) {
+                ClusterWatchdog watchdog = new ClusterWatchdog(admin, connection.bootstrap(), named.outputs())) {
             Summary summary = new Summary();
             OutputOptions.Opened opened = output.open(
                     summary,
                     () -> connection,
-                    topics.topics,
+                    named,
                     /* mayBeLive= */ true,
                     spec.commandLine().getOut());
             List<Output> outputs = new ArrayList<>(opened.outputs());
@@ -74,19 +77,12 @@ public final class SinkCommand implements Callable<Integer> {
             if (site != null) {
                 opened.show(site);
             }
-            String group =
-                    topics.topics.sinkGroupPrefix() + (output.noFiles ? UUID.randomUUID() : identity(output.folder()));
-            topics.layout().create(admin, topics.topics);
+            Topics used = topics.readerSetup(admin).prepare(TopicNeeds.ofSink(named, !output.noViewer));
             Shutdown.windDownOnSignal();
             LossReport losses;
             try (SinkService sink = new SinkService(
-                            connection,
-                            admin,
-                            topics.topics,
-                            new SinkService.Scope(group, output.noFiles && output.mcap == null, run -> true),
-                            outputs,
-                            RecentPictures.none());
-                    StatusReader statuses = opened.readStatuses(connection, admin, topics.topics);
+                            connection, admin, named, output.scopeOfAllRuns(named), outputs, RecentPictures.none());
+                    StatusReader statuses = opened.readStatuses(connection, admin, used);
                     SiteWatcher watcher = SiteOptions.watch(
                             site, SiteWatcher.SETTLE_TIME, Stream.of(opened.siteListener()), monitor)) {
                 losses = LossReport.of(sink.losses());
@@ -100,20 +96,11 @@ public final class SinkCommand implements Callable<Integer> {
                         sink::isReady,
                         () -> spec.commandLine()
                                 .getOut()
-                                .println("Reading " + topics.topics.masks()
+                                .println("Reading " + named.masks()
                                         + (output.noFiles ? "" : " into " + output.folder())));
             }
             spec.commandLine().getOut().println(summary.report());
             return losses.print(spec.commandLine().getOut());
         }
-    }
-
-    /** The consumer group belongs to the folder: a new or emptied folder gets all that the topics still hold. */
-    private static String identity(Path folder) throws IOException {
-        Path file = folder.resolve(".sink");
-        if (!Files.exists(file) || Files.size(file) == 0) {
-            Files.writeString(file, UUID.randomUUID().toString());
-        }
-        return Files.readString(file).strip();
     }
 }

@@ -1,9 +1,9 @@
 package dev.saccade.ingest.source;
 
-import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.media.BitDepth;
 import dev.saccade.media.ImageCodec;
 import dev.saccade.media.ImageSequence;
+import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Topics;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -86,7 +86,7 @@ public final class ImageFiles implements Source {
                 }
                 byte[] image = forTopic(Files.readAllBytes(file), depth);
                 return new SourceFrame(camera, image, Math.round(number * 1e9 / framesPerSecond), number, null, "")
-.withHeader(FrameHeaders.FILE, file.getFileName());
+                        .withHeader(FrameHeaders.FILE, file.getFileName());
             } catch (IOException e) {
                 firstFailure = unreadable++ == 0 ? "cannot read " + file + ": " + e : firstFailure;
             }

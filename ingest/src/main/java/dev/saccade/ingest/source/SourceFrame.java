@@ -1,9 +1,9 @@
 package dev.saccade.ingest.source;
 
-import java.util.ArrayList;
-import dev.saccade.protocol.FrameHeaders;
-import java.util.List;
 import dev.saccade.media.video.VideoPacket;
+import dev.saccade.protocol.FrameHeaders;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +27,8 @@ public record SourceFrame(
         String run,
         @Nullable VideoPacket packet,
         @Nullable Long dueNs,
- FrameHeaders.@Nullable Origin origin,
- List<FrameHeaders.Other> others) {
+        FrameHeaders.@Nullable Origin origin,
+        List<FrameHeaders.Other> others) {
     /** An image file. */
     public SourceFrame(
             String camera,

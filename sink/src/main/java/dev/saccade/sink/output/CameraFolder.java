@@ -1,6 +1,8 @@
 package dev.saccade.sink.output;
 
 import dev.saccade.media.video.YuvImage;
+import dev.saccade.protocol.ClassList;
+import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Timings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,6 +34,9 @@ final class CameraFolder {
     private final JsonLinesFile stats;
     private final VideoFile video;
     private final WrittenOffsets overlayOffsets;
+    /** That of the latest class list. */
+    private @Nullable String model;
+
     private boolean changed;
     private long addedBytes;
 
@@ -44,6 +49,7 @@ final class CameraFolder {
         if (checkpoint != null) {
             overlayOffsets = new WrittenOffsets(checkpoint.overlayOffsets());
             video = new VideoFile(folder, checkpoint.overlay());
+            model = checkpoint.model();
         } else {
             overlayOffsets = new WrittenOffsets(timings.written().save());
             video = new VideoFile(folder, VideoFile.Position.ofNewFile(folder));
@@ -59,7 +65,7 @@ final class CameraFolder {
     void handOverTo(Path next) throws IOException {
         JsonLinesFile.Position start =
                 new JsonLinesFile.Position(0, timings.written().save());
-        new Checkpoint(Checkpoint.VERSION, start, start, start.offsets(), VideoFile.Position.ofNewFile(next))
+        new Checkpoint(Checkpoint.VERSION, start, start, start.offsets(), VideoFile.Position.ofNewFile(next), null)
                 .writeTo(next);
     }
 
@@ -82,6 +88,7 @@ final class CameraFolder {
         Timings frame = result.timings();
         if (!timings.contains(frame)) {
             if (result.mask() != null) {
+                writeClasses(result);
                 writeMask(frame, result.mask());
             }
             byte[] statsJson =
@@ -100,6 +107,23 @@ final class CameraFolder {
         if (video.isBufferFull()) {
             flush();
         }
+    }
+
+    /** If the model changes within a folder, its list is named after the first frame that it holds for. */
+    private void writeClasses(Result result) throws IOException {
+        ClassList classes = result.classes();
+        if (classes == null || classes.model().equals(model)) {
+            return;
+        }
+        Path first = folder.resolve("classes.json");
+        Path file = model == null
+                ? first
+                : folder.resolve(String.format(
+                        Locale.ROOT, "classes-from-%06d.json", result.timings().frame()));
+        AtomicFiles.write(file, Json.write(classes), folder.resolve(".mask"));
+        model = classes.model();
+        changed = true;
+        flush();
     }
 
     /** If another mask already has this frame number, the new one's name gets its partition and offset too. */
@@ -168,7 +192,8 @@ final class CameraFolder {
                         timings.position(),
                         stats.position(),
                         overlayOffsets.save(),
-                        video.position())
+                        video.position(),
+                        model)
                 .writeTo(folder);
     }
 }

@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param timings only the lines of {@code timings.jsonl} after this need to be read again
  * @param stats the same for {@code stats.jsonl}
  * @param overlayOffsets by partition, the frames that the overlay video has dealt with
+ * @param model that of the latest class list; null if none has been written
  */
 record Checkpoint(
         int version,
         JsonLinesFile.Position timings,
         JsonLinesFile.Position stats,
         Map<Integer, WrittenOffsets.Saved> overlayOffsets,
-        VideoFile.Position overlay) {
+        VideoFile.Position overlay,
+        @Nullable String model) {
     static final int VERSION = 3;
     private static final String FILE = ".checkpoint";
 

@@ -131,7 +131,7 @@ final class LiveSegments {
         Segment.Origin origin = new Segment.Origin(
                 result.topicId(),
                 camera,
-                result.headers().run(),
+                result.headers().runKey(),
                 last == null ? 0 : last.origin().number() + 1,
                 result.publishedMs());
         Segment next = Segment.create(
@@ -145,7 +145,7 @@ final class LiveSegments {
     /** A new run starts a segment too, since its frame numbers start again. */
     private boolean isOver(Open current, Result next) {
         Segment.Origin origin = current.segment().origin();
-        return (!next.lacksRun() && !next.headers().run().equals(origin.run()))
+        return (!next.lacksRun() && !next.headers().runKey().equals(origin.run()))
                 || Math.floorDiv(next.publishedMs(), segmentMs) != Math.floorDiv(origin.startMs(), segmentMs)
                 || current.bytes() > maxBytes / OPEN_SHARE_DIVISOR / open.size();
     }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param json the timings record as it was published
  * @param topicId of the frames topic, since offsets start again in a new one
+ * @param partition of the frames topic that the processor read it from
  * @param watermark every frame of its partition below this offset has had its result before this one
  * @param mask null unless the frame was segmented and its mask is still on the topic
  * @param classes null if the frame has no mask, or its model's classes are no longer published
@@ -26,6 +27,7 @@ public record Result(
         FrameHeaders headers,
         long publishedMs,
         String topicId,
+        int partition,
         long watermark,
         byte @Nullable [] mask,
         Supplier<Optional<FrameImage>> image,
@@ -36,7 +38,7 @@ public record Result(
         @Nullable String reason) {
     /** Whether it was rejected with no {@code run} header, as when its headers could not be read. */
     boolean lacksRun() {
-        return timings.status() == Timings.Status.REJECTED && headers.run().isEmpty();
+        return timings.status() == Timings.Status.REJECTED && headers.runKey().isEmpty();
     }
     /**
      * The result of a frame that was segmented in this process, with no topics. Its source offset must rise from
@@ -49,6 +51,7 @@ public record Result(
                 headers,
                 System.currentTimeMillis(),
                 "",
+                timings.sourcePartition(),
                 timings.sourceOffset(),
                 mask,
                 () -> Optional.of(new FrameImage.File(image)),

@@ -48,7 +48,11 @@ final class RunFolders {
 
     static String key(Result result) {
         return String.join(
-                "\n", result.topicId(), result.headers().run(), result.timings().camera(), "");
+                "\n",
+                result.topicId(),
+                result.headers().runKey(),
+                result.timings().camera(),
+                "");
     }
 
     /** All of a live camera's runs share a folder, whose segments tell them apart. */

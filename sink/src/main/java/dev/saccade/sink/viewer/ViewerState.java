@@ -78,6 +78,7 @@ final class ViewerState {
         private @Nullable String reason;
         private long lastResultNanos;
         private long lastMaskNanos;
+        private @Nullable Integer partition;
         private boolean ended;
         private @Nullable String run;
         private @Nullable CameraStatus connection;
@@ -228,11 +229,11 @@ final class ViewerState {
         cameras.put(timings.camera(), entry);
         if (entry.isStopped()
                 && entry.run != null
-                && !entry.run.equals(result.headers().run())) {
+                && !entry.run.equals(result.headers().runKey())) {
             // Another producer has taken the camera's id.
             entry.connection = null;
         }
-        entry.run = result.headers().run();
+        entry.run = result.headers().runKey();
         entry.lastResultNanos = nanoClock.getAsLong();
         entry.ended = result.headers().end();
         entry.counts.merge(timings.status(), 1L, Long::sum);
@@ -240,6 +241,7 @@ final class ViewerState {
         addBounded(entry.timings, timings, MAX_TIMINGS);
         if (timings.status() == Timings.Status.SEGMENTED) {
             entry.last = timings;
+            entry.partition = result.partition();
             entry.lastMaskNanos = entry.lastResultNanos;
             addBounded(entry.segmentedMs, result.publishedMs(), RATE_FRAMES);
         }
@@ -271,7 +273,7 @@ final class ViewerState {
 
     /** The partition of a camera's frames, which its hints must be sent to. */
     synchronized Optional<Integer> partitionOf(String camera) {
-        return Optional.ofNullable(cameras.get(camera)).map(entry -> entry.last).map(Timings::sourcePartition);
+        return Optional.ofNullable(cameras.get(camera)).map(entry -> entry.partition);
     }
 
     boolean isWatched() {

@@ -61,6 +61,7 @@ public final class Results {
                 headers,
                 publishedMs,
                 topicId,
+                result.partition(),
                 result.watermark(),
                 result.mask(),
                 result.image(),
@@ -82,13 +83,14 @@ public final class Results {
             boolean end,
             Supplier<Optional<FrameImage>> image,
             byte[] mask) {
-        Timings timings = new Timings(camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of());
+        Timings timings = new Timings(camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of(), null);
         return new Result(
                 timings,
                 Json.write(timings),
                 new FrameHeaders(frame, run, frame * 100_000_000, null, null, end),
                 0,
                 "topic",
+                0,
                 watermark,
                 mask,
                 image,

@@ -1,0 +1,77 @@
+package dev.saccade.protocol;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds about where a frame's output is on a partition. Outputs have their frames' timestamps, which need not rise, so it
+ * goes by the offsets in their headers. Those rise too, except that video comes in display order.
+ */
+public final class OutputSearch {
+    /** Reading on through this many records costs less than another request. */
+    private static final long NEAR = 16;
+
+    private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private OutputSearch() {}
+
+    /** The offset of an output's frame on the topic that its processor read; null if it does not say. */
+    public static @Nullable Long inputOffset(Headers output) {
+        try {
+            Long copy = HeaderCodec.number(output, FrameHeaders.COPY_OFFSET);
+            return copy != null ? copy : HeaderCodec.number(output, FrameHeaders.SOURCE_OFFSET);
+        } catch (IllegalArgumentException notOurs) {
+            return null;
+        }
+    }
+
+    /**
+     * Returns an offset from {@code start} to {@code end} at which the outputs are still of earlier frames, close to the
+     * last such. It moves the consumer, and throws Kafka's {@link TimeoutException} if the broker is away.
+     */
+    public static long offsetBefore(
+            Consumer<byte[], byte[]> consumer, TopicPartition partition, long start, long end, long inputOffset) {
+        if (end - start <= NEAR || !isBefore(consumer, partition, start, end, inputOffset)) {
+            return start;
+        }
+        long low = start;
+        long high = end;
+        // A reader is usually near the end, so the steps back from there grow until they would pass the middle.
+        for (long step = NEAR; high - low > NEAR; step = Math.min(4 * step, high - low)) {
+            long probe = high - Math.min(step, (high - low) / 2);
+            if (isBefore(consumer, partition, probe, end, inputOffset)) {
+                low = probe;
+            } else {
+                high = probe;
+            }
+        }
+        return low;
+    }
+
+    /** Judges by several records, since one alone may be a picture that had to wait. */
+    private static boolean isBefore(
+            Consumer<byte[], byte[]> consumer, TopicPartition partition, long offset, long end, long inputOffset) {
+        consumer.seek(partition, offset);
+        List<ConsumerRecord<byte[], byte[]>> records = List.of();
+        for (long since = System.nanoTime(); records.isEmpty() && consumer.position(partition) < end; ) {
+            if (System.nanoTime() - since > PATIENCE.toNanos()) {
+                throw new TimeoutException("offset " + offset + " of " + partition + " could not be read in a minute");
+            }
+            records = consumer.poll(POLL).records(partition);
+        }
+        return records.stream()
+                        .limit(NEAR)
+                        .flatMap(record -> Stream.ofNullable(inputOffset(record.headers())))
+                        .max(Long::compare)
+                        .orElse(Long.MAX_VALUE)
+                < inputOffset;
+    }
+}
