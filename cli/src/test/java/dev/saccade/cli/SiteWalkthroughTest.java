@@ -35,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 class SiteWalkthroughTest {
     private static final String PASSWORD = "hunter2@a#b/c?d e";
     private static final String TOKEN = "0123456789abcdef";
+    private static final String GONE = "the server no longer offers this stream (404)";
     private static final JsonMapper JSON = new JsonMapper();
 
     private final int rtsp = Addresses.free(0);
@@ -231,10 +232,9 @@ class SiteWalkthroughTest {
                                 "-"))
                         .hasSize(2 * 256 * 192);
                 Needs.eventually("two alerts", () -> firing().size() >= 2);
-                assertThat(firing())
-                        .containsExactlyInAnyOrder(
-                                "GateBlocked dock ", "SaccadeCameraDown yard not found (404); check the path");
-                assertThat(Service.get(metrics.get(2), "/ready")).startsWith("ready\ncamera yard: failed: not found");
+                assertThat(firing()).containsExactlyInAnyOrder("GateBlocked dock ", "SaccadeCameraDown yard " + GONE);
+                assertThat(Service.get(metrics.get(2), "/ready"))
+                        .isEqualTo("ready\ncamera yard: failed: " + GONE + "\n");
                 assertThat(viewerState(viewer).findValuesAsText("state"))
                         .containsExactly("live", "live", "live", "failed");
                 assertEveryPanelHasData();
@@ -266,7 +266,7 @@ class SiteWalkthroughTest {
                 cameras.replace("id: office", "id: lobby")
                         .replaceFirst("(?s)(id: hall.*?fps:) 2", "$1 1")
                         .replace("      gate:", "      top: [[0, 0], [1, 0], [1, 0.2]]\n      gate:"));
-        process.await("is in force: changed dock, changed hall, added lobby, removed office");
+        process.await("is in force: changed dock .zones., changed hall .fps., added lobby, removed office");
         await("saccade_zone_share{camera='dock', zone='top'}");
         await("saccade_class_share{camera='lobby', class='floor'}");
         await("absent(saccade_camera_state{camera='office'})");

@@ -14,8 +14,10 @@ public final class Zone {
     /** The most corners that a zone may have. */
     public static final int MAX_CORNERS = 256;
 
-    /** Far less than a pixel of the largest frame, and far more than rounding gives for corners in a line. */
-    private static final double MIN_AREA = 1e-12;
+    /** Three pixels of 640x480. A smaller zone may hold none, and would then never show a class. */
+    private static final double MIN_AREA = 1e-5;
+    /** Far more than rounding gives for three corners in a line. */
+    private static final double IN_LINE = 1e-12;
 
     private final double[] xy;
     private volatile @Nullable Raster raster;
@@ -43,7 +45,7 @@ public final class Zone {
         if (zone.crossesItself()) {
             throw new IllegalArgumentException("two of the zone's sides cross; list its corners in order around it");
         } else if (zone.area() < MIN_AREA) {
-            throw new IllegalArgumentException("the zone's corners enclose nothing");
+            throw new IllegalArgumentException("the zone's corners enclose nothing, or too little to count");
         }
         return zone;
     }
@@ -92,7 +94,7 @@ public final class Zone {
     private boolean separatesEnds(int side, int other) {
         double first = turn(side, other);
         double second = turn(side, other + 1);
-        return Math.min(first, second) < -MIN_AREA && Math.max(first, second) > MIN_AREA;
+        return Math.min(first, second) < -IN_LINE && Math.max(first, second) > IN_LINE;
     }
 
     int[] spans(Size size) {

@@ -183,6 +183,12 @@ public final class Ingest implements AutoCloseable {
         return !sources.isEmpty() && sources.values().stream().allMatch(SourceThread::isDone);
     }
 
+    /** Whether the source of this name is a live camera that is no longer being tried. */
+    public synchronized boolean hasGivenUpOn(String name) {
+        SourceThread source = sources.get(name);
+        return source != null && source.isFailedCamera();
+    }
+
     /** The status of every source that has a connection. */
     public synchronized List<CameraStatus> statuses() {
         return sources.values().stream()

@@ -21,6 +21,7 @@ final class SourceThread {
 
     private final Source source;
     private final Thread thread;
+    private volatile boolean failed;
 
     /** Starts at once. It first waits for the threads in {@code earlier}, so that a camera's runs never overlap. */
     SourceThread(Source source, Publisher publisher, List<SourceThread> earlier, Runnable onFailure) {
@@ -45,6 +46,7 @@ final class SourceThread {
             String cause = e instanceof SourceException || e instanceof ClusterException
                     ? String.valueOf(e.getMessage())
                     : e.toString();
+            failed = true;
             onFailure.run();
             stopped(State.FAILED, cause);
             LOG.error("{}", cause);
@@ -62,6 +64,11 @@ final class SourceThread {
 
     long connectionFailures() {
         return source.health().map(CameraHealth::failures).orElse(0L);
+    }
+
+    /** Whether it is a live camera that has stopped for a cause which connecting again does not cover. */
+    boolean isFailedCamera() {
+        return failed && source.health().isPresent() && source.isLive() && !source.isPaced();
     }
 
     boolean isDone() {

@@ -1,6 +1,7 @@
 package dev.saccade.processor;
 
 import dev.saccade.engine.Segmenter;
+import dev.saccade.engine.model.ModelException;
 import dev.saccade.engine.probe.Budget;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +17,7 @@ public final class CameraProfiles {
     private final ReadWriteLock inUse = new ReentrantReadWriteLock();
 
     private volatile Map<String, CameraProfile> byCamera;
+    private volatile Map<String, String> refusals = Map.of();
     private Set<String> loading = Set.of();
 
     /** {@code usual} is for the cameras that have no profile of their own. Its pool gives the number of workers. */
@@ -48,6 +50,11 @@ public final class CameraProfiles {
         notifyAll();
     }
 
+    /** Names the cameras whose frames are to be rejected, each with the reason, in place of any named before. */
+    public void setRefusals(Map<String, String> reasonsByCamera) {
+        refusals = Map.copyOf(reasonsByCamera);
+    }
+
     synchronized boolean isLoading(String camera) {
         return loading.contains(camera);
     }
@@ -71,9 +78,17 @@ public final class CameraProfiles {
         return usual.segmenters().size();
     }
 
-    /** Runs some work on a segmenter of the camera's model that no other thread is using. */
+    /**
+     * Runs some work on a segmenter of the camera's model that no other thread is using.
+     *
+     * @throws ModelException if the camera has a {@linkplain #setRefusals refusal}
+     */
     void borrow(String camera, BiConsumer<CameraProfile, Segmenter> work) {
         awaitLoaded(camera);
+        String refusal = refusals.get(camera);
+        if (refusal != null) {
+            throw new ModelException(refusal);
+        }
         inUse.readLock().lock();
         try {
             CameraProfile profile = of(camera);

@@ -281,6 +281,14 @@ class SegmentationTopologyTest {
     }
 
     @Test
+    void aCameraWhoseModelWasRefusedIsRejectedAndNotMislabelled() throws IOException {
+        profiles.setRefusals(Map.of("a", "there is no such model"));
+        send(TOPICS.frames(), "a", image(), "live", "true");
+        assertThat(read(TOPICS.masks())).isEmpty();
+        assertThat(read(TOPICS.rejects(), Reject.class)).map(Reject::reason).containsExactly("there is no such model");
+    }
+
+    @Test
     void underAutoOnlyALiveFrameHasADeadline() throws IOException {
         send(TOPICS.frames(), "auto", image(), "live", "true");
         send(TOPICS.frames(), "auto", image(), "live", "false");

@@ -14,6 +14,9 @@ import picocli.CommandLine.Option;
 /** Which topics, and how to create them. */
 public final class TopicOptions {
     private static final int USUAL_PARTITIONS = 8;
+    private static final long USUAL_RETENTION_MB = 1024;
+    /** Frames, masks, timings and stats all fill up in time, and together then take a fifth of the free space. */
+    private static final int FREE_SPACE_DIVISOR = 20;
 
     @Option(
             names = "--prefix",
@@ -55,8 +58,10 @@ public final class TopicOptions {
     @Option(
             names = "--retention-mb",
             paramLabel = "MB",
-            description = "How much created topics keep in each partition.")
-    int retentionMb = 1024;
+            description =
+                    "How much created topics keep in each partition (default: 1024, or less if `run`'s own broker is short of room).")
+    @Nullable
+    Integer retentionMb;
 
     @Option(
             names = "--replication",
@@ -105,11 +110,23 @@ public final class TopicOptions {
                 : usual;
     }
 
+    /** For a broker of this process, whose folder has so much free space. */
+    public TopicLayout layoutWithin(int usualPartitions, long freeBytes) {
+        long fittingMb = (freeBytes >> 20)
+                / FREE_SPACE_DIVISOR
+                / Math.max(1, Objects.requireNonNullElse(partitions, usualPartitions));
+        return layout(usualPartitions, Math.max(Math.max(64, segmentMb), Math.min(USUAL_RETENTION_MB, fittingMb)));
+    }
+
     public TopicLayout layout(int usualPartitions) {
+        return layout(usualPartitions, USUAL_RETENTION_MB);
+    }
+
+    private TopicLayout layout(int usualPartitions, long usualRetentionMb) {
         return new TopicLayout(
                 Objects.requireNonNullElse(partitions, usualPartitions),
                 retention,
-                (long) retentionMb << 20,
+                (retentionMb == null ? usualRetentionMb : retentionMb) << 20,
                 replication == null ? null : Converters.within("--replication", replication, 1, 100),
                 Converters.within("--topic-segment-mb", segmentMb, 1, 2047) << 20,
                 maxRecordMb == null

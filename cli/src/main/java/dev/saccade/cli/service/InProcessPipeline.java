@@ -24,6 +24,7 @@ import dev.saccade.protocol.TopicSetup;
 import dev.saccade.protocol.Topics;
 import dev.saccade.sink.SinkService;
 import dev.saccade.sink.StatusReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -136,7 +137,13 @@ final class InProcessPipeline {
 
     private TopicLayout privateLayout(TopicOptions options, int workers) {
         // Cameras fall on partitions by hash, so several workers need partitions to spare.
-        TopicLayout layout = options.layout(workers == 1 ? 1 : 4 * workers);
+        File temporary = new File(System.getProperty("java.io.tmpdir"));
+        TopicLayout layout = options.layoutWithin(workers == 1 ? 1 : 4 * workers, temporary.getUsableSpace());
+        if (job.mayBeLive()) {
+            out.println("Topics    frames, masks, timings and stats each keep up to "
+                    + layout.partitions() * (layout.retentionBytes() >> 20) + " MB in " + temporary
+                    + "; --retention-mb and TMPDIR change that");
+        }
         // A replay's results have the timestamps of their frames, which may be older than any retention.
         return job.mayBeLive() ? layout : layout.withoutTimeLimit();
     }

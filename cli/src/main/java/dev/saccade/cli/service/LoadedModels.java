@@ -9,6 +9,7 @@ import dev.saccade.processor.CameraProfile;
 import dev.saccade.processor.CameraProfiles;
 import dev.saccade.processor.SegmenterPool;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -19,6 +20,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongSupplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,12 +34,19 @@ import org.slf4j.LoggerFactory;
 final class LoadedModels implements SiteListener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LoadedModels.class);
 
+    /** A camera keeps its settings this long after it has left the file, since its last frames may be on their way. */
+    static final Duration REMOVAL_DELAY = Duration.ofMinutes(1);
+
     private final ProcessingOptions options;
+    private final LongSupplier nanoClock;
     private final int workers;
     private final boolean hasDeadlines;
     private final Model usual;
 
+    /** Those of the file, and those that have left it lately. */
     private List<SiteCamera> cameras;
+    /** By camera id, when each of the latter left. */
+    private final Map<String, Long> removedNanos = new HashMap<>();
     /** By the names in the cameras file. */
     private Map<String, Model> named = Map.of();
 
@@ -69,6 +79,12 @@ final class LoadedModels implements SiteListener, AutoCloseable {
 
     /** Loads the models, so that one which cannot be used is refused at once. */
     LoadedModels(ProcessingOptions options, @Nullable Site site, int workers, boolean mayBeLive) {
+        this(options, site, workers, mayBeLive, System::nanoTime);
+    }
+
+    LoadedModels(
+            ProcessingOptions options, @Nullable Site site, int workers, boolean mayBeLive, LongSupplier nanoClock) {
+        this.nanoClock = nanoClock;
         this.options = options;
         this.workers = workers;
         cameras = site == null ? List.of() : site.cameras();
@@ -76,7 +92,7 @@ final class LoadedModels implements SiteListener, AutoCloseable {
                 options.hasDeadlines(mayBeLive, cameras.stream().flatMap(camera -> Stream.ofNullable(camera.budget())));
         usual = new Model(options.model.load());
         try {
-            named = site == null ? Map.of() : load(site);
+            named = site == null ? Map.of() : load(site, cameras);
         } catch (RuntimeException e) {
             usual.close();
             throw e;
@@ -108,10 +124,12 @@ final class LoadedModels implements SiteListener, AutoCloseable {
 
     @Override
     public Change prepare(Site site) {
-        if (site.cameras().equals(cameras)) {
+        CameraProfiles running = Objects.requireNonNull(profiles);
+        List<SiteCamera> wanted = withLatelyRemoved(site);
+        if (wanted.equals(cameras)) {
+            running.setRefusals(Map.of());
             return Change.NONE;
         }
-        CameraProfiles running = Objects.requireNonNull(profiles);
         Set<String> added = new HashSet<>(site.ids());
         cameras.forEach(camera -> added.remove(camera.id()));
         running.setLoading(added);
@@ -121,18 +139,35 @@ final class LoadedModels implements SiteListener, AutoCloseable {
             closeUnused(models.values());
         };
         try {
-            models.putAll(load(site));
-            Map<String, CameraProfile> byCamera = profilesOf(site.cameras(), models);
-            return new Change(() -> commit(site, models, byCamera, running), discard);
+            models.putAll(load(site, wanted));
+            Map<String, CameraProfile> byCamera = profilesOf(wanted, models);
+            return new Change(() -> commit(wanted, models, byCamera, running), discard);
         } catch (RuntimeException e) {
+            // A separate ingest reads no models, and so starts the new cameras. The usual model would mislabel them.
+            String reason = "the processor has refused the edit that adds this camera: " + e.getMessage();
+            running.setRefusals(added.stream().collect(Collectors.toMap(id -> id, id -> reason)));
             discard.run();
             throw e;
         }
     }
 
+    private List<SiteCamera> withLatelyRemoved(Site site) {
+        long now = nanoClock.getAsLong();
+        removedNanos.keySet().removeAll(site.ids());
+        Stream<SiteCamera> removed = cameras.stream()
+                .filter(camera -> !site.ids().contains(camera.id()))
+                .filter(camera -> now - removedNanos.computeIfAbsent(camera.id(), id -> now) < REMOVAL_DELAY.toNanos());
+        return Stream.concat(site.cameras().stream(), removed).toList();
+    }
+
     private void commit(
-            Site site, Map<String, Model> models, Map<String, CameraProfile> byCamera, CameraProfiles running) {
+            List<SiteCamera> wanted,
+            Map<String, Model> models,
+            Map<String, CameraProfile> byCamera,
+            CameraProfiles running) {
+        removedNanos.keySet().retainAll(byCamera.keySet());
         running.replace(byCamera);
+        running.setRefusals(Map.of());
         running.setLoading(Set.of());
         Collection<Model> earlier = named.values();
         models.values().stream()
@@ -140,14 +175,14 @@ final class LoadedModels implements SiteListener, AutoCloseable {
                 .filter(model -> model != usual && !earlier.contains(model))
                 .forEach(model -> LOG.info("loaded the model {}", model.network.description()));
         named = models;
-        cameras = site.cameras();
+        cameras = wanted;
         closeUnused(earlier);
     }
 
     /** Returns the models of a site by name. Those that are not loaded yet are loaded, or none is. */
-    private Map<String, Model> load(Site site) {
+    private Map<String, Model> load(Site site, List<SiteCamera> listed) {
         Map<String, Model> models = new HashMap<>();
-        for (SiteCamera camera : site.cameras()) {
+        for (SiteCamera camera : listed) {
             String name = camera.model();
             try {
                 if (name != null && !models.containsKey(name)) {

@@ -202,8 +202,9 @@ final class OutputOptions {
         if (files != null) {
             outputs.add(files);
             if (mayBeLive) {
-                announce.println("Disk      live cameras keep at most " + (files.liveLimitBytes() >> 20) + " MB in "
-                        + folder() + ", and then lose their oldest segments; --live-output-mb changes that");
+                announce.println(
+                        "Disk      live cameras keep at most " + (files.liveLimitBytes() >> 20) + " MB in " + folder()
+                                + ", and then lose their oldest segments; --live-output-mb sets that for the folder");
             }
         }
         if (mcap != null) {

@@ -14,10 +14,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Opens the sources of a cameras file, and after an edit only those that differ. */
+/** Opens the sources of a cameras file, and later only those that differ or have failed. */
 final class SiteSources {
+    private static final Logger LOG = LoggerFactory.getLogger(SiteSources.class);
+
     private final SourceOptions options;
     private final SourceSecrets secrets;
     /** By camera id. */
@@ -40,7 +45,7 @@ final class SiteSources {
     /** Opens every source, or none, for the caller to start. */
     Map<String, Source> openAll(Site site) {
         Map<String, Settings> wanted = settingsOf(site);
-        Map<String, Source> opened = openChanged(site, wanted);
+        Map<String, Source> opened = openChanged(site, wanted, id -> false);
         running = wanted;
         return opened;
     }
@@ -49,9 +54,13 @@ final class SiteSources {
     SiteListener listenerFor(Ingest ingest) {
         return site -> {
             Map<String, Settings> wanted = settingsOf(site);
-            Map<String, Source> opened = openChanged(site, wanted);
+            Map<String, Source> opened = openChanged(site, wanted, ingest::hasGivenUpOn);
             return new SiteListener.Change(
                     () -> {
+                        opened.keySet().stream()
+                                .filter(running::containsKey)
+                                .forEach(id -> LOG.info(
+                                        "camera {} is being connected again, with the present source and secret", id));
                         ingest.update(opened, wanted.keySet());
                         running = wanted;
                     },
@@ -92,12 +101,12 @@ final class SiteSources {
                 + " holds a password. An address starts with rtsp://, http:// or the like");
     }
 
-    private Map<String, Source> openChanged(Site site, Map<String, Settings> wanted) {
+    private Map<String, Source> openChanged(Site site, Map<String, Settings> wanted, Predicate<String> failed) {
         Map<String, Source> opened = new LinkedHashMap<>();
         for (SiteCamera camera : site.cameras()) {
             Settings settings = Objects.requireNonNull(wanted.get(camera.id()));
             try {
-                if (!settings.equals(running.get(camera.id()))) {
+                if (!settings.equals(running.get(camera.id())) || failed.test(camera.id())) {
                     opened.put(
                             camera.id(),
                             options.openCamera(camera.id(), settings.source(), settings.topic(), settings.fps()));

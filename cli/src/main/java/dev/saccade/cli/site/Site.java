@@ -54,10 +54,13 @@ public final class Site {
 
     /** Says which cameras were added, changed and removed since an earlier version; empty if none. */
     String changesSince(Site earlier) {
-        Set<SiteCamera> before = Set.copyOf(earlier.cameras);
+        Map<String, SiteCamera> before =
+                earlier.cameras.stream().collect(Collectors.toMap(SiteCamera::id, camera -> camera));
         Stream<String> present = cameras.stream()
-                .filter(camera -> !before.contains(camera))
-                .map(camera -> (earlier.ids().contains(camera.id()) ? "changed " : "added ") + camera.id());
+                .filter(camera -> !camera.equals(before.get(camera.id())))
+                .map(camera -> before.containsKey(camera.id())
+                        ? "changed " + camera.id() + " (" + camera.fieldsThatDifferFrom(before.get(camera.id())) + ")"
+                        : "added " + camera.id());
         Stream<String> removed =
                 earlier.ids().stream().filter(id -> !ids().contains(id)).map(id -> "removed " + id);
         return Stream.concat(present, removed).collect(Collectors.joining(", "));

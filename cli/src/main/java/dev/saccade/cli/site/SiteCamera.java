@@ -3,6 +3,9 @@ package dev.saccade.cli.site;
 import dev.saccade.engine.Zone;
 import dev.saccade.engine.probe.Budget;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,29 @@ public record SiteCamera(
         @Nullable Double fps,
         @Nullable Budget budget,
         Map<String, Zone> zones) {
+    /** For the log, as the file names them. */
+    String fieldsThatDifferFrom(SiteCamera other) {
+        Map<String, Function<SiteCamera, @Nullable Object>> fields = Map.of(
+                "source",
+                SiteCamera::source,
+                "topic",
+                SiteCamera::topic,
+                "model",
+                SiteCamera::model,
+                "fps",
+                SiteCamera::fps,
+                "budget",
+                SiteCamera::budget,
+                "zones",
+                SiteCamera::zones);
+        return fields.entrySet().stream()
+                .filter(field -> !Objects.equals(
+                        field.getValue().apply(this), field.getValue().apply(other)))
+                .map(Map.Entry::getKey)
+                .sorted()
+                .collect(Collectors.joining(" and "));
+    }
+
     /** The id alone, since a password may have been typed into the source. */
     @Override
     public String toString() {

@@ -25,6 +25,7 @@ public final class SiteWatcher implements AutoCloseable {
     public static final Duration SETTLE_TIME = Duration.ofMillis(500);
 
     private static final Duration POLL_INTERVAL = Duration.ofMillis(250);
+    private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(10);
     /** A secret's file may have changed since, or a missing model have arrived. */
     private static final long RETRY_NANOS = Duration.ofSeconds(10).toNanos();
 
@@ -101,6 +102,10 @@ public final class SiteWatcher implements AutoCloseable {
             refuse(e);
             return;
         }
+        if (closing.getCount() == 0) {
+            changes.forEach(change -> change.discard().run());
+            return;
+        }
         changes.forEach(change -> change.commit().run());
         String edits = site.changesSince(inForce);
         if (!edits.isEmpty() || mistake != null) {
@@ -123,12 +128,12 @@ public final class SiteWatcher implements AutoCloseable {
         return mistake == null;
     }
 
-    /** Waits for an edit that is being applied, so that no listener is called afterwards. */
+    /** Waits for an edit that is being applied, though not for a long download. None is committed afterwards. */
     @Override
     public void close() {
         closing.countDown();
         try {
-            thread.join();
+            thread.join(CLOSE_TIMEOUT.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -16,6 +16,9 @@ import java.util.regex.Pattern;
 public final class SourceSecrets {
     private static final Pattern REFERENCE = Pattern.compile("\\$\\$\\{|\\$\\{([^}]*+)(}?)");
     private static final Pattern VARIABLE = Pattern.compile("(?s)([A-Za-z_]\\w*)(?::-(.*))?");
+    /** As a shell would take it. */
+    private static final Pattern BARE_NAME = Pattern.compile("\\$([A-Za-z_]\\w+)");
+
     private static final String FILE = "file:";
     private static final int MAX_FILE_BYTES = 64 << 10;
     /** What would end a login early, or be taken for an IPv6 host. */
@@ -32,6 +35,16 @@ public final class SourceSecrets {
         Matcher references = REFERENCE.matcher(template);
         // The template's own punctuation, which tells what part of an address each reference stands in.
         String outline = references.replaceAll(found -> "_".repeat(found.group().length()));
+        BARE_NAME
+                .matcher(outline)
+                .results()
+                .map(found -> found.group(1))
+                .filter(environment::containsKey)
+                .findAny()
+                .ifPresent(name -> {
+                    throw new IllegalArgumentException(
+                            "write the variable as ${" + name + "}; or, if a $ itself is meant, write %24");
+                });
         return references.replaceAll(found -> Matcher.quoteReplacement(
                 found.group(1) == null
                         ? "${"

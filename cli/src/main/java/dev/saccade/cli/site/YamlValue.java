@@ -1,15 +1,25 @@
 package dev.saccade.cli.site;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.common.Anchor;
 import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
@@ -30,6 +40,8 @@ record YamlValue(Path file, Node node) {
     /** Several for each camera. Nothing is expanded beyond the few levels that a cameras file has. */
     private static final int MAX_ALIASES = 20_000;
 
+    private static final int MAX_DEPTH = 20;
+
     /** The file's one document, unless it is empty. */
     static Optional<YamlValue> parse(Path file, byte[] bytes) {
         LoadSettings settings = LoadSettings.builder()
@@ -37,26 +49,50 @@ record YamlValue(Path file, Node node) {
                 .setMaxAliasesForCollections(MAX_ALIASES)
                 .build();
         try {
+            requireShallowTree(file, new Parse(settings).parseInputStream(new ByteArrayInputStream(bytes)));
             return new Compose(settings)
                     .composeInputStream(new ByteArrayInputStream(bytes))
                     .map(node -> new YamlValue(file, node));
         } catch (MarkedYamlEngineException e) {
-            throw syntaxError(file, e);
+            throw syntaxError(file, e, new String(bytes, UTF_8));
         } catch (YamlEngineException e) {
             throw new IllegalArgumentException(
                     e.getCause() instanceof CharacterCodingException || e instanceof ReaderException
                             ? file + " is not plain text in UTF-8; save it as that"
                             : file + " is not valid YAML: " + e.getMessage(),
                     e);
-        } catch (StackOverflowError e) {
-            throw new IllegalArgumentException(file + " is nested too deeply", e);
+        }
+    }
+
+    /** The library recurses for each level, and merges a mapping into itself for ever. */
+    private static void requireShallowTree(Path file, Iterable<Event> events) {
+        Deque<Optional<Anchor>> open = new ArrayDeque<>();
+        for (Event event : events) {
+            Location location = new Location(file, lineOf(event.getStartMark()));
+            if (event instanceof CollectionStartEvent start) {
+                open.push(start.getAnchor());
+            } else if (event instanceof CollectionEndEvent) {
+                open.pop();
+            } else if (event instanceof AliasEvent alias && open.contains(Optional.of(alias.getAlias()))) {
+                throw location.error("this * refers to the & of the block that it is in");
+            }
+            if (open.size() > MAX_DEPTH) {
+                throw location.error("the file is nested too deeply");
+            }
         }
     }
 
     /** The library's exception is not kept as a cause, since its message shows the line. */
-    private static IllegalArgumentException syntaxError(Path file, MarkedYamlEngineException error) {
+    private static IllegalArgumentException syntaxError(Path file, MarkedYamlEngineException error, String text) {
         int line = lineOf(error.getProblemMark());
         int start = error.getContextMark().isPresent() ? lineOf(error.getContextMark()) : line;
+        if (text.lines()
+                .skip(Math.max(0, start - 2))
+                .limit(2L + line - start)
+                .anyMatch(each -> each.contains("\u00A0"))) {
+            return new Location(file, line)
+                    .error("there is a no-break space here or just above; type a plain space in its place");
+        }
         return new Location(file, line)
                 .error("this is not valid YAML (" + error.getProblem()
                         + (start == line ? "" : ", " + error.getContext() + " that starts on line " + start)
@@ -79,6 +115,10 @@ record YamlValue(Path file, Node node) {
     /** {@code what} names the value in a message, as it does for the methods below. */
     String text(String what) {
         if (node instanceof ScalarNode scalar) {
+            if (scalar.isPlain() && lineOf(node.getEndMark()) > lineOf(node.getStartMark())) {
+                throw new Location(file, lineOf(node.getEndMark()))
+                        .error("this line is indented too far, and so would continue " + what);
+            }
             return scalar.getValue().strip();
         }
         throw location().error(what + " must be one value");

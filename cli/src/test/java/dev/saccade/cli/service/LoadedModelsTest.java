@@ -11,12 +11,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LoadedModelsTest {
+    private final AtomicLong clock = new AtomicLong();
+
     @TempDir
     Path folder;
 
@@ -38,7 +41,8 @@ class LoadedModelsTest {
                         .toJson());
         ProcessingOptions options = new ProcessingOptions();
         options.model = new ModelOptions();
-        try (LoadedModels models = new LoadedModels(options, site("own.json", "street", "./own.onnx", ""), 1, false)) {
+        try (LoadedModels models =
+                new LoadedModels(options, site("own.json", "street", "./own.onnx", ""), 1, false, clock::get)) {
             List<String> before = models.describe();
             assertThat(before)
                     .map(line -> line.replaceFirst("@.*, for", ":"))
@@ -47,6 +51,11 @@ class LoadedModelsTest {
             Site bad = site("street", "none.json");
             assertThatThrownBy(() -> models.prepare(bad)).hasMessageContaining("site.yaml, line 5: camera c1: ");
             assertThat(models.describe()).isEqualTo(before);
+            models.prepare(site("street", "street")).commit().run();
+            assertThat(models.describe())
+                    .as("a removed camera's last frames still find its model")
+                    .hasSize(2);
+            clock.addAndGet(LoadedModels.REMOVAL_DELAY.toNanos());
             models.prepare(site("street", "street")).commit().run();
             assertThat(models.describe())
                     .singleElement()

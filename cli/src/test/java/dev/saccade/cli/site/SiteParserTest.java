@@ -14,6 +14,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -84,11 +85,20 @@ class SiteParserTest {
             [0.6, 0.5]      | [640, 360]        | line 8: x and y run from 0 to 1
             [0.6, 0.5], [0.6, 1] | [0.6, 1], [0.6, 0.5] | line 8: two of the zone's sides cross
             gate:           | -                 | line 8: zones are written as
+            '    model: models' | '      model:models' | line 4: this line is indented too far
+            fps: 5          | fps:\u00A05        | line 6: there is a no-break space
             cameras:        | camera:           | line 1: 'camera' is not known at this level
             models/indoor   | ${MODELS}/indoor  | line 4: model takes neither
             """)
     void aMistakeIsReportedWithItsLine(String right, String wrong, String message) {
         assertThatThrownBy(() -> parse(CLEAN.replace(right, wrong))).hasMessageStartingWith("site.yaml, " + message);
+    }
+
+    @Test
+    @Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aCameraThatIsMergedIntoItselfIsRefused() {
+        assertThatThrownBy(() -> parse("cameras:\n- &hall\n  id: hall\n  <<: *hall\n"))
+                .hasMessageContaining("line 4: this * refers");
     }
 
     @Test

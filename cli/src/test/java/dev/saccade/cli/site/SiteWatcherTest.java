@@ -88,6 +88,6 @@ class SiteWatcherTest {
     void theLogNamesWhatAnEditChanged() {
         Site before = SiteParser.parse(file, "cameras: [{id: a}, {id: b}, {id: c}]".getBytes(UTF_8));
         Site after = SiteParser.parse(file, "\ncameras: [{id: d}, {id: b, fps: 1}, {id: a}]".getBytes(UTF_8));
-        assertThat(after.changesSince(before)).isEqualTo("added d, changed b, removed c");
+        assertThat(after.changesSince(before)).isEqualTo("added d, changed b (fps), removed c");
     }
 }

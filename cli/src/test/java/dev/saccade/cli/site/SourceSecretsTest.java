@@ -58,6 +58,7 @@ class SourceSecretsTest {
     @CsvSource({
         "${OTHER}, the environment variable OTHER is not set",
         "${SECRET}, the environment variable SECRET is not set",
+        "rtsp://me:$SECRET@host, write the variable as ${SECRET}",
         "${file:none}, cannot read the secret in",
         "${hunter2@host, write a secret as",
         "${hunter2!}, write a secret as"

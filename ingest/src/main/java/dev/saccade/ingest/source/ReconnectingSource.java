@@ -1,5 +1,6 @@
 package dev.saccade.ingest.source;
 
+import dev.saccade.net.Causes;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -26,6 +27,7 @@ final class ReconnectingSource implements Source {
     private @Nullable Source connection;
     private Duration backoff = MIN_BACKOFF;
     private String lastFailure = "";
+    private boolean hasSentFrames;
     private volatile boolean live = true;
     private volatile long expectedFrames;
 
@@ -68,7 +70,9 @@ final class ReconnectingSource implements Source {
                 if (permanent && !Thread.currentThread().isInterrupted()) {
                     throw e;
                 }
-                backOff(String.valueOf(e.getMessage()));
+                // A recorder answers so for a camera that has gone, and the path is then not at fault.
+                boolean gone = hasSentFrames && Causes.ofStatus(404).equals(e.getMessage());
+                backOff(gone ? "the server no longer offers this stream (404)" : String.valueOf(e.getMessage()));
             }
         }
         return null;
@@ -80,9 +84,10 @@ final class ReconnectingSource implements Source {
 
     private void recovered() {
         health.onFrame(live);
-        if (!lastFailure.isEmpty()) {
+        if (!lastFailure.isEmpty() || (live && !hasSentFrames)) {
             LOG.info("{} is sending frames", name);
         }
+        hasSentFrames = true;
         lastFailure = "";
         backoff = MIN_BACKOFF;
     }

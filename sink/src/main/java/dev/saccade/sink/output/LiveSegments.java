@@ -1,6 +1,7 @@
 package dev.saccade.sink.output;
 
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -191,7 +192,14 @@ final class LiveSegments {
                 LOG.info("live output has reached {} MB, so the oldest segments are being deleted", maxBytes >> 20);
                 hasDeleted = true;
             }
-            oldest.delete();
+            try {
+                oldest.delete();
+            } catch (FileSystemException e) {
+                LOG.warn(
+                        "{} cannot be deleted, so it stays and no longer counts towards the limit ({})",
+                        oldest.path(),
+                        e.toString());
+            }
             forgetSize(oldest);
         }
     }

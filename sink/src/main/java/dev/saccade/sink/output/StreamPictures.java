@@ -3,6 +3,7 @@ package dev.saccade.sink.output;
 import dev.saccade.media.BadImageException;
 import dev.saccade.media.ImageCodec;
 import dev.saccade.media.MaskPngDecoder;
+import java.text.Normalizer;
 import java.util.Map;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.PointerScope;
@@ -56,13 +57,21 @@ public final class StreamPictures implements AutoCloseable {
                 opencv_imgproc.line(bgr, from, to, white, 2, opencv_imgproc.LINE_8, 0);
                 highest = from.y() < highest.y() ? from : highest;
             }
-            write(name, highest.x() + 6, highest.y() + 20, 0.6);
+            write(inAscii(name), highest.x() + 6, highest.y() + 20, 0.6);
         }
     }
 
     private Point corner(double[] corners, int index) {
         return new Point((int) Math.round(corners[index] * (bgr.cols() - 1)), (int)
                 Math.round(corners[index + 1] * (bgr.rows() - 1)));
+    }
+
+    /** OpenCV's font has only ASCII. Accents are left off, and a name in another script is left out. */
+    static String inAscii(String name) {
+        String bare = Normalizer.normalize(name, Normalizer.Form.NFKD)
+                .replaceAll("\\p{M}", "")
+                .replace("ß", "ss");
+        return bare.matches("[ -~]*") ? bare : "";
     }
 
     /** Writes white text from a point on its baseline, moved left if it would not fit. It needs a pointer scope. */
@@ -79,7 +88,11 @@ public final class StreamPictures implements AutoCloseable {
         bgr.create(size.height(), size.width(), opencv_core.CV_8UC3);
         try (PointerScope scope = new PointerScope()) {
             bgr.put(Scalar.all(0));
-            write(camera + ": no signal", size.width() / 16, size.height() / 2, size.width() / 800.0);
+            write(
+                    (inAscii(camera) + " - no signal").replaceFirst("^ - ", ""),
+                    size.width() / 16,
+                    size.height() / 2,
+                    size.width() / 800.0);
         }
         return ImageCodec.encodeJpeg(bgr, JPEG_QUALITY);
     }

@@ -193,8 +193,8 @@ public final class Viewer implements Output {
         if (!accessControl.mayWatch(exchange.getRequestHeaders())) {
             exchange.getResponseHeaders().set("WWW-Authenticate", "Basic realm=\"Saccade\"");
             refuse(exchange, 401, "This stream needs the viewer's token as the password, with any user name.");
-        } else if (!state.knows(camera)) {
-            refuse(exchange, 404, "There is no such camera.");
+        } else if (!state.admit(camera)) {
+            refuse(exchange, 404, "The viewer has no such camera.");
         } else if (exchange.getRequestMethod().equals("HEAD")) {
             sendHeaders(exchange, 200, MjpegStreams.CONTENT_TYPE, -1);
         } else {

@@ -157,7 +157,11 @@ final class ViewerState {
         return site.getOrDefault(camera, Map.of());
     }
 
-    synchronized boolean knows(String id) {
+    /** Whether there is such a camera to stream. One of the cameras file gets a place even in a list that is full. */
+    synchronized boolean admit(String id) {
+        if (site.containsKey(id)) {
+            cameras.computeIfAbsent(id, absent -> new Camera(nanoClock.getAsLong()));
+        }
         Camera camera = cameras.get(id);
         return camera != null && !camera.isIn(State.REMOVED);
     }

@@ -22,7 +22,12 @@ export function setBadge(badge, [text, tone]) {
 }
 
 /** Why ingest gets no frames from a camera; empty if it does, or has not said. */
-export const problemOf = (camera) => (camera.ended ? "" : (camera.connection?.reason ?? ""));
+export function problemOf({ ended, connection }) {
+  if (ended || !connection?.reason) return "";
+  const seconds = Math.round(connection.last_frame_age_ms / 1000);
+  if (seconds === 0 || connection.state === "ended") return connection.reason;
+  return `${connection.reason}. Last frame ${seconds < 120 ? `${seconds} s` : `${Math.round(seconds / 60)} min`} ago`;
+}
 
 /**
  * Ingest's word on the connection comes first. Otherwise a camera is stalled once it has been silent for three seconds,

@@ -183,6 +183,17 @@ class LiveSegmentsTest {
     }
 
     @Test
+    void aSegmentThatCannotBeDeletedStopsNothing() throws IOException {
+        runSink(MB, 0, 11);
+        Path oldest = segments("door").get(0);
+        // Permissions would not stop root.
+        Files.createDirectories(oldest.resolve("overlay-2.mp4/in the way"));
+        runSink(MB, 11, 400);
+        assertThat(oldest).exists();
+        assertThat(diskBytes()).isLessThan(MB + MB / 10);
+    }
+
+    @Test
     void aLaterCommandKeepsTheFoldersLimitAndOneWithNoLiveCameraDeletesNothing() throws IOException {
         runSink(500_000 * MB, 0, 300);
         try (FileOutput output = start(null)) {

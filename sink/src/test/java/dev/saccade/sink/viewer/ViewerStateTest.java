@@ -125,7 +125,7 @@ class ViewerStateTest {
                 .singleElement()
                 .matches(camera -> camera.id().equals("yard") && camera.connection() == null);
         state.setSite(Map.of("door", Map.of()));
-        assertThat(state.knows("door")).isTrue();
+        assertThat(state.admit("door")).isTrue();
     }
 
     @Test
