@@ -12,6 +12,7 @@ import dev.saccade.cli.offline.RefineCommand;
 import dev.saccade.cli.options.Converters;
 import dev.saccade.cli.options.Defaults;
 import dev.saccade.cli.options.Secrets;
+import dev.saccade.cli.service.CompareCommand;
 import dev.saccade.cli.service.IngestCommand;
 import dev.saccade.cli.service.ProcessCommand;
 import dev.saccade.cli.service.ReplayCommand;
@@ -52,6 +53,7 @@ import picocli.CommandLine.Option;
             ProcessCommand.class,
             SinkCommand.class,
             ReplayCommand.class,
+            CompareCommand.class,
             TopicsCommand.class,
             EvalCommand.class,
             RefineCommand.class,

@@ -175,7 +175,7 @@ public final class Ingest implements AutoCloseable {
 
     /** Whether a {@linkplain FrameHeaders#runKey run key} is of a frame published here. */
     public boolean owns(String run) {
-        return run.startsWith(runPrefix);
+        return run.startsWith(runPrefix) || run.startsWith(FrameHeaders.REPLAY_KEY_PREFIX + runPrefix);
     }
 
     /** Whether it has sources, and every one has ended or failed. */

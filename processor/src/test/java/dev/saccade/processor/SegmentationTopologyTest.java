@@ -60,6 +60,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class SegmentationTopologyTest {
     private static final Topics TOPICS = new Topics("saccade");
@@ -286,6 +288,59 @@ class SegmentationTopologyTest {
         send(TOPICS.frames(), "a", image(), "live", "true");
         assertThat(read(TOPICS.masks())).isEmpty();
         assertThat(read(TOPICS.rejects(), Reject.class)).map(Reject::reason).containsExactly("there is no such model");
+    }
+
+    @Test
+    void everyOutputHasTheFramesOwnHeadersAndTimestampEvenIfTheFrameIsRejected() throws IOException {
+        String[] own = {
+            "traceparent",
+            "00-ab-cd-01",
+            "tag",
+            "a",
+            "tag",
+            "b",
+            "Content-Type",
+            "image/jpeg",
+            "huge",
+            "x".repeat(20_000),
+            "model",
+            "theirs"
+        };
+        send(TOPICS.frames(), "a", image(), own);
+        send(
+                TOPICS.frames(),
+                "a",
+                image(),
+                Stream.concat(Stream.of(own), Stream.of("frame", "seven")).toArray(String[]::new));
+        assertThat(Stream.of(TOPICS.masks(), TOPICS.stats(), TOPICS.timings(), TOPICS.rejects())
+                        .flatMap(topic -> read(topic).stream()))
+                .hasSize(5)
+                .allSatisfy(output -> {
+                    assertThat(output.timestamp()).isEqualTo(nowMs - 25);
+                    assertThat(HeaderCodec.read(output.headers()).others())
+                            .map(header -> header.name() + "=" + new String(header.value(), UTF_8))
+                            .containsExactly("traceparent=00-ab-cd-01", "tag=a", "tag=b");
+                    assertThat(output.headers().lastHeader("Content-Type")).isNull();
+                    assertThat(output.headers().headers("model")).hasSize(1);
+                });
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "-100, , , true",
+        "-200, , , false",
+        "-200, segment.ms, 999999999999, true",
+        "-200, retention.ms, -1, true",
+        "-2, message.timestamp.before.max.ms, 3600000, false",
+        "2, , , false",
+        "2, message.timestamp.after.max.ms, 99999999, true"
+    })
+    void aTimestampThatItsTopicWouldRefuseOrDeleteAtOnceGivesWayToThePresent(
+            int hours, String setting, Long value, boolean kept) {
+        long now = 1_777_645_800_000L;
+        long frame = now + Duration.ofHours(hours).toMillis();
+        OutputLimits topic = new OutputLimits(setting == null ? Map.of() : Map.of("masks", Map.of(setting, value)), 0);
+        assertThat(topic.timestamp("masks", frame, now)).isEqualTo(kept ? frame : now);
     }
 
     @Test

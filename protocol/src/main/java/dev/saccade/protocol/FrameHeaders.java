@@ -56,6 +56,9 @@ public record FrameHeaders(
 
     /** What a frame without headers has. */
     public static final FrameHeaders NONE = new FrameHeaders(null, "", null, null, null, false);
+    /** What the {@link #runKey} of a replay starts with. */
+    public static final String REPLAY_KEY_PREFIX = "replay ";
+
     /** Among a frame's other headers: the name of its image file. */
     public static final String FILE = "file";
 
@@ -126,7 +129,7 @@ public record FrameHeaders(
 
     /** What tells a run from every other. A replay of a run repeats its {@code run} header, but is not the same run. */
     public String runKey() {
-        return origin == null ? run : origin.replay() + "/" + run;
+        return origin == null ? run : REPLAY_KEY_PREFIX + origin.replay() + "/" + run;
     }
 
     /** The text of the last of the other headers that has this name. */

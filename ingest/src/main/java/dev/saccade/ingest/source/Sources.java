@@ -57,6 +57,17 @@ public record Sources(
     public static final Sources IMAGES = new Sources(
             List.of(), List.of(), false, Selection.ALL_AS_JPEG, Duration.ofSeconds(5), "tcp", Trust.SYSTEM, false);
 
+    /** Gives every frame, and H.264 and H.265 as their own packets. */
+    public static final Sources PACKETS = new Sources(
+            List.of(),
+            List.of(),
+            false,
+            new Selection(null, Long.MAX_VALUE, FrameFormat.AUTO),
+            Duration.ofSeconds(5),
+            "tcp",
+            Trust.SYSTEM,
+            false);
+
     /**
      * Which frames to take, and in what form.
      *

@@ -75,6 +75,11 @@ public final class FileOutput implements Output {
         }
     }
 
+    /** Whether a camera's folder holds the results of a replay. */
+    public static boolean holdsReplay(Path folder) throws IOException {
+        return RunFolders.isReplay(folder);
+    }
+
     /** The most disk space that live cameras' segments may take together. */
     public long liveLimitBytes() {
         return live.maxBytes();

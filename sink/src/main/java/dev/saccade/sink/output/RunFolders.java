@@ -2,6 +2,7 @@ package dev.saccade.sink.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.protocol.FrameHeaders;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystemException;
@@ -53,6 +54,10 @@ final class RunFolders {
                 result.headers().runKey(),
                 result.timings().camera(),
                 "");
+    }
+
+    static boolean isReplay(Path folder) throws IOException {
+        return Objects.toString(read(folder.resolve(KEY_FILE)), "").contains("\n" + FrameHeaders.REPLAY_KEY_PREFIX);
     }
 
     /** All of a live camera's runs share a folder, whose segments tell them apart. */

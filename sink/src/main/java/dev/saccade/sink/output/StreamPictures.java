@@ -67,7 +67,7 @@ public final class StreamPictures implements AutoCloseable {
     }
 
     /** OpenCV's font has only ASCII. Accents are left off, and a name in another script is left out. */
-    static String inAscii(String name) {
+    private static String inAscii(String name) {
         String bare = Normalizer.normalize(name, Normalizer.Form.NFKD)
                 .replaceAll("\\p{M}", "")
                 .replace("ß", "ss");

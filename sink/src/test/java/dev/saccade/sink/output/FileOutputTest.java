@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
@@ -112,6 +113,17 @@ class FileOutputTest {
         assertEveryFrameOnce("door", 1);
         assertEveryFrameOnce("door-2", 1);
         assertThat(out.resolve("door/masks/000000.png")).hasBinaryContent(MASK);
+    }
+
+    @Test
+    void aFolderHasTheClassesOfEachModelFromItsFirstFrameOn() throws IOException {
+        ClassList one = new ClassList("one", List.of("floor"), List.of("#102030"));
+        ClassList other = new ClassList("other", List.of("wall"), List.of("#405060"));
+        runSink(Results.with(frame("door", "", 0, 0), one));
+        runSink(Results.with(frame("door", "", 1, 1), one), Results.with(frame("door", "", 2, 2), other));
+        assertThat(files()).filteredOn(name -> name.contains("classes")).hasSize(2);
+        assertThat(out.resolve("door/classes.json")).hasBinaryContent(Json.write(one));
+        assertThat(out.resolve("door/classes-from-000002.json")).hasBinaryContent(Json.write(other));
     }
 
     @Test

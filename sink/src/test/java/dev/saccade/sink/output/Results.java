@@ -1,5 +1,6 @@
 package dev.saccade.sink.output;
 
+import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Stats;
@@ -51,6 +52,25 @@ public final class Results {
     /** A result as a live camera's, published at this time from this topic. */
     public static Result live(Result result, String topicId, long publishedMs) {
         return with(result, result.headers().markedLive(), topicId, publishedMs);
+    }
+
+    /** A result with a model's classes. */
+    public static Result with(Result result, ClassList classes) {
+        return new Result(
+                result.timings(),
+                result.json(),
+                result.headers(),
+                0,
+                result.topicId(),
+                0,
+                result.watermark(),
+                result.mask(),
+                result.image(),
+                result.stats(),
+                result.confidence(),
+                result.trace(),
+                classes,
+                null);
     }
 
     /** A result with other headers. */

@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.saccade.protocol.CameraStatus;
 import dev.saccade.protocol.Timings;
 import dev.saccade.sink.output.FrameImage;
+import dev.saccade.sink.output.FrameSize;
 import dev.saccade.sink.output.Result;
 import dev.saccade.sink.output.Results;
+import dev.saccade.sink.output.StreamPictures;
 import java.awt.image.BufferedImage;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -176,6 +178,15 @@ class MjpegStreamsTest {
         assertThat(watch("Authorization", basic(TOKEN)).statusCode()).isEqualTo(503);
         assertThat(get("api/state", "Authorization", "Bearer " + TOKEN).statusCode())
                 .isEqualTo(200);
+    }
+
+    @Test
+    void aNameIsDrawnInTheLettersThatTheFontHas() {
+        try (StreamPictures pictures = new StreamPictures()) {
+            FrameSize size = new FrameSize(320, 240);
+            assertThat(pictures.noSignal("Süd", size)).isEqualTo(pictures.noSignal("Sud", size));
+            assertThat(pictures.noSignal("入口", size)).isEqualTo(pictures.noSignal("", size));
+        }
     }
 
     @Test
