@@ -3,6 +3,7 @@ package dev.saccade.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.cli.broker.BrokerCommand;
+import dev.saccade.cli.label.LabelCommand;
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.lifecycle.TemporaryFolder;
@@ -55,6 +56,7 @@ import picocli.CommandLine.Option;
             ReplayCommand.class,
             CompareCommand.class,
             TopicsCommand.class,
+            LabelCommand.class,
             EvalCommand.class,
             RefineCommand.class,
             ModelCommand.class,

@@ -1,4 +1,4 @@
-/** How the process ends: signals, exit codes and temporary files. */
+/** How a command runs and ends: progress, signals, exit codes and temporary files. */
 @NullMarked
 package dev.saccade.cli.lifecycle;
 

@@ -3,6 +3,7 @@ package dev.saccade.cli.service;
 import dev.saccade.cli.broker.BrokerFailure;
 import dev.saccade.cli.broker.PrivateBroker;
 import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.lifecycle.Progress;
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.lifecycle.TemporaryFolder;
 import dev.saccade.cli.metrics.Monitor;

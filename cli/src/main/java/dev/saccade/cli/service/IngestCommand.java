@@ -1,6 +1,7 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.lifecycle.Progress;
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.Converters;

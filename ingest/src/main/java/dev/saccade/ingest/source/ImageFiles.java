@@ -41,8 +41,12 @@ public final class ImageFiles implements Source {
     }
 
     /** Whether a file is named like an image. Hidden files are not: macOS leaves one beside each copy. */
+    public static boolean hasImageName(Path file) {
+        return IMAGE.matcher(String.valueOf(file.getFileName())).matches();
+    }
+
     static boolean isImage(Path file) {
-        return IMAGE.matcher(String.valueOf(file.getFileName())).matches() && Files.isRegularFile(file);
+        return hasImageName(file) && Files.isRegularFile(file);
     }
 
     /** A folder's images in natural order: 2 before 10, whatever the letter case. */

@@ -1,11 +1,11 @@
-package dev.saccade.cli.service;
+package dev.saccade.cli.lifecycle;
 
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.function.Supplier;
 
 /** A line of progress: rewritten in place on a terminal, and now and then in a log. */
-final class Progress implements AutoCloseable {
+public final class Progress implements AutoCloseable {
     private final PrintWriter out;
     /** The launcher says, since Java cannot tell whether standard error is a terminal. */
     private final boolean terminal = Boolean.getBoolean("saccade.terminal");
@@ -13,11 +13,12 @@ final class Progress implements AutoCloseable {
     private long shownNanos = System.nanoTime();
     private String shown = "";
 
-    Progress(PrintWriter out) {
+    public Progress(PrintWriter out) {
         this.out = out;
     }
 
-    void show(Supplier<String> text) {
+    /** Shows the text if it is time for a new line. Only then is the text asked for. */
+    public void show(Supplier<String> text) {
         if (System.nanoTime() - shownNanos
                 < Duration.ofMillis(terminal ? 250 : 10_000).toNanos()) {
             return;
