@@ -53,7 +53,8 @@ class LabelTest {
         for (int i = 0; i < 3; i++) {
             Stills.write(new Drive(i, WIDTH, HEIGHT).at(i), scratch, i);
         }
-        for (Path file : Street.listed(scratch.resolve("images"), "").stream().sorted().toList()) {
+        for (Path file :
+                Street.listed(scratch.resolve("images"), "").stream().sorted().toList()) {
             STREETS.add(ImageIO.read(file.toFile()));
         }
     }
@@ -94,6 +95,11 @@ class LabelTest {
         for (String file : files) {
             assertThat(Files.getLastModifiedTime(out.resolve(file))).isEqualTo(old);
         }
+
+        // A linked folder that is out of reach, as on a disk that is not mounted, keeps its masks.
+        Files.move(folder.resolve("elsewhere"), folder.resolve("unmounted"));
+        assertThat(label().succeeded().err()).contains("more, which leads nowhere");
+        assertThat(masks()).contains("more/d.png");
     }
 
     @Test
@@ -163,7 +169,11 @@ class LabelTest {
         }
         write("empty.jpg", new byte[0]);
         write("text.png", "<html>Not found</html>".getBytes(UTF_8));
-        write("huge.png", ByteBuffer.wrap(encode(STREETS.get(0), "png")).putInt(16, 40_000).array());
+        write(
+                "huge.png",
+                ByteBuffer.wrap(encode(STREETS.get(0), "png"))
+                        .putInt(16, 40_000)
+                        .array());
         Files.createSymbolicLink(photos.resolve("dangling.jpg"), folder.resolve("nothing"));
 
         Cli run = label();
@@ -223,7 +233,8 @@ class LabelTest {
         out = photos.resolve("masks");
         assertThat(label().succeeded().out()).contains("0 new, 1 up to date");
 
-        try (DirectoryLock lock = DirectoryLock.tryAcquire(out.resolve(".saccade-label")).orElseThrow()) {
+        try (DirectoryLock lock =
+                DirectoryLock.tryAcquire(out.resolve(".saccade-label")).orElseThrow()) {
             assertRefused("another `saccade label`");
         }
         photos = folder.resolve("other");
@@ -257,7 +268,8 @@ class LabelTest {
         // The start of a JPEG file, and an EXIF segment whose one tag says to turn the image clockwise.
         ByteArrayOutputStream exif = new ByteArrayOutputStream();
         exif.writeBytes(HexFormat.of()
-                .parseHex("ffd8" + "ffe10022457869660000" + "4d4d002a00000008" + "0001011200030000000100060000" + "00000000"));
+                .parseHex("ffd8" + "ffe10022457869660000" + "4d4d002a00000008" + "0001011200030000000100060000"
+                        + "00000000"));
         byte[] jpeg = encode(turned, "jpg");
         exif.write(jpeg, 2, jpeg.length - 2);
         write("turned.jpg", exif.toByteArray());
@@ -269,7 +281,9 @@ class LabelTest {
         byte[] upright = BgrImage.decode(read("upright.png")).pixels();
         byte[] fromTurned = BgrImage.decode(read("turned.png")).pixels();
         // The two files' compression errors differ, so their masks do a little.
-        assertThat(IntStream.range(0, upright.length).filter(i -> upright[i] == fromTurned[i]).count())
+        assertThat(IntStream.range(0, upright.length)
+                        .filter(i -> upright[i] == fromTurned[i])
+                        .count())
                 .isGreaterThan(upright.length * 9L / 10);
     }
 
@@ -283,7 +297,11 @@ class LabelTest {
     void datumaroReadsTheSamePixelsFromBothExports() throws Exception {
         assertThat(checkExports("datumaro"))
                 .containsExactlyInAnyOrder(
-                        "voc_segmentation a", "voc_segmentation sub/it's \"b\".v2", "coco #1", "coco a", "coco sub/it's \"b\".v2");
+                        "voc_segmentation a",
+                        "voc_segmentation sub/it's \"b\".v2",
+                        "coco #1",
+                        "coco a",
+                        "coco sub/it's \"b\".v2");
     }
 
     private List<String> checkExports(String tool) throws Exception {
@@ -300,7 +318,8 @@ class LabelTest {
     }
 
     private Cli label(Object... options) {
-        return Cli.run(Stream.concat(Stream.of("label", photos, "--out", out), Stream.of(options)).toArray());
+        return Cli.run(Stream.concat(Stream.of("label", photos, "--out", out), Stream.of(options))
+                .toArray());
     }
 
     private void assertRefused(String reason) {

@@ -57,7 +57,7 @@ public final class LabelCommand implements Callable<Integer> {
             report.note("Labelling " + Report.count(tree.photographs().size(), "photograph") + " with "
                     + network.description());
             String modelDigest = ModelDigest.of(network, model.file());
-new LabelJob(tree, segmenter, modelDigest, workers, report).run(out);
+            new LabelJob(tree, segmenter, modelDigest, workers, report).run(out);
         }
         return report.hasFailures() ? ExitCode.FAILED : 0;
     }

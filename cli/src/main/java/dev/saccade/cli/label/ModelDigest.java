@@ -21,7 +21,8 @@ final class ModelDigest {
 
     /** {@code source} is the card or ONNX file that the network was loaded from; empty for the bundled model. */
     static String of(OnnxNetwork network, Optional<Path> source) throws IOException {
-        List<String> parts = new ArrayList<>(List.of(network.description(), network.info().toString()));
+        List<String> parts =
+                new ArrayList<>(List.of(network.description(), network.info().toString()));
         if (source.isPresent()) {
             Path cardFile = OnnxNetwork.cardOf(source.get());
             ModelCard card = ModelCard.read(cardFile);

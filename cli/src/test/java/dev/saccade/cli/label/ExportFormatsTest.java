@@ -66,7 +66,9 @@ class ExportFormatsTest {
     @Test
     void theLabelMapHasDistinctNamesAndColoursWithoutItsOwnSyntax() {
         byte[] palette = CvatExport.palette(List.of("#ff0000", "#FF0000", "#ff0001", "#000000"));
-        assertThat(CvatExport.labelMap(List.of("sign: stop", "#1", "car", " car"), palette).lines().skip(1))
+        assertThat(CvatExport.labelMap(List.of("sign: stop", "#1", "car", " car"), palette)
+                        .lines()
+                        .skip(1))
                 .containsExactly("sign_ stop:255,0,0::", "_1:255,0,1::", "car:255,0,3::", "car_3:0,0,0::");
     }
 }

@@ -41,6 +41,9 @@ class MaskNamesTest {
                 .mapToObj(i -> i / 1000 + "/" + i / 2 + (i % 2 == 0 ? ".jpg" : ".png"))
                 .toList();
         Map<String, String> assigned = MaskNames.assign(names);
-        assertThat(names.stream().filter(name -> (name + ".png").equals(assigned.get(name))).count()).isEqualTo(100_000);
+        assertThat(names.stream()
+                        .filter(name -> (name + ".png").equals(assigned.get(name)))
+                        .count())
+                .isEqualTo(100_000);
     }
 }
