@@ -19,7 +19,11 @@ class CommandLineTest {
     Path folder;
 
     @ParameterizedTest
-    @ValueSource(strings = {"run", "broker", "ingest", "process", "sink", "replay", "label", "eval", "refine", "model"})
+    @ValueSource(
+            strings = {
+                "run", "broker", "ingest", "process", "sink", "replay", "compare", "topics", "label", "eval", "refine",
+                "model"
+            })
     void everyCommandHasHelpWithAnExampleAndAVersion(String command) {
         assertThat(Cli.run(command, "--help").succeeded().out())
                 .contains("Example", "saccade " + command, "Exit codes");

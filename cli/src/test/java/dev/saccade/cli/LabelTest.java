@@ -116,6 +116,9 @@ class LabelTest {
         add("a.png", 2);
         Files.delete(photos.resolve("gone.jpg"));
         assertThat(label().succeeded().out()).contains("3 new, 1 up to date");
+        assertThat(masks()).as("a mask that cannot be made again").contains("gone.png");
+        assertThat(label("--precision", "float").err()).contains("another model's masks", "gone.png");
+        Files.delete(out.resolve("gone.png"));
         assertThat(masks()).containsExactly("a.jpg.png", "a.png.png", "changed.png", "same.png");
         assertSameAsAFreshRun();
     }

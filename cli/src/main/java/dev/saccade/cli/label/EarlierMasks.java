@@ -9,17 +9,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The masks of earlier runs, sorted by what they are worth now. A mask that the user has edited is in no list.
  *
  * @param current those that this run would write again, with their photographs' present stamps
- * @param outdated those whose photograph, name or model has changed, or whose photograph is gone
+ * @param outdated those whose photograph, name or model has changed
+ * @param orphaned those whose photograph is gone, and whose name no other needs. They cannot be made again
  * @param lost those that are missing or cut short
  * @param mostPhotographsFound whether at least half of the masks' photographs are still there, unchanged
  */
 record EarlierMasks(
-        List<OutputFile> current, List<OutputFile> outdated, List<OutputFile> lost, boolean mostPhotographsFound) {
+        List<OutputFile> current,
+        List<OutputFile> outdated,
+        List<OutputFile> orphaned,
+        List<OutputFile> lost,
+        boolean mostPhotographsFound) {
 
     /** {@code stamp} is the photograph's, if its content is still the same. */
     private record Finding(Condition condition, Optional<String> stamp) {}
@@ -37,6 +44,9 @@ record EarlierMasks(
                 folder.journal().files().stream().filter(OutputFile::isMask).toList();
         List<OutputFile> current = new ArrayList<>();
         List<OutputFile> outdated = new ArrayList<>();
+        List<OutputFile> orphaned = new ArrayList<>();
+        Set<String> neededNames =
+                maskNames.values().stream().map(MaskNames::fold).collect(Collectors.toSet());
         List<OutputFile> lost = new ArrayList<>();
         List<OutputFile> withPhotograph = new ArrayList<>();
         workers.forEach(
@@ -54,12 +64,16 @@ record EarlierMasks(
                                 && finding.stamp().isPresent()
                                 && mask.name().equals(maskNames.get(photograph))) {
                             current.add(mask.withStamp(finding.stamp().get()));
-                        } else if (!sameModel || !tree.isInUnreadableFolder(photograph)) {
+                        } else if (maskNames.containsKey(photograph)
+                                || neededNames.contains(MaskNames.fold(mask.name()))) {
                             outdated.add(mask);
+                        } else {
+                            orphaned.add(mask);
                         }
                     }
                 });
-        return new EarlierMasks(current, outdated, lost, 2 * withPhotograph.size() >= masks.size() - lost.size());
+        return new EarlierMasks(
+                current, outdated, orphaned, lost, 2 * withPhotograph.size() >= masks.size() - lost.size());
     }
 
     /** A photograph that was only copied or touched has a new stamp, so then its content decides. */

@@ -62,6 +62,7 @@ final class LabelJob {
             EarlierMasks earlier = EarlierMasks.check(folder, tree, maskNames, model, workers);
             refuseOtherPhotographs(out, folder, earlier);
             refuseEditedFiles(folder);
+            keepOrphans(out, earlier.orphaned());
             earlier.current().forEach(mask -> masks.put(mask.origin().photograph(), mask));
 
             removeOutdated(folder, earlier);
@@ -98,6 +99,18 @@ final class LabelJob {
         if (!last.equals(present) && !earlier.mostPhotographsFound()) {
             throw new IllegalArgumentException(
                     out + " holds the masks of other photographs, from " + last + "; give another folder as --out");
+        }
+    }
+
+    /** They stay, since their photographs may only have been moved on. Another model's would not fit the class list. */
+    private void keepOrphans(Path out, List<OutputFile> orphans) {
+        if (orphans.stream().anyMatch(mask -> !mask.origin().model().equals(model))) {
+            throw new IllegalArgumentException(
+                    out + " holds another model's masks of photographs that are gone, such as "
+                            + orphans.get(0).name() + "; remove those, or give another folder as --out");
+        } else if (!orphans.isEmpty()) {
+            report.note("Keeping " + Report.count(orphans.size(), "earlier mask")
+                    + " whose photograph is gone, such as " + orphans.get(0).name() + "; the exports leave them out");
         }
     }
 

@@ -74,7 +74,7 @@ final class MaskNames {
     }
 
     /** Gives the same text for two names that the disks of macOS or Windows take for one. */
-    private static String fold(String name) {
+    static String fold(String name) {
         return Normalizer.normalize(name, Normalizer.Form.NFD)
                 .toUpperCase(Locale.ROOT)
                 .toLowerCase(Locale.ROOT);

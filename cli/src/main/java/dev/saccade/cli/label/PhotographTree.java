@@ -30,7 +30,6 @@ final class PhotographTree {
     private final Path realRoot;
     private final Report report;
     private final List<String> photographs = new ArrayList<>();
-    private final List<String> unreadableFolders = new ArrayList<>();
     private final Map<String, Integer> otherFilesByExtension = new TreeMap<>();
 
     private PhotographTree(Path root, Report report) throws IOException {
@@ -83,11 +82,6 @@ final class PhotographTree {
         return realRoot;
     }
 
-    /** Whether a photograph of this name may still exist, in a folder that could not be listed. */
-    boolean isInUnreadableFolder(String photograph) {
-        return unreadableFolders.stream().anyMatch(folder -> photograph.startsWith(folder + "/"));
-    }
-
     private void walk() {
         Set<Path> searched = new HashSet<>();
         Deque<Path> folders = new ArrayDeque<>(List.of(root));
@@ -105,7 +99,6 @@ final class PhotographTree {
                     }
                 }
             } catch (IOException e) {
-                unreadableFolders.add(nameOf(folder));
                 report.failure(folder, "cannot list this folder: " + Report.reasonOf(e));
             }
         }
@@ -130,8 +123,6 @@ final class PhotographTree {
                 report.failure(entry, "its path is not valid in this locale's encoding, usually UTF-8; rename it");
             }
         } else if (!Files.exists(entry)) {
-            // This may be a link to a folder on a disk that is not mounted, whose masks must not be removed.
-            unreadableFolders.add(nameOf(entry));
             report.note("Left out " + entry + ", which leads nowhere or may not be read");
         } else {
             int dot = name.lastIndexOf('.');

@@ -6,6 +6,7 @@ import dev.saccade.cli.compare.FolderMasks;
 import dev.saccade.cli.compare.Pairing;
 import dev.saccade.cli.compare.StoredMask;
 import dev.saccade.cli.compare.TopicMasks;
+import dev.saccade.cli.lifecycle.Progress;
 import dev.saccade.cli.options.Converters;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Topics;
