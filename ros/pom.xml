@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>saccade-ros</artifactId>
-  <description>CDR messages, MCAP files and rosbridge.</description>
+  <description>CDR messages, MCAP and SQLite recordings, and rosbridge.</description>
 
   <dependencies>
     <dependency>
@@ -32,6 +32,11 @@
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 </project>

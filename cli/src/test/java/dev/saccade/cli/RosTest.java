@@ -84,8 +84,6 @@ class RosTest {
                 .doesNotHaveDuplicates();
         assertThatThrownBy(() -> Street.read(ros.resolve("ros2_no_images.mcap")))
                 .hasMessageContaining("Its topics: /");
-        assertThatThrownBy(() -> Street.read(ros.resolve("foxglove_json_compressed.mcap")))
-                .hasMessageContainingAll("foxglove.CompressedImage", "in CDR");
         for (Path file : Street.listed(ros.resolve("mcap-conformance"), ".mcap")) {
             JsonNode records = new JsonMapper()
                     .readTree(Path.of(file.toString().replaceFirst("mcap$", "json"))

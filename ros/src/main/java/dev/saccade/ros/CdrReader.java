@@ -29,6 +29,17 @@ final class CdrReader {
         return in.position(in.position() + padding).getInt();
     }
 
+    /** Passes a number of this many bytes. */
+    void skip(int size) throws RosFormatException {
+        int padding = -in.position() & (size - 1);
+        need(padding + (long) size);
+        in.position(in.position() + padding + size);
+    }
+
+    int remaining() {
+        return in.remaining();
+    }
+
     /** A length is checked against what is left before anything is allocated. */
     byte[] bytes() throws RosFormatException {
         int length = int32();

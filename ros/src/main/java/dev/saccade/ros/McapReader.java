@@ -1,9 +1,13 @@
 package dev.saccade.ros;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -19,23 +23,25 @@ import org.jspecify.annotations.Nullable;
  * Reads an MCAP file's messages from start to end, one at a time. It needs no summary, and unpacks a chunk as it
  * goes, so memory does not grow with the file or its chunks.
  */
-public final class McapReader implements AutoCloseable {
-    /** An uncompressed 8K frame is 100 MB. */
-    private static final int MAX_MESSAGE = 128 << 20;
+public final class McapReader implements RecordingReader {
+    /** For all schemas and channels together, which stay in memory. Hundreds of topics take about a megabyte. */
+    private static final int MAX_DEFINITION_BYTES = 64 << 20;
 
     private final Section file;
     private final InputStream source;
     private final Predicate<Channel> wanted;
-    private final Map<Long, String> schemas = new HashMap<>();
+    private final String profile;
+    private final Map<Long, Schema> schemas = new HashMap<>();
     private final Map<Long, Channel> channels = new LinkedHashMap<>();
+    private RecordHandler extras = (opcode, record) -> {};
+    private long definitionBytes;
     private @Nullable Chunk chunk;
     private boolean ended;
 
-    /** A topic, with its schema's name and its messages' encoding. */
-    public record Channel(String topic, String type, String encoding) {}
-
-    /** One message, still encoded. */
-    public record Message(Channel channel, long logTimeNs, byte[] data) {}
+    /** Takes a record's content. What it leaves unread is passed over. */
+    interface RecordHandler {
+        void accept(int opcode, Section record) throws IOException;
+    }
 
     private record Chunk(Section record, CheckedInputStream unpacked, Section records, long checksum) {}
 
@@ -44,19 +50,41 @@ public final class McapReader implements AutoCloseable {
         source = new BufferedInputStream(in, 1 << 16);
         this.wanted = wanted;
         file = new Section(source, Long.MAX_VALUE);
-        if (!Arrays.equals(source.readNBytes(Mcap.MAGIC.length), Mcap.MAGIC)) {
+        try {
+            if (!Arrays.equals(source.readNBytes(Mcap.MAGIC.length), Mcap.MAGIC) || file.number(1) != Mcap.HEADER) {
+                throw new RosFormatException("it is not an MCAP file");
+            }
+            Section header = new Section(file, file.number(8));
+            profile = header.text();
+            header.skipRest();
+        } catch (IOException e) {
             source.close();
-            throw new RosFormatException("it is not an MCAP file");
+            throw e;
         }
     }
 
-    /** The channels met so far. */
+    static McapReader open(Path file, Predicate<Channel> wanted) throws IOException {
+        InputStream in = Files.newInputStream(file);
+        return new McapReader(RecordingReader.isCompressed(file) ? new ZstdInputStreamNoFinalizer(in) : in, wanted);
+    }
+
+    /** Whose conventions the file follows: {@code ros2} for rosbag2's. */
+    String profile() {
+        return profile;
+    }
+
+    /** Has these records handed over as {@link #next} meets them. */
+    void onAttachmentOrMetadata(RecordHandler handler) {
+        extras = handler;
+    }
+
+    @Override
     public List<Channel> channels() {
         return List.copyOf(channels.values());
     }
 
-    /** The next wanted message, or null at the end. Throws if the file is damaged or stops before its end. */
-    public @Nullable Message next() throws IOException {
+    @Override
+    public @Nullable RecordedMessage next() throws IOException {
         while (!ended) {
             if (chunk != null && chunk.records().left() == 0) {
                 leaveChunk(chunk);
@@ -68,7 +96,7 @@ public final class McapReader implements AutoCloseable {
                 enterChunk(record);
                 continue;
             }
-            Message message = read(opcode, record);
+            RecordedMessage message = read(opcode, record);
             record.skipRest();
             if (message != null) {
                 return message;
@@ -77,16 +105,13 @@ public final class McapReader implements AutoCloseable {
         return null;
     }
 
-    private @Nullable Message read(int opcode, Section record) throws IOException {
+    private @Nullable RecordedMessage read(int opcode, Section record) throws IOException {
         switch (opcode) {
             // A file whose space was set aside before a crash goes on in zeros.
             case 0 -> throw new RosFormatException("it is cut short or damaged");
-            case Mcap.SCHEMA -> schemas.put(record.number(2), record.text());
-            case Mcap.CHANNEL -> {
-                long id = record.number(2);
-                String type = schemas.getOrDefault(record.number(2), "no schema");
-                channels.put(id, new Channel(record.text(), type, record.text()));
-            }
+            case Mcap.SCHEMA -> readSchema(record);
+            case Mcap.CHANNEL -> readChannel(record);
+            case Mcap.ATTACHMENT, Mcap.METADATA -> extras.accept(opcode, record);
             case Mcap.MESSAGE -> {
                 return message(record);
             }
@@ -95,20 +120,53 @@ public final class McapReader implements AutoCloseable {
         return null;
     }
 
-    private @Nullable Message message(Section record) throws IOException {
+    /** A file may repeat a schema or channel, but must not change it. */
+    private void readSchema(Section record) throws IOException {
+        long id = record.number(2);
+        if (!schemas.containsKey(id)) {
+            countDefinition(record);
+            String name = record.text();
+            String encoding = record.text();
+            schemas.put(id, new Schema(name, encoding, record.sized()));
+        }
+    }
+
+    private void readChannel(Section record) throws IOException {
+        long id = record.number(2);
+        if (!channels.containsKey(id)) {
+            countDefinition(record);
+            Schema schema = schemas.get(record.number(2));
+            String topic = record.text();
+            String encoding = record.text();
+            Map<String, String> metadata = new LinkedHashMap<>();
+            Section entries = new Section(record, record.number(4));
+            while (entries.left() > 0) {
+                metadata.put(entries.text(), new String(entries.sized(), UTF_8));
+            }
+            channels.put(id, new Channel(topic, schema, encoding, metadata));
+        }
+    }
+
+    private void countDefinition(Section record) throws RosFormatException {
+        if (record.left() > MAX_DEFINITION_BYTES - definitionBytes) {
+            throw new RosFormatException("its schemas and channels take over 64 MB");
+        }
+        definitionBytes += record.left();
+    }
+
+    private @Nullable RecordedMessage message(Section record) throws IOException {
         Channel channel = channels.get(record.number(2));
         if (channel == null) {
             throw new RosFormatException("a message comes before its channel");
         } else if (!wanted.test(channel)) {
             return null;
         }
-        record.number(4);
-        long logTime = record.number(8);
-        record.number(8);
-        if (record.left() > MAX_MESSAGE) {
+        long sequence = record.number(4);
+        MessageTimes times = new MessageTimes(record.number(8), record.number(8));
+        if (record.left() > MAX_MESSAGE_BYTES) {
             throw new RosFormatException("a message on " + channel.topic() + " is over 128 MB");
         }
-        return new Message(channel, logTime, record.bytes((int) record.left()));
+        return new RecordedMessage(channel, sequence, times, record.bytes((int) record.left()));
     }
 
     private void enterChunk(Section record) throws IOException {

@@ -1,5 +1,7 @@
 package dev.saccade.ros;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -10,7 +12,7 @@ import java.util.TreeMap;
 import java.util.zip.CRC32;
 
 /**
- * Writes ROS 2 messages as an indexed MCAP file, in zstd chunks. Without {@link #close}, the whole chunks still read.
+ * Writes messages as an indexed MCAP file, in zstd chunks. Without {@link #close}, the whole chunks still read.
  */
 public final class McapWriter implements AutoCloseable {
     /** Small enough to seek in, and to lose little in a crash. */
@@ -29,8 +31,9 @@ public final class McapWriter implements AutoCloseable {
             """;
 
     private final OutputStream out;
-    private final Map<String, Integer> schemaIds = new HashMap<>();
-    private final Map<String, Integer> channelIds = new HashMap<>();
+    private final Map<Schema, Integer> schemaIds = new HashMap<>();
+    private final Map<Channel, Integer> channelIds = new HashMap<>();
+    private final Map<String, Integer> channelIdByTopic = new HashMap<>();
     private final Map<Integer, Long> counts = new TreeMap<>();
     /** The summary's records, by opcode. */
     private final Map<Integer, Bytes> summary = new TreeMap<>();
@@ -40,65 +43,113 @@ public final class McapWriter implements AutoCloseable {
     private final Map<Integer, Bytes> chunkIndexes = new TreeMap<>();
     private LongSummaryStatistics chunkTimes = new LongSummaryStatistics();
     private int chunks;
+    private int attachments;
+    private int metadataRecords;
     private long position;
 
-    /** Takes over a stream. */
+    /** Takes over a stream, for ROS 2 messages. */
     public McapWriter(OutputStream out) throws IOException {
-        this.out = out;
-        put(Mcap.MAGIC);
-        put(record(Mcap.HEADER, new Bytes().text("ros2").text("saccade")));
+        this(out, Mcap.ROS2_PROFILE);
     }
 
-    /** Adds a message, logged at its own stamp. */
-    public void write(String topic, RosMessage message, boolean latched) throws IOException {
-        int channel = channelIds.containsKey(topic) ? channelIds.get(topic) : declare(topic, message, latched);
-        long time = Math.max(0, message.header().stampNs());
-        long sequence = counts.merge(channel, 1L, Long::sum);
-        chunkIndexes.computeIfAbsent(channel, id -> new Bytes()).number(time, 8).number(chunk.size(), 8);
-        chunk.raw(record(
-                Mcap.MESSAGE,
-                new Bytes()
-                        .number(channel, 2)
-                        .number(sequence, 4)
-                        .number(time, 8)
-                        .number(time, 8)
-                        .raw(message.toCdr())));
-        times.accept(time);
-        chunkTimes.accept(time);
+    McapWriter(OutputStream out, String profile) throws IOException {
+        this.out = out;
+        put(Mcap.MAGIC);
+        put(record(Mcap.HEADER, new Bytes().text(profile).text("saccade")));
+    }
+
+    /** Adds a ROS 2 message. A topic's first message settles its type, and whether it is latched. */
+    public void write(String topic, RosMessage message, boolean latched, MessageTimes messageTimes) throws IOException {
+        Integer channel = channelIdByTopic.get(topic);
+        if (channel == null) {
+            Schema schema =
+                    new Schema(message.type(), "ros2msg", message.definition().getBytes(UTF_8));
+            channel =
+                    channelId(new Channel(topic, schema, "cdr", Map.of(Channel.QOS_PROFILES, latched ? LATCHED : "")));
+            channelIdByTopic.put(topic, channel);
+        }
+        write(channel, counts.getOrDefault(channel, 0L) + 1, messageTimes, message.toCdr());
+    }
+
+    /** Adds a message that is already encoded, on a channel from {@link #channelId}. */
+    void write(int channel, long sequence, MessageTimes messageTimes, byte[] data) throws IOException {
+        long logNs = messageTimes.logNs();
+        counts.merge(channel, 1L, Long::sum);
+        chunkIndexes
+                .computeIfAbsent(channel, id -> new Bytes())
+                .number(logNs, 8)
+                .number(chunk.size(), 8);
+        byte[] fields = new Bytes()
+                .number(channel, 2)
+                .number(sequence, 4)
+                .number(logNs, 8)
+                .number(messageTimes.publishNs(), 8)
+                .toByteArray();
+        chunk.number(Mcap.MESSAGE, 1)
+                .number((long) fields.length + data.length, 8)
+                .raw(fields)
+                .raw(data);
+        times.accept(logNs);
+        chunkTimes.accept(logNs);
         if (chunk.size() >= CHUNK_BYTES) {
             finishChunk();
         }
     }
 
-    private int declare(String topic, RosMessage message, boolean latched) throws IOException {
-        if (channelIds.size() == 0xFFFF) {
+    void write(McapExtra extra) throws IOException {
+        long start = position;
+        put(new Bytes()
+                .number(extra.opcode(), 1)
+                .number(extra.content().length, 8)
+                .toByteArray());
+        put(extra.content());
+        summarise(
+                extra.indexOpcode(),
+                new Bytes().number(start, 8).number(position - start, 8).raw(extra.indexFields()));
+        if (extra.opcode() == Mcap.ATTACHMENT) {
+            attachments++;
+        } else {
+            metadataRecords++;
+        }
+    }
+
+    /** A channel's id in this file, to which it is added unless an equal one is there. */
+    int channelId(Channel channel) throws IOException {
+        Integer known = channelIds.get(channel);
+        if (known != null) {
+            return known;
+        } else if (channelIds.size() == 0xFFFF) {
             throw new IOException("an MCAP file holds at most 65,535 topics");
         }
-        int schema = schemaIds.getOrDefault(message.type(), schemaIds.size() + 1);
-        if (schemaIds.putIfAbsent(message.type(), schema) == null) {
-            chunk.raw(summarise(
-                    Mcap.SCHEMA,
-                    new Bytes()
-                            .number(schema, 2)
-                            .text(message.type())
-                            .text("ros2msg")
-                            .text(message.definition())));
-        }
-        int channel = channelIds.size() + 1;
-        channelIds.put(topic, channel);
-        byte[] metadata = new Bytes()
-                .text("offered_qos_profiles")
-                .text(latched ? LATCHED : "")
-                .toByteArray();
+        int schemaId = channel.schema() == null ? 0 : schemaId(channel.schema());
+        int id = channelIds.size() + 1;
+        channelIds.put(channel, id);
+        counts.put(id, 0L);
+        Bytes metadata = new Bytes();
+        channel.metadata().forEach((key, value) -> metadata.text(key).text(value));
         chunk.raw(summarise(
                 Mcap.CHANNEL,
                 new Bytes()
-                        .number(channel, 2)
-                        .number(schema, 2)
-                        .text(topic)
-                        .text("cdr")
-                        .sized(metadata)));
-        return channel;
+                        .number(id, 2)
+                        .number(schemaId, 2)
+                        .text(channel.topic())
+                        .text(channel.encoding())
+                        .sized(metadata.toByteArray())));
+        return id;
+    }
+
+    private int schemaId(Schema schema) {
+        int id = schemaIds.getOrDefault(schema, schemaIds.size() + 1);
+        if (schemaIds.putIfAbsent(schema, id) == null) {
+            chunk.raw(summarise(
+                    Mcap.SCHEMA,
+                    new Bytes()
+                            .number(id, 2)
+                            .text(schema.name())
+                            .text(schema.encoding())
+                            .sized(schema.data())));
+        }
+        return id;
     }
 
     private byte[] summarise(int opcode, Bytes content) {
@@ -112,7 +163,7 @@ public final class McapWriter implements AutoCloseable {
         return summary.values().stream().mapToLong(Bytes::size).sum();
     }
 
-    /** How many topics have had a message. */
+    /** How many topics it has. */
     public int topicCount() {
         return channelIds.size();
     }
@@ -183,6 +234,8 @@ public final class McapWriter implements AutoCloseable {
     public void close() throws IOException {
         try (out) {
             finishChunk();
+            // Channels that were added after the last message are in no chunk.
+            put(chunk.toByteArray());
             put(record(Mcap.DATA_END, new Bytes().number(0, 4)));
             Bytes byChannel = new Bytes();
             counts.forEach((channel, count) -> byChannel.number(channel, 2).number(count, 8));
@@ -192,8 +245,8 @@ public final class McapWriter implements AutoCloseable {
                             .number(times.getCount(), 8)
                             .number(schemaIds.size(), 2)
                             .number(channelIds.size(), 4)
-                            .number(0, 4)
-                            .number(0, 4)
+                            .number(attachments, 4)
+                            .number(metadataRecords, 4)
                             .number(chunks, 4)
                             .raw(span(times).toByteArray())
                             .sized(byChannel.toByteArray()));

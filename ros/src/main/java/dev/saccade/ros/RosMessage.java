@@ -26,38 +26,6 @@ public sealed interface RosMessage {
         return "\n" + "=".repeat(80) + "\nMSG: " + name + "\n" + String.join("\n", fields);
     }
 
-    /** Whether a type is one of the two that {@link #readImage} reads. */
-    static boolean isImage(String type) {
-        return type.equals(Image.TYPE) || type.equals(CompressedImage.TYPE);
-    }
-
-    /** Reads an image message of this type from CDR. */
-    static RosMessage readImage(String type, byte[] cdr) throws RosFormatException {
-        CdrReader in = new CdrReader(cdr);
-        RosHeader header = RosHeader.read(in);
-        if (type.equals(CompressedImage.TYPE)) {
-            return new CompressedImage(header, in.string(), in.bytes());
-        }
-        Image image = new Image(header, in.int32(), in.int32(), in.string(), in.uint8() != 0, in.int32(), in.bytes());
-        if (image.height() < 1
-                || image.width() < 1
-                || image.step() < image.width()
-                || (long) image.step() * image.height() > image.data().length) {
-            throw new RosFormatException("an image of " + image.width() + "x" + image.height() + " with rows of "
-                    + image.step() + " bytes has " + image.data().length + " bytes of data");
-        }
-        return image;
-    }
-
-    /** Reads an image message of either type. A compressed one's format cannot pass for a size that fits its data. */
-    static RosMessage readImage(byte[] cdr) throws RosFormatException {
-        try {
-            return readImage(Image.TYPE, cdr);
-        } catch (RosFormatException notRaw) {
-            return readImage(CompressedImage.TYPE, cdr);
-        }
-    }
-
     /** {@code sensor_msgs/Image}; {@code step} is the bytes in a row, padding included. */
     record Image(RosHeader header, int height, int width, String encoding, boolean bigEndian, int step, byte[] data)
             implements RosMessage {
@@ -130,6 +98,35 @@ public sealed interface RosMessage {
         @Override
         public Map<String, Object> toFields() {
             return Map.of("header", header.toFields(), "format", format, "data", data);
+        }
+    }
+
+    /**
+     * {@code foxglove_msgs/CompressedVideo}: one frame of a video stream. An {@code FFMPEGPacket} is read as this too.
+     *
+     * @param format the publisher's name for its codec or encoder
+     */
+    record CompressedVideo(RosHeader header, String format, byte[] data) implements RosMessage {
+        @Override
+        public String type() {
+            return "foxglove_msgs/msg/CompressedVideo";
+        }
+
+        @Override
+        public String definition() {
+            return "builtin_interfaces/Time timestamp\nstring frame_id\nuint8[] data\nstring format"
+                    + RosHeader.TIME_DEFINITION;
+        }
+
+        @Override
+        public byte[] toCdr() {
+            return header.toCdr().cdrBytes(data).cdrText(format).toByteArray();
+        }
+
+        @Override
+        public Map<String, Object> toFields() {
+            return Map.of(
+                    "timestamp", header.stampFields(), "frame_id", header.frameId(), "data", data, "format", format);
         }
     }
 

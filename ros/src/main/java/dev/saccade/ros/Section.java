@@ -42,6 +42,15 @@ final class Section extends InputStream {
         return new String(bytes((int) length), UTF_8);
     }
 
+    /** Four bytes of length, and then that many bytes. */
+    byte[] sized() throws IOException {
+        long length = number(4);
+        if (length > Math.min(left, Integer.MAX_VALUE)) {
+            throw new RosFormatException("a record is shorter than its fields");
+        }
+        return bytes((int) length);
+    }
+
     /** The array grows as bytes arrive, so a false length fails at the end of the data. */
     byte[] bytes(int count) throws IOException {
         byte[] bytes = readNBytes(count);

@@ -1,4 +1,4 @@
-/** ROS 2's messages in CDR, MCAP files and the rosbridge protocol, with no ROS installed. */
+/** ROS 2's messages in CDR, recordings in MCAP and SQLite, and the rosbridge protocol, with no ROS installed. */
 @NullMarked
 package dev.saccade.ros;
 

@@ -1,5 +1,6 @@
 package dev.saccade.ros;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
@@ -19,6 +21,7 @@ import org.junit.jupiter.api.Test;
 
 class McapTest {
     private static final RosHeader HEADER = new RosHeader(1_700_000_000_123_456_789L, "optical");
+    private static final MessageTimes TIMES = new MessageTimes(7, 5);
 
     private static RosMessage.Image image(int index) {
         byte[] pixels = new byte[35];
@@ -29,9 +32,9 @@ class McapTest {
     private static byte[] recording() throws IOException {
         ByteArrayOutputStream file = new ByteArrayOutputStream();
         try (McapWriter writer = new McapWriter(file)) {
-            writer.write("/labels", new RosMessage.LabelInfo(HEADER, List.of("sky", "road")), true);
+            writer.write("/labels", new RosMessage.LabelInfo(HEADER, List.of("sky", "road")), true, TIMES);
             for (int i = 0; i < 6; i++) {
-                writer.write("/image", image(i), false);
+                writer.write("/image", image(i), false, TIMES);
                 writer.finishChunk();
             }
         }
@@ -39,10 +42,9 @@ class McapTest {
     }
 
     private static void read(byte[] file, List<RosMessage> into) throws IOException {
-        try (McapReader reader =
-                new McapReader(new ByteArrayInputStream(file), channel -> RosMessage.isImage(channel.type()))) {
-            for (McapReader.Message message = reader.next(); message != null; message = reader.next()) {
-                into.add(RosMessage.readImage(message.channel().type(), message.data()));
+        try (McapReader reader = new McapReader(new ByteArrayInputStream(file), ImageMessages::canRead)) {
+            for (RecordedMessage message = reader.next(); message != null; message = reader.next()) {
+                into.add(ImageMessages.read(message.channel(), message.data()));
             }
         }
     }
@@ -86,10 +88,29 @@ class McapTest {
     void damagedCdrIsRefusedOrFitsItsBytes(@ForAll long seed) {
         byte[] cdr = damage(image(0).toCdr(), seed);
         try {
-            assertThat(RosMessage.readImage(cdr).toCdr().length).isLessThan(3 * cdr.length);
+            assertThat(ImageMessages.readAnyType(cdr).toCdr().length).isLessThan(3 * cdr.length);
         } catch (RosFormatException refused) {
             assertThat(refused.getMessage()).isNotBlank();
         }
+    }
+
+    @Property(tries = 1000, seed = "17")
+    void damagedJsonAndProtobufAreRefusedOrFitTheirBytes(@ForAll long seed) {
+        Map<String, byte[]> messages = Map.of(
+                "json",
+                "{\"timestamp\":{\"sec\":1,\"nsec\":2},\"data\":\"AQID\",\"format\":\"h264\"}".getBytes(UTF_8),
+                "protobuf",
+                HexFormat.of().parseHex("0a0408011002" + "1a03010203" + "220468323634"));
+        messages.forEach((encoding, message) -> {
+            Channel channel =
+                    new Channel("/video", new Schema("foxglove.CompressedVideo", "", new byte[0]), encoding, Map.of());
+            try {
+                assertThat(ImageMessages.read(channel, damage(message, seed)).toCdr().length)
+                        .isLessThan(100);
+            } catch (RosFormatException refused) {
+                assertThat(refused.getMessage()).isNotBlank().hasLineCount(1);
+            }
+        });
     }
 
     @Test
@@ -97,7 +118,7 @@ class McapTest {
         byte[] cdr = HexFormat.of()
                 .parseHex("00000000" + "00000002" + "00000003" + "0000000261000000" + "00000004706e6700"
                         + "000000020102");
-        assertThat(RosMessage.readImage(cdr))
+        assertThat(ImageMessages.readAnyType(cdr))
                 .usingRecursiveComparison()
                 .isEqualTo(
                         new RosMessage.CompressedImage(new RosHeader(2_000_000_003L, "a"), "png", new byte[] {1, 2}));

@@ -82,9 +82,12 @@ final class OutputOptions {
             names = "--mcap",
             paramLabel = "FILE",
             description =
-                    "Also write the results as ROS 2 messages (default: saccade.mcap in --out, if a source is MCAP).")
+                    "Also write the results as ROS 2 messages (default: saccade.mcap in --out, if a source is a ROS recording).")
     @Nullable
     Path mcap;
+
+    /** The files that the results went to under that option. Read it only after the sink has stopped. */
+    final List<Path> mcapFiles = new ArrayList<>();
 
     @Option(
             names = "--rosbridge",
@@ -208,7 +211,10 @@ final class OutputOptions {
             }
         }
         if (mcap != null) {
-            outputs.add(new McapOutput(mcap, summary::wroteTo));
+            outputs.add(new McapOutput(mcap, file -> {
+                mcapFiles.add(file);
+                summary.wroteTo(file);
+            }));
         }
         if (rosbridge != null) {
             outputs.add(new RosbridgeOutput(

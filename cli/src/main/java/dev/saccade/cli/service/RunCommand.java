@@ -1,5 +1,6 @@
 package dev.saccade.cli.service;
 
+import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.TopicOptions;
 import dev.saccade.cli.site.Site;
@@ -48,6 +49,9 @@ public final class RunCommand implements Callable<Integer> {
     OutputOptions output;
 
     @Mixin
+    MergeOptions merging;
+
+    @Mixin
     ProcessingOptions processing;
 
     @Mixin
@@ -72,7 +76,10 @@ public final class RunCommand implements Callable<Integer> {
         SourceOptions.Opened opened = readsTopic
                 ? SourceOptions.Opened.of(List.of())
                 : sources.open(names.isEmpty() && site == null ? List.of(Sources.DRIVE) : names, site, spec);
-        if (output.mcap == null && !output.noFiles && names.stream().anyMatch(Sources::isMcap)) {
+        merging.prepare(names);
+        if (output.mcap == null
+                && (!output.noFiles || merging.file != null)
+                && names.stream().anyMatch(Sources::isRosRecording)) {
             output.mcap = output.folder().resolve("saccade.mcap");
         }
         InProcessPipeline.Job job = new InProcessPipeline.Job(
@@ -85,13 +92,18 @@ public final class RunCommand implements Callable<Integer> {
                 topics.topics(),
                 topics.layout(),
                 readsTopic);
-        return new InProcessPipeline(
+        int status = new InProcessPipeline(
                         job,
                         processing,
                         output,
                         spec.commandLine().getOut(),
                         spec.commandLine().getErr())
                 .run(topics, monitoring);
+        boolean merged = merging.write(
+                output.mcapFiles,
+                spec.commandLine().getOut(),
+                spec.commandLine().getErr());
+        return status == 0 && !merged ? ExitCode.FAILED : status;
     }
 
     /** An edit may add a live camera to any cameras file. */

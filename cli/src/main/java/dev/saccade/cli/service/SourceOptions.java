@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 /** How sources are read. */
 final class SourceOptions {
     static final String KINDS =
-            "A video file, a folder of images, an MCAP file or rosbag2 folder, an rtsp(s):// or http(s):// camera or recording, ws:// for rosbridge, camera:N for a local one, or builtin:drive. Several are several cameras.";
+            "A video file, a folder of images, an MCAP or .db3 file or rosbag2 folder, an rtsp(s):// or http(s):// camera or recording, ws:// for rosbridge, camera:N for a local one, or builtin:drive. Several are several cameras.";
 
     @Option(
             names = "--camera",

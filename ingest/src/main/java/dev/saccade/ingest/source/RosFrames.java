@@ -4,7 +4,6 @@ import dev.saccade.media.BitDepth;
 import dev.saccade.media.ImageCodec;
 import dev.saccade.media.ImageHeader;
 import dev.saccade.ros.RosFormatException;
-import dev.saccade.ros.RosHeader;
 import dev.saccade.ros.RosMessage;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Turns ROS image messages into frames, a camera for each topic. */
+/** Turns ROS messages of still images into frames, a camera for each topic. */
 final class RosFrames {
     private static final Logger LOG = LoggerFactory.getLogger(RosFrames.class);
     private static final int NO_CONVERSION = -1;
@@ -67,13 +66,9 @@ final class RosFrames {
         return Map.copyOf(layouts);
     }
 
-    /**
-     * The frame, or null for a depth image or one that is not selected.
-     *
-     * @param receivedNs by which a frame is selected if its header has no time
-     */
+    /** The frame, or null for a depth image or one that is not selected. */
     @Nullable
-    SourceFrame toFrame(String topic, RosMessage message, long receivedNs) throws RosFormatException {
+    SourceFrame toFrame(String topic, RosMessage message, RosOrigin origin) throws RosFormatException {
         String format = (message instanceof RosMessage.Image raw
                         ? raw.encoding()
                         : ((RosMessage.CompressedImage) message).format())
@@ -87,9 +82,8 @@ final class RosFrames {
             }
             return null;
         }
-        RosHeader header = message.header();
         CameraSpec camera = cameraOf.apply(topic);
-        FrameSelector.Choice choice = camera.selector().next(header.stampNs() > 0 ? header.stampNs() : receivedNs);
+        FrameSelector.Choice choice = camera.selector().next(origin.timeNs());
         if (!choice.selected()) {
             return null;
         }
@@ -97,13 +91,7 @@ final class RosFrames {
         byte[] image = message instanceof RosMessage.Image raw
                 ? jpeg(raw, encoding, bitDepth)
                 : ImageFiles.forTopic(((RosMessage.CompressedImage) message).data(), bitDepth);
-        return new SourceFrame(
-                camera.id(),
-                image,
-                header.stampNs() < 0 ? null : header.stampNs(),
-                choice.number(),
-                header.frameId(),
-                "");
+        return origin.imageFrame(camera.id(), image, choice.number());
     }
 
     private static byte[] jpeg(RosMessage.Image raw, String encoding, BitDepth bitDepth) throws RosFormatException {

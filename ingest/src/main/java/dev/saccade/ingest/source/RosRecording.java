@@ -1,18 +1,19 @@
 package dev.saccade.ingest.source;
 
-import dev.saccade.ros.McapReader;
+import dev.saccade.ros.Channel;
+import dev.saccade.ros.ImageMessages;
+import dev.saccade.ros.RecordedMessage;
+import dev.saccade.ros.RecordingReader;
+import dev.saccade.ros.ResultTopics;
 import dev.saccade.ros.RosFormatException;
-import dev.saccade.ros.RosMessage;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -21,65 +22,43 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The image topics of an MCAP file, or of a rosbag2 folder of them. */
+/** The image and video topics of an MCAP or SQLite file, or of a rosbag2 folder of them. */
 final class RosRecording implements Source {
     private static final Logger LOG = LoggerFactory.getLogger(RosRecording.class);
-    private static final String CONVERT =
-            "; convert it with `rosbags-convert --src IT --dst NEW --dst-storage mcap` (pip install rosbags)";
 
     private final Deque<Path> files;
     private final Set<String> topics;
-    private final RosFrames frames;
-    private final Set<McapReader.Channel> channels = new LinkedHashSet<>();
-    private final Set<String> gaveFrames = new HashSet<>();
+    private final RosCameras cameras;
+    private final Set<Channel> channels = new LinkedHashSet<>();
+    /** For the open file, whose reader asks about every message. */
+    private final IdentityHashMap<Channel, Boolean> wanted = new IdentityHashMap<>();
     /** The first fault of each topic or file. They are reported at the end, so that they cost no good frame. */
     private final Map<String, String> faults = new LinkedHashMap<>();
 
-    private @Nullable McapReader reader;
+    private @Nullable RecordingReader reader;
     private @Nullable SourceFrame first;
 
     /** Reads as far as the first frame, so that a recording with none is refused at once. No topics means all. */
     RosRecording(Path path, List<Path> files, Set<String> topics, Function<String, CameraSpec> cameraOf) {
         this.files = new ArrayDeque<>(files);
         this.topics = topics;
-        frames = new RosFrames(cameraOf);
+        cameras = new RosCameras(cameraOf, this::noteFault);
         first = read();
         if (first == null) {
+            close();
             throw new SourceException(path + " has no images that can be read"
                     + (topics.isEmpty() ? "" : " on " + String.join(", ", topics)) + ". " + explain());
         }
     }
 
-    /** The MCAP files that a path stands for, in order; none if it is no ROS recording. */
-    static List<Path> filesOf(Path path) {
-        List<Path> all = Files.isDirectory(path) ? ImageFiles.list(path, Files::isRegularFile) : List.of(path);
-        List<Path> mcaps = all.stream().filter(file -> endsWith(file, ".mcap")).toList();
-        for (Path file : mcaps.isEmpty() ? all : List.<Path>of()) {
-            if (endsWith(file, ".bag") || endsWith(file, ".db3")) {
-                throw new SourceException(
-                        path + " is a " + (endsWith(file, ".bag") ? "ROS 1 bag" : "rosbag2 SQLite recording")
-                                + ", and only MCAP can be read" + CONVERT);
-            } else if (endsWith(file, ".mcap.zstd")) {
-                throw new SourceException(file + " is compressed as a whole; unpack it with `zstd -d`");
-            }
-        }
-        return mcaps;
-    }
-
-    private static boolean endsWith(Path file, String extension) {
-        String name = String.valueOf(file.getFileName());
-        return !name.startsWith("._") && name.toLowerCase(Locale.ROOT).endsWith(extension);
-    }
-
     private String explain() {
-        boolean foreign = channels.stream().anyMatch(channel -> channel.type().contains("Image") && !isImage(channel));
+        boolean foreign = channels.stream()
+                .anyMatch(channel -> channel.type().matches(".*(Image|Video).*") && !ImageMessages.canRead(channel));
         boolean ros1 = channels.stream().anyMatch(channel -> channel.encoding().equals("ros1"));
         return faults.values().stream().map(fault -> fault + ". ").collect(Collectors.joining())
                 + (ros1
-                        ? "Its messages are ROS 1" + CONVERT + ". "
-                        : foreign
-                                ? "Only sensor_msgs/msg/Image and CompressedImage in CDR can be read: write the images again as those, or save them to a folder. "
-                                : "")
+                        ? "Its messages are ROS 1" + RosFiles.CONVERT + ". "
+                        : foreign ? "These can be read: " + ImageMessages.SUPPORTED + ". " : "")
                 + "Its topics: "
                 + (channels.isEmpty()
                         ? "none"
@@ -89,18 +68,25 @@ final class RosRecording implements Source {
                                 .collect(Collectors.joining(", ")));
     }
 
-    private static boolean isImage(McapReader.Channel channel) {
-        return RosMessage.isImage(channel.type()) && channel.encoding().equals("cdr");
+    /** Results of an earlier run are images too, but are segmented only if they are asked for by name. */
+    private boolean isWanted(Channel channel) {
+        return ImageMessages.canRead(channel)
+                && (topics.isEmpty() ? !ResultTopics.isResult(channel.topic()) : topics.contains(topicOf(channel)));
+    }
+
+    /** Outside ROS, a topic's name need not start with a slash. */
+    private static String topicOf(Channel channel) {
+        return channel.topic().startsWith("/") ? channel.topic() : "/" + channel.topic();
     }
 
     @Override
     public @Nullable SourceFrame next() {
         SourceFrame frame = first != null ? first : read();
         first = null;
-        if (frame == null && !gaveFrames.containsAll(topics)) {
+        if (frame == null && !topics.stream().allMatch(cameras::gaveFrames)) {
             throw new SourceException("there were no images on "
                     + topics.stream()
-                            .filter(topic -> !gaveFrames.contains(topic))
+                            .filter(topic -> !cameras.gaveFrames(topic))
                             .toList() + ". " + explain());
         } else if (frame == null && !faults.isEmpty()) {
             throw new SourceException(String.join("; ", faults.values()) + "; the good frames were read");
@@ -109,45 +95,60 @@ final class RosRecording implements Source {
     }
 
     private @Nullable SourceFrame read() {
-        while (!files.isEmpty() && !Thread.currentThread().isInterrupted()) {
-            try {
-                if (reader == null) {
-                    reader = new McapReader(
-                            Files.newInputStream(files.element()),
-                            channel -> isImage(channel) && (topics.isEmpty() || topics.contains(channel.topic())));
+        SourceFrame frame;
+        while ((frame = cameras.poll()) == null
+                && !files.isEmpty()
+                && !Thread.currentThread().isInterrupted()) {
+            if (!readMessage(files.element())) {
+                closeFile();
+                files.remove();
+                // A stream of video goes on from one file to the next.
+                if (files.isEmpty()) {
+                    cameras.finish();
                 }
-                for (McapReader.Message message = reader.next(); message != null; message = reader.next()) {
-                    SourceFrame frame = toFrame(message);
-                    if (frame != null) {
-                        return frame;
-                    }
-                }
-            } catch (IOException e) {
-                faults.put(files.element().toString(), files.element() + ": " + e.getMessage());
             }
-            close();
-            files.remove();
         }
-        return null;
+        return frame;
     }
 
-    private @Nullable SourceFrame toFrame(McapReader.Message message) {
-        String topic = message.channel().topic();
+    /** Returns false at the end of the file, or where it is damaged. */
+    private boolean readMessage(Path file) {
         try {
-            SourceFrame frame = frames.toFrame(
-                    topic, RosMessage.readImage(message.channel().type(), message.data()), message.logTimeNs());
-            if (frame != null) {
-                gaveFrames.add(topic);
+            if (reader == null) {
+                reader = RecordingReader.open(file, channel -> wanted.computeIfAbsent(channel, this::isWanted));
             }
-            return frame;
-        } catch (RosFormatException e) {
-            faults.putIfAbsent(topic, topic + ": " + e.getMessage());
-            return null;
+            RecordedMessage message = reader.next();
+            if (message != null) {
+                add(message);
+            }
+            return message != null;
+        } catch (IOException e) {
+            noteFault(file.toString(), String.valueOf(e.getMessage()));
+            return false;
         }
+    }
+
+    private void add(RecordedMessage message) {
+        String topic = topicOf(message.channel());
+        try {
+            cameras.add(topic, ImageMessages.read(message.channel(), message.data()), message.times());
+        } catch (RosFormatException e) {
+            noteFault(topic, String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void noteFault(String topicOrFile, String fault) {
+        faults.putIfAbsent(topicOrFile, topicOrFile + ": " + fault);
     }
 
     @Override
     public void close() {
+        closeFile();
+        cameras.close();
+    }
+
+    private void closeFile() {
+        wanted.clear();
         if (reader != null) {
             channels.addAll(reader.channels());
             try {

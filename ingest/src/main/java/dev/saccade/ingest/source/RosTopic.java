@@ -2,18 +2,26 @@ package dev.saccade.ingest.source;
 
 import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
-import dev.saccade.ros.RosMessage;
+import dev.saccade.ros.ImageMessages;
 import dev.saccade.ros.Rosbridge;
 import java.io.IOException;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** One image topic of a running robot, for as long as one connection to rosbridge lasts. */
+/** One image or video topic of a running robot, for as long as one connection to rosbridge lasts. */
 final class RosTopic implements Source {
+    private static final Logger LOG = LoggerFactory.getLogger(RosTopic.class);
+
     private final Rosbridge bridge;
-    private final RosFrames frames;
+    private final RosCameras cameras;
+    private @Nullable SourceException failure;
+    private boolean warned;
 
     RosTopic(Address address, Trust trust, String topic, CameraSpec camera, Duration timeout) {
-        frames = new RosFrames(name -> camera);
+        cameras = new RosCameras(name -> camera, this::warnOnce);
+        VideoSources.loadLibraries();
         try {
             bridge = new Rosbridge(address, trust, timeout);
         } catch (IOException e) {
@@ -29,18 +37,28 @@ final class RosTopic implements Source {
 
     @Override
     public SourceFrame next() {
-        try {
-            while (true) {
-                Rosbridge.Received message = bridge.receive();
-                SourceFrame frame =
-                        frames.toFrame(message.topic(), RosMessage.readImage(message.cdr()), VideoInput.wallClockNs());
-                if (frame != null) {
-                    return frame;
-                }
+        SourceFrame frame;
+        while ((frame = cameras.poll()) == null) {
+            if (failure != null) {
+                throw failure;
             }
-        } catch (IOException e) {
-            throw failure(e);
+            try {
+                Rosbridge.Received message = bridge.receive();
+                cameras.add(message.topic(), ImageMessages.readAnyType(message.cdr()), null);
+            } catch (IOException e) {
+                // The frames that came before the failure are given first.
+                failure = failure(e);
+                cameras.finish();
+            }
         }
+        return frame;
+    }
+
+    private void warnOnce(String topic, String fault) {
+        if (!warned) {
+            LOG.warn("{}: {}", topic, fault);
+        }
+        warned = true;
     }
 
     private static SourceException failure(IOException error) {
@@ -49,6 +67,7 @@ final class RosTopic implements Source {
 
     @Override
     public void close() {
+        cameras.close();
         bridge.close();
     }
 }

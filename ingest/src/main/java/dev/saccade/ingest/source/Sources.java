@@ -146,23 +146,26 @@ public record Sources(
         return !Address.isAddress(name) && !name.equals(DRIVE) && !isDevice(name);
     }
 
-    /** Whether a source is an MCAP recording. */
-    public static boolean isMcap(String name) {
-        return !Address.isAddress(name)
-                && exists(name)
-                && !RosRecording.filesOf(Path.of(name)).isEmpty();
+    /** Whether a source is a ROS recording, in MCAP or SQLite. */
+    public static boolean isRosRecording(String name) {
+        return !rosRecordingFiles(name).isEmpty();
+    }
+
+    /** A ROS recording's files, in order; none for any other source. */
+    public static List<Path> rosRecordingFiles(String name) {
+        return Address.isAddress(name) || !exists(name) ? List.of() : RosFiles.of(Path.of(name));
     }
 
     /** {@code naming} takes a camera's default id, and returns the id to use. */
     private List<Source> open(String name, UnaryOperator<String> naming) {
         if (Address.isAddress(name)) {
             return openRemote(Address.parse(name), naming);
-        } else if (isMcap(name)) {
+        } else if (isRosRecording(name)) {
             Map<String, CameraSpec> named = new HashMap<>();
             absoluteTopics().forEach(topic -> named.put(topic, selection.camera(naming.apply(topic.substring(1)))));
             return List.of(new RosRecording(
                     Path.of(name),
-                    RosRecording.filesOf(Path.of(name)),
+                    rosRecordingFiles(name),
                     Set.copyOf(absoluteTopics()),
                     topic -> named.computeIfAbsent(
                             topic, found -> selection.camera(naming.apply(found.replaceFirst("^/", ""))))));

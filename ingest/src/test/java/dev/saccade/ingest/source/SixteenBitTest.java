@@ -35,6 +35,8 @@ class SixteenBitTest {
     private static final int HEIGHT = 30;
     private static final RosHeader HEADER = new RosHeader(1, "optical");
 
+    private static final RosOrigin ORIGIN = new RosOrigin(new RosHeader(5, "optical"), null, 0);
+
     @TempDir
     Path folder;
 
@@ -151,9 +153,9 @@ class SixteenBitTest {
             byte[] narrow = raw(picture, false, ByteOrder.BIG_ENDIAN);
             byte[] wide = raw(twelveBit, true, ByteOrder.BIG_ENDIAN);
             SourceFrame expected = frames.toFrame(
-                    "/a", new RosMessage.Image(HEADER, HEIGHT, WIDTH, layout + 8, false, step, narrow), 0);
+                    "/a", new RosMessage.Image(HEADER, HEIGHT, WIDTH, layout + 8, false, step, narrow), ORIGIN);
             SourceFrame actual = frames.toFrame(
-                    "/b", new RosMessage.Image(HEADER, HEIGHT, WIDTH, layout + 16, true, 2 * step, wide), 0);
+                    "/b", new RosMessage.Image(HEADER, HEIGHT, WIDTH, layout + 16, true, 2 * step, wide), ORIGIN);
             assertThat(actual.image()).isEqualTo(expected.image());
         }
     }
@@ -165,7 +167,7 @@ class SixteenBitTest {
             int[] picture = picture(1, brightest);
             byte[] png = file("png", map(picture, v -> v << 4), 65_535);
             assertThat(pixels(frames.toFrame(
-                            "/a", new RosMessage.CompressedImage(HEADER, "mono16; png compressed", png), 0)))
+                            "/a", new RosMessage.CompressedImage(HEADER, "mono16; png compressed", png), ORIGIN)))
                     .isEqualTo(picture);
         }
     }

@@ -33,6 +33,8 @@ class SourcesTest {
             Trust.SYSTEM,
             false);
 
+    private static final RosOrigin ORIGIN = new RosOrigin(new RosHeader(5, "optical"), null, 0);
+
     @TempDir
     Path folder;
 
@@ -84,7 +86,7 @@ class SourcesTest {
     @CsvSource({
         "notes.mp4, as video",
         "old.bag, rosbags-convert",
-        "old.db3, rosbags-convert",
+        "old.db3, not a SQLite file",
         "junk.mcap, not an MCAP file"
     })
     void aFileThatCannotBeReadIsRefusedAtOnce(String name, String cause) throws IOException {
@@ -132,7 +134,7 @@ class SourcesTest {
                 .toFrame(
                         "/camera",
                         new RosMessage.Image(new RosHeader(5, "optical"), 8, 16, encoding, false, step, data),
-                        0);
+                        ORIGIN);
         int[] pixel =
                 ImageIO.read(new ByteArrayInputStream(shot.image())).getRaster().getPixel(9, 5, (int[]) null);
         // The mono16 picture uses 14 bits, which are stretched to the full range.
@@ -146,12 +148,12 @@ class SourcesTest {
     void depthIsPassedOver() throws IOException {
         RosFrames frames = new RosFrames(Clips::camera);
         assertThat(frames.toFrame(
-                        "/d", new RosMessage.Image(new RosHeader(0, ""), 1, 1, "32FC1", false, 4, new byte[4]), 0))
+                        "/d", new RosMessage.Image(new RosHeader(0, ""), 1, 1, "32FC1", false, 4, new byte[4]), ORIGIN))
                 .isNull();
         assertThat(frames.toFrame(
                         "/d",
                         new RosMessage.CompressedImage(new RosHeader(0, ""), "16UC1; compressedDepth png", new byte[4]),
-                        0))
+                        ORIGIN))
                 .isNull();
     }
 }

@@ -1,6 +1,8 @@
 package dev.saccade.sink.output;
 
+import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.ros.McapWriter;
+import dev.saccade.ros.MessageTimes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -53,8 +55,28 @@ public final class McapOutput implements Output {
                 opened.accept(file);
             }
             if (outgoing.needsSending(classesWritten)) {
-                writer.write(outgoing.topic(), outgoing.message(), outgoing.latched());
+                writer.write(
+                        outgoing.topic(),
+                        outgoing.message(),
+                        outgoing.latched(),
+                        timesOf(result.headers(), outgoing.message().header().stampNs()));
             }
+        }
+    }
+
+    /** Those of the frame's own message if it is from a recording, so that the two meet on a timeline; else its stamp. */
+    private static MessageTimes timesOf(FrameHeaders headers, long stampNs) {
+        long logNs = timeOr(headers.other(MessageTimes.LOG_HEADER), Math.max(0, stampNs));
+        return new MessageTimes(logNs, timeOr(headers.other(MessageTimes.PUBLISH_HEADER), logNs));
+    }
+
+    /** Any producer can send these headers, so one that holds no time is ignored. */
+    private static long timeOr(@Nullable String header, long otherwise) {
+        try {
+            long timeNs = header == null ? -1 : Long.parseLong(header.strip());
+            return timeNs < 0 ? otherwise : timeNs;
+        } catch (NumberFormatException e) {
+            return otherwise;
         }
     }
 
