@@ -62,9 +62,10 @@ final class RosCameras implements AutoCloseable {
         }
     }
 
-    /** Some drivers publish video as {@code sensor_msgs/CompressedImage}. */
-    private static boolean isVideo(RosMessage.CompressedImage image) {
-        return RosVideo.hasStartCode(image.data());
+    /** Whether a message is part of a video stream. Some drivers publish that as {@code sensor_msgs/CompressedImage}. */
+    static boolean isVideo(RosMessage message) {
+        return (message instanceof RosMessage.CompressedVideo video && RosVideo.hasStartCode(video.data()))
+                || (message instanceof RosMessage.CompressedImage image && RosVideo.hasStartCode(image.data()));
     }
 
     private void addImage(String topic, RosMessage image, RosOrigin origin) throws RosFormatException {
