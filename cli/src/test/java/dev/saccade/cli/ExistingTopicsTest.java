@@ -13,8 +13,11 @@ import dev.saccade.scene.Drive;
 import dev.saccade.scene.Stills;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
@@ -81,6 +84,42 @@ class ExistingTopicsTest {
         assertThat(Cli.run("process", "--bootstrap", broker, "--kafka-config", settings, "--workers", 3)
                         .err())
                 .contains("--workers is 3", "num.stream.threads=2");
+    }
+
+    @Test
+    void afterTheFramesTopicWasMadeAnewNoFrameGetsTheMaskOfAnEarlierOneAtItsOffset() throws Exception {
+        Topics topics = Cluster.topics("anew");
+        for (int seed = 1; seed <= 2; seed++) {
+            Path run = folder.resolve("run" + seed);
+            Cli.run(
+                            "run",
+                            Street.write(run, seed, 3),
+                            "--bootstrap",
+                            Cluster.bootstrap(),
+                            "--prefix",
+                            "anew",
+                            "--partitions",
+                            1,
+                            "--out",
+                            run,
+                            "--state",
+                            folder,
+                            "--no-viewer",
+                            "--no-overlay")
+                    .succeeded();
+            List<ConsumerRecord<byte[], byte[]>> masks = Cluster.read(Cluster.bootstrap(), topics.masks());
+            assertThat(run.resolve("images-2/masks/000002.png"))
+                    .hasBinaryContent(masks.get(3 * seed - 1).value());
+            try (Admin admin = Connection.to(Cluster.bootstrap()).admin()) {
+                admin.deleteTopics(List.of(topics.frames())).all().get();
+                Needs.eventually(
+                        "the offsets to go",
+                        () -> admin.listConsumerGroupOffsets(topics.processorGroup())
+                                .partitionsToOffsetAndMetadata()
+                                .get()
+                                .isEmpty());
+            }
+        }
     }
 
     @Test

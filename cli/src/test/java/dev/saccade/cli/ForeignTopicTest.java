@@ -68,6 +68,7 @@ class ForeignTopicTest {
                 ProducerRecord<byte[], byte[]> record =
                         new ProducerRecord<>(TOPIC, 1, FIRST_MS + 1000L * i, null, json.getBytes(UTF_8));
                 HeaderCodec.put(record.headers(), "event-id", "e" + i);
+                HeaderCodec.put(record.headers(), "live", i == 12 ? "unreadable" : null);
                 producer.send(record).get();
             }
         }
@@ -113,7 +114,8 @@ class ForeignTopicTest {
         assertThat(Street.read(out.resolve("door/overlay.mp4"))).hasSize(8);
         assertThat(out.resolve("door/classes.json")).content().contains("\"road\"", "#");
 
-        // The last four frames have no results yet, and get the numbers that the processor will give them.
+        // The last four frames have no results yet, and get the numbers that the processor will give them. One of
+        // them would be rejected for its header, and so is left out, but takes up a number.
         publish(12, 16);
         Cli.run(command(
                         "replay",
@@ -127,7 +129,7 @@ class ForeignTopicTest {
                         folder.resolve("trial")))
                 .succeeded();
         Map<Long, String> replayed = identities("trial");
-        assertThat(replayed).hasSize(8).containsAllEntriesOf(new TreeMap<>(original).tailMap(8L));
+        assertThat(replayed).hasSize(7).containsAllEntriesOf(new TreeMap<>(original).tailMap(8L));
         assertThat(replayed.get(15L)).startsWith("yard 1 1700000015000 [5, ");
         assertThat(Street.read(folder.resolve("trial/door/overlay.mp4"))).hasSize(5);
 
@@ -141,7 +143,7 @@ class ForeignTopicTest {
         assertThat(Cli.run("compare", "plant", "trial", "--bootstrap", Cluster.bootstrap(), "--out", folder)
                         .succeeded()
                         .out())
-                .contains("4 compared, 8 only in A, 4 only in B");
+                .contains("4 compared, 8 only in A, 3 only in B");
         assertThat(folder.resolve("compare.html")).content().contains("data:image/jpeg");
         assertThat(Cli.run(
                                 "compare",
@@ -153,7 +155,7 @@ class ForeignTopicTest {
                                 folder)
                         .succeeded()
                         .out())
-                .contains("5 compared, 3 only in A, 0 only in B", "100.00% of pixels");
+                .contains("5 compared, 2 only in A, 0 only in B", "100.00% of pixels");
 
         assertThat(Cli.run("process", "--bootstrap", Cluster.bootstrap(), "--prefix", "plant")
                         .err())

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -98,6 +99,17 @@ class KafkaClientsTest {
                     .matches(record -> record.offset() == 9 && ExpiredInput.isPlaceholder(record.value()));
             assertThat(nextBatch(consumer)).map(ConsumerRecord::offset).containsExactly(10L);
             assertThat(losses.count(Losses.Cause.EXPIRED)).isEqualTo(10);
+        }
+    }
+
+    @Test
+    void whatSomeoneElsesTopicHeldBeforeIsNoLoss() throws Exception {
+        String theirs = Cluster.topics("trimmed").frames();
+        Cluster.publish(theirs, "door", new byte[10], FrameHeaders.NONE, 7);
+        Cluster.expire(theirs);
+        try (CatchingUpConsumer consumer = consumer(new Topics("trimmed-by-others", theirs, "any", Set.of()), theirs)) {
+            assertThatThrownBy(() -> nextBatch(consumer)).isInstanceOf(NoOffsetForPartitionException.class);
+            assertThat(losses.count(Losses.Cause.EXPIRED)).isZero();
         }
     }
 

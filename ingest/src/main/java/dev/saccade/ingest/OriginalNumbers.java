@@ -42,6 +42,10 @@ final class OriginalNumbers implements AutoCloseable {
             return new Next(headers.run(), headers.end() ? 0 : FrameHeaders.successor(number));
         }
 
+        static FrameHeaders inRunOf(@Nullable Next next) {
+            return new FrameHeaders(null, next == null ? "" : next.run, null, null, null, false);
+        }
+
         static long numberOf(@Nullable Next next, FrameHeaders headers) {
             return Objects.requireNonNullElse(
                     headers.frame(), next != null && next.run.equals(headers.run()) ? next.number : 0);
@@ -72,6 +76,12 @@ final class OriginalNumbers implements AutoCloseable {
             next.put(camera, Next.after(headers, number));
         }
         return number;
+    }
+
+    /** Takes a frame whose headers cannot be read. The processor rejects it, but gives it a number. */
+    void skip(long offset, String camera) {
+        Next last = next.containsKey(camera) ? next.get(camera) : beforeRange().get(camera);
+        numberOf(offset, camera, Next.inRunOf(last), false);
     }
 
     private PublishedNumbers published() {
@@ -108,11 +118,20 @@ final class OriginalNumbers implements AutoCloseable {
 
     private static void count(ConsumerRecord<byte[], byte[]> record, Map<String, Next> cameras) {
         try {
-            FrameHeaders headers = HeaderCodec.read(record.headers());
-            cameras.compute(
-                    CameraId.of(record.key()), (camera, last) -> Next.after(headers, Next.numberOf(last, headers)));
+            cameras.compute(CameraId.of(record.key()), (camera, last) -> {
+                FrameHeaders headers = headersOf(record, last);
+                return Next.after(headers, Next.numberOf(last, headers));
+            });
         } catch (IllegalArgumentException e) {
-            LOG.debug("offset {} is not counted", record.offset(), e);
+            LOG.debug("offset {} is of no camera", record.offset(), e);
+        }
+    }
+
+    private static FrameHeaders headersOf(ConsumerRecord<byte[], byte[]> record, @Nullable Next last) {
+        try {
+            return HeaderCodec.read(record.headers());
+        } catch (IllegalArgumentException rejected) {
+            return Next.inRunOf(last);
         }
     }
 

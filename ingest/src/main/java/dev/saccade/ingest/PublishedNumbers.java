@@ -57,7 +57,13 @@ final class PublishedNumbers implements AutoCloseable {
                 consumer.assign(List.of(timings));
                 long start = consumer.beginningOffsets(List.of(timings)).getOrDefault(timings, 0L);
                 long end = consumer.endOffsets(List.of(timings)).getOrDefault(timings, start);
-                long near = OutputSearch.offsetBefore(consumer, timings, start, end, firstOffset);
+                long near = OutputSearch.offsetBefore(
+                        consumer,
+                        timings,
+                        start,
+                        end,
+                        result -> Objects.requireNonNullElse(OutputSearch.inputOffset(result.headers()), 0L)
+                                < firstOffset);
                 results = records.readAsTheyAre(timings, Math.max(start, near - MAX_REORDERED));
                 readable = results.hasNext();
             }

@@ -205,15 +205,16 @@ public final class RecordedTopicSource implements Source {
         if (record.offset() >= limits.getOrDefault(new TopicPartition(record.topic(), record.partition()), 0L)) {
             return null;
         }
+        OriginalNumbers numbering = Objects.requireNonNull(numbers.get(record.partition()));
+        String camera = null;
         try {
-            String camera = CameraId.of(record.key());
+            camera = CameraId.of(record.key());
             if (!cameras.isEmpty() && !cameras.contains(camera)) {
                 return null;
             }
             FrameHeaders headers = HeaderCodec.read(record.headers());
             VideoPacket packet =
                     VideoRecords.read(record.headers(), record.value()).orElse(null);
-            OriginalNumbers numbering = Objects.requireNonNull(numbers.get(record.partition()));
             return new SourceFrame(
                     camera,
                     Objects.requireNonNullElse(record.value(), new byte[0]),
@@ -231,6 +232,9 @@ public final class RecordedTopicSource implements Source {
                     headers.others());
         } catch (IllegalArgumentException e) {
             LOG.warn("offset {} of partition {} is left out: {}", record.offset(), record.partition(), e.getMessage());
+            if (camera != null && inRange) {
+                numbering.skip(record.offset(), camera);
+            }
             return null;
         }
     }

@@ -47,7 +47,10 @@ final class ExpiredInput {
         List<ExpiredOffsets> gaps = new ArrayList<>();
         consumer.beginningOffsets(partitions).forEach((partition, start) -> {
             TopicPartition results = new TopicPartition(topics.timings(), partition.partition());
-            if (start > 0 && consumer.endOffsets(List.of(results)).getOrDefault(results, 0L) == 0) {
+            // What someone else's topic held before the application began was never its to segment.
+            if (start > 0
+                    && topics.ownsFrames()
+                    && consumer.endOffsets(List.of(results)).getOrDefault(results, 0L) == 0) {
                 gaps.add(new ExpiredOffsets(partition, 0, start));
             }
         });

@@ -5,6 +5,7 @@ import dev.saccade.protocol.TopicMetadata;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
@@ -12,6 +13,8 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The sizes and timestamps that each output topic takes. A record that the broker refuses fails its whole transaction,
@@ -22,6 +25,8 @@ import org.apache.kafka.common.header.Headers;
  * @param requestBytes the producer's {@code max.request.size}
  */
 record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes) {
+    private static final Logger LOG = LoggerFactory.getLogger(OutputLimits.class);
+
     /** More than a record's key and framing can take. */
     private static final int OVERHEAD_BYTES = 1024;
     /** For the time until a record is sent, and for the difference between the processor's clock and the broker's. */
@@ -36,6 +41,14 @@ record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes) {
     static OutputLimits read(Admin admin, Topics topics, long requestBytes) {
         Map<String, Map<String, Long>> byTopic = new HashMap<>();
         topics.outputs().forEach(topic -> byTopic.put(topic, TopicMetadata.numericSettings(admin, topic)));
+        List<String> unread = topics.outputs().stream()
+                .filter(topic -> byTopic.getOrDefault(topic, Map.of()).isEmpty())
+                .toList();
+        if (!unread.isEmpty()) {
+            LOG.warn(
+                    "this account lacks DescribeConfigs on {}, so a record that one of them refuses will stop the processor",
+                    unread);
+        }
         return new OutputLimits(byTopic, requestBytes);
     }
 

@@ -2,7 +2,8 @@ package dev.saccade.protocol;
 
 import java.time.Duration;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
@@ -11,8 +12,8 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds about where a frame's output is on a partition. Outputs have their frames' timestamps, which need not rise, so it
- * goes by the offsets in their headers. Those rise too, except that video comes in display order.
+ * Finds about where an output is on a partition, by bisection. Kafka's own index is of no use for that, since outputs have
+ * their frames' timestamps, which need not rise.
  */
 public final class OutputSearch {
     /** Reading on through this many records costs less than another request. */
@@ -33,13 +34,29 @@ public final class OutputSearch {
         }
     }
 
+    /** When an output was made. Those of release 0.1.0 have that as their timestamp. */
+    public static long processedMs(ConsumerRecord<byte[], byte[]> output) {
+        try {
+            return Objects.requireNonNullElse(
+                    HeaderCodec.number(output.headers(), FrameHeaders.PROCESSED_MS), output.timestamp());
+        } catch (IllegalArgumentException notOurs) {
+            return output.timestamp();
+        }
+    }
+
     /**
-     * Returns an offset from {@code start} to {@code end} at which the outputs are still of earlier frames, close to the
-     * last such. It moves the consumer, and throws Kafka's {@link TimeoutException} if the broker is away.
+     * Returns an offset from {@code start} to {@code end} at which the outputs still pass a test, close to the last such.
+     * It moves the consumer, and throws Kafka's {@link TimeoutException} if the broker is away.
+     *
+     * @param isEarlier whether an output comes before the one that is wanted, apart from a little disorder
      */
     public static long offsetBefore(
-            Consumer<byte[], byte[]> consumer, TopicPartition partition, long start, long end, long inputOffset) {
-        if (end - start <= NEAR || !isBefore(consumer, partition, start, end, inputOffset)) {
+            Consumer<byte[], byte[]> consumer,
+            TopicPartition partition,
+            long start,
+            long end,
+            Predicate<ConsumerRecord<byte[], byte[]>> isEarlier) {
+        if (end - start <= NEAR || !isBefore(consumer, partition, start, end, isEarlier)) {
             return start;
         }
         long low = start;
@@ -47,7 +64,7 @@ public final class OutputSearch {
         // A reader is usually near the end, so the steps back from there grow until they would pass the middle.
         for (long step = NEAR; high - low > NEAR; step = Math.min(4 * step, high - low)) {
             long probe = high - Math.min(step, (high - low) / 2);
-            if (isBefore(consumer, partition, probe, end, inputOffset)) {
+            if (isBefore(consumer, partition, probe, end, isEarlier)) {
                 low = probe;
             } else {
                 high = probe;
@@ -58,7 +75,11 @@ public final class OutputSearch {
 
     /** Judges by several records, since one alone may be a picture that had to wait. */
     private static boolean isBefore(
-            Consumer<byte[], byte[]> consumer, TopicPartition partition, long offset, long end, long inputOffset) {
+            Consumer<byte[], byte[]> consumer,
+            TopicPartition partition,
+            long offset,
+            long end,
+            Predicate<ConsumerRecord<byte[], byte[]>> isEarlier) {
         consumer.seek(partition, offset);
         List<ConsumerRecord<byte[], byte[]>> records = List.of();
         for (long since = System.nanoTime(); records.isEmpty() && consumer.position(partition) < end; ) {
@@ -67,11 +88,6 @@ public final class OutputSearch {
             }
             records = consumer.poll(POLL).records(partition);
         }
-        return records.stream()
-                        .limit(NEAR)
-                        .flatMap(record -> Stream.ofNullable(inputOffset(record.headers())))
-                        .max(Long::compare)
-                        .orElse(Long.MAX_VALUE)
-                < inputOffset;
+        return !records.isEmpty() && records.stream().limit(NEAR).allMatch(isEarlier);
     }
 }

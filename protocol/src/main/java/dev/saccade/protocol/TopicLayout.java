@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param retentionBytes for each partition
  * @param replication null for three copies, or one on each broker if there are fewer
  * @param maxRecordBytes null for the most that Saccade can use, or less if the cluster refuses that
+ * @param oldFrames whether frames may be more than a week old, and their outputs are to keep that timestamp
  */
 public record TopicLayout(
         int partitions,
@@ -22,7 +23,8 @@ public record TopicLayout(
         long retentionBytes,
         @Nullable Integer replication,
         int segmentBytes,
-        @Nullable Integer maxRecordBytes) {
+        @Nullable Integer maxRecordBytes,
+        boolean oldFrames) {
     /** Retention works on whole segments, so they are as small as Confluent Cloud is reported to allow. */
     public static final int DEFAULT_SEGMENT_BYTES = 50 << 20;
     /** With this many copies, a cluster loses nothing and keeps working while one broker is down. */
@@ -48,12 +50,17 @@ public record TopicLayout(
 
     /** A layout with the usual replication and sizes. */
     public TopicLayout(int partitions, Duration retention, long retentionBytes) {
-        this(partitions, retention, retentionBytes, null, DEFAULT_SEGMENT_BYTES, null);
+        this(partitions, retention, retentionBytes, null, DEFAULT_SEGMENT_BYTES, null, false);
     }
 
     /** This layout, with records that are deleted only for want of room. */
     public TopicLayout withoutTimeLimit() {
-        return new TopicLayout(partitions, NEVER, retentionBytes, replication, segmentBytes, maxRecordBytes);
+        return new TopicLayout(partitions, NEVER, retentionBytes, replication, segmentBytes, maxRecordBytes, true);
+    }
+
+    /** This layout, for frames of any age. An output topic then deletes nothing until a whole segment is full or idle. */
+    public TopicLayout forOldFrames() {
+        return new TopicLayout(partitions, retention, retentionBytes, replication, segmentBytes, maxRecordBytes, true);
     }
 
     /** The number of copies on a cluster of so many brokers. */
@@ -90,7 +97,7 @@ public record TopicLayout(
         if (name.equals(topics.frames()) || name.equals(topics.changelog())) {
             // The broker's clock: a camera's may be hours off, which would get records refused or deleted.
             settings.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");
-        } else if (topics.without(Set.of()).outputs().contains(name) && !name.equals(topics.classes())) {
+        } else if (oldFrames && topics.without(Set.of()).outputs().contains(name) && !name.equals(topics.classes())) {
             // An output has its frame's timestamp, which may be old. The marker of its transaction has the present
             // time,
             // and keeps their segment from expiring, unless the distance between the two starts a new one.

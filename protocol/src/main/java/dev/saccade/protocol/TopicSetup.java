@@ -25,7 +25,7 @@ public final class TopicSetup {
 
     private final Admin admin;
     private final Topics topics;
-    private final TopicLayout layout;
+    private TopicLayout layout;
     /** Whether the cluster has refused Saccade's own settings. */
     private boolean managed;
 
@@ -71,6 +71,9 @@ public final class TopicSetup {
             create(Set.of(topics.frames()), layout.partitions()).values().forEach(TopicSetup::fail);
             // The first service's options hold for all of a new application's topics.
             wanted.addAll(TopicNeeds.usual(topics).all());
+        } else {
+            // It may be someone else's, with the timestamps of its producers.
+            layout = layout.forOldFrames();
         }
         int partitions = partitionCount(topics.frames());
         wanted.remove(topics.frames());

@@ -37,6 +37,11 @@ public record Topics(String prefix, String frames, String groupPrefix, Set<Strin
         }
     }
 
+    /** Whether the frames topic is named after the prefix. Any other is older than the application. */
+    public boolean ownsFrames() {
+        return frames.equals(prefix + ".frames");
+    }
+
     /** These names, for a service that goes without some topics. */
     public Topics without(Set<String> topics) {
         return new Topics(prefix, frames, groupPrefix, Set.copyOf(topics));

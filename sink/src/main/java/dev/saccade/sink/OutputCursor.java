@@ -16,7 +16,7 @@ import org.apache.kafka.common.errors.TimeoutException;
 final class OutputCursor extends PartitionCursor {
     /** Up to this many timings records ahead, reading on to an output is cheaper than the requests to look it up. */
     private static final int MAX_READ_PAST = 1024;
-    /** Outputs with no {@code processed-ms} header go by their timestamps, which brokers may set this far apart. */
+    /** How far apart the clocks of two processors may be, or the timestamps that brokers give a frame's outputs. */
     private static final long MAX_TIMESTAMP_SKEW_MS = 10_000;
 
     /** The offset of the timings record that was last asked about. */
@@ -62,14 +62,15 @@ final class OutputCursor extends PartitionCursor {
     }
 
     /**
-     * Moves to a result's output or to one before it. The search gives only a first guess, since video comes in display
-     * order. So this steps back, further each time, until it is surely not past the output.
+     * Moves to a result's output or to one before it. The search gives only a first guess, since clocks can be set
+     * back. So this steps back, further each time, until it is surely not past the output.
      */
     private boolean trySeekBefore(ResultPosition result) {
         try {
             long start = offsets.starts(List.of(partition)).getOrDefault(partition, 0L);
             long end = offsets.lastStable(List.of(partition)).getOrDefault(partition, start);
-            long from = OutputSearch.offsetBefore(consumer, partition, start, end, result.sourceOffset());
+            long from = OutputSearch.offsetBefore(
+                    consumer, partition, start, end, output -> OutputSearch.processedMs(output) < result.processedMs());
             for (long step = 16; ; from -= step, step *= 4) {
                 seek(Math.max(start, from));
                 while (fetched.isEmpty() && consumer.position(partition) < end) {
@@ -90,19 +91,25 @@ final class OutputCursor extends PartitionCursor {
         }
     }
 
-    /** Watermarks decide. They are equal for as long as one frame's result is waiting, and then only time can. */
+    /**
+     * Watermarks decide, unless they are equal, as they are for as long as one frame's result is waiting. Offsets also start
+     * again, if the frames topic is made anew or is read a second time, so an output that was made earlier is never after.
+     */
     private static Order order(ConsumerRecord<byte[], byte[]> output, ResultPosition wanted) {
         ResultPosition found = positionOf(output).orElse(null);
         if (found == null) {
             return Order.BEFORE;
-        } else if (found.sourceOffset() == wanted.sourceOffset()) {
-            return Order.MATCH;
-        } else if (found.watermark() != wanted.watermark()) {
-            return found.watermark() < wanted.watermark() ? Order.BEFORE : Order.AFTER;
-        } else if (Math.abs(found.processedMs() - wanted.processedMs()) > MAX_TIMESTAMP_SKEW_MS) {
-            return found.processedMs() < wanted.processedMs() ? Order.BEFORE : Order.AFTER;
         }
-        return Order.UNKNOWN;
+        long laterByMs = found.processedMs() - wanted.processedMs();
+        long skewMs = found.exactTime() || wanted.exactTime() ? 0 : MAX_TIMESTAMP_SKEW_MS;
+        if (found.sourceOffset() == wanted.sourceOffset() && Math.abs(laterByMs) <= skewMs) {
+            return Order.MATCH;
+        } else if (found.watermark() < wanted.watermark() || laterByMs < -MAX_TIMESTAMP_SKEW_MS) {
+            return Order.BEFORE;
+        }
+        boolean after =
+                found.watermark() > wanted.watermark() ? laterByMs >= -skewMs : laterByMs > MAX_TIMESTAMP_SKEW_MS;
+        return after ? Order.AFTER : Order.UNKNOWN;
     }
 
     /** Empty for a record that some other program published. */

@@ -2,7 +2,7 @@ package dev.saccade.sink;
 
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
-import java.util.Objects;
+import dev.saccade.protocol.OutputSearch;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param recordOffset of the record that this was read from: its timings or another of its outputs
  * @param processedMs when it was made
+ * @param exactTime whether all of its frame's outputs have that same time. Without a header, a broker may have set each
  * @param sourceOffset of its frame on the frames topic, which for a replay is that of the copy
  * @param pendingOffset the lowest other frame that the processor had read and not yet reported; null if there was none
  */
@@ -19,6 +20,7 @@ record ResultPosition(
         int partition,
         long recordOffset,
         long processedMs,
+        boolean exactTime,
         long sourceOffset,
         @Nullable Long pendingOffset) {
     /** Throws {@link IllegalArgumentException} if a header is wrong. */
@@ -26,8 +28,8 @@ record ResultPosition(
         return new ResultPosition(
                 output.partition(),
                 output.offset(),
-                Objects.requireNonNullElse(
-                        HeaderCodec.number(output.headers(), FrameHeaders.PROCESSED_MS), output.timestamp()),
+                OutputSearch.processedMs(output),
+                output.headers().lastHeader(FrameHeaders.PROCESSED_MS) != null,
                 sourceOffset,
                 HeaderCodec.number(output.headers(), FrameHeaders.PENDING_OFFSET));
     }

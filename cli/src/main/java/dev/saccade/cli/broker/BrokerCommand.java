@@ -69,7 +69,8 @@ public final class BrokerCommand implements Callable<Integer> {
         Map<String, String> server = serverConfig == null ? Map.of() : PropertiesFile.read(serverConfig);
         Map<String, String> client = clientConfig == null ? Map.of() : PropertiesFile.read(clientConfig);
         Topics names = topics.topics();
-        TopicLayout layout = topics.layout();
+        // These topics may come to serve any frames topic.
+        TopicLayout layout = topics.layout().forOldFrames();
         Shutdown.windDownOnSignal();
         try (TemporaryFolder temporary = data == null ? TemporaryFolder.create() : null) {
             Path folder = temporary == null ? Objects.requireNonNull(data) : temporary.resolve("broker");

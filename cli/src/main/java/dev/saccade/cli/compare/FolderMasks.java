@@ -83,7 +83,7 @@ public final class FolderMasks {
         Map<Long, ClassList> laterClasses = laterClasses();
         Path first = folder.resolve("classes.json");
         AtomicReference<@Nullable ClassList> classes = new AtomicReference<>(Files.exists(first) ? read(first) : null);
-        boolean replayed = FileOutput.holdsReplay(folder);
+        FileOutput.Provenance provenance = FileOutput.provenanceOf(folder);
         forEachLine(TIMINGS, Timings.class, timings -> {
             if (timings.status() != Timings.Status.SEGMENTED) {
                 return;
@@ -95,9 +95,10 @@ public final class FolderMasks {
             all.add(new StoredMask(
                     timings.camera().intern(),
                     frame,
+                    provenance.topicId(),
                     place.partition(),
                     place.offset(),
-                    replayed,
+                    provenance.replayed(),
                     captureTimes.get(place),
                     timings.file(),
                     classes.get(),

@@ -1,15 +1,17 @@
 package dev.saccade.cli.compare;
 
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the masks of two runs that are of the same frame.
@@ -29,37 +31,45 @@ public record Pairing(List<Pair> pairs, int onlyInFirst, int onlyInSecond) {
         boolean oneCameraEach = Stream.of(first, second)
                 .allMatch(masks ->
                         masks.stream().map(StoredMask::camera).distinct().count() == 1);
-        Function<StoredMask, String> camera = mask -> oneCameraEach ? "" : mask.camera();
-        StoredMask[] partners = new StoredMask[first.size()];
-        Set<StoredMask> taken = Collections.newSetFromMap(new IdentityHashMap<>());
+        IdentityHashMap<StoredMask, StoredMask> partners = new IdentityHashMap<>();
+        List<StoredMask> firstLeft = first;
+        List<StoredMask> secondLeft = second;
         for (Rule rule : Rule.values()) {
-            Map<List<Object>, List<StoredMask>> free = second.stream()
-                    .filter(mask -> !taken.contains(mask))
-                    .collect(Collectors.groupingBy(mask -> List.of(camera.apply(mask), rule.key(mask))));
-            for (int i = first.size() - 1; i >= 0; i--) {
-                StoredMask mask = first.get(i);
-                List<StoredMask> candidates = free.getOrDefault(List.of(camera.apply(mask), rule.key(mask)), List.of());
-                for (int j = candidates.size() - 1; j >= 0 && partners[i] == null; j--) {
-                    if (rule.accepts(mask, candidates.get(j))) {
-                        partners[i] = candidates.remove(j);
-                        taken.add(partners[i]);
-                    }
-                }
+            firstLeft = rule.latest(firstLeft);
+            Map<List<Object>, List<StoredMask>> candidates = new LinkedHashMap<>();
+            Function<StoredMask, List<Object>> key =
+                    mask -> List.of(oneCameraEach ? "" : mask.camera(), rule.key(mask));
+            secondLeft = rule.latest(secondLeft);
+            secondLeft.forEach(mask -> candidates
+                    .computeIfAbsent(key.apply(mask), none -> new ArrayList<>(1))
+                    .add(mask));
+            Set<StoredMask> taken = Collections.newSetFromMap(new IdentityHashMap<>());
+            for (StoredMask mask : firstLeft) {
+                candidates.getOrDefault(key.apply(mask), List.of()).stream()
+                        .filter(other -> !taken.contains(other) && rule.accepts(mask, other))
+                        .findFirst()
+                        .ifPresent(other -> {
+                            partners.put(mask, other);
+                            taken.add(other);
+                        });
             }
+            firstLeft = firstLeft.stream()
+                    .filter(mask -> !partners.containsKey(mask))
+                    .toList();
+            secondLeft =
+                    secondLeft.stream().filter(mask -> !taken.contains(mask)).toList();
         }
-        List<Pair> pairs = IntStream.range(0, first.size())
-                .filter(i -> partners[i] != null)
-                .mapToObj(i -> new Pair(first.get(i), partners[i]))
+        List<Pair> pairs = first.stream()
+                .filter(partners::containsKey)
+                .map(mask -> new Pair(mask, Objects.requireNonNull(partners.get(mask))))
                 .toList();
-        return new Pairing(pairs, first.size() - pairs.size(), second.size() - pairs.size());
+        return new Pairing(pairs, firstLeft.size(), secondLeft.size());
     }
 
     /** The ways to tell that two masks are of one frame, from the surest. */
     private enum Rule {
-        /** Two runs on brokers of their own may have other frames at the same offsets, but a replay's are the original's. */
         RECORD,
         FILE,
-        /** A replay's number means another run's only if their capture times say so. */
         NUMBER;
 
         Object key(StoredMask mask) {
@@ -70,19 +80,36 @@ public record Pairing(List<Pair> pairs, int onlyInFirst, int onlyInSecond) {
             };
         }
 
+        /** Leaves out the masks that a later one of the same frame has superseded. */
+        List<StoredMask> latest(List<StoredMask> masks) {
+            Map<List<@Nullable Object>, StoredMask> byFrame = new LinkedHashMap<>();
+            for (StoredMask mask : masks) {
+                // A number alone may be that of several frames.
+                Object place = mask.captureNs() == null && mask.file() == null ? RECORD.key(mask) : key(mask);
+                byFrame.put(Arrays.asList(mask.camera(), place, mask.captureNs(), mask.file()), mask);
+            }
+            return List.copyOf(byFrame.values());
+        }
+
+        /**
+         * Runs on brokers of their own may have other frames at the same offsets. Runs on one topic have not, but may have
+         * begun to count frames at different ones, so there a number needs a capture time to confirm it.
+         */
         boolean accepts(StoredMask one, StoredMask other) {
             boolean named = one.file() != null && other.file() != null;
             boolean timed = one.captureNs() != null && other.captureNs() != null;
-            boolean replayed = one.replayed() || other.replayed();
+            boolean oneTopic = one.replayed()
+                    || other.replayed()
+                    || (one.sourceTopicId() != null && one.sourceTopicId().equals(other.sourceTopicId()));
             if (named
                     ? !Objects.equals(one.file(), other.file())
                     : timed && !Objects.equals(one.captureNs(), other.captureNs())) {
                 return false;
             }
             return switch (this) {
-                case RECORD -> replayed || one.frame() == other.frame();
+                case RECORD -> oneTopic || one.frame() == other.frame();
                 case FILE -> named;
-                case NUMBER -> timed || !replayed;
+                case NUMBER -> timed || !oneTopic;
             };
         }
     }

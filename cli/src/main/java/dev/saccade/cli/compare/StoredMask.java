@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One mask of a run, in a folder or on a topic.
  *
+ * @param sourceTopicId of the topic that its frame is on; null if that is not known
  * @param replayed whether a replay made it, in which case its source is the original record
  * @param captureNs null if it is not known, as are {@code file} and {@code classes}
  * @param png reads the mask; nothing if it has been deleted since
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public record StoredMask(
         String camera,
         long frame,
+        @Nullable String sourceTopicId,
         int sourcePartition,
         long sourceOffset,
         boolean replayed,

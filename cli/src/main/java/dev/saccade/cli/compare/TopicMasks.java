@@ -43,6 +43,7 @@ public final class TopicMasks implements AutoCloseable {
     private final Topics topics;
     private final List<TopicPartition> partitions;
     private final CameraRecords records;
+    private final Map<String, String> topicIds = new HashMap<>();
     private final Map<String, ClassList> classesByModel = new HashMap<>();
 
     private Iterator<ConsumerRecord<byte[], byte[]>> ahead = Collections.emptyIterator();
@@ -52,8 +53,9 @@ public final class TopicMasks implements AutoCloseable {
     public TopicMasks(Connection connection, Admin admin, Topics topics) {
         this.connection = connection;
         this.topics = topics;
-        if (!ClusterException.await(admin.listTopics().names(), "list the topics")
-                .contains(topics.masks())) {
+        ClusterException.await(admin.listTopics().listings(), "list the topics")
+                .forEach(topic -> topicIds.put(topic.name(), topic.topicId().toString()));
+        if (!topicIds.containsKey(topics.masks())) {
             throw new IllegalArgumentException("there is no folder " + topics.prefix() + ", and no topic "
                     + topics.masks() + " that this account may see at " + connection);
         }
@@ -93,10 +95,13 @@ public final class TopicMasks implements AutoCloseable {
         if (headers.frame() == null || sourcePartition == null || sourceOffset == null) {
             throw new IllegalArgumentException("its headers name no frame");
         }
+        String sourceTopic = Objects.requireNonNullElse(
+                HeaderCodec.text(record.headers(), FrameHeaders.SOURCE_TOPIC), topics.frames());
         long offset = record.offset();
         return new StoredMask(
                 CameraId.of(record.key()).intern(),
                 headers.frame(),
+                topicIds.getOrDefault(sourceTopic, sourceTopic.intern()),
                 sourcePartition.intValue(),
                 sourceOffset,
                 headers.origin() != null,

@@ -133,7 +133,8 @@ public final class TopicOptions {
                         ? null
                         : Integer.valueOf(
                                 Converters.within("--max-record-mb", maxRecordMb, 1, Topics.MAX_RECORD_BYTES >> 20)
-                                        << 20));
+                                        << 20),
+                namesFramesTopic());
     }
 
     public TopicLayout layout() {

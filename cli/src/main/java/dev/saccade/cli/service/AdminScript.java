@@ -16,7 +16,7 @@ record AdminScript(Topics topics, TopicNeeds needs, PrintWriter out) {
         out.println("""
                 #!/bin/sh
                 # Set BOOTSTRAP to the brokers, and CONFIG to an administrator's client properties if those are needed.
-                # Set INGEST, PROCESS and SINK to the services' principals, such as User:saccade-ingest.
+                # Set INGEST, PROCESS and SINK to the services' principals, such as User:saccade-sink.
                 set -eu
                 """);
         out.println("# Each topic needs as many partitions as " + topics.frames() + ", which is taken to have "
@@ -42,13 +42,15 @@ record AdminScript(Topics topics, TopicNeeds needs, PrintWriter out) {
         List<String> outputs =
                 topics.outputs().stream().filter(needs.all()::contains).toList();
 
-        out.println("\n# Ingest. A live camera needs only the first.");
+        out.println("\n# Ingest, if you run it. A live camera needs only the first.");
+        out.println("if [ -n \"${INGEST:-}\" ]; then");
         allow("INGEST", "Write", topic(topics.frames()));
         allow("INGEST", "Write", topic(topics.status()));
         out.println("# To tell how far back a replay can go, and to keep a recording from outrunning its readers.");
         allow("INGEST", "DescribeConfigs", topic(topics.frames()));
         allow("INGEST", "Describe", group);
         allow("INGEST", "Describe", sinkGroups);
+        out.println("fi");
 
         out.println("\n# The processor.");
         allow("PROCESS", "Read", topic(topics.frames(), topics.hints(), topics.changelog()));

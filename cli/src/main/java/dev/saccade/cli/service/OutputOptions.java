@@ -208,6 +208,10 @@ final class OutputOptions {
                 announce.println(
                         "Disk      live cameras keep at most " + (files.liveLimitBytes() >> 20) + " MB in " + folder()
                                 + ", and then lose their oldest segments; --live-output-mb sets that for the folder");
+                if (!topics.ownsFrames()) {
+                    announce.println(
+                            "          Frames with no `live` header are kept for good, unless the processor has --skip-unmarked");
+                }
             }
         }
         if (mcap != null) {

@@ -4,13 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import org.junit.jupiter.api.Test;
 
 class PairingTest {
     private static StoredMask mask(
             String camera, long frame, long offset, boolean replayed, Long captureNs, String file) {
         return new StoredMask(
-                camera, frame, 0, offset, replayed, captureNs, file, null, Optional::empty, Optional::empty);
+                camera, frame, null, 0, offset, replayed, captureNs, file, null, Optional::empty, Optional::empty);
     }
 
     private static List<String> pairs(List<StoredMask> first, List<StoredMask> second) {
@@ -42,7 +43,23 @@ class PairingTest {
         assertThat(pairing.pairs())
                 .singleElement()
                 .matches(pair -> pair.first().frame() == 5 && pair.second().equals(latest));
-        assertThat(List.of(pairing.onlyInFirst(), pairing.onlyInSecond())).containsOnly(1);
+        assertThat(List.of(pairing.onlyInFirst(), pairing.onlyInSecond())).containsExactly(1, 0);
+    }
+
+    @Test
+    void runsThatBeganToCountOneTopicAtDifferentOffsetsArePairedByRecord() {
+        BiFunction<Integer, Integer, StoredMask> mask = (frame, offset) -> new StoredMask(
+                "a", frame, "topic", 0, offset, false, null, null, null, Optional::empty, Optional::empty);
+        assertThat(pairs(List.of(mask.apply(0, 6), mask.apply(1, 7)), List.of(mask.apply(0, 7), mask.apply(1, 8))))
+                .containsExactly("7=7");
+    }
+
+    @Test
+    void aClipThatEachSideHasRunTwiceCountsOnce() {
+        assertThat(pairs(
+                        List.of(mask("a", 0, 0, false, 0L, null), mask("a", 0, 10, false, 0L, null)),
+                        List.of(mask("a", 0, 20, false, 0L, null), mask("a", 0, 30, false, 0L, null))))
+                .containsExactly("10=30");
     }
 
     @Test

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes each camera's masks, timings, stats and overlay video under one folder, and never over an earlier run's. A
@@ -75,9 +76,17 @@ public final class FileOutput implements Output {
         }
     }
 
-    /** Whether a camera's folder holds the results of a replay. */
-    public static boolean holdsReplay(Path folder) throws IOException {
-        return RunFolders.isReplay(folder);
+    /**
+     * Where a folder's results came from.
+     *
+     * @param topicId of their frames topic; null if that is not known, as for a replay, which read copies
+     */
+    public record Provenance(@Nullable String topicId, boolean replayed) {}
+
+    /** Reads that of a recording's folder, or of a segment. */
+    public static Provenance provenanceOf(Path folder) throws IOException {
+        Segment.Origin segment = Segment.originOf(folder);
+        return segment != null ? new Provenance(segment.topicId(), false) : RunFolders.provenanceOf(folder);
     }
 
     /** The most disk space that live cameras' segments may take together. */

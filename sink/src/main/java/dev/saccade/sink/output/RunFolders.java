@@ -56,8 +56,11 @@ final class RunFolders {
                 "");
     }
 
-    static boolean isReplay(Path folder) throws IOException {
-        return Objects.toString(read(folder.resolve(KEY_FILE)), "").contains("\n" + FrameHeaders.REPLAY_KEY_PREFIX);
+    static FileOutput.Provenance provenanceOf(Path folder) throws IOException {
+        String key = Objects.toString(read(folder.resolve(KEY_FILE)), "");
+        String topicId = key.substring(0, Math.max(0, key.indexOf('\n')));
+        boolean replayed = key.startsWith(topicId + "\n" + FrameHeaders.REPLAY_KEY_PREFIX);
+        return new FileOutput.Provenance(replayed || topicId.isEmpty() ? null : topicId, replayed);
     }
 
     /** All of a live camera's runs share a folder, whose segments tell them apart. */

@@ -90,6 +90,12 @@ final class Segment {
         return found;
     }
 
+    /** Null if the folder is no segment. */
+    static @Nullable Origin originOf(Path folder) throws IOException {
+        Marker marker = readMarker(folder);
+        return marker == null ? null : marker.origin();
+    }
+
     private static @Nullable Marker readMarker(Path folder) throws IOException {
         if (!Files.isDirectory(folder, LinkOption.NOFOLLOW_LINKS) || !Files.isRegularFile(folder.resolve(MARKER))) {
             return null;
