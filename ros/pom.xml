@@ -38,5 +38,10 @@
       <artifactId>sqlite-jdbc</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.java-websocket</groupId>
+      <artifactId>Java-WebSocket</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -11,11 +11,13 @@ import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.ros.McapReader;
 import dev.saccade.ros.RosHeader;
 import dev.saccade.ros.RosMessage;
+import dev.saccade.ros.RosbridgePublisher;
 import dev.saccade.scene.Drive;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -115,7 +117,17 @@ class RosTest {
             try {
                 JsonNode operation = new JsonMapper().readTree(text);
                 received.add(operation);
-                if (operation.path("op").asText().equals("subscribe")) {
+                String topic = operation.path("topic").asText();
+                if (topic.startsWith(RosbridgePublisher.ACK_TOPIC_PREFIX)) {
+                    if (operation.has("msg")) {
+                        int number = operation.at("/msg/data").asInt();
+                        // Four zeros declare big-endian CDR.
+                        send(
+                                client,
+                                topic,
+                                ByteBuffer.allocate(8).putInt(4, number).array());
+                    }
+                } else if (operation.path("op").asText().equals("subscribe")) {
                     byte[] cdr = new RosMessage.Image(
                                     new RosHeader(STAMP, "optical"),
                                     96,
@@ -125,22 +137,22 @@ class RosTest {
                                     384,
                                     new Drive(1, 128, 96).at(0).bgr())
                             .toCdr();
-                    client.send(new CBORMapper()
-                            .writeValueAsBytes(Map.of(
-                                    "op",
-                                    "publish",
-                                    "topic",
-                                    "/front/image",
-                                    "msg",
-                                    Map.of("secs", 1, "nsecs", 2, "bytes", cdr))));
+                    send(client, topic, cdr);
                     client.close();
-                } else if (operation.path("topic").asText().endsWith("compressed")
+                } else if (topic.endsWith("compressed")
                         && operation.has("msg")
                         && all("publish", "mask").size() == 1) {
                     client.close();
                 }
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
+            }
+        }
+
+        private static void send(WebSocket client, String topic, byte[] cdr) throws IOException {
+            if (client.isOpen()) {
+                client.send(new CBORMapper()
+                        .writeValueAsBytes(Map.of("op", "publish", "topic", topic, "msg", Map.of("bytes", cdr))));
             }
         }
 
@@ -190,8 +202,7 @@ class RosTest {
         }
         assertThat(robot.all("subscribe", "/front/image"))
                 .hasSize(14)
-                .allMatch(node -> node.path("compression").asText().equals("cbor-raw")
-                        && node.path("queue_length").asInt() == 1);
+                .allMatch(node -> node.path("compression").asText().equals("cbor-raw"));
         assertThat(robot.all("advertise", "/saccade/front/image/label_info"))
                 .hasSize(2)
                 .allMatch(node -> node.path("latch").asBoolean());

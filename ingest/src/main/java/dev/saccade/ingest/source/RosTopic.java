@@ -4,6 +4,7 @@ import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
 import dev.saccade.ros.ImageMessages;
 import dev.saccade.ros.Rosbridge;
+import dev.saccade.ros.RosbridgeSubscriber;
 import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,7 @@ import org.slf4j.LoggerFactory;
 final class RosTopic implements Source {
     private static final Logger LOG = LoggerFactory.getLogger(RosTopic.class);
 
-    private final Rosbridge bridge;
+    private final RosbridgeSubscriber bridge;
     private final RosCameras cameras;
     private @Nullable SourceException failure;
     private boolean warned;
@@ -23,14 +24,8 @@ final class RosTopic implements Source {
         cameras = new RosCameras(name -> camera, this::warnOnce);
         VideoSources.loadLibraries();
         try {
-            bridge = new Rosbridge(address, trust, timeout);
+            bridge = new RosbridgeSubscriber(address, trust, topic, timeout);
         } catch (IOException e) {
-            throw failure(e);
-        }
-        try {
-            bridge.subscribe(topic);
-        } catch (IOException e) {
-            bridge.close();
             throw failure(e);
         }
     }

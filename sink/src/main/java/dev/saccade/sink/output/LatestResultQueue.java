@@ -31,11 +31,16 @@ final class LatestResultQueue {
         return dropped;
     }
 
-    /** Waits for a result. Returns no messages once the queue is closed and empty. */
-    synchronized List<TopicMessage> take() throws InterruptedException {
+    /** Waits until there is a result to take, or the queue is closed. */
+    synchronized void awaitResult() throws InterruptedException {
         while (byCamera.isEmpty() && !closed) {
             wait();
         }
+    }
+
+    /** Waits for a result. Returns no messages once the queue is closed and empty. */
+    synchronized List<TopicMessage> take() throws InterruptedException {
+        awaitResult();
         return byCamera.isEmpty() ? List.of() : removeFirst();
     }
 

@@ -2,7 +2,7 @@ package dev.saccade.sink.output;
 
 import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
-import dev.saccade.ros.Rosbridge;
+import dev.saccade.ros.RosbridgePublisher;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Publishes results to a robot through rosbridge, on a thread of its own. A robot wants the newest mask, so while
- * the link is slow or down a camera's newer result replaces its older one, and the other outputs are not delayed.
+ * the link or the server is slow or down a camera's newer result replaces its older one, and the other outputs are not delayed.
  */
 public final class RosbridgeOutput implements Output {
     private static final Logger LOG = LoggerFactory.getLogger(RosbridgeOutput.class);
@@ -25,12 +25,16 @@ public final class RosbridgeOutput implements Output {
     /** Both ends remember every topic of a connection, so after this many a new connection is made. */
     private static final int MAX_TOPICS_PER_CONNECTION = 40_000;
 
+    /** No server is set to take less, so there is no use in smaller fragments. */
+    private static final int MIN_MESSAGE_BYTES = 10_000;
+
     private final Address address;
     private final Trust trust;
     private final RosConverter converter = new RosConverter();
     private final Thread thread = new Thread(this::run, "saccade-rosbridge");
     private final LatestResultQueue queue = new LatestResultQueue(MAX_QUEUED_BYTES);
     private long dropped;
+    private volatile boolean connected;
 
     /** Starts connecting. */
     public RosbridgeOutput(Address address, Trust trust) {
@@ -58,19 +62,30 @@ public final class RosbridgeOutput implements Output {
     }
 
     private void run() {
+        int maxMessageBytes = RosbridgePublisher.DEFAULT_MAX_MESSAGE_BYTES;
         try {
             for (boolean warned = false; ; Thread.sleep(RETRY_DELAY.toMillis())) {
-                try (Rosbridge bridge = new Rosbridge(address, trust, TIMEOUT)) {
+                try (RosbridgePublisher bridge = new RosbridgePublisher(address, trust, maxMessageBytes, TIMEOUT)) {
                     warned = false;
+                    connected = true;
+                    if (!bridge.isAcknowledging()) {
+                        LOG.warn(
+                                "rosbridge does not echo {}*, so results may queue in it and arrive late; allow that in its topics_glob",
+                                RosbridgePublisher.ACK_TOPIC_PREFIX);
+                    }
                     if (publishAll(bridge)) {
                         return;
                     }
+                } catch (RosbridgePublisher.MessageTooLargeException e) {
+                    maxMessageBytes = Math.max(MIN_MESSAGE_BYTES, maxMessageBytes / 10);
+                    LOG.warn("{}; sending smaller fragments from now on", e.getMessage());
                 } catch (IOException e) {
                     if (!warned && !thread.isInterrupted()) {
                         LOG.warn("{}; trying again", e.getMessage());
                     }
                     warned = true;
                 }
+                connected = false;
             }
         } catch (InterruptedException e) {
             LOG.debug("stopped", e);
@@ -81,12 +96,16 @@ public final class RosbridgeOutput implements Output {
      * Returns true when the queue is closed and empty, and false when the connection has too many topics. A latched
      * message lasts only as long as its connection, so each connection sends the class names again.
      */
-    private boolean publishAll(Rosbridge bridge) throws IOException, InterruptedException {
+    private boolean publishAll(RosbridgePublisher bridge) throws IOException, InterruptedException {
         Map<String, List<String>> classesSent = new HashMap<>();
         Set<String> topics = new HashSet<>();
         while (topics.size() < MAX_TOPICS_PER_CONNECTION) {
+            // A result is taken only when it can be sent, so that until then a newer one can replace it.
+            queue.awaitResult();
+            bridge.awaitCapacity();
             List<RosConverter.TopicMessage> messages = queue.take();
             if (messages.isEmpty()) {
+                bridge.flush();
                 return true;
             }
             for (RosConverter.TopicMessage outgoing : messages) {
@@ -95,7 +114,9 @@ public final class RosbridgeOutput implements Output {
                     bridge.publish(outgoing.topic(), outgoing.message(), outgoing.latched());
                 }
             }
+            bridge.requestAck();
         }
+        bridge.flush();
         return false;
     }
 
@@ -107,7 +128,7 @@ public final class RosbridgeOutput implements Output {
             LOG.warn("{} results were not sent to rosbridge, because its queue was full", dropped);
         }
         try {
-            thread.join(RETRY_DELAY.toMillis());
+            thread.join((connected ? TIMEOUT : RETRY_DELAY).toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
