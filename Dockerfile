@@ -5,6 +5,10 @@ RUN mvn -B -ntp -Dquick -Dmaven.test.skip package \
     && cd /opt && jar xf /source/target/saccade-*.zip && chmod 755 saccade/bin/saccade
 
 FROM eclipse-temurin:17-jre
+# FFmpeg's arm64 build links to these.
+RUN if [ "$(uname -m)" = aarch64 ]; then \
+        apt-get update && apt-get install -y --no-install-recommends libva2 libva-drm2 libdrm2 && rm -rf /var/lib/apt/lists/*; \
+    fi
 RUN useradd --create-home --uid 10001 saccade && install -d -o saccade /data
 COPY --from=build /opt/saccade /opt/saccade
 ENV PATH=/opt/saccade/bin:$PATH

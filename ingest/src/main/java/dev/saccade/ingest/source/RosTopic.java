@@ -3,6 +3,7 @@ package dev.saccade.ingest.source;
 import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
 import dev.saccade.ros.ImageMessages;
+import dev.saccade.ros.RosMessage;
 import dev.saccade.ros.Rosbridge;
 import dev.saccade.ros.RosbridgeSubscriber;
 import java.io.IOException;
@@ -39,7 +40,11 @@ final class RosTopic implements Source {
             }
             try {
                 Rosbridge.Received message = bridge.receive();
-                cameras.add(message.topic(), ImageMessages.readAnyType(message.cdr()), null);
+                RosMessage image = ImageMessages.readAnyType(message.cdr());
+                if (RosCameras.isVideo(image)) {
+                    bridge.keepEveryMessage();
+                }
+                cameras.add(message.topic(), image, null);
             } catch (IOException e) {
                 // The frames that came before the failure are given first.
                 failure = failure(e);
