@@ -24,7 +24,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -46,12 +48,7 @@ public final class Viewer implements Output {
     private final ViewerState state = new ViewerState(System::nanoTime);
     private final AccessControl accessControl;
     private final HttpServer server;
-    private final ExecutorService threads =
-            Executors.newFixedThreadPool(PAGE_THREADS + MjpegStreams.MAX_WATCHERS, task -> {
-                Thread thread = new Thread(task, "saccade-viewer");
-                thread.setDaemon(true);
-                return thread;
-            });
+    private final ExecutorService threads = newThreads();
     private final HintSender hints;
     private final MjpegStreams streams;
 
@@ -86,6 +83,19 @@ public final class Viewer implements Output {
             }
         });
         server.start();
+    }
+
+    /** Threads end when they are idle, since few of the many that streams may need are usually in use. */
+    private static ExecutorService newThreads() {
+        int count = PAGE_THREADS + MjpegStreams.MAX_WATCHERS;
+        ThreadPoolExecutor pool =
+                new ThreadPoolExecutor(count, count, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
+                    Thread thread = new Thread(task, "saccade-viewer");
+                    thread.setDaemon(true);
+                    return thread;
+                });
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     private static HttpServer listen(InetSocketAddress address) {
