@@ -43,6 +43,8 @@
     <onnxruntime.artifact>onnxruntime</onnxruntime.artifact>
     <!-- False in the libraries, which get source and Javadoc jars. -->
     <internal>true</internal>
+    <!-- For the tests' JVMs. They are short-lived, and only the numerical modules, which set their own, gain from the optimising compiler. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.* -Xep:ArrayRecordComponent:OFF</errorprone>
   </properties>
 

@@ -58,7 +58,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- The tests resolve names from this file alone, and never ask DNS. -->
-          <argLine>-Djdk.net.hosts.file="${project.basedir}/src/test/resources/hosts"</argLine>
+          <argLine>${argLine} -Djdk.net.hosts.file="${project.basedir}/src/test/resources/hosts"</argLine>
         </configuration>
       </plugin>
     </plugins>

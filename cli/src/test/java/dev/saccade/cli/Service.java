@@ -32,8 +32,11 @@ final class Service implements AutoCloseable {
         log = Files.createTempFile(folder, "service", ".log");
         Stream<Object> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java"),
+                "@" + Needs.ROOT.resolve("cli/src/main/bin/jvm.options"),
+                // These three make the start cheaper, which is most of a test's time.
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",
+                "-XX:-BytecodeVerificationRemote",
                 "-Djava.io.tmpdir=" + folder,
                 jvmOption,
                 "-cp",
@@ -45,6 +48,7 @@ final class Service implements AutoCloseable {
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile());
         builder.environment().put("SACCADE_STATE", folder.resolve("state").toString());
+        builder.environment().put("OPENBLAS_NUM_THREADS", "1");
         builder.environment().putAll(environment);
         process = builder.start();
     }
