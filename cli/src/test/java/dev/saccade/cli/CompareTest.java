@@ -84,6 +84,34 @@ class CompareTest {
     }
 
     @Test
+    void aClassThatOneModelLacksIsLeftOutOfTheMeanUnlessItIsGivenASynonym() throws IOException {
+        Path first = write("first", List.of("road", "pavement"), 0, 1, 16);
+        Path second = write("second", List.of("road", "sidewalk"), 0, 1, 8);
+        assertThat(Cli.run("compare", first, second, "--out", folder)
+                        .succeeded()
+                        .out())
+                .contains("(first)", "(second)", "Mean IoU   50.00%", "25.00% of pixels", "--same")
+                .containsPattern("pavement +only A")
+                .containsPattern("sidewalk +only B");
+        assertThat(Pattern.compile("background: #(\\w{6})\"")
+                        .matcher(Files.readString(folder.resolve("compare.html")))
+                        .results()
+                        .map(match -> match.group(1))
+                        .distinct())
+                .as("the classes' colours")
+                .hasSize(3);
+        assertThat(Cli.run("compare", first, second, "--out", folder, "--same", "sidewalk=pavement")
+                        .succeeded()
+                        .out())
+                .contains("75.00% of pixels")
+                .containsPattern("pavement +66.67%")
+                .doesNotContain("sidewalk");
+        assertThat(Cli.run("compare", first, second, "--same", "sidewalk=pavment")
+                        .err())
+                .contains("neither run has a class pavment");
+    }
+
+    @Test
     void aFolderWithNoClassNamesIsComparedByIdAndSaysSo() throws IOException {
         Path first = write("first", List.of("road", "car"), 0, 1, 16);
         Path second = write("second", List.of("road", "car"), 0, 1, 16);

@@ -7,9 +7,12 @@ import dev.saccade.protocol.ClassList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Counts where pairs of masks agree. Classes are matched by name, so the two models may number them differently. */
@@ -17,6 +20,7 @@ public final class Comparison {
     private static final int IDS = 256;
 
     private final int maxDifferent;
+    private final ClassNames names;
     private final MaskPngDecoder firstDecoder = new MaskPngDecoder();
     private final MaskPngDecoder secondDecoder = new MaskPngDecoder();
     /** By the first mask's id and the second's, the pixels of one pair. */
@@ -26,6 +30,9 @@ public final class Comparison {
     /** Those that agree most come out first. */
     private final PriorityQueue<Scored> mostDifferent =
             new PriorityQueue<>(Comparator.comparingDouble(Scored::agreement).reversed());
+
+    private final Set<ClassList> firstModels = new LinkedHashSet<>();
+    private final Set<ClassList> secondModels = new LinkedHashSet<>();
 
     private long pixels;
     private long agreeing;
@@ -42,8 +49,17 @@ public final class Comparison {
     /** A pair, and the share of its pixels that have the same class in both masks. */
     record Scored(Pairing.Pair pair, double agreement) {}
 
-    /** A class's intersection over union, and its share of each run's pixels. */
-    record ClassScore(String name, double iou, double shareInA, double shareInB) {}
+    /**
+     * A class's intersection over union, and its share of each run's pixels.
+     *
+     * @param onlyIn A or B if the other run's models have no such class
+     */
+    record ClassScore(
+            String name,
+            double iou,
+            double shareInA,
+            double shareInB,
+            @Nullable String onlyIn) {}
 
     /** One of the frames that differ most. */
     record FrameScore(
@@ -59,10 +75,13 @@ public final class Comparison {
      *
      * @param deleted pairs of which a mask was gone when it was to be read
      * @param byId whether some masks had no class names, and were compared by id
+     * @param meanIou over the classes that both runs' models have; 0 if there are none
      */
     record Report(
             String a,
             String b,
+            List<String> modelsOfA,
+            List<String> modelsOfB,
             int frames,
             int onlyInA,
             int onlyInB,
@@ -74,7 +93,8 @@ public final class Comparison {
             List<FrameScore> mostDifferent) {}
 
     /** Remembers so many of the frames that differ most. */
-    public Comparison(int maxDifferent) {
+    public Comparison(int maxDifferent, ClassNames names) {
+        this.names = names;
         this.maxDifferent = maxDifferent;
     }
 
@@ -118,14 +138,16 @@ public final class Comparison {
     }
 
     private void addCounts(Pairing.Pair pair) {
-        byId |= !hasNames(pair);
+        byId |= !ClassNames.areKnown(pair);
+        Optional.ofNullable(pair.first().classes()).ifPresent(firstModels::add);
+        Optional.ofNullable(pair.second().classes()).ifPresent(secondModels::add);
         long all = 0;
         long same = 0;
         for (int index = 0; index < counts.length; index++) {
             int count = counts[index];
             if (count > 0) {
-                String first = nameOf(index / IDS, pair.first(), pair);
-                String second = nameOf(index % IDS, pair.second(), pair);
+                String first = names.of(index / IDS, pair.first(), pair);
+                String second = names.of(index % IDS, pair.second(), pair);
                 areasOf(first).first += count;
                 areasOf(second).second += count;
                 areasOf(first).both += first.equals(second) ? count : 0;
@@ -148,16 +170,8 @@ public final class Comparison {
         return classes.computeIfAbsent(name, absent -> new Areas());
     }
 
-    private static boolean hasNames(Pairing.Pair pair) {
-        return pair.first().classes() != null && pair.second().classes() != null;
-    }
-
-    /** The name of an id in one of a pair's masks. Unless both have names, the id itself must do for both. */
-    static String nameOf(int id, StoredMask mask, Pairing.Pair pair) {
-        ClassList classes = mask.classes();
-        return classes != null && hasNames(pair) && id < classes.names().size()
-                ? classes.names().get(id)
-                : "class " + id;
+    ClassNames names() {
+        return names;
     }
 
     /** From the one that differs most. */
@@ -179,20 +193,37 @@ public final class Comparison {
         return new Report(
                 firstName,
                 secondName,
+                firstModels.stream().map(ClassList::model).toList(),
+                secondModels.stream().map(ClassList::model).toList(),
                 frames,
                 pairing.onlyInFirst(),
                 pairing.onlyInSecond(),
                 missing,
                 byId,
                 (double) agreeing / pixels,
-                scores.stream().mapToDouble(ClassScore::iou).average().orElseThrow(),
+                scores.stream()
+                        .filter(score -> score.onlyIn() == null)
+                        .mapToDouble(ClassScore::iou)
+                        .average()
+                        .orElse(0),
                 scores,
                 mostDifferent().stream().map(Comparison::score).toList());
     }
 
     private ClassScore score(String name, Areas areas) {
         double union = (double) (areas.first + areas.second - areas.both);
-        return new ClassScore(name, areas.both / union, (double) areas.first / pixels, (double) areas.second / pixels);
+        boolean inFirst = areas.first > 0 || hasClass(firstModels, name);
+        boolean inSecond = areas.second > 0 || hasClass(secondModels, name);
+        String onlyIn = byId || (inFirst && inSecond) ? null : inFirst ? "A" : "B";
+        return new ClassScore(
+                name, areas.both / union, (double) areas.first / pixels, (double) areas.second / pixels, onlyIn);
+    }
+
+    private boolean hasClass(Set<ClassList> models, String name) {
+        return models.stream()
+                .flatMap(model -> model.names().stream())
+                .map(names::matched)
+                .anyMatch(name::equals);
     }
 
     private static FrameScore score(Scored scored) {

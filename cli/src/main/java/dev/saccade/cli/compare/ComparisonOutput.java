@@ -26,7 +26,7 @@ public final class ComparisonOutput {
                     Locale.ROOT,
                     "%-24s %7s %7s %7s%n",
                     printable(score.name()),
-                    percent(score.iou()),
+                    iouOf(score),
                     percent(score.shareInA()),
                     percent(score.shareInB()));
         }
@@ -34,24 +34,36 @@ public final class ComparisonOutput {
         report.mostDifferent().forEach(frame -> out.println("  " + printable(describe(frame))));
         Files.createDirectories(folder);
         Files.write(folder.resolve("compare.json"), Json.write(report));
-        Path page = Files.writeString(
-                folder.resolve("compare.html"), ComparisonPage.render(summary, report, comparison.mostDifferent()));
+        Path page =
+                Files.writeString(folder.resolve("compare.html"), ComparisonPage.render(summary, report, comparison));
         out.println("Page       " + page);
     }
 
     private static List<String> summary(Comparison.Report report) {
         List<String> lines = new ArrayList<>(List.of(
-                "A          " + report.a(),
-                "B          " + report.b(),
+                "A          " + report.a() + models(report.modelsOfA()),
+                "B          " + report.b() + models(report.modelsOfB()),
                 "Frames     " + report.frames() + " compared, " + report.onlyInA() + " only in A, " + report.onlyInB()
                         + " only in B" + (report.deleted() > 0 ? ", " + report.deleted() + " deleted" : ""),
                 "Agreement  " + percent(report.agreement()) + " of pixels",
                 "Mean IoU   " + percent(report.meanIou())));
+        if (report.classes().stream().anyMatch(score -> score.onlyIn() != null)) {
+            lines.add(
+                    "Classes that only one model has are left out of the mean. To match two names, give --same NAME=OTHER.");
+        }
         if (report.byId()) {
             lines.add(
                     "Some masks have no class names, so theirs are matched by id. That is right only for the same model.");
         }
         return lines;
+    }
+
+    private static String models(List<String> ids) {
+        return ids.isEmpty() ? "" : " (" + String.join(", ", ids) + ")";
+    }
+
+    static String iouOf(Comparison.ClassScore score) {
+        return score.onlyIn() == null ? percent(score.iou()) : "only " + score.onlyIn();
     }
 
     static String describe(Comparison.FrameScore frame) {

@@ -18,7 +18,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import org.jspecify.annotations.Nullable;
 
 /** A comparison as one HTML file with no script, which shows the frames that differ most side by side. */
 final class ComparisonPage {
@@ -36,8 +38,9 @@ final class ComparisonPage {
             th, td { padding: 2px 16px 2px 0; text-align: right; font-variant-numeric: tabular-nums; }
             th:first-child, td:first-child { text-align: left; }
             i { display: inline-block; width: 12px; height: 12px; margin-right: 8px; border-radius: 3px; }
+            span { margin-right: 12px; white-space: nowrap; }
             section { display: grid; grid-template-columns: repeat(auto-fit, minmax(260px, 1fr)); gap: 8px; }
-            figure { margin: 0; color: #9aa7b6; }
+            figure { margin: 0; overflow-wrap: anywhere; color: #9aa7b6; }
             figure div { display: grid; background: #000; }
             img { grid-area: 1 / 1; width: 100%; height: 100%; }
             img.frame { filter: grayscale(1); }
@@ -49,42 +52,48 @@ final class ComparisonPage {
     private static final int IDS = 256;
 
     private final StringBuilder html = new StringBuilder(HEAD);
-    /** By class name, so that a class looks the same in both runs. */
-    private final Map<String, Integer> colours = new HashMap<>();
+    private final Comparison.Report report;
+    private final ClassNames names;
+    private final ClassColours colours;
 
-    private ComparisonPage() {}
+    private ComparisonPage(Comparison.Report report, Comparison comparison) {
+        this.report = report;
+        names = comparison.names();
+        Map<String, Integer> preferred = new HashMap<>();
+        comparison
+                .mostDifferent()
+                .forEach(scored -> addColours(scored.pair().first().classes(), preferred));
+        comparison
+                .mostDifferent()
+                .forEach(scored -> addColours(scored.pair().second().classes(), preferred));
+        colours = new ClassColours(
+                report.classes().stream().map(Comparison.ClassScore::name).toList(), preferred);
+    }
 
-    static String render(List<String> summary, Comparison.Report report, List<Comparison.Scored> mostDifferent) {
-        ComparisonPage page = new ComparisonPage();
-        mostDifferent.forEach(scored -> page.takeColours(scored.pair().first()));
-        mostDifferent.forEach(scored -> page.takeColours(scored.pair().second()));
+    static String render(List<String> summary, Comparison.Report report, Comparison comparison) {
+        ComparisonPage page = new ComparisonPage(report, comparison);
         page.html.append("<pre>").append(escape(String.join("\n", summary))).append("</pre>\n");
         page.addTable(report.classes());
+        List<Comparison.Scored> mostDifferent = comparison.mostDifferent();
         for (int i = 0; i < mostDifferent.size(); i++) {
             page.addFrame(report.mostDifferent().get(i), mostDifferent.get(i).pair());
         }
         return page.html.toString();
     }
 
-    /** A colour that another class already has is not taken. */
-    private void takeColours(StoredMask mask) {
-        ClassList classes = mask.classes();
-        for (int id = 0;
-                classes != null
-                        && id
-                                < Math.min(
-                                        classes.names().size(),
-                                        classes.colours().size());
-                id++) {
-            int rgb = Integer.parseInt(classes.colours().get(id), 1, 7, 16);
-            if (!colours.containsValue(rgb)) {
-                colours.putIfAbsent(classes.names().get(id), rgb);
+    private void addColours(@Nullable ClassList classes, Map<String, Integer> byName) {
+        if (classes != null) {
+            int count = Math.min(classes.names().size(), classes.colours().size());
+            for (int id = 0; id < count; id++) {
+                byName.putIfAbsent(
+                        names.matched(classes.names().get(id)),
+                        Integer.parseInt(classes.colours().get(id), 1, 7, 16));
             }
         }
     }
 
-    private int colourOf(String name) {
-        return colours.getOrDefault(name, (name.hashCode() * 0x5BD1E9) & 0xFFFFFF);
+    private String withSwatch(String name) {
+        return String.format(Locale.ROOT, "<i style=\"background: #%06x\"></i>%s", colours.of(name), escape(name));
     }
 
     private void addTable(List<Comparison.ClassScore> classes) {
@@ -92,10 +101,9 @@ final class ComparisonPage {
         for (Comparison.ClassScore score : classes) {
             html.append(String.format(
                     Locale.ROOT,
-                    "<tr><td><i style=\"background: #%06x\"></i>%s<td>%s<td>%s<td>%s%n",
-                    colourOf(score.name()),
-                    escape(score.name()),
-                    ComparisonOutput.percent(score.iou()),
+                    "<tr><td>%s<td>%s<td>%s<td>%s%n",
+                    withSwatch(score.name()),
+                    ComparisonOutput.iouOf(score),
                     ComparisonOutput.percent(score.shareInA()),
                     ComparisonOutput.percent(score.shareInB())));
         }
@@ -114,18 +122,24 @@ final class ComparisonPage {
         Optional<byte[]> firstPicture = pair.first().picture().get();
         Optional<byte[]> secondPicture = pair.second().picture().get().or(() -> firstPicture);
         html.append("<h2>").append(escape(ComparisonOutput.describe(score))).append("</h2>\n<section>");
-        addFigure("A", firstPicture.or(() -> secondPicture), size, at -> colourOf(first[at]));
-        addFigure("B", secondPicture, size, at -> colourOf(second[at]));
+        addFigure("A: " + report.a(), firstPicture.or(() -> secondPicture), size, at -> colours.of(first[at]));
+        addFigure("B: " + report.b(), secondPicture, size, at -> colours.of(second[at]));
         addFigure("Where they differ", secondPicture, size, at -> first[at].equals(second[at]) ? 0 : DIFFERENT_RGB);
-        html.append("</section>\n");
+        html.append("</section>\n<p>");
+        Stream.of(first, second)
+                .flatMap(Arrays::stream)
+                .distinct()
+                .sorted()
+                .forEach(name -> html.append("<span>").append(withSwatch(name)).append("</span> "));
+        html.append("</p>\n");
     }
 
-    private static String[] namesOfPixels(byte[] png, FrameSize size, StoredMask mask, Pairing.Pair pair) {
-        String[] names = new String[IDS];
-        Arrays.setAll(names, id -> Comparison.nameOf(id, mask, pair));
+    private String[] namesOfPixels(byte[] png, FrameSize size, StoredMask mask, Pairing.Pair pair) {
+        String[] byId = new String[IDS];
+        Arrays.setAll(byId, id -> names.of(id, mask, pair));
         byte[] labels = new MaskPngDecoder().decode(png, size.width(), size.height());
         String[] pixels = new String[labels.length];
-        Arrays.setAll(pixels, at -> names[labels[at] & 255]);
+        Arrays.setAll(pixels, at -> byId[labels[at] & 255]);
         return pixels;
     }
 
@@ -140,8 +154,8 @@ final class ComparisonPage {
         }
         html.append("<figure><div>");
         picture.ifPresent(jpeg -> addImage("class=\"frame\" alt=\"\"", "jpeg", jpeg));
-        addImage("alt=\"" + caption + "\"", "png", png.toByteArray());
-        html.append("</div><figcaption>").append(caption).append("</figcaption></figure>");
+        addImage("alt=\"Mask\"", "png", png.toByteArray());
+        html.append("</div><figcaption>").append(escape(caption)).append("</figcaption></figure>");
     }
 
     private void addImage(String attributes, String type, byte[] file) {

@@ -1,5 +1,6 @@
 package dev.saccade.cli.service;
 
+import dev.saccade.cli.compare.ClassNames;
 import dev.saccade.cli.compare.Comparison;
 import dev.saccade.cli.compare.ComparisonOutput;
 import dev.saccade.cli.compare.FolderMasks;
@@ -14,9 +15,12 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,6 +55,12 @@ public final class CompareCommand implements Callable<Integer> {
     @Option(names = "--camera", paramLabel = "ID", description = "Only this camera; may be repeated.")
     List<String> cameras = new ArrayList<>();
 
+    @Option(
+            names = "--same",
+            paramLabel = "NAME=OTHER",
+            description = "Count the class NAME as OTHER, where two models name it differently; may be repeated.")
+    Map<String, String> synonyms = new LinkedHashMap<>();
+
     @Option(names = "--worst", paramLabel = "N", description = "How many of the frames that differ most to show.")
     int worst = 10;
 
@@ -62,12 +72,14 @@ public final class CompareCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Comparison comparison = new Comparison(Converters.within("--worst", worst, 0, 200));
+        ClassNames names = new ClassNames(synonyms);
+        Comparison comparison = new Comparison(Converters.within("--worst", worst, 0, 200), names);
         try (TopicMasks firstTopics = openIfPrefix(first);
                 TopicMasks secondTopics = openIfPrefix(second);
                 Progress progress = new Progress(spec.commandLine().getErr())) {
             List<StoredMask> firstMasks = masksOf(first, firstTopics);
             List<StoredMask> secondMasks = masksOf(second, secondTopics);
+            names.requireKnown(Stream.concat(firstMasks.stream(), secondMasks.stream()));
             Pairing pairing = Pairing.of(firstMasks, secondMasks);
             if (pairing.pairs().isEmpty()) {
                 throw new IllegalArgumentException(
