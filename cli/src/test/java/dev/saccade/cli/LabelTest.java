@@ -212,6 +212,31 @@ class LabelTest {
     }
 
     @Test
+    void anEditedMaskIsNotPassedOverWhenItsNameChanges() throws IOException {
+        add("a.jpg", 0);
+        label().succeeded();
+        Files.write(out.resolve("a.png"), new MaskPngEncoder().encode(WIDTH, HEIGHT, new byte[WIDTH * HEIGHT]));
+        add("a.bmp", 1);
+        for (int attempt = 0; attempt < 2; attempt++) {
+            Cli run = label();
+            assertThat(run.status()).isOne();
+            assertThat(run.err()).contains("a.png was edited");
+            assertThat(masks()).containsExactly("a.bmp.png", "a.png");
+        }
+    }
+
+    @Test
+    void anEarlierOutputFolderAmongThePhotographsIsLeftOutWithANote() throws IOException {
+        add("a.jpg", 0);
+        out = photos.resolve("first");
+        label().succeeded();
+        assertThat(label().succeeded().err()).doesNotContain("Left out");
+        out = folder.resolve("second");
+        assertThat(label().succeeded().err()).contains("Left out " + photos.resolve("first"));
+        assertThat(masks()).containsExactly("a.png");
+    }
+
+    @Test
     void refusesAnOutputFolderThatHoldsSomethingElse() throws IOException {
         add("a.png", 0);
         add("photos/b.jpg", 1);

@@ -13,11 +13,12 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The masks of earlier runs, sorted by what they are worth now. A mask that the user has edited is in no list.
+ * The masks of earlier runs, sorted by what they are worth now.
  *
  * @param current those that this run would write again, with their photographs' present stamps
  * @param outdated those whose photograph, name or model has changed
  * @param orphaned those whose photograph is gone, and whose name no other needs. They cannot be made again
+ * @param edited those that the user has changed
  * @param lost those that are missing or cut short
  * @param mostPhotographsFound whether at least half of the masks' photographs are still there, unchanged
  */
@@ -25,6 +26,7 @@ record EarlierMasks(
         List<OutputFile> current,
         List<OutputFile> outdated,
         List<OutputFile> orphaned,
+        List<OutputFile> edited,
         List<OutputFile> lost,
         boolean mostPhotographsFound) {
 
@@ -47,6 +49,7 @@ record EarlierMasks(
         List<OutputFile> orphaned = new ArrayList<>();
         Set<String> neededNames =
                 maskNames.values().stream().map(MaskNames::fold).collect(Collectors.toSet());
+        List<OutputFile> edited = new ArrayList<>();
         List<OutputFile> lost = new ArrayList<>();
         List<OutputFile> withPhotograph = new ArrayList<>();
         workers.forEach(
@@ -59,7 +62,9 @@ record EarlierMasks(
                     boolean sameModel = mask.origin().model().equals(model);
                     if (finding.condition() == Condition.LOST) {
                         lost.add(mask);
-                    } else if (finding.condition() == Condition.INTACT) {
+                    } else if (finding.condition() == Condition.EDITED) {
+                        edited.add(mask);
+                    } else {
                         if (sameModel
                                 && finding.stamp().isPresent()
                                 && mask.name().equals(maskNames.get(photograph))) {
@@ -73,7 +78,7 @@ record EarlierMasks(
                     }
                 });
         return new EarlierMasks(
-                current, outdated, orphaned, lost, 2 * withPhotograph.size() >= masks.size() - lost.size());
+                current, outdated, orphaned, edited, lost, 2 * withPhotograph.size() >= masks.size() - lost.size());
     }
 
     /** A photograph that was only copied or touched has a new stamp, so then its content decides. */

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,10 +27,12 @@ import java.util.stream.Stream;
 final class LabelJob {
     private static final String CLASSES = "classes.json";
     private static final String EXPORTS = "saccade-exports";
-    /** Datumaro and CVAT find a COCO data set by these names, and need the folder of images even if it is empty. */
+    /** Datumaro and CVAT find a COCO data set by this name. */
     private static final String COCO = EXPORTS + "/coco/annotations/instances_default.json";
 
+    /** They need this folder even if it is empty. */
     private static final String COCO_IMAGES = EXPORTS + "/coco/images";
+
     private static final String CVAT = EXPORTS + "/cvat-segmentation-mask.zip";
     private static final List<String> FILES_BESIDES_MASKS = List.of(CLASSES, COCO, CVAT);
 
@@ -69,7 +72,7 @@ final class LabelJob {
             if (!folder.exists(CLASSES)) {
                 folder.write(CLASSES, classesOrigin(), stream -> stream.write(Json.write(classes)));
             }
-            segmentTheRest(folder);
+            segmentTheRest(folder, earlier.edited());
             export(folder);
 
             reportLongNames();
@@ -155,14 +158,18 @@ final class LabelJob {
         journal.rewrite(tree.realRoot());
     }
 
-    private void segmentTheRest(OutputFolder folder) throws IOException, InterruptedException {
+    private void segmentTheRest(OutputFolder folder, List<OutputFile> edited) throws IOException, InterruptedException {
+        // An edited mask has another name than a new one would, if a photograph of the same stem has come or gone.
+        Map<String, String> editedNames = new HashMap<>();
+        edited.forEach(mask -> editedNames.put(mask.origin().photograph(), mask.name()));
         List<String> photographs = new ArrayList<>();
         maskNames.forEach((photograph, mask) -> {
             if (masks.containsKey(photograph)) {
                 return;
             }
-            if (folder.exists(mask)) {
-                report.failure(tree.fileOf(photograph), notOurs(folder.fileOf(mask)));
+            String name = editedNames.getOrDefault(photograph, mask);
+            if (folder.exists(name)) {
+                report.failure(tree.fileOf(photograph), notOurs(folder.fileOf(name)));
             } else {
                 photographs.add(photograph);
             }
@@ -216,9 +223,11 @@ final class LabelJob {
                 .filter(names -> !names.getValue().equals(MaskNames.shortName(names.getKey())))
                 .toList();
         if (!renamed.isEmpty()) {
-            report.note("To keep their names apart, the masks of " + Report.count(renamed.size(), "photograph")
-                    + " include the extension: " + renamed.get(0).getKey() + " has "
-                    + renamed.get(0).getValue());
+            report.note(
+                    "To keep their names apart, the masks of " + Report.count(renamed.size(), "photograph")
+                            + " include the extension: " + renamed.get(0).getKey() + " has "
+                            + renamed.get(0).getValue()
+                            + ". Datumaro and CVAT know an image by its name without the extension, so rename these to use the exports there");
         }
     }
 }

@@ -55,7 +55,7 @@ final class PhotographTree {
                     + " photographs; give another, such as " + folder.resolve("masks"));
         }
         PhotographTree tree = new PhotographTree(folder, report);
-        tree.walk();
+        tree.walk(out);
         tree.photographs.sort(null);
         tree.reportOtherFiles();
         if (tree.photographs.isEmpty()) {
@@ -82,16 +82,21 @@ final class PhotographTree {
         return realRoot;
     }
 
-    private void walk() {
+    private void walk(Path out) {
         Set<Path> searched = new HashSet<>();
         Deque<Path> folders = new ArrayDeque<>(List.of(root));
         while (!folders.isEmpty()) {
             Path folder = folders.removeFirst();
             try {
                 Path real = folder.toRealPath();
-                boolean skipped =
-                        !folder.equals(root) && (realRoot.startsWith(real) || OutputFolder.isOutputFolder(real));
-                if (!skipped && searched.add(real)) {
+                if (!searched.add(real) || (!folder.equals(root) && realRoot.startsWith(real))) {
+                    continue;
+                }
+                if (!folder.equals(root) && OutputFolder.isOutputFolder(real)) {
+                    if (!Files.exists(out) || !Files.isSameFile(real, out)) {
+                        report.note("Left out " + folder + ", which holds masks that `saccade label` wrote");
+                    }
+                } else {
                     try (Stream<Path> entries = Files.list(folder)) {
                         entries.sorted().forEachOrdered(entry -> visit(entry, folders));
                     } catch (UncheckedIOException e) {
