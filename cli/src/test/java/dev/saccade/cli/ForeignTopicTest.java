@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
+import dev.saccade.protocol.TopicMetadata;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -89,6 +91,52 @@ class ForeignTopicTest {
     }
 
     @Test
+    void anAdministratorsShortRetentionStaysAndCostsOnlyTheFirstResultItsTimestamp() throws Exception {
+        long oldMs = System.currentTimeMillis() - Duration.ofDays(2).toMillis();
+        Connection connection = Connection.to(Cluster.bootstrap());
+        Street.write(folder, 1, 1);
+        byte[] image = Files.readAllBytes(folder.resolve("images/000000.png"));
+        try (Admin admin = connection.admin();
+                Producer<byte[], byte[]> producer = connection.producer()) {
+            admin.createTopics(List.of(
+                            new NewTopic("archive", 1, (short) 1),
+                            new NewTopic("brief.masks", 1, (short) 1).configs(Map.of("retention.ms", "3600000"))))
+                    .all()
+                    .get();
+            for (int i = 0; i < 3; i++) {
+                producer.send(new ProducerRecord<>("archive", 0, oldMs + i, "door".getBytes(UTF_8), image))
+                        .get();
+            }
+            Path out = folder.resolve("out");
+            try (Service run = new Service(
+                    folder,
+                    "run",
+                    "--bootstrap",
+                    Cluster.bootstrap(),
+                    "--frames-topic",
+                    "archive",
+                    "--prefix",
+                    "brief",
+                    "--out",
+                    out,
+                    "--no-viewer",
+                    "--state",
+                    folder.resolve("state"))) {
+                Needs.eventually(
+                        "masks", () -> Street.masks(out.resolve("door")).size() == 3);
+                run.terminate();
+            }
+            assertThat(TopicMetadata.numericSettings(admin, "brief.masks")).containsEntry("retention.ms", 3_600_000L);
+        }
+        assertThat(Cluster.read(Cluster.bootstrap(), "brief.masks"))
+                .map(mask -> mask.timestamp() < oldMs + 3)
+                .containsExactly(false, true, true);
+        assertThat(Cluster.read(Cluster.bootstrap(), "brief.timings"))
+                .map(ConsumerRecord::timestamp)
+                .containsExactly(oldMs, oldMs + 1, oldMs + 2);
+    }
+
+    @Test
     void resultsAndTheirReplaysNameTheOriginalRecords() throws Exception {
         Street.write(folder, 1, 16);
         try (Admin admin = Connection.to(Cluster.bootstrap()).admin()) {
@@ -160,6 +208,16 @@ class ForeignTopicTest {
         assertThat(Cli.run("process", "--bootstrap", Cluster.bootstrap(), "--prefix", "plant")
                         .err())
                 .contains("the group plant-processor reads plant.cameras and not plant.frames");
+        assertThat(Cli.run("sink", "--bootstrap", Cluster.bootstrap(), "--prefix", "plant", "--no-files")
+                        .err())
+                .contains("the group plant-processor reads plant.cameras and not plant.frames");
+        try (Admin admin = Connection.to(Cluster.bootstrap()).admin()) {
+            assertThat(admin.listTopics().names().get()).doesNotContain("plant.frames");
+            for (String masks : List.of("plant.masks", "trial.masks")) {
+                assertThat(TopicMetadata.numericSettings(admin, masks).get("retention.ms"))
+                        .isGreaterThan(System.currentTimeMillis() - FIRST_MS);
+            }
+        }
         assertThat(Cli.run("process", "--bootstrap", Cluster.bootstrap(), "--frames-topic", "mistyped")
                         .err())
                 .contains("there is no topic mistyped");

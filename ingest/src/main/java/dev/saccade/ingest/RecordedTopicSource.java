@@ -87,7 +87,8 @@ public final class RecordedTopicSource implements Source {
                 .toList();
         if (partitions.isEmpty()) {
             consumer.close();
-            throw new SourceException("there is no topic " + topic + " at " + connection);
+            throw new SourceException(
+                    "there is no topic " + topic + " at " + connection + "; --prefix or --frames-topic names another");
         }
         consumer.assign(partitions);
         ends = new HashMap<>(consumer.endOffsets(partitions));

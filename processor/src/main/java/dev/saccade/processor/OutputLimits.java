@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -24,13 +25,13 @@ import org.slf4j.LoggerFactory;
  *     largest record to be Saccade's
  * @param requestBytes the producer's {@code max.request.size}
  */
-record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes) {
+record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes, RetentionGuard guard) {
     private static final Logger LOG = LoggerFactory.getLogger(OutputLimits.class);
 
     /** More than a record's key and framing can take. */
     private static final int OVERHEAD_BYTES = 1024;
     /** For the time until a record is sent, and for the difference between the processor's clock and the broker's. */
-    private static final long MARGIN_MS = Duration.ofMinutes(5).toMillis();
+    static final long MARGIN_MS = Duration.ofMinutes(5).toMillis();
 
     private static final long WEEK_MS = Duration.ofDays(7).toMillis();
     private static final long HOUR_MS = Duration.ofHours(1).toMillis();
@@ -49,7 +50,7 @@ record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes) {
                     "this account lacks DescribeConfigs on {}, so a record that one of them refuses will stop the processor",
                     unread);
         }
-        return new OutputLimits(byTopic, requestBytes);
+        return new OutputLimits(byTopic, requestBytes, new RetentionExtender(admin));
     }
 
     private long setting(String topic, String name, long otherwise) {
@@ -75,9 +76,11 @@ record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes) {
 
     /**
      * The timestamp for a frame's output: the frame's own, unless the topic would refuse that or could delete the record
-     * at once. It could if the record is older than both its retention and the time after which it starts a new segment.
+     * at once. It could if the record is older than both its retention and the time after which it starts a new segment,
+     * or is not protected by the {@link RetentionGuard}.
      */
-    long timestamp(String topic, long frameMs, long nowMs) {
+    long timestamp(TopicPartition partition, long frameMs, long nowMs) {
+        String topic = partition.topic();
         long retentionMs = setting(topic, TopicConfig.RETENTION_MS_CONFIG, WEEK_MS);
         long keptMs = retentionMs < 0
                 ? Long.MAX_VALUE
@@ -90,6 +93,7 @@ record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes) {
         boolean fits = frameMs > 0
                 && nowMs - frameMs < maxAgeMs - MARGIN_MS
                 && (frameMs <= nowMs || frameMs - nowMs < maxLeadMs - MARGIN_MS);
-        return fits ? frameMs : nowMs;
+        boolean mayExpire = retentionMs >= 0 && nowMs - frameMs >= Math.max(retentionMs / 2, retentionMs - MARGIN_MS);
+        return fits && (!mayExpire || guard.protects(partition, nowMs - frameMs)) ? frameMs : nowMs;
     }
 }

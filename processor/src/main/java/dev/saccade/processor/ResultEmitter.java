@@ -25,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -234,7 +235,9 @@ final class ResultEmitter {
         if (topic.equals(resources.topics().timings()) && !extras.isEmpty()) {
             HeaderCodec.put(all, Trace.EXTRAS, String.join(",", extras));
         }
-        long timestamp = resources.limits().timestamp(topic, source.timestampMs(), now());
+        long timestamp = resources
+                .limits()
+                .timestamp(new TopicPartition(topic, source.partition()), source.timestampMs(), now());
         context.forward(new Record<>(camera.getBytes(UTF_8), value, timestamp, all), topic);
     }
 

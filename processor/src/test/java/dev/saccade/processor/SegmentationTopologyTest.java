@@ -44,6 +44,7 @@ import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
@@ -113,7 +114,7 @@ class SegmentationTopologyTest {
                         new WorkerLoad(),
                         (partition, camera, first, last, action) -> {},
                         RecentPictures.none(),
-                        new OutputLimits(limits, Topics.MAX_RECORD_BYTES),
+                        new OutputLimits(limits, Topics.MAX_RECORD_BYTES, (partition, age) -> true),
                         () -> Instant.ofEpochMilli(nowMs),
                         losses,
                         ResultListener.NONE)),
@@ -339,8 +340,9 @@ class SegmentationTopologyTest {
             int hours, String setting, Long value, boolean kept) {
         long now = 1_777_645_800_000L;
         long frame = now + Duration.ofHours(hours).toMillis();
-        OutputLimits topic = new OutputLimits(setting == null ? Map.of() : Map.of("masks", Map.of(setting, value)), 0);
-        assertThat(topic.timestamp("masks", frame, now)).isEqualTo(kept ? frame : now);
+        OutputLimits topic = new OutputLimits(
+                setting == null ? Map.of() : Map.of("masks", Map.of(setting, value)), 0, (partition, age) -> true);
+        assertThat(topic.timestamp(new TopicPartition("masks", 0), frame, now)).isEqualTo(kept ? frame : now);
     }
 
     @Test

@@ -70,7 +70,7 @@ final class TestPartition implements AutoCloseable {
                         .filter(record -> new String(record.key(), UTF_8).equals(camera))
                         .forEach(action.andThen(record -> recordsReadAgain++)),
                 RecentPictures.none(),
-                new OutputLimits(Map.of(), Topics.MAX_RECORD_BYTES),
+                new OutputLimits(Map.of(), Topics.MAX_RECORD_BYTES, (partition, age) -> true),
                 () -> Instant.ofEpochMilli(nowMs),
                 new Losses(),
                 ResultListener.NONE));

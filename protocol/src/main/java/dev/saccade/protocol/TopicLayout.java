@@ -63,6 +63,11 @@ public record TopicLayout(
         return new TopicLayout(partitions, retention, retentionBytes, replication, segmentBytes, maxRecordBytes, true);
     }
 
+    /** Whether a topic with these settings was made with {@link #forOldFrames}. */
+    public static boolean isForOldFrames(Map<String, Long> settings) {
+        return settings.getOrDefault(TopicConfig.SEGMENT_MS_CONFIG, 0L) == NEVER.toMillis();
+    }
+
     /** The number of copies on a cluster of so many brokers. */
     public int replicationOn(int brokers) {
         return Objects.requireNonNullElse(replication, Math.min(DEFAULT_REPLICATION, brokers));
@@ -98,8 +103,7 @@ public record TopicLayout(
             // The broker's clock: a camera's may be hours off, which would get records refused or deleted.
             settings.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");
         } else if (oldFrames && topics.without(Set.of()).outputs().contains(name) && !name.equals(topics.classes())) {
-            // An output has its frame's timestamp, which may be old. The marker of its transaction has the present
-            // time,
+            // An output has its frame's timestamp, which may be old. Its transaction's marker has the present time,
             // and keeps their segment from expiring, unless the distance between the two starts a new one.
             settings.put(TopicConfig.SEGMENT_MS_CONFIG, NEVER.toMillis());
         }

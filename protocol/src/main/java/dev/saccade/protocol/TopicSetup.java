@@ -10,6 +10,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -61,6 +62,18 @@ public final class TopicSetup {
                                     + "; give that as --frames-topic, or give this topic a --prefix of its own");
                 });
         return this;
+    }
+
+    /** As {@link #requireOwnGroup}, for a service whose account need not have the right to ask. */
+    public TopicSetup requireOwnGroupIfVisible() {
+        try {
+            return requireOwnGroup();
+        } catch (ClusterException e) {
+            if (e.isCausedBy(AuthorizationException.class)) {
+                return this;
+            }
+            throw e;
+        }
     }
 
     /** Creates what is missing, and returns the names with those marked that the service is to go without. */

@@ -48,6 +48,7 @@ public final class SinkService implements AutoCloseable {
 
     private volatile boolean stopping;
     private volatile @Nullable Throwable failure;
+    private volatile boolean failureThrown;
 
     /**
      * Which results a sink takes.
@@ -193,6 +194,7 @@ public final class SinkService implements AutoCloseable {
     /** Throws what stopped the sink, if anything has. */
     public void checkHealth() {
         Throwable error = failure;
+        failureThrown = error != null;
         if (error instanceof IOException io) {
             throw new UncheckedIOException("cannot write the output", io);
         } else if (error instanceof OutOfMemoryError memory) {
@@ -218,6 +220,8 @@ public final class SinkService implements AutoCloseable {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        checkHealth();
+        if (!failureThrown) {
+            checkHealth();
+        }
     }
 }

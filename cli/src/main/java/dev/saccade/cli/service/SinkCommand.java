@@ -9,6 +9,7 @@ import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.TopicNeeds;
+import dev.saccade.protocol.TopicSetup;
 import dev.saccade.protocol.Topics;
 import dev.saccade.sink.SinkService;
 import dev.saccade.sink.StatusReader;
@@ -63,6 +64,7 @@ public final class SinkCommand implements Callable<Integer> {
         try (Monitor monitor = monitoring.open();
                 Admin admin = connection.admin();
                 ClusterWatchdog watchdog = new ClusterWatchdog(admin, connection.bootstrap(), named.outputs())) {
+            TopicSetup setup = topics.readerSetup(admin).requireOwnGroupIfVisible();
             Summary summary = new Summary();
             OutputOptions.Opened opened = output.open(
                     summary,
@@ -77,7 +79,7 @@ public final class SinkCommand implements Callable<Integer> {
             if (site != null) {
                 opened.show(site);
             }
-            Topics used = topics.readerSetup(admin).prepare(TopicNeeds.ofSink(named, !output.noViewer));
+            Topics used = setup.prepare(TopicNeeds.ofSink(named, !output.noViewer));
             Shutdown.windDownOnSignal();
             LossReport losses;
             try (SinkService sink = new SinkService(
