@@ -253,11 +253,11 @@ class RosRecordingsTest {
     void aLiveMessagesTypeIsToldFromItsBytes() throws IOException {
         assertThat(messagesInCdr())
                 .isNotEmpty()
-                .allSatisfy(message -> assertThat(
-                                ImageMessages.readAnyType(message.data()).toCdr())
+                .allSatisfy(message -> assertThat(ImageMessages.readAnyType(message.data()))
                         .as(message.channel().topic())
-                        .isEqualTo(ImageMessages.read(message.channel(), message.data())
-                                .toCdr()));
+                        .usingRecursiveComparison()
+                        .withStrictTypeChecking()
+                        .isEqualTo(ImageMessages.read(message.channel(), message.data())));
     }
 
     /** Answers a subscription with one message, and sends each further one when it is told to. */
@@ -361,6 +361,44 @@ class RosRecordingsTest {
         }
         Files.copy(recordings.resolve("by-file/by-file.db3.zstd"), folder.resolve("bag.db3.zstd"));
         assertThat(Sources.rosRecordingFiles(folder.toString())).containsExactly(folder.resolve("bag.db3"));
+    }
+
+    @Test
+    void aMergedFileBesideItsSourceIsNotPartOfTheRecording() throws IOException {
+        Path source = Files.copy(recordings.resolve("robot.mcap"), folder.resolve("robot.mcap"));
+        Path merged = merge(source, "all.mcap").file();
+        assertThat(Sources.rosRecordingFiles(folder.toString())).containsExactly(source);
+        Files.delete(source);
+        assertThat(Sources.rosRecordingFiles(folder.toString())).containsExactly(merged);
+    }
+
+    @Test
+    void aRecordingInACamerasFileNeedsItsTopicAndCanBeMerged() throws Exception {
+        Path source = Files.copy(recordings.resolve("robot.mcap"), folder.resolve("robot.mcap"));
+        String camera = "cameras:\n  - id: front\n    source: robot.mcap\n";
+        Path site = Files.writeString(folder.resolve("cameras.yaml"), camera);
+        Path merged = folder.resolve("all.mcap");
+        Object[] command = {
+            "run",
+            "--cameras",
+            site,
+            "--merged-mcap",
+            merged,
+            "--out",
+            folder.resolve("out"),
+            "--no-viewer",
+            "--bootstrap",
+            Cluster.bootstrap(),
+            "--prefix",
+            "recorded-site",
+            "--partitions",
+            1
+        };
+        assertThat(Cli.run(command).err()).contains("line 3", "needs a `topic`");
+        Files.writeString(site, camera + "    topic: /video\n");
+        Cli.run(command).succeeded();
+        assertThat(peer("check_mcap", source, merged)).contains("2 topics are whole");
+        assertThat(read(merged, PACKETS, "/saccade/front/mask")).hasSize(FRAMES);
     }
 
     @Test

@@ -4,6 +4,7 @@ package dev.saccade.ros;
 final class Mcap {
     static final byte[] MAGIC = {(byte) 0x89, 'M', 'C', 'A', 'P', '0', '\r', '\n'};
     static final String ROS2_PROFILE = "ros2";
+    static final String LIBRARY = "saccade";
     static final int HEADER = 1;
     static final int FOOTER = 2;
     static final int SCHEMA = 3;

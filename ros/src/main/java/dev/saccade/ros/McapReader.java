@@ -31,6 +31,7 @@ public final class McapReader implements RecordingReader {
     private final InputStream source;
     private final Predicate<Channel> wanted;
     private final String profile;
+    private final String library;
     private final Map<Long, Schema> schemas = new HashMap<>();
     private final Map<Long, Channel> channels = new LinkedHashMap<>();
     private RecordHandler extras = (opcode, record) -> {};
@@ -56,6 +57,7 @@ public final class McapReader implements RecordingReader {
             }
             Section header = new Section(file, file.number(8));
             profile = header.text();
+            library = header.text();
             header.skipRest();
         } catch (IOException e) {
             source.close();
@@ -66,6 +68,16 @@ public final class McapReader implements RecordingReader {
     static McapReader open(Path file, Predicate<Channel> wanted) throws IOException {
         InputStream in = Files.newInputStream(file);
         return new McapReader(RecordingReader.isCompressed(file) ? new ZstdInputStreamNoFinalizer(in) : in, wanted);
+    }
+
+    /** Whether a file holds Saccade's results, alone or merged with their source. False if it cannot be read. */
+    public static boolean wasWrittenBySaccade(Path file) {
+        try (McapReader reader = open(file, channel -> false)) {
+            return reader.library.equals(Mcap.LIBRARY);
+        } catch (IOException e) {
+            // Reading its messages reports the cause.
+            return false;
+        }
     }
 
     /** Whose conventions the file follows: {@code ros2} for rosbag2's. */

@@ -55,11 +55,12 @@ public final class McapWriter implements AutoCloseable {
     McapWriter(OutputStream out, String profile) throws IOException {
         this.out = out;
         put(Mcap.MAGIC);
-        put(record(Mcap.HEADER, new Bytes().text(profile).text("saccade")));
+        put(record(Mcap.HEADER, new Bytes().text(profile).text(Mcap.LIBRARY)));
     }
 
     /** Adds a ROS 2 message. A topic's first message settles its type, and whether it is latched. */
-    public void write(String topic, RosMessage message, boolean latched, MessageTimes messageTimes) throws IOException {
+    public void write(String topic, RosMessage.Writable message, boolean latched, MessageTimes messageTimes)
+            throws IOException {
         Integer channel = channelIdByTopic.get(topic);
         if (channel == null) {
             Schema schema =

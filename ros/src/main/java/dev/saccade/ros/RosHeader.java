@@ -4,9 +4,9 @@ import java.util.Map;
 
 /** {@code std_msgs/Header}. */
 public record RosHeader(long stampNs, String frameId) {
-    static final String TIME_DEFINITION = RosMessage.part("builtin_interfaces/Time", "int32 sec", "uint32 nanosec");
     static final String DEFINITION =
-            RosMessage.part("std_msgs/Header", "builtin_interfaces/Time stamp", "string frame_id") + TIME_DEFINITION;
+            RosMessage.part("std_msgs/Header", "builtin_interfaces/Time stamp", "string frame_id")
+                    + RosMessage.part("builtin_interfaces/Time", "int32 sec", "uint32 nanosec");
     private static final long BILLION = 1_000_000_000;
 
     static RosHeader read(CdrReader in) throws RosFormatException {
@@ -21,10 +21,8 @@ public record RosHeader(long stampNs, String frameId) {
     }
 
     Map<String, Object> toFields() {
-        return Map.of("stamp", stampFields(), "frame_id", frameId);
-    }
-
-    Map<String, Object> stampFields() {
-        return Map.of("sec", Math.floorDiv(stampNs, BILLION), "nanosec", Math.floorMod(stampNs, BILLION));
+        Map<String, Long> stamp =
+                Map.of("sec", Math.floorDiv(stampNs, BILLION), "nanosec", Math.floorMod(stampNs, BILLION));
+        return Map.of("stamp", stamp, "frame_id", frameId);
     }
 }

@@ -9,17 +9,20 @@ public sealed interface RosMessage {
     /** Its header. */
     RosHeader header();
 
-    /** Its type's full name. */
-    String type();
+    /** A message of a type that Saccade writes. */
+    sealed interface Writable extends RosMessage {
+        /** Its type's full name. */
+        String type();
 
-    /** Its type's fields, and those of the types within, in the form that rosbag2 stores. */
-    String definition();
+        /** Its type's fields, and those of the types within, in the form that rosbag2 stores. */
+        String definition();
 
-    /** It in little-endian CDR. */
-    byte[] toCdr();
+        /** It in little-endian CDR. */
+        byte[] toCdr();
 
-    /** It as rosbridge takes it in JSON. */
-    Map<String, Object> toFields();
+        /** It as rosbridge takes it in JSON. */
+        Map<String, Object> toFields();
+    }
 
     /** One type's part of a definition. */
     static String part(String name, String... fields) {
@@ -28,7 +31,7 @@ public sealed interface RosMessage {
 
     /** {@code sensor_msgs/Image}; {@code step} is the bytes in a row, padding included. */
     record Image(RosHeader header, int height, int width, String encoding, boolean bigEndian, int step, byte[] data)
-            implements RosMessage {
+            implements Writable {
         /** The type's name. */
         public static final String TYPE = "sensor_msgs/msg/Image";
 
@@ -76,7 +79,7 @@ public sealed interface RosMessage {
     }
 
     /** {@code sensor_msgs/CompressedImage}. */
-    record CompressedImage(RosHeader header, String format, byte[] data) implements RosMessage {
+    record CompressedImage(RosHeader header, String format, byte[] data) implements Writable {
         /** The type's name. */
         public static final String TYPE = "sensor_msgs/msg/CompressedImage";
 
@@ -106,32 +109,10 @@ public sealed interface RosMessage {
      *
      * @param format the publisher's name for its codec or encoder
      */
-    record CompressedVideo(RosHeader header, String format, byte[] data) implements RosMessage {
-        @Override
-        public String type() {
-            return "foxglove_msgs/msg/CompressedVideo";
-        }
-
-        @Override
-        public String definition() {
-            return "builtin_interfaces/Time timestamp\nstring frame_id\nuint8[] data\nstring format"
-                    + RosHeader.TIME_DEFINITION;
-        }
-
-        @Override
-        public byte[] toCdr() {
-            return header.toCdr().cdrBytes(data).cdrText(format).toByteArray();
-        }
-
-        @Override
-        public Map<String, Object> toFields() {
-            return Map.of(
-                    "timestamp", header.stampFields(), "frame_id", header.frameId(), "data", data, "format", format);
-        }
-    }
+    record CompressedVideo(RosHeader header, String format, byte[] data) implements RosMessage {}
 
     /** {@code vision_msgs/LabelInfo}; a class's id is its index, and no threshold is applied. */
-    record LabelInfo(RosHeader header, List<String> classes) implements RosMessage {
+    record LabelInfo(RosHeader header, List<String> classes) implements Writable {
         @Override
         public String type() {
             return "vision_msgs/msg/LabelInfo";

@@ -88,7 +88,7 @@ public final class RosbridgePublisher implements AutoCloseable {
     }
 
     /** Publishes a message of any size, and advertises its topic first if this connection has not. */
-    public void publish(String topic, RosMessage message, boolean latched) throws IOException {
+    public void publish(String topic, RosMessage.Writable message, boolean latched) throws IOException {
         if (advertised.add(topic)) {
             advertise(topic, message.type(), latched);
         }

@@ -84,11 +84,19 @@ class McapTest {
         assertThat(allocated() - before).isLessThan(16 << 20);
     }
 
+    private static int sizeOf(RosMessage message) {
+        return message instanceof RosMessage.CompressedVideo video
+                ? video.data().length
+                        + video.format().length()
+                        + video.header().frameId().length()
+                : ((RosMessage.Writable) message).toCdr().length;
+    }
+
     @Property(tries = 2000, seed = "16")
     void damagedCdrIsRefusedOrFitsItsBytes(@ForAll long seed) {
         byte[] cdr = damage(image(0).toCdr(), seed);
         try {
-            assertThat(ImageMessages.readAnyType(cdr).toCdr().length).isLessThan(3 * cdr.length);
+            assertThat(sizeOf(ImageMessages.readAnyType(cdr))).isLessThan(3 * cdr.length);
         } catch (RosFormatException refused) {
             assertThat(refused.getMessage()).isNotBlank();
         }
@@ -105,7 +113,7 @@ class McapTest {
             Channel channel =
                     new Channel("/video", new Schema("foxglove.CompressedVideo", "", new byte[0]), encoding, Map.of());
             try {
-                assertThat(ImageMessages.read(channel, damage(message, seed)).toCdr().length)
+                assertThat(sizeOf(ImageMessages.read(channel, damage(message, seed))))
                         .isLessThan(100);
             } catch (RosFormatException refused) {
                 assertThat(refused.getMessage()).isNotBlank().hasLineCount(1);

@@ -36,7 +36,7 @@ final class MergeOptions {
                 .toList();
         if (recordings.isEmpty()) {
             throw new IllegalArgumentException(
-                    "--merged-mcap needs a ROS recording as a SOURCE; for the results alone, use --mcap");
+                    "--merged-mcap needs a ROS recording as a source; for the results alone, use --mcap");
         }
         merged = new McapMergedFile(file, recordings);
     }

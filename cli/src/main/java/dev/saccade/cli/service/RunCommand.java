@@ -76,10 +76,11 @@ public final class RunCommand implements Callable<Integer> {
         SourceOptions.Opened opened = readsTopic
                 ? SourceOptions.Opened.of(List.of())
                 : sources.open(names.isEmpty() && site == null ? List.of(Sources.DRIVE) : names, site, spec);
-        merging.prepare(names);
+        List<String> sourceNames = opened.site() == null ? names : opened.site().names();
+        merging.prepare(sourceNames);
         if (output.mcap == null
                 && (!output.noFiles || merging.file != null)
-                && names.stream().anyMatch(Sources::isRosRecording)) {
+                && sourceNames.stream().anyMatch(Sources::isRosRecording)) {
             output.mcap = output.folder().resolve("saccade.mcap");
         }
         InProcessPipeline.Job job = new InProcessPipeline.Job(

@@ -12,6 +12,7 @@ import dev.saccade.net.Address;
 import java.io.File;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -48,6 +49,11 @@ final class SiteSources {
         Map<String, Source> opened = openChanged(site, wanted, id -> false);
         running = wanted;
         return opened;
+    }
+
+    /** The sources that are open. They may hold secrets. */
+    List<String> names() {
+        return running.values().stream().map(Settings::source).sorted().toList();
     }
 
     /** Applies edits to the ingest that has started what {@link #openAll} gave. */

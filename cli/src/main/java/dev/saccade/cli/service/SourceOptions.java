@@ -120,6 +120,9 @@ final class SourceOptions {
 
     /** Opens one camera of the cameras file. FFmpeg's log stays off, since it is one for all cameras. */
     Source openCamera(String id, String source, @Nullable String rosTopic, @Nullable Double ownFps) {
+        if (rosTopic == null && Sources.isRosRecording(source)) {
+            throw new IllegalArgumentException("a ROS recording may hold several cameras, so it needs a `topic`");
+        }
         return sources(List.of(id), Stream.ofNullable(rosTopic).toList(), ownFps != null ? ownFps : fps, false)
                 .open(List.of(source))
                 .get(0);

@@ -24,6 +24,9 @@ import org.slf4j.LoggerFactory;
 final class RosCameras implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(RosCameras.class);
 
+    /** At 30 frames a second, ten seconds. Encoders usually send a key frame every second or two. */
+    static final int LIVE_MESSAGES_BEFORE_WARNING = 300;
+
     private final Function<String, CameraSpec> cameraOf;
     private final BiConsumer<String, String> faults;
     private final RosFrames images;
@@ -34,7 +37,12 @@ final class RosCameras implements AutoCloseable {
     private final Set<String> topicsWithFrames = new HashSet<>();
     private final Deque<SourceFrame> ready = new ArrayDeque<>();
 
-    private record Waiting(String format, long messages) {}
+    private record Waiting(String format, long messages) {
+        String explain() {
+            return "none of its " + messages + " messages, in the format '" + format
+                    + "', is an H.264 or H.265 key frame with its parameter sets (SPS and PPS)";
+        }
+    }
 
     /**
      * Starts with no topics.
@@ -95,7 +103,11 @@ final class RosCameras implements AutoCloseable {
             video.add(data, origin);
         }
         if (video == null || !video.sawKeyFrame()) {
-            waiting.merge(topic, new Waiting(format, 1), (before, one) -> new Waiting(format, before.messages() + 1));
+            Waiting passed = waiting.merge(
+                    topic, new Waiting(format, 1), (before, one) -> new Waiting(format, before.messages() + 1));
+            if (origin.recorded() == null && passed.messages() == LIVE_MESSAGES_BEFORE_WARNING) {
+                faults.accept(topic, passed.explain() + "; still waiting for one");
+            }
         } else if (waiting.containsKey(topic)) {
             LOG.info(
                     "{} starts at its first key frame; the {} messages before it cannot be decoded",
@@ -129,10 +141,7 @@ final class RosCameras implements AutoCloseable {
     /** Makes the frames that are still held back ready, since no more messages will come. */
     void finish() {
         videos.values().forEach(RosVideo::finish);
-        waiting.forEach((topic, passed) -> faults.accept(
-                topic,
-                "none of its " + passed.messages() + " messages, in the format '" + passed.format()
-                        + "', is an H.264 or H.265 key frame with its parameter sets (SPS and PPS)"));
+        waiting.forEach((topic, passed) -> faults.accept(topic, passed.explain()));
         waiting.clear();
     }
 

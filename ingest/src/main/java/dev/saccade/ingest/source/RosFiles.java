@@ -2,6 +2,7 @@ package dev.saccade.ingest.source;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.saccade.ros.McapReader;
 import dev.saccade.ros.RecordingReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +38,13 @@ final class RosFiles {
                         .anyMatch(file -> nameOf(file).toLowerCase(Locale.ROOT).endsWith(".bag"))) {
             throw new SourceException(path + " is a ROS 1 bag, and only ROS 2 recordings can be read" + CONVERT);
         }
-        return mcap;
+        // A merged file that was saved beside its source repeats every message.
+        List<Path> original = mcap.size() == 1
+                ? mcap
+                : mcap.stream()
+                        .filter(file -> !McapReader.wasWrittenBySaccade(file))
+                        .toList();
+        return original.isEmpty() ? mcap : original;
     }
 
     private static String nameOf(Path file) {

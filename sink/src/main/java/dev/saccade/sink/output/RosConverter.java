@@ -30,7 +30,7 @@ final class RosConverter implements AutoCloseable {
     private @Nullable StillImages stills;
 
     /** A message and its topic. Only the class names are latched, that is, kept for subscribers that come later. */
-    record TopicMessage(String topic, RosMessage message) {
+    record TopicMessage(String topic, RosMessage.Writable message) {
         boolean latched() {
             return message instanceof RosMessage.LabelInfo;
         }
@@ -112,7 +112,7 @@ final class RosConverter implements AutoCloseable {
         return name;
     }
 
-    private static Optional<RosMessage> mono8(RosHeader header, byte[] png) {
+    private static Optional<RosMessage.Writable> mono8(RosHeader header, byte[] png) {
         try (Mat grey = new Mat()) {
             if (!ImageCodec.decodeGrey(png, grey)) {
                 return Optional.empty();
