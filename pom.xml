@@ -20,6 +20,7 @@
     <module>scene</module>
     <module>inference</module>
     <module>media</module>
+    <module>tflite</module>
     <module>engine</module>
     <module>hub</module>
     <module>protocol</module>

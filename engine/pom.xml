@@ -19,6 +19,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.saccade</groupId>
+      <artifactId>saccade-tflite</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.saccade</groupId>
       <artifactId>saccade-inference</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -26,7 +26,7 @@ final class Downloader {
     private static final int TIMEOUT_MS = 30_000;
     private static final int MAX_REDIRECTS = 5;
     private static final int ATTEMPTS = 3;
-    private static final int MAX_SMALL_BYTES = 4 << 20;
+    static final int MAX_SMALL_BYTES = 4 << 20;
 
     private final @Nullable String token;
     private final Consumer<String> progress;
@@ -144,7 +144,7 @@ final class Downloader {
             if (status / 100 != 3
                     || location == null
                     || !address.resolve(location).getScheme().startsWith(first.getScheme())) {
-                String message = "the hub answered " + status + " for " + first.getPath()
+                String message = "the server answered " + status + " for " + first.getPath()
                         + (status == 401 || status == 403
                                 ? "; check the name, and set HF_TOKEN if the repository is private"
                                 : "");

@@ -1,5 +1,6 @@
 package dev.saccade.hub;
 
+import dev.saccade.engine.model.ModelCache;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.saccade.engine.model.ModelCard;
@@ -39,13 +40,10 @@ public final class Hub {
 
     /** The hub of {@code HF_ENDPOINT} and {@code HF_TOKEN}, cached under {@code SACCADE_CACHE} or the home folder. */
     public static Hub fromEnvironment(Map<String, String> environment, Consumer<String> progress) {
-        String cache = environment.getOrDefault(
-                "SACCADE_CACHE",
-                Path.of(System.getProperty("user.home"), ".cache", "saccade").toString());
         return new Hub(
                 environment.getOrDefault("HF_ENDPOINT", "https://huggingface.co"),
                 environment.get("HF_TOKEN"),
-                Path.of(cache, "models"),
+                ModelCache.folder(environment),
                 progress);
     }
 
@@ -68,7 +66,7 @@ public final class Hub {
             if (!Files.exists(card)) {
                 String base = endpoint + "/" + repository + "/resolve/main/";
                 ModelCard derived = card(settings(base, "config.json"), settings(base, "preprocessor_config.json"));
-                download(base, folder.resolve(derived.onnx()));
+                download(base, folder.resolve(derived.file()));
                 Files.move(
                         Files.writeString(folder.resolve(".card"), derived.toJson()),
                         card,
@@ -130,6 +128,7 @@ public final class Hub {
         return new ModelCard(
                 "model.onnx",
                 null,
+                null,
                 flips ? "bgr" : "rgb",
                 mean,
                 std,
@@ -138,6 +137,9 @@ public final class Hub {
                 null,
                 sides.contains(0) ? null : sides,
                 null,
+ null,
+ null,
+ null,
                 null,
                 null,
                 null,

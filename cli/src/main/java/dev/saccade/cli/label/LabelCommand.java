@@ -55,7 +55,7 @@ public final class LabelCommand implements Callable<Integer> {
                         new PhotographSegmenter(network, Runtime.getRuntime().maxMemory());
                 Workers workers = new Workers(workerCount(), spec.commandLine().getErr())) {
             report.note("Labelling " + Report.count(tree.photographs().size(), "photograph") + " with "
-                    + network.description());
+                    + network.description() + ". It knows " + network.purpose());
             String modelDigest = ModelDigest.of(network, model.file());
             new LabelJob(tree, segmenter, modelDigest, workers, report).run(out);
         }

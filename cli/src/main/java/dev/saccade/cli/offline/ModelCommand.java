@@ -32,7 +32,7 @@ public final class ModelCommand {
 
     @Command(
             name = "inspect",
-            description = "Says what an ONNX file takes and gives, times it, and drafts a card.",
+            description = "Says what an ONNX or TFLite file takes and gives, times it, and drafts a card.",
             footer = {"%nExample:", "  saccade model inspect net.onnx --card net.json"})
     static final class Inspect implements Callable<Integer> {
         @Spec
@@ -40,7 +40,7 @@ public final class ModelCommand {
 
         @Parameters(
                 paramLabel = "FILE",
-                description = "An .onnx file, or a card, which is then checked against its model.")
+                description = "An .onnx or .tflite file, or a card, which is then checked against its model.")
         Path file = Path.of("");
 
         @Option(names = "--card", paramLabel = "FILE", description = "Write the draft here; the file must not exist.")

@@ -1,5 +1,7 @@
 package dev.saccade.cli.options;
 
+import dev.saccade.engine.model.ModelCache;
+import dev.saccade.hub.GeneralModel;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
 import dev.saccade.engine.model.Compute;
@@ -31,7 +33,7 @@ public final class ModelOptions {
             names = "--model",
             paramLabel = "MODEL",
             description =
-                    "A model card, an .onnx file with a card beside it, hf:OWNER/REPO, or street for the bundled model (default: street).")
+                    "street (the default, for roads), general (for rooms, people and the outdoors), a model card, an .onnx or .tflite file with a card beside it, or hf:OWNER/REPO.")
     @Nullable
     String model;
 
@@ -94,7 +96,7 @@ public final class ModelOptions {
         Files.writeString(file, tuned.toJson(), CREATE_NEW);
     }
 
-    /** The card or ONNX file, fetched first if it is on the hub. */
+    /** The card or model file, downloaded first if need be. */
     public Optional<Path> file() {
         return fileOf(Objects.requireNonNullElse(model, STREET), Path::of);
     }
@@ -102,7 +104,9 @@ public final class ModelOptions {
     private static Optional<Path> fileOf(String name, Function<String, Path> paths) {
         if (name.equals(STREET)) {
             return Optional.empty();
-        }
+        } else if (name.equals(GeneralModel.NAME)) {
+ return Optional.of(new GeneralModel(ModelCache.folder(System.getenv()), System.err::println).fetch());
+}
         return Optional.of(
                 name.startsWith("hf:")
                         ? Hub.fromEnvironment(System.getenv(), System.err::println)

@@ -105,10 +105,14 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         cameras.forEach(camera -> users.computeIfAbsent(modelOf(camera, named), none -> new ArrayList<>())
                 .add(camera.id()));
         return users.isEmpty()
-                ? List.of(usual.network.description())
+                ? List.of(usual.network.description() + purposeOf(usual))
                 : users.entrySet().stream()
-                        .map(entry -> entry.getKey().network.description() + ", for " + listed(entry.getValue()))
+                        .map(entry -> entry.getKey().network.description() + ", for " + listed(entry.getValue()) + purposeOf(entry.getKey()))
                         .toList();
+    }
+
+    private static String purposeOf(Model model) {
+        return System.lineSeparator() + "       It knows " + model.network.purpose();
     }
 
     private static String listed(List<String> ids) {

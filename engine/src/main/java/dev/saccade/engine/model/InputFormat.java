@@ -15,12 +15,14 @@ import org.jspecify.annotations.Nullable;
  * How a graph takes its image.
  *
  * @param planar true for NCHW, false for NHWC
+ * @param channels 1 or 3, or 0 if the graph leaves that free
  * @param fixed the only size it takes, if it takes only one
  */
 record InputFormat(
         String name,
         OnnxJavaType type,
         boolean planar,
+        int channels,
         @Nullable Size fixed) {
     static InputFormat of(OrtSession session) throws OrtException {
         Map<String, NodeInfo> inputs = session.getInputInfo();
@@ -32,15 +34,16 @@ record InputFormat(
             throw new ModelException("the model's input must be a tensor of NCHW or NHWC, but is " + input.getInfo());
         }
         long[] shape = tensor.getShape();
-        if (shape[0] > 1 || (shape[1] != 3 && shape[3] != 3)) {
+        boolean planar = isPlanar(shape);
+        long channels = Math.max(0, shape[planar ? 1 : 3]);
+        if (shape[0] > 1 || channels == 2 || channels > 3) {
             throw new ModelException(
-                    "the model must take one image of three channels, but its input is " + Arrays.toString(shape));
+                    "the model must take one image of one or three channels, but its input is " + Arrays.toString(shape));
         }
         if (!Set.of(OnnxJavaType.FLOAT, OnnxJavaType.FLOAT16, OnnxJavaType.UINT8)
                 .contains(tensor.type)) {
             throw new ModelException("the model's input must be float32, float16 or uint8, but is " + tensor.type);
         }
-        boolean planar = shape[1] == 3;
         long height = shape[planar ? 2 : 1];
         long width = shape[planar ? 3 : 2];
         if ((height > 0) != (width > 0)) {
@@ -48,10 +51,20 @@ record InputFormat(
                     + " fixes only one side; export it with both fixed or both free");
         }
         return new InputFormat(
-                input.getName(), tensor.type, planar, height > 0 ? new Size((int) width, (int) height) : null);
+                input.getName(), tensor.type, planar, (int) channels, height > 0 ? new Size((int) width, (int) height) : null);
     }
 
-    long[] shape(Size size) {
-        return planar ? new long[] {1, 3, size.height(), size.width()} : new long[] {1, size.height(), size.width(), 3};
+    /** An axis of 3 or 1 is the channels'. With every axis free it is the first, as in all of Optimum's exports. */
+    private static boolean isPlanar(long[] shape) {
+        for (int channels : new int[] {3, 1}) {
+            if (shape[1] == channels || shape[3] == channels) {
+                return shape[1] == channels;
+            }
+        }
+        return shape[1] < 0 || shape[3] > 0;
+    }
+
+    long[] shape(Size size, int depth) {
+        return planar ? new long[] {1, depth, size.height(), size.width()} : new long[] {1, size.height(), size.width(), depth};
     }
 }

@@ -1,5 +1,9 @@
 package dev.saccade.engine.model;
 
+import dev.saccade.tflite.TfliteImport;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Optional;
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
@@ -14,8 +18,9 @@ import java.util.List;
 final class InputWriter {
     private final InputFormat format;
     private final boolean rgb;
+    private final int depth;
     /** By the model's channel, then by byte. */
-    private final float[][] normalised = new float[3][256];
+    private final float[][] normalised;
 
     private float[] values = new float[0];
     private ByteBuffer buffer = ByteBuffer.allocateDirect(0);
@@ -23,11 +28,45 @@ final class InputWriter {
     InputWriter(InputFormat format, String channels, List<Float> mean, List<Float> std) {
         this.format = format;
         rgb = channels.equals("rgb");
-        for (int channel = 0; channel < 3; channel++) {
+        depth = mean.size();
+        normalised = new float[depth][256];
+        if (format.channels() != 0 && format.channels() != depth) {
+            throw new ModelException(depth == 1
+                    ? "the model takes three channels, so the card's \"channels\" must be \"rgb\" or \"bgr\""
+                    : "the model takes one channel, so the card needs \"channels\": \"grey\", with one \"mean\" and one \"std\"");
+        }
+        for (int channel = 0; channel < depth; channel++) {
             for (int value = 0; value < 256; value++) {
                 normalised[channel][value] = (value - mean.get(channel)) / std.get(channel);
             }
         }
+    }
+
+    private InputWriter(InputWriter other) {
+        format = other.format;
+        rgb = other.rgb;
+        depth = other.depth;
+        normalised = other.normalised;
+    }
+
+    /** For a card. Where a quantised TFLite model's card asks for raw bytes, it is given the values that they stand for. */
+    static InputWriter of(OnnxSession graph, ModelCard card) throws OrtException {
+        boolean raw = card.mean().stream().allMatch(mean -> mean == 0) && card.std().stream().allMatch(std -> std == 1);
+        int depth = card.mean().size();
+        if (graph.input().type() == OnnxJavaType.UINT8 && !raw) {
+            throw new ModelException("the model takes raw bytes, so the card's \"mean\" must be "
+                    + Collections.nCopies(depth, 0) + " and its \"std\" " + Collections.nCopies(depth, 1));
+        }
+        Optional<Float> zero = graph.metadata(TfliteImport.INPUT_ZERO_POINT).map(Float::valueOf);
+        Optional<Float> scale = graph.metadata(TfliteImport.INPUT_SCALE).map(Float::valueOf);
+        return raw && zero.isPresent() && scale.isPresent()
+                ? new InputWriter(graph.input(), card.channels(), Collections.nCopies(depth, zero.get()), Collections.nCopies(depth, 1 / scale.get()))
+                : new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
+    }
+
+    /** A writer like this one, for another thread. */
+    InputWriter copy() {
+        return new InputWriter(this);
     }
 
     /**
@@ -37,25 +76,40 @@ final class InputWriter {
      */
     OnnxTensor write(byte[] bgr, Size size, Size padded) throws OrtException {
         int area = padded.area();
-        if (values.length < 3 * area) {
-            values = new float[3 * area];
+        if (values.length < depth * area) {
+            values = new float[depth * area];
             buffer = ByteBuffer.allocateDirect(Float.BYTES * values.length).order(ByteOrder.nativeOrder());
         }
-        normalise(bgr, size, padded);
+        if (depth == 1) {
+ normaliseGrey(bgr, size, padded);
+} else {
+ normalise(bgr, size, padded);
+}
         buffer.clear();
         if (format.type() == OnnxJavaType.FLOAT) {
-            buffer.asFloatBuffer().put(values, 0, 3 * area);
+            buffer.asFloatBuffer().put(values, 0, depth * area);
         } else if (format.type() == OnnxJavaType.FLOAT16) {
-            for (int i = 0; i < 3 * area; i++) {
+            for (int i = 0; i < depth * area; i++) {
                 buffer.putShort(2 * i, Fp16Conversions.floatToFp16(values[i]));
             }
         } else {
-            for (int i = 0; i < 3 * area; i++) {
+            for (int i = 0; i < depth * area; i++) {
                 buffer.put(i, (byte) (int) values[i]);
             }
         }
-        buffer.limit(3 * area * format.type().size);
-        return OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), buffer, format.shape(padded), format.type());
+        buffer.limit(depth * area * format.type().size);
+        return OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), buffer, format.shape(padded, depth), format.type());
+    }
+
+    /** Takes the luma of BT.601, as OpenCV and Pillow do. A grey frame keeps its values. */
+    private void normaliseGrey(byte[] bgr, Size size, Size padded) {
+        Arrays.fill(values, 0, padded.area(), 0);
+        for (int y = 0, from = 0; y < size.height(); y++) {
+            for (int x = 0; x < size.width(); x++, from += 3) {
+                int luma = (114 * (bgr[from] & 255) + 587 * (bgr[from + 1] & 255) + 299 * (bgr[from + 2] & 255) + 500) / 1000;
+                values[y * padded.width() + x] = normalised[0][luma];
+            }
+        }
     }
 
     /** Overwrites the start of {@link #values}, in one pass over the pixels. */

@@ -1,5 +1,6 @@
 package dev.saccade.engine.model;
 
+import dev.saccade.tflite.TfliteImport;
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OrtException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -18,7 +19,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an ONNX file shows of itself, without a card.
+ * What an ONNX or TFLite file shows of itself, without a card.
  *
  * @param findings lines for people to read
  * @param draft a card in which what the graph cannot tell is null, so that it is refused until someone fills it in
@@ -31,7 +32,7 @@ public record Inspection(List<String> findings, String draft) {
         if (!Files.isRegularFile(file)) {
             throw new ModelException("there is no model at " + file);
         }
-        try (OnnxSession graph = new OnnxSession(new ModelFile.OnDisk(file), compute)) {
+        try (OnnxSession graph = new OnnxSession(ModelFile.at(file), compute)) {
             return of(graph, String.valueOf(file.getFileName()), compute);
         } catch (OrtException e) {
             throw new ModelException("ONNX Runtime cannot run " + file + ": " + e.getMessage(), e);
@@ -41,8 +42,9 @@ public record Inspection(List<String> findings, String draft) {
     private static Inspection of(OnnxSession graph, String name, Compute compute) throws OrtException {
         InputFormat input = graph.input();
         boolean raw = input.type() == OnnxJavaType.UINT8;
+        int depth = input.channels() == 1 ? 1 : 3;
         InputWriter writer = new InputWriter(
-                input, "rgb", Collections.nCopies(3, raw ? 0f : 127.5f), Collections.nCopies(3, raw ? 1f : 127.5f));
+                input, "rgb", Collections.nCopies(depth, raw ? 0f : 127.5f), Collections.nCopies(depth, raw ? 1f : 127.5f));
         Size size = graph.trialSize();
         byte[] trial = SampleFrames.pixels(size);
         List<String> findings = new ArrayList<>();
@@ -98,17 +100,18 @@ public record Inspection(List<String> findings, String draft) {
                 findings,
                 draft(
                         name,
-                        raw,
+                        depth,
+ raw || graph.metadata(TfliteImport.INPUT_SCALE).isPresent(),
                         graph.outputs().size() > 1 ? output : null,
                         maps.values().iterator().next()));
     }
 
-    private static String draft(String name, boolean raw, @Nullable String output, OutputTensor tensor) {
+    private static String draft(String name, int depth, boolean raw, @Nullable String output, OutputTensor tensor) {
         Map<String, @Nullable Object> card = new LinkedHashMap<>();
-        card.put("onnx", name);
-        card.put("channels", null);
-        card.put("mean", raw ? List.of(0, 0, 0) : null);
-        card.put("std", raw ? List.of(1, 1, 1) : null);
+        card.put(TfliteFile.isNamedSo(Path.of(name)) ? "tflite" : "onnx", name);
+        card.put("channels", depth == 1 ? "grey" : null);
+        card.put("mean", raw ? Collections.nCopies(depth, 0) : null);
+        card.put("std", raw ? Collections.nCopies(depth, 1) : null);
         if (output != null) {
             card.put("output", output);
         }

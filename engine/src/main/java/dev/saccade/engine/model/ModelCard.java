@@ -1,5 +1,6 @@
 package dev.saccade.engine.model;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
@@ -25,25 +26,32 @@ import org.jspecify.annotations.Nullable;
  * A model's JSON card: what its graph cannot tell. {@code docs/models.md} describes the fields.
  *
  * @param int8 a quantised twin of the {@code onnx} file, which runs in its place on the CPU
+ * @param classes a name for each output. Outputs of one name are merged, and one with null is dropped
  * @param size the working width and height; a frame of another shape is scaled to the same area
+ * @param enlarge whether a frame smaller than {@code size} is scaled up to it
+ * @param purpose what the model is for, in a few words that each run prints
  * @param about anything for people to read: data, terms, recipe and scores
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record ModelCard(
-        String onnx,
+        @Nullable String onnx,
+        @Nullable String tflite,
         @Nullable String int8,
         String channels,
-        List<Float> mean,
-        List<Float> std,
-        List<String> classes,
+        @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) List<Float> mean,
+        @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) List<Float> std,
+        List<@Nullable String> classes,
         @Nullable List<String> colours,
         @Nullable String output,
         @Nullable List<Integer> size,
+        @Nullable Boolean enlarge,
+        @Nullable Letterbox letterbox,
         @Nullable Boolean mirror,
         @Nullable Integer context,
         @Nullable Float temperature,
         @Nullable Tuning tuning,
         @Nullable Calibration calibration,
+        @Nullable String purpose,
         @Nullable JsonNode about) {
     /** Hundreds of times the size of a card with 255 named classes. */
     private static final int MAX_BYTES = 1 << 20;
@@ -57,26 +65,28 @@ public record ModelCard(
 
     /** Refuses a card that is incomplete or contradicts itself. */
     public ModelCard {
-        require(onnx != null, "add \"onnx\": the model file's path, from the card's folder");
+        require(onnx != null || tflite != null, "add \"onnx\" or \"tflite\": the model file's path, from the card's folder");
+        require(tflite == null || (onnx == null && int8 == null), "\"tflite\" takes the place of \"onnx\" and \"int8\"");
         require(int8 == null || !int8.isBlank(), "\"int8\" must be the INT8 file's path, from the card's folder");
-        require(channels != null, "add \"channels\": \"rgb\" or \"bgr\", as the model was trained");
-        channels = channels.strip().toLowerCase(Locale.ROOT);
+        require(channels != null, "add \"channels\": \"rgb\", \"bgr\" or \"grey\", as the model was trained");
+        channels = channels.strip().toLowerCase(Locale.ROOT).replace("gray", "grey");
         require(
-                channels.equals("rgb") || channels.equals("bgr"),
-                "\"channels\" must be \"rgb\" or \"bgr\", not \"" + channels + "\"");
-        require(mean != null && std != null, "add \"mean\" and \"std\": three numbers each, for values from 0 to 255");
+                List.of("rgb", "bgr", "grey").contains(channels),
+                "\"channels\" must be \"rgb\", \"bgr\" or \"grey\", not \"" + channels + "\"");
+        int depth = channels.equals("grey") ? 1 : 3;
+        String numbers = depth == 1 ? "one number" : "three numbers";
+        require(mean != null && std != null, "add \"mean\" and \"std\": " + numbers + " each, for values from 0 to 255");
         require(
-                isTriple(mean) && isTriple(std) && std.stream().allMatch(value -> value > 0),
-                "\"mean\" and \"std\" need three numbers each, and \"std\" above 0");
+                areNumbers(mean, depth) && areNumbers(std, depth) && std.stream().allMatch(value -> value > 0),
+                "\"mean\" and \"std\" need " + numbers + " each, and \"std\" above 0");
         require(
                 std.stream().anyMatch(value -> value >= 1),
                 "\"std\" is " + std + ", which suits values from 0 to 1; multiply it and \"mean\" by 255");
         require(
                 classes != null
-                        && classes.size() >= 2
                         && classes.size() <= ModelInfo.MAX_CLASSES
-                        && classes.stream().allMatch(Objects::nonNull),
-                "\"classes\" must name 2 to " + ModelInfo.MAX_CLASSES + " classes, in the order of the output");
+                        && new ClassMerger(classes).names().size() >= 2,
+                "\"classes\" must name 2 to " + ModelInfo.MAX_CLASSES + " different classes, in the order of the output");
         require(
                 colours == null
                         || (colours.size() == classes.size()
@@ -90,14 +100,15 @@ public record ModelCard(
                                 && (long) size.get(0) * size.get(1) <= ModelInfo.MAX_WORKING_PIXELS),
                 "\"size\" must be a width and a height, each from 64, of at most " + ModelInfo.MAX_WORKING_PIXELS
                         + " pixels");
+        require(!Boolean.TRUE.equals(enlarge) || size != null, "\"enlarge\" needs the \"size\" to enlarge frames to");
         require(context == null || context >= 0, "\"context\" must be a number of pixels, from 0");
         require(
                 temperature == null || (temperature > 0 && Float.isFinite(temperature)),
                 "\"temperature\" must be above 0");
     }
 
-    private static boolean isTriple(List<Float> values) {
-        return values.size() == 3 && values.stream().allMatch(value -> value != null && Float.isFinite(value));
+    private static boolean areNumbers(List<Float> values, int count) {
+        return values.size() == count && values.stream().allMatch(value -> value != null && Float.isFinite(value));
     }
 
     private static void require(boolean holds, String otherwise) {
@@ -150,10 +161,16 @@ public record ModelCard(
         }
     }
 
+    /** The model file's path, from the card's folder. */
+    public String file() {
+        return Objects.requireNonNull(onnx != null ? onnx : tflite);
+    }
+
     /** This card with other weights, for model files at other paths. */
-    public ModelCard tuned(String onnxPath, @Nullable String int8Path, Tuning weights) {
+    public ModelCard tuned(String path, @Nullable String int8Path, Tuning weights) {
         return new ModelCard(
-                onnxPath,
+                onnx == null ? null : path,
+                tflite == null ? null : path,
                 int8Path,
                 channels,
                 mean,
@@ -162,11 +179,14 @@ public record ModelCard(
                 colours,
                 output,
                 size,
+                enlarge,
+ letterbox,
                 mirror,
                 context,
                 temperature,
                 weights,
                 calibration,
+                purpose,
                 about);
     }
 

@@ -14,7 +14,12 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 
 /** An ONNX file, on disk or in Saccade's jar. Its {@code toString} names it in messages. */
-sealed interface ModelFile {
+sealed interface ModelFile permits ModelFile.OnDisk, ModelFile.Bundled, TfliteFile {
+    /** An ONNX or TFLite file, by its name. */
+    static ModelFile at(Path path) {
+        return TfliteFile.isNamedSo(path) ? new TfliteFile(path) : new OnDisk(path);
+    }
+
     /** The CRC-32 of its bytes. */
     long checksum() throws IOException;
 

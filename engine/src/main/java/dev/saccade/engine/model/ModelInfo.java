@@ -16,6 +16,7 @@ public record ModelInfo(
         List<String> classes,
         List<String> colours,
         int workingPixels,
+        boolean enlarges,
         Optional<Size> fixedInput,
         int inputMultiple,
         int minInputSide,
@@ -75,10 +76,11 @@ public record ModelInfo(
     }
 
     /**
-     * The size to which a frame is scaled before all other work. It keeps the shape, and enlarges only a tiny frame.
+     * The size to which a frame is scaled before all other work. It keeps the shape, and enlarges only a tiny frame
+     * unless the model asks for it.
      */
     public Size workingSize(Size source) {
-        double scale = source.area() > TOLERATED_EXCESS * workingPixels
+        double scale = source.area() > TOLERATED_EXCESS * workingPixels || (enlarges && TOLERATED_EXCESS * source.area() < workingPixels)
                 ? Math.sqrt((double) workingPixels / source.area())
                 : 1;
         // The engine halves the working size twice.
@@ -122,6 +124,7 @@ public record ModelInfo(
         private int contextPixels = 48;
         private float temperature = 1 / 0.55f;
         private boolean mirror;
+        private boolean enlarges;
         private Tuning tuning = Tuning.DEFAULT;
         private Calibration calibration = Calibration.NONE;
 
@@ -150,6 +153,12 @@ public record ModelInfo(
         /** The area to which a larger frame is scaled down. The default is 480 times 360. */
         public Builder workingPixels(int value) {
             workingPixels = value;
+            return this;
+        }
+
+        /** Whether a smaller frame is scaled up to the working area, as a network trained on larger ones may need. By default it is not. */
+        public Builder enlarges(boolean value) {
+            enlarges = value;
             return this;
         }
 
@@ -217,6 +226,7 @@ public record ModelInfo(
                     classes,
                     colours,
                     workingPixels,
+ enlarges,
                     fixedInput,
                     inputMultiple,
                     minInputSide,

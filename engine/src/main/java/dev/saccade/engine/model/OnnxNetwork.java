@@ -1,5 +1,8 @@
 package dev.saccade.engine.model;
 
+import java.util.stream.Collectors;
+import java.util.Arrays;
+import dev.saccade.engine.image.Box;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import ai.onnxruntime.OnnxJavaType;
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** A network on ONNX Runtime. */
 public final class OnnxNetwork implements Network {
     private static final String BUNDLED = "street";
+    private static final int CLASSES_SHOWN = 6;
     /** The coarsest stride in common use. A larger ratio means an output whose size does not follow the input's. */
     private static final int MAX_STRIDE = 32;
 
@@ -49,6 +53,8 @@ public final class OnnxNetwork implements Network {
     private final boolean cuda;
     private final ModelCard card;
     private final OnnxSession graph;
+    private final InputWriter writer;
+    private final ClassMerger merger;
     private final String output;
     private final Scores.Kind kind;
     private final OnnxSession.SizeRule sizeRule;
@@ -70,19 +76,18 @@ public final class OnnxNetwork implements Network {
             throw new ModelException(
                     "set the card's \"output\" to one of the model's outputs: " + String.join(", ", outputs));
         }
-        if (graph.input().type() == OnnxJavaType.UINT8
-                && !(card.mean().equals(List.of(0f, 0f, 0f)) && card.std().equals(List.of(1f, 1f, 1f)))) {
-            throw new ModelException(
-                    "the model takes raw bytes, so the card's \"mean\" must be [0, 0, 0] and its \"std\" [1, 1, 1]");
-        }
         output = card.output() == null ? outputs.get(0) : card.output();
-        InputWriter writer = new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
+        writer = InputWriter.of(graph, card);
+        merger = new ClassMerger(card.classes());
         int classes = card.classes().size();
         sizeRule = graph.findSizeRule(writer, output, classes);
         Size trialSize = graph.trialSize();
         OutputTensor trial =
                 graph.run(writer, SampleFrames.pixels(trialSize), trialSize, graph.reader(output, classes));
         kind = trial.scores(trial.kind(), classes).kind();
+        if (kind == Scores.Kind.IDS && merger.dropsClasses()) {
+            throw new ModelException("the model gives class ids and no scores, so no class can take the place of a dropped one; name it \"other\" and not null");
+        }
         // Padding makes the measured ratio inexact, as with 257 pixels in and 33 out. Real strides are powers of two.
         int stride = Integer.highestOneBit(
                 (int) Math.round(1.25 * trialSize.width() / trial.size().width()));
@@ -104,12 +109,17 @@ public final class OnnxNetwork implements Network {
         digest.update(List.of(checksum, card.channels(), card.mean(), card.std(), card.classes(), output, pixels)
                 .toString()
                 .getBytes(UTF_8));
-        ModelInfo.Builder builder = ModelInfo.builder(String.format("%s@%08x", name, digest.getValue()), card.classes())
+        boolean enlarges = Boolean.TRUE.equals(card.enlarge());
+        if (merger.changesClasses() || enlarges || card.letterbox() != null) {
+            digest.update(Arrays.asList(merger.names(), enlarges, card.letterbox()).toString().getBytes(UTF_8));
+        }
+        ModelInfo.Builder builder = ModelInfo.builder(String.format("%s@%08x", name, digest.getValue()), merger.names())
+                .enlarges(enlarges)
                 .workingPixels(pixels)
                 .inputMultiple(multiple)
                 .outputStride(stride);
         fixed.ifPresent(builder::fixedInput);
-        Optional.ofNullable(card.colours()).ifPresent(builder::colours);
+        Optional.ofNullable(card.colours()).map(merger::firstOfEach).ifPresent(builder::colours);
         Optional.ofNullable(card.mirror()).ifPresent(builder::mirror);
         Optional.ofNullable(card.context()).ifPresent(builder::contextPixels);
         Optional.ofNullable(card.temperature()).ifPresent(builder::temperature);
@@ -122,7 +132,7 @@ public final class OnnxNetwork implements Network {
     public static OnnxNetwork bundled(Compute compute) {
         ModelCard card = bundledCard();
         ModelFile twin = new ModelFile.Bundled(Objects.requireNonNull(card.int8()));
-        return open(BUNDLED, card, new ModelFile.Bundled(card.onnx()), twin, compute);
+        return open(BUNDLED, card, new ModelFile.Bundled(card.file()), twin, compute);
     }
 
     /** The bundled model's card. */
@@ -136,7 +146,7 @@ public final class OnnxNetwork implements Network {
 
     /** The bundled model's ONNX file, in float. */
     public static byte[] bundledWeights() {
-        return ModelFile.Bundled.read(bundledCard().onnx());
+        return ModelFile.Bundled.read(bundledCard().file());
     }
 
     /** The ONNX file of the bundled model's INT8 twin. */
@@ -147,7 +157,7 @@ public final class OnnxNetwork implements Network {
     /**
      * Loads a model and tries it once, so that a card that does not fit is refused at the start.
      *
-     * @param file a card, or an ONNX file with a card of the same name beside it
+     * @param file a card, or an ONNX or TFLite file with a card of the same name beside it
      * @throws ModelException naming the cause
      */
     public static OnnxNetwork load(Path file, Compute compute) {
@@ -161,7 +171,7 @@ public final class OnnxNetwork implements Network {
                         .equals(file.toAbsolutePath().normalize()));
         if (!cardNamesFile) {
             // The card describes this file, but its twin was made from another.
-            return open(stem(cardFile), card, new ModelFile.OnDisk(file), null, compute);
+            return open(stem(cardFile), card, ModelFile.at(file), null, compute);
         }
         if (compute.prefersInt8() && twin.isPresent() && !Files.isRegularFile(twin.get())) {
             throw new ModelException(cardFile + ": its \"int8\" file " + twin.get()
@@ -170,14 +180,14 @@ public final class OnnxNetwork implements Network {
         return open(
                 stem(cardFile),
                 card,
-                new ModelFile.OnDisk(weights),
+                card.tflite() != null ? new TfliteFile(weights) : ModelFile.at(weights),
                 twin.map(ModelFile.OnDisk::new).orElse(null),
                 compute);
     }
 
-    /** The card that a path stands for: itself, or the one beside an ONNX file. */
+    /** The card that a path stands for: itself, or the one beside a model file. */
     public static Path cardOf(Path file) {
-        if (!file.toString().toLowerCase(Locale.ROOT).endsWith(".onnx")) {
+        if (!file.toString().toLowerCase(Locale.ROOT).endsWith(".onnx") && !TfliteFile.isNamedSo(file)) {
             return file;
         }
         Path card = file.resolveSibling(stem(file) + ".json");
@@ -193,7 +203,7 @@ public final class OnnxNetwork implements Network {
 
     /** The model file that a card names. */
     public static Path weightsOf(Path cardFile, ModelCard card) {
-        return resolve(cardFile, card.onnx());
+        return resolve(cardFile, card.file());
     }
 
     /** The INT8 twin that a card names, if it names one. */
@@ -252,6 +262,14 @@ public final class OnnxNetwork implements Network {
         return info.id() + " " + form.words + (cuda ? " on CUDA" : " on the CPU");
     }
 
+    /** For people: what the model is for, or else some of its classes. */
+    public String purpose() {
+        List<String> classes = info.classes();
+        String listed = classes.stream().limit(CLASSES_SHOWN).collect(Collectors.joining(", "))
+                + (classes.size() > CLASSES_SHOWN ? " and " + (classes.size() - CLASSES_SHOWN) + " more classes" : "");
+        return Objects.requireNonNullElse(card.purpose(), listed).replaceAll("\\p{Cntrl}", " ");
+    }
+
     @Override
     public ModelInfo info() {
         return info;
@@ -259,7 +277,7 @@ public final class OnnxNetwork implements Network {
 
     @Override
     public Runner runner() {
-        InputWriter writer = new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
+        InputWriter ownWriter = writer.copy();
         SessionRunner reader = graph.reader(output, card.classes().size());
         return request -> {
             sessionLock.readLock().lock();
@@ -267,7 +285,7 @@ public final class OnnxNetwork implements Network {
                 if (closed) {
                     throw new IllegalStateException("the network is closed; close its segmenters first");
                 }
-                return run(request, writer, reader);
+                return run(request, ownWriter, reader);
             } catch (OrtException e) {
                 throw new ModelException(
                         "the model failed on an input of " + request.inputSize() + ": " + e.getMessage(), e);
@@ -277,18 +295,18 @@ public final class OnnxNetwork implements Network {
         };
     }
 
-    private Optional<Scores> run(InferenceRequest request, InputWriter writer, SessionRunner reader)
+    private Optional<Scores> run(InferenceRequest request, InputWriter ownWriter, SessionRunner reader)
             throws OrtException {
         try (AbortableRun run = new AbortableRun(request.deadline())) {
             try {
+                Size input = request.inputSize();
+                // A model that takes any size sees each region in its own shape.
+                Letterbox letterbox = graph.input().fixed() == null ? null : card.letterbox();
+                Box place = letterbox == null ? Box.of(input) : letterbox.place(request.region().size(), input, info.outputStride());
+                byte[] bgr = request.frame().crop(request.region(), place.size(), request.mirrored());
                 OutputTensor tensor = graph.run(
-                        writer,
-                        request.frame().crop(request.region(), request.inputSize(), request.mirrored()),
-                        request.inputSize(),
-                        padded(request.inputSize()),
-                        reader,
-                        run.options());
-                return Optional.of(tensor.scores(kind, card.classes().size()));
+                        ownWriter, letterbox == null ? bgr : letterbox.surround(bgr, place, input), input, padded(input), reader, run.options());
+                return Optional.of(merger.merge(tensor.cropInPlace(place, input).scores(kind, card.classes().size())));
             } catch (OrtException e) {
                 if (run.wasAborted()) {
                     return Optional.empty();

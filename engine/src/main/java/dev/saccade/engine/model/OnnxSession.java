@@ -1,5 +1,6 @@
 package dev.saccade.engine.model;
 
+import dev.saccade.engine.image.Box;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
@@ -77,10 +78,7 @@ final class OnnxSession implements AutoCloseable {
             OrtSession.@Nullable RunOptions options)
             throws OrtException {
         try (OnnxTensor tensor = writer.write(bgr, size, padded)) {
-            OutputTensor output = reader.run(session, Map.of(input.name(), tensor), padded, options);
-            return output.cropInPlace(new Size(
-                    Math.max(1, Math.round((float) output.size().width() * size.width() / padded.width())),
-                    Math.max(1, Math.round((float) output.size().height() * size.height() / padded.height()))));
+            return reader.run(session, Map.of(input.name(), tensor), padded, options).cropInPlace(Box.of(size), padded);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.saccade.engine.model;
 
+import dev.saccade.engine.image.Box;
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.TensorInfo;
 import dev.saccade.engine.image.Size;
@@ -54,8 +55,16 @@ record OutputTensor(Size size, int channels, boolean planar, boolean integerType
                 : new OutputTensor(new Size(axes[1], axes[0]), axes[2], false, integerType, values);
     }
 
-    /** The top left part. It moves values within the array, so this tensor must not be read afterwards. */
-    OutputTensor cropInPlace(Size part) {
+    /**
+     * The part that belongs to a box of the input. It moves values within the array, so this tensor must not be read
+     * afterwards.
+     */
+    OutputTensor cropInPlace(Box box, Size input) {
+        Size part = new Size(
+                Math.max(1, Math.round((float) size.width() * box.width() / input.width())),
+                Math.max(1, Math.round((float) size.height() * box.height() / input.height())));
+        int left = Math.min(size.width() - part.width(), Math.round((float) size.width() * box.left() / input.width()));
+        int top = Math.min(size.height() - part.height(), Math.round((float) size.height() * box.top() / input.height()));
         if (part.equals(size)) {
             return this;
         }
@@ -63,7 +72,7 @@ record OutputTensor(Size size, int channels, boolean planar, boolean integerType
         int rowLength = part.width() * valuesPerPixel;
         for (int plane = 0, to = 0; plane < (planar ? channels : 1); plane++) {
             for (int y = 0; y < part.height(); y++, to += rowLength) {
-                int from = (plane * size.height() + y) * size.width() * valuesPerPixel;
+                int from = ((plane * size.height() + top + y) * size.width() + left) * valuesPerPixel;
                 System.arraycopy(values, from, values, to, rowLength);
             }
         }

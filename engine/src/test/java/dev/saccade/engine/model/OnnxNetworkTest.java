@@ -57,6 +57,7 @@ class OnnxNetworkTest {
                 planar().then("MaxPool", attributes("kernel_shape", 8, 8), attributes("strides", 8, 8))
                         .output("coarse", FLOAT),
                 planar().then("Transpose", attributes("perm", 0, 2, 3, 1)).output("last", FLOAT),
+                new TinyOnnx(FLOAT, -1, -1, -1, -1).output("as from Optimum", FLOAT),
                 new TinyOnnx(FLOAT16, -1, 3, -1, -1).output("half", FLOAT16),
                 new TinyOnnx(FLOAT, 1, 3, 96, 96).output("fixed", FLOAT),
                 new TinyOnnx(UINT8, 1, 65, 97, 3)
@@ -74,7 +75,7 @@ class OnnxNetworkTest {
     }
 
     /** A request for the whole of a frame, at the frame's own size. */
-    private static InferenceRequest request(byte[] bgr, Size size, Deadline deadline) {
+    static InferenceRequest request(byte[] bgr, Size size, Deadline deadline) {
         Frame frame = new Frame() {
             @Override
             public Size size() {
@@ -126,6 +127,71 @@ class OnnxNetworkTest {
                 .replace("[1, 1, 1]", "[30, 30, 30]");
         assertThat(stripes(load((sigmoid ? graph.then("Sigmoid") : graph).output("mask", FLOAT), card), true))
                 .containsExactly(0, 1, 0);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, -1", "-1, -1", "-1, 1"})
+    void aModelOfOneChannelIsGivenTheLuma(int second, int last) throws IOException {
+        TinyOnnx graph = new TinyOnnx(FLOAT, 1, second, -1, last).output("mask", FLOAT);
+        String card = "{\"onnx\": \"net.onnx\", \"channels\": \"Gray\", \"mean\": 90, \"std\": [2], \"classes\": [\"dark\", \"bright\"]}";
+        assertThat(stripes(load(graph, card), true)).containsExactly(0, 1, 0);
+        assertThatThrownBy(() -> load(planar().output("out", FLOAT), card)).hasMessageContaining("three channels");
+        assertThatThrownBy(() -> load(new TinyOnnx(FLOAT, 1, 1, -1, -1).output("out", FLOAT), CARD)).hasMessageContaining("\"grey\"");
+    }
+
+    @ParameterizedTest
+    @MethodSource("exports")
+    void outputsOfOneNameAreOneClass(TinyOnnx graph) throws IOException {
+        Network network = load(graph, CARD.replace("\"blue\"]", "\"red\"], \"colours\": [\"#000001\", \"#000002\", \"#000003\"]"));
+        assertThat(network.info().classes()).containsExactly("red", "green");
+        assertThat(network.info().colours()).containsExactly("#000001", "#000002");
+        assertThat(stripes(network, false)).containsExactly(0, 1, 0);
+    }
+
+    @Test
+    void mergedProbabilitiesAreSummedAndDroppedOnesLeftOut() throws IOException {
+        ClassMerger merger = new ClassMerger(Arrays.asList(null, "a", "b", "a"));
+        float[] probabilities = {0.1f, 0.25f, 0.4f, 0.25f};
+        float[] logits = new float[4];
+        IntStream.range(0, 4).forEach(i -> logits[i] = (float) Math.log(probabilities[i]));
+        assertThat(merger.merge(new Scores(Scores.Kind.PROBABILITIES, new Size(1, 1), 4, probabilities)).values()).startsWith(0.5f, 0.4f);
+        assertThat(Math.exp(merger.merge(new Scores(Scores.Kind.LOGITS, new Size(1, 1), 4, logits)).values()[0])).isBetween(0.4999, 0.5001);
+
+        String dropsRed = CARD.replace("\"red\"", "null");
+        assertThat(stripes(load(planar().output("out", FLOAT), dropsRed), true)).endsWith(0, 1);
+        assertThatThrownBy(() -> load(planar().then("ArgMax", attribute("axis", 1)).output("ids", INT64), dropsRed))
+                .hasMessageContaining("no scores");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aLetterboxKeepsTheFramesShapeAndIsCutOffAgain(boolean centred) throws IOException {
+        TinyOnnx graph = new TinyOnnx(FLOAT, 1, 3, 96, 96).output("fixed", FLOAT);
+        String card = CARD.replace("}", ", \"letterbox\": {\"centred\": " + centred + ", \"fill\": 114}}");
+        assertThat(new Letterbox(centred, 114).place(new Size(300, 200), new Size(96, 96), 1)).isEqualTo(new Box(0, centred ? 16 : 0, 96, 64));
+        assertThat(new Letterbox(centred, 114).surround(new byte[] {1, 2, 3}, new Box(1, 0, 1, 1), new Size(2, 1))).containsExactly(114, 114, 114, 1, 2, 3);
+        byte[] red = new byte[3 * 96 * 96];
+        IntStream.range(0, 96 * 96).forEach(at -> red[3 * at + 2] = 7);
+        try (Network network = load(graph, card)) {
+            Frame frame = request(red, new Size(300, 200), Deadline.NONE).frame();
+            Scores scores = network.runner()
+                    .run(new InferenceRequest(frame, new Box(0, 0, 300, 200), new Size(96, 96), false, Deadline.NONE)).orElseThrow();
+            assertThat(scores.size()).isEqualTo(new Size(96, 64));
+            assertThat(Arrays.copyOf(scores.values(), 96 * 64)).containsOnly(7);
+        }
+        assertThat(stripes(load(graph, card), false)).containsExactly(0, 1, 2);
+    }
+
+    @Test
+    void aSmallFrameIsEnlargedOnlyIfTheCardSaysSo() throws IOException {
+        String card = CARD.replace("}", ", \"size\": [600, 400]}");
+        try (Network usual = load(planar().output("out", FLOAT), card)) {
+            Network enlarging = load(planar().output("out", FLOAT), card.replace("}", ", \"enlarge\": true}"));
+            assertThat(usual.info().workingSize(new Size(300, 200))).isEqualTo(new Size(300, 200));
+            assertThat(enlarging.info().workingSize(new Size(300, 200))).isEqualTo(new Size(600, 400));
+            assertThat(enlarging.info().id()).isNotEqualTo(usual.info().id());
+            assertThat(stripes(enlarging, false)).containsExactly(0, 1, 2);
+        }
     }
 
     @Test

@@ -1,0 +1,69 @@
+package dev.saccade.engine.model;
+
+import java.security.NoSuchAlgorithmException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.io.InputStream;
+import org.slf4j.LoggerFactory;
+import java.io.IOException;
+import org.slf4j.Logger;
+import java.util.Map;
+import java.security.MessageDigest;
+import java.util.HexFormat;
+import java.util.UUID;
+import java.util.Objects;
+import dev.saccade.tflite.TfliteImport;
+import java.nio.file.StandardOpenOption;
+
+/** Where downloaded and imported models are kept. */
+public final class ModelCache {
+    private static final Logger LOG = LoggerFactory.getLogger(ModelCache.class);
+
+    private ModelCache() {}
+
+    /** Under {@code SACCADE_CACHE}, or else the home folder. */
+    public static Path folder(Map<String, String> environment) {
+        String usual = Path.of(System.getProperty("user.home"), ".cache", "saccade").toString();
+        return Path.of(environment.getOrDefault("SACCADE_CACHE", usual), "models");
+    }
+
+    /** Writes a file so that no other process sees a part of it. */
+    public static void writeWhole(Path file, byte[] content) throws IOException {
+        Path part = Files.createDirectories(Objects.requireNonNull(file.getParent())).resolve(UUID.randomUUID() + ".part");
+        try {
+            Files.write(part, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
+            Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(part);
+        }
+    }
+
+    /** A file's SHA-256, in hexadecimal. */
+    public static String sha256(byte[] file) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(file));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** The ONNX graph of a TFLite file. It is converted once, or at every call if the cache cannot be written. */
+    static byte[] imported(Path tflite, Path cache) throws IOException {
+        byte[] source;
+        try (InputStream in = Files.newInputStream(tflite)) {
+            source = in.readNBytes(TfliteImport.MAX_BYTES + 1);
+        }
+        Path cached = cache.resolve("imported").resolve(sha256(source) + "-" + TfliteImport.VERSION + ".onnx");
+        if (Files.isReadable(cached)) {
+            return Files.readAllBytes(cached);
+        }
+        byte[] onnx = TfliteImport.toOnnx(source);
+        try {
+            writeWhole(cached, onnx);
+        } catch (IOException e) {
+            LOG.debug("the imported model is not kept", e);
+        }
+        return onnx;
+    }
+}

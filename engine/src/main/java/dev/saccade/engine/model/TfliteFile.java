@@ -1,0 +1,48 @@
+package dev.saccade.engine.model;
+
+import java.nio.file.Path;
+import ai.onnxruntime.OrtSession;
+import java.io.IOException;
+import ai.onnxruntime.OrtException;
+import java.util.Locale;
+import ai.onnxruntime.OrtEnvironment;
+import dev.saccade.tflite.TfliteException;
+
+/** A TFLite file, with the ONNX graph that runs in its place. */
+final class TfliteFile implements ModelFile {
+    private final Path path;
+    private final byte[] onnx;
+
+    TfliteFile(Path path) {
+        this.path = path;
+        try {
+            onnx = ModelCache.imported(path, ModelCache.folder(System.getenv()));
+        } catch (IOException e) {
+            throw new ModelException("cannot read the model file " + path, e);
+        } catch (TfliteException e) {
+            throw new ModelException(path + " " + e.getMessage(), e);
+        }
+    }
+
+    static boolean isNamedSo(Path file) {
+        return file.toString().toLowerCase(Locale.ROOT).endsWith(".tflite");
+    }
+
+    /** That of the imported graph, whose scores may change with the importer. */
+    @Override
+    public long checksum() {
+        CRC32 checksum = new CRC32();
+        checksum.update(onnx);
+        return checksum.getValue();
+    }
+
+    @Override
+    public OrtSession open(OrtEnvironment environment, OrtSession.SessionOptions options) throws OrtException {
+        return environment.createSession(onnx, options);
+    }
+
+    @Override
+    public String toString() {
+        return path.toString();
+    }
+}

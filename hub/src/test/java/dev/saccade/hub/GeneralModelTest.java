@@ -1,0 +1,85 @@
+package dev.saccade.hub;
+
+import org.junit.jupiter.api.io.TempDir;
+import dev.saccade.engine.model.OnnxNetwork;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import dev.saccade.engine.model.Compute;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import org.junit.jupiter.api.BeforeEach;
+import com.sun.net.httpserver.HttpServer;
+import java.net.URI;
+import java.nio.file.Path;
+import java.net.InetAddress;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import java.io.IOException;
+import java.util.concurrent.atomic.AtomicInteger;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+/** Against a server on loopback. */
+class GeneralModelTest {
+    @TempDir
+    Path cache;
+
+    private final AtomicInteger requests = new AtomicInteger();
+    private volatile byte[] served = {1, 2, 3};
+    private HttpServer server;
+    private URI address;
+    private Path file;
+
+    @BeforeEach
+    void serve() throws IOException {
+        server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        server.createContext("/", exchange -> {
+            try (exchange) {
+                requests.incrementAndGet();
+                exchange.sendResponseHeaders(200, served.length);
+                exchange.getResponseBody().write(served);
+            }
+        });
+        server.start();
+        address = URI.create("http://127.0.0.1:" + server.getAddress().getPort() + "/" + GeneralModel.FILE);
+        file = cache.resolve("general").resolve(GeneralModel.FILE);
+    }
+
+    @AfterEach
+    void stop() {
+        server.stop(0);
+    }
+
+    private Path fetch() {
+        return new GeneralModel(address, cache, line -> {}).fetch();
+    }
+
+    @Test
+    void itIsDownloadedOnceAndRunsAtAnySize() throws IOException {
+        Path published = Path.of("../../shared/data/models", GeneralModel.FILE);
+        assumeTrue(Files.exists(published) || "true".equals(System.getenv("CI")), "there is no ../shared");
+        served = Files.readAllBytes(published);
+        fetch();
+        try (OnnxNetwork network = OnnxNetwork.load(fetch(), Compute.ONE_CORE)) {
+            assertThat(network.info().classes()).hasSize(32).element(13).isEqualTo("person");
+            assertThat(network.info().fixedInput()).isEmpty();
+            assertThat(network.info().outputStride()).isEqualTo(4);
+            assertThat(network.purpose()).contains("rooms");
+        }
+        assertThat(requests).hasValue(1);
+    }
+
+    @Test
+    void anotherFileIsNeitherKeptNorUsed() throws IOException {
+        assertThatThrownBy(this::fetch).hasMessageContaining("does not match its digest");
+        assertThat(file).doesNotExist();
+        Files.createDirectories(file.getParent());
+        Files.write(file, served);
+        assertThatThrownBy(this::fetch).hasMessageContaining(file + " is not the published file");
+    }
+
+    @Test
+    void offlineItSaysWhichFileToPutWhere() {
+        server.stop(0);
+        assertThatThrownBy(this::fetch).hasMessageContaining("save " + address + " as " + file);
+    }
+}

@@ -1,0 +1,155 @@
+package dev.saccade.tflite;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Writes an ONNX model of opset 14. The field numbers are those of {@code onnx.proto}. */
+final class OnnxGraph {
+    private static final int FLOAT = 1;
+    private static final int UINT8 = 2;
+    private static final int INT8 = 3;
+    private static final int INT32 = 6;
+    private static final int INT64 = 7;
+
+    private final Message graph = new Message().text(2, "imported");
+    private final Message model = new Message().number(1, 8).message(8, new Message().number(2, 14));
+    private int values;
+
+    private static final class Message {
+        private final UnknownFieldSet.Builder fields = UnknownFieldSet.newBuilder();
+
+        Message number(int field, long value) {
+            fields.mergeField(
+                    field, UnknownFieldSet.Field.newBuilder().addVarint(value).build());
+            return this;
+        }
+
+        Message bytes(int field, ByteString value) {
+            fields.mergeLengthDelimitedField(field, value);
+            return this;
+        }
+
+        Message text(int field, String value) {
+            return bytes(field, ByteString.copyFromUtf8(value));
+        }
+
+        Message message(int field, Message value) {
+            return bytes(field, value.fields.build().toByteString());
+        }
+    }
+
+    /** Declares the float input. A side of 0 is free. */
+    String input(List<Integer> shape) {
+        Message sides = new Message();
+        shape.forEach(side -> sides.message(1, side > 0 ? new Message().number(1, side) : new Message()));
+        declare(11, "image", new Message().number(1, FLOAT).message(2, sides));
+        return "image";
+    }
+
+    /** Declares the float output. */
+    void output(String value) {
+        addNode("Identity", Map.of(), List.of(value), List.of("scores"));
+        declare(12, "scores", new Message().number(1, FLOAT));
+    }
+
+    private void declare(int field, String name, Message tensorType) {
+        graph.message(field, new Message().text(1, name).message(2, new Message().message(1, tensorType)));
+    }
+
+    void metadata(String key, String value) {
+        model.message(14, new Message().text(1, key).text(2, value));
+    }
+
+    /** Adds a node with one output, and returns that. */
+    String node(String type, String... inputs) {
+        return node(type, Map.of(), inputs);
+    }
+
+    /** An attribute is an integer, a list of integers or a string. */
+    String node(String type, Map<String, ?> attributes, String... inputs) {
+        return node(type, attributes, List.of(inputs), 1).get(0);
+    }
+
+    List<String> node(String type, Map<String, ?> attributes, List<String> inputs, int outputCount) {
+        List<String> outputs = Stream.generate(this::newName).limit(outputCount).toList();
+        addNode(type, attributes, inputs, outputs);
+        return outputs;
+    }
+
+    private void addNode(String type, Map<String, ?> attributes, List<String> inputs, List<String> outputs) {
+        Message node = new Message().text(4, type);
+        inputs.forEach(input -> node.text(1, input));
+        outputs.forEach(output -> node.text(2, output));
+        new TreeMap<>(attributes).forEach((name, value) -> node.message(5, attribute(name, value)));
+        graph.message(1, node);
+    }
+
+    private static Message attribute(String name, Object value) {
+        Message attribute = new Message().text(1, name);
+        if (value instanceof List<?> list) {
+            list.forEach(element -> attribute.number(8, (Integer) element));
+            return attribute.number(20, 7);
+        }
+        return value instanceof Integer number
+                ? attribute.number(3, number).number(20, 2)
+                : attribute.text(4, (String) value).number(20, 3);
+    }
+
+    String scalar(float value) {
+        return floats(List.of(), value);
+    }
+
+    String floats(List<Integer> shape, float... elements) {
+        ByteBuffer data = allocate(Float.BYTES * elements.length);
+        data.asFloatBuffer().put(elements);
+        return constant(FLOAT, shape, ByteString.copyFrom(data.clear()));
+    }
+
+    String uint8(int value) {
+        return constant(UINT8, List.of(), ByteString.copyFrom(new byte[] {(byte) value}));
+    }
+
+    String int8s(List<Integer> shape, byte[] elements) {
+        return constant(INT8, shape, ByteString.copyFrom(elements));
+    }
+
+    String int32s(int[] elements) {
+        ByteBuffer data = allocate(Integer.BYTES * elements.length);
+        data.asIntBuffer().put(elements);
+        return constant(INT32, List.of(elements.length), ByteString.copyFrom(data.clear()));
+    }
+
+    String int64s(int... elements) {
+        ByteBuffer data = allocate(Long.BYTES * elements.length);
+        Arrays.stream(elements).forEach(data::putLong);
+        return constant(INT64, List.of(elements.length), ByteString.copyFrom(data.clear()));
+    }
+
+    private static ByteBuffer allocate(int bytes) {
+        return ByteBuffer.allocate(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private String constant(int type, List<Integer> shape, ByteString data) {
+        String name = newName();
+        Message tensor = new Message().number(2, type).text(8, name).bytes(9, data);
+        shape.forEach(side -> tensor.number(1, side));
+        graph.message(5, tensor);
+        return name;
+    }
+
+    private String newName() {
+        return "v" + values++;
+    }
+
+    /** The model's file. Call it once. */
+    byte[] finish() {
+        return model.message(7, graph).fields.build().toByteArray();
+    }
+}
