@@ -8,10 +8,12 @@ import argparse
 import math
 import sys
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import onnx
+from google.protobuf.message import Message
 from quantisation import InputError, calibration, card, graph, report, sources
 from quantisation.convert import Converter
 from quantisation.inputs import InputFormat
@@ -37,6 +39,30 @@ def split_frames(paths: list[Path], count: int, max_pixels: int) -> tuple[list[I
     return to_calibrate, to_check
 
 
+def external_locations(message: Message) -> Iterator[str]:
+    """Where the tensors in a part of a model keep their weights, if outside the ONNX file."""
+    if isinstance(message, onnx.TensorProto):
+        if message.data_location == onnx.TensorProto.EXTERNAL:
+            yield from (entry.value for entry in message.external_data if entry.key == "location")
+        return
+    for field, value in message.ListFields():
+        if field.message_type is not None and field.name != "training_info":
+            for child in [value] if isinstance(value, Message) else value:
+                yield from external_locations(child)
+
+
+def checksum(model_file: Path) -> int:
+    """The CRC-32 of an ONNX file and then of its external weights, as in ModelFile.java."""
+    model = onnx.load(model_file, format="protobuf", load_external_data=False)
+    weights = [model_file.parent / each for each in sorted(set(external_locations(model)))]
+    crc = 0
+    for file in (model_file, *weights):
+        with file.open("rb") as binary:
+            while block := binary.read(1 << 20):
+                crc = zlib.crc32(block, crc)
+    return crc
+
+
 def make_twin(model: onnx.ModelProto, form: InputFormat, frames: list[Image]) -> onnx.ModelProto:
     """Calibrates on each frame whole, and on one window of it."""
     random = np.random.default_rng(0)
@@ -44,8 +70,7 @@ def make_twin(model: onnx.ModelProto, form: InputFormat, frames: list[Image]) ->
     simplified = graph.Graph(graph.simplify(model))
     statistics = calibration.collect(simplified, inputs, form.black_and_white(), random)
     twin = Converter(simplified, statistics).convert()
-    checksum = zlib.crc32(form.card.model_file.read_bytes())
-    onnx.helper.set_model_props(twin, {CHECKSUM_KEY: str(checksum)})
+    onnx.helper.set_model_props(twin, {CHECKSUM_KEY: str(checksum(form.card.model_file))})
     return twin
 
 

@@ -1,12 +1,16 @@
 package dev.saccade.hub;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.saccade.engine.model.ExternalWeights;
 import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.ModelException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.net.URI;
+import java.net.URLEncoder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,6 +18,7 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -25,6 +30,8 @@ public final class Hub {
     private static final JsonMapper JSON = new JsonMapper();
     /** Where Optimum and Transformers.js put an export. */
     private static final List<String> PLACES = List.of("onnx/model.onnx", "model.onnx");
+
+    private static final String MODEL_FILE = "model.onnx";
 
     private final String endpoint;
     private final Path cache;
@@ -49,30 +56,16 @@ public final class Hub {
                 progress);
     }
 
-    /** Returns the card of {@code OWNER/REPO}. Once it is in the cache, nothing is asked of the hub. */
+    /** Returns the card of {@code OWNER/REPO}. Once it is in the cache with its weights, nothing is asked of the hub. */
     public Path fetch(String repository) {
         if (!repository.matches("\\w[\\w.-]*/\\w[\\w.-]*")) {
             throw new ModelException("hf:" + repository + " is not of the form hf:OWNER/REPO");
         }
         Path folder = cache.resolve(repository);
         Path card = folder.resolve(folder.getFileName() + ".json");
-        if (Files.exists(card)) {
-            return card;
-        }
-        try (FileChannel lock = FileChannel.open(
-                Files.createDirectories(folder).resolve(".lock"),
-                StandardOpenOption.CREATE,
-                StandardOpenOption.WRITE)) {
-            // Processors that start together download once.
-            lock.lock();
-            if (!Files.exists(card)) {
-                String base = endpoint + "/" + repository + "/resolve/main/";
-                ModelCard derived = card(settings(base, "config.json"), settings(base, "preprocessor_config.json"));
-                download(base, folder.resolve(derived.onnx()));
-                Files.move(
-                        Files.writeString(folder.resolve(".card"), derived.toJson()),
-                        card,
-                        StandardCopyOption.ATOMIC_MOVE);
+        try {
+            if (!Files.exists(card) || !missingWeights(card).isEmpty()) {
+                fill(endpoint + "/" + repository + "/resolve/main/", Files.createDirectories(folder), card);
             }
             return card;
         } catch (IOException e) {
@@ -83,17 +76,87 @@ public final class Hub {
         }
     }
 
+    private void fill(String base, Path folder, Path card) throws IOException {
+        try (FileChannel lock =
+                FileChannel.open(folder.resolve(".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+            // Processors that start together download once.
+            lock.lock();
+            if (Files.exists(card)) {
+                complete(base, folder, missingWeights(card));
+                return;
+            }
+            ModelCard derived = card(settings(base, "config.json"), settings(base, "preprocessor_config.json"));
+            URI model = download(base, folder.resolve(MODEL_FILE));
+            downloadWeights(model, folder, weightLocations(card));
+            Files.move(
+                    Files.writeString(folder.resolve(".card"), derived.toJson()), card, StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    /** Adds weights to a cached model. They fit only if the hub still has the same graph. */
+    private void complete(String base, Path folder, List<String> missing) throws IOException {
+        if (missing.isEmpty()) {
+            return;
+        }
+        Path current = folder.resolve(".model");
+        URI model = download(base, current);
+        boolean changed = Files.mismatch(current, folder.resolve(MODEL_FILE)) >= 0;
+        Files.delete(current);
+        if (changed) {
+            throw new IOException("the cached model lacks " + missing.get(0)
+                    + ", and the hub now has another version; delete " + folder + " to fetch that");
+        }
+        downloadWeights(model, folder, missing);
+    }
+
+    /** An edited card may name another file, so the downloaded model need not be there. */
+    private static List<String> missingWeights(Path card) throws IOException {
+        if (!Files.exists(card.resolveSibling(MODEL_FILE))) {
+            return List.of();
+        }
+        return weightLocations(card).stream()
+                .filter(location -> !Files.isRegularFile(card.resolveSibling(location)))
+                .toList();
+    }
+
+    /** Refuses locations that would replace the card, the model, or the hidden and partial files of a download. */
+    private static List<String> weightLocations(Path card) throws IOException {
+        List<String> locations = ExternalWeights.locations(card.resolveSibling(MODEL_FILE));
+        for (String location : locations) {
+            // Some file systems ignore case.
+            String name = Path.of(location).normalize().getName(0).toString().toLowerCase(Locale.ROOT);
+            if (name.startsWith(".")
+                    || name.endsWith(".part")
+                    || name.equals(MODEL_FILE)
+                    || name.equalsIgnoreCase(String.valueOf(card.getFileName()))) {
+                throw new IOException("it keeps weights at \"" + location + "\", a name that the cache reserves");
+            }
+        }
+        return locations;
+    }
+
+    private void downloadWeights(URI model, Path folder, List<String> locations) throws IOException {
+        for (String location : locations) {
+            Path file = folder.resolve(location).normalize();
+            Files.createDirectories(Objects.requireNonNull(file.getParent()));
+            String path = URLEncoder.encode(location, UTF_8).replace("+", "%20").replace("%2F", "/");
+            downloader.large(model.resolve(path), file);
+        }
+    }
+
     private JsonNode settings(String base, String name) throws IOException {
         return JSON.readTree(downloader.small(URI.create(base + name)));
     }
 
-    private void download(String base, Path file) throws IOException {
+    /** Returns the address at which the model was found. */
+    private URI download(String base, Path file) throws IOException {
         IOException none =
                 new IOException("it has no " + String.join(" or ", PLACES) + "; export it to ONNX and write a card");
         for (String place : PLACES) {
             try {
-                downloader.large(URI.create(base + place), file);
-                return;
+                URI address = URI.create(base + place);
+                downloader.large(address, file);
+                return address;
             } catch (FileNotFoundException e) {
                 none.addSuppressed(e);
             }
@@ -123,12 +186,14 @@ public final class Hub {
         List<Float> std = normalises
                 ? triple(preprocessor, "image_std", rescale, flips)
                 : Collections.nCopies(3, (float) (1 / rescale));
-        JsonNode size = preprocessor.path("size");
+        // A processor that crops resizes to more than the model was trained on.
+        boolean crops = preprocessor.path("do_center_crop").asBoolean(false) && preprocessor.hasNonNull("crop_size");
+        JsonNode size = preprocessor.path(crops ? "crop_size" : "size");
         int side = size.path("shortest_edge").asInt(size.asInt(0));
         List<Integer> sides =
                 List.of(size.path("width").asInt(side), size.path("height").asInt(side));
         return new ModelCard(
-                "model.onnx",
+                MODEL_FILE,
                 null,
                 flips ? "bgr" : "rgb",
                 mean,

@@ -122,6 +122,16 @@ class HubTest {
     }
 
     @Test
+    void aProcessorThatCropsGivesTheSizeOfItsCrop() {
+        settings.put("preprocessor_config.json", """
+                {"do_center_crop": true, "crop_size": {"height": 512, "width": 512}, "size": {"shortest_edge": 544},
+                 "do_flip_channel_order": true}""");
+        ModelCard card = ModelCard.read(fetch("maker/net"));
+        assertThat(card.size()).containsExactly(512, 512);
+        assertThat(card.channels()).isEqualTo("bgr");
+    }
+
+    @Test
     void whatIsMissingIsNamed() {
         assertThatThrownBy(() -> fetch("maker/other")).hasMessageContaining("404");
         assertThatThrownBy(() -> fetch("../net")).hasMessageContaining("hf:OWNER/REPO");

@@ -1,9 +1,9 @@
 package dev.saccade.cli.label;
 
+import dev.saccade.engine.model.ExternalWeights;
 import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.OnnxNetwork;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,12 +11,9 @@ import java.util.Optional;
 
 /**
  * A digest of all that a mask depends on, besides its photograph. The model's id is not enough: it leaves out the
- * precision, the device, the card's tuning, the INT8 twin, and weights that are stored outside the ONNX file.
+ * precision, the device, the card's tuning, and the INT8 twin with its external weights.
  */
 final class ModelDigest {
-    /** What exporters add to an ONNX file's name for the file that holds its weights. */
-    private static final List<String> EXTERNAL_DATA_SUFFIXES = List.of("_data", ".data");
-
     private ModelDigest() {}
 
     /** {@code source} is the card or ONNX file that the network was loaded from; empty for the bundled model. */
@@ -31,11 +28,8 @@ final class ModelDigest {
                 weights = OnnxNetwork.int8WeightsOf(cardFile, card).orElseThrow();
                 parts.add(Digest.of(weights));
             }
-            for (String suffix : EXTERNAL_DATA_SUFFIXES) {
-                Path data = Path.of(weights + suffix);
-                if (Files.isRegularFile(data)) {
-                    parts.add(Digest.of(data));
-                }
+            for (String location : ExternalWeights.locations(weights)) {
+                parts.add(Digest.of(weights.resolveSibling(location)));
             }
         } else if (network.usesInt8Twin()) {
             parts.add(Digest.of(OnnxNetwork.bundledInt8Weights()));

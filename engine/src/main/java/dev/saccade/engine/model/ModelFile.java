@@ -15,8 +15,19 @@ import java.util.zip.CheckedInputStream;
 
 /** An ONNX file, on disk or in Saccade's jar. Its {@code toString} names it in messages. */
 sealed interface ModelFile {
-    /** The CRC-32 of its bytes. */
+    /**
+     * The CRC-32 of its bytes, followed by those of its external weights in the order of their locations. {@code
+     * training/quantise.py} computes the same.
+     */
     long checksum() throws IOException;
+
+    /**
+     * Whether a twin's record is the checksum of the ONNX file alone. Earlier releases left external weights out of the
+     * record, and their twins must still load.
+     */
+    default boolean matchesWithoutExternalWeights(String recorded) {
+        return false;
+    }
 
     OrtSession open(OrtEnvironment environment, OrtSession.SessionOptions options) throws OrtException;
 
@@ -24,9 +35,32 @@ sealed interface ModelFile {
     record OnDisk(Path path) implements ModelFile {
         @Override
         public long checksum() throws IOException {
-            try (CheckedInputStream in = new CheckedInputStream(Files.newInputStream(path), new CRC32())) {
+            CRC32 checksum = new CRC32();
+            update(checksum, path);
+            for (String location : ExternalWeights.locations(path)) {
+                Path weights = path.resolveSibling(location);
+                if (!Files.isRegularFile(weights)) {
+                    throw new ModelException(path + " keeps weights in " + weights + ", which is missing");
+                }
+                update(checksum, weights);
+            }
+            return checksum.getValue();
+        }
+
+        @Override
+        public boolean matchesWithoutExternalWeights(String recorded) {
+            CRC32 checksum = new CRC32();
+            try {
+                update(checksum, path);
+            } catch (IOException e) {
+                throw new ModelException("cannot read the model file " + path, e);
+            }
+            return recorded.equals(Long.toString(checksum.getValue()));
+        }
+
+        private static void update(CRC32 checksum, Path file) throws IOException {
+            try (InputStream in = new CheckedInputStream(Files.newInputStream(file), checksum)) {
                 in.transferTo(OutputStream.nullOutputStream());
-                return in.getChecksum().getValue();
             }
         }
 

@@ -228,7 +228,10 @@ public final class OnnxNetwork implements Network {
             OnnxSession graph = new OnnxSession(chosen, compute);
             try {
                 Optional<String> madeFrom = graph.metadata(FLOAT_CHECKSUM_KEY);
-                if (form == Form.INT8 && madeFrom.isPresent() && !madeFrom.get().equals(Long.toString(checksum))) {
+                if (form == Form.INT8
+                        && madeFrom.isPresent()
+                        && !madeFrom.get().equals(Long.toString(checksum))
+                        && !weights.matchesWithoutExternalWeights(madeFrom.get())) {
                     throw new ModelException(chosen + " was made from another version of " + weights
                             + "; make it again with training/quantise.py, or remove \"int8\" from the card");
                 }

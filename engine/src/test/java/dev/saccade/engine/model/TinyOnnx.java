@@ -47,6 +47,27 @@ final class TinyOnnx {
         return this;
     }
 
+    /** Adds one float, which is kept in another file. */
+    TinyOnnx externalConstant(String name, String location) {
+        graph.writeBytes(field(5, externalTensor(name, location)));
+        return this;
+    }
+
+    /** An attribute that holds a graph, whose one node has a tensor that is kept in another file. */
+    static byte[] branchWithExternalTensor(String location) {
+        return field(5, field(6, field(1, field(5, field(5, externalTensor("inner", location))))));
+    }
+
+    private static byte[] externalTensor(String name, String location) {
+        return join(
+                number(1, 1),
+                number(2, FLOAT),
+                text(8, name),
+                field(13, join(text(1, "location"), text(2, location))),
+                field(13, join(text(1, "offset"), text(2, "0"))),
+                number(14, 1));
+    }
+
     /** Adds an operator outside the chain that leads from the input. */
     TinyOnnx aside(String output, String operator, String... inputs) {
         graph.writeBytes(field(1, join(inputs(inputs), text(2, output), text(4, operator))));
