@@ -271,6 +271,9 @@
               <saccade.root>${maven.multiModuleProjectDirectory}</saccade.root>
               <org.slf4j.simpleLogger.defaultLogLevel>off</org.slf4j.simpleLogger.defaultLogLevel>
             </systemPropertyVariables>
+            <environmentVariables>
+              <SACCADE_CACHE>${project.build.directory}/cache</SACCADE_CACHE>
+            </environmentVariables>
             <properties>
               <configurationParameters>
                 jqwik.database =

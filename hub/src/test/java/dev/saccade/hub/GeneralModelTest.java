@@ -55,7 +55,7 @@ class GeneralModelTest {
 
     @Test
     void itIsDownloadedOnceAndRunsAtAnySize() throws IOException {
-        Path published = Path.of("../../shared/data/models", GeneralModel.FILE);
+        Path published = Path.of(System.getProperty("saccade.root"), "../shared/data/models", GeneralModel.FILE);
         assumeTrue(Files.exists(published) || "true".equals(System.getenv("CI")), "there is no ../shared");
         served = Files.readAllBytes(published);
         fetch();
