@@ -1,15 +1,15 @@
 package dev.saccade.hub;
 
-import java.net.URI;
-import java.nio.file.Path;
-import java.io.InputStream;
+import dev.saccade.engine.model.ModelCache;
 import dev.saccade.engine.model.ModelException;
 import java.io.IOException;
-import java.util.function.Consumer;
-import java.util.Objects;
-import dev.saccade.engine.model.ModelCache;
-import java.nio.file.Files;
+import java.io.InputStream;
+import java.net.URI;
 import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.function.Consumer;
 
 /** MOSAIC, the model for rooms, people and the outdoors, which is fetched from its publisher once. */
 public final class GeneralModel {
@@ -43,16 +43,21 @@ public final class GeneralModel {
             if (!Files.exists(file)) {
                 ModelCache.writeWhole(file, download(file));
             } else if (!isPublished(file)) {
-                throw new ModelException(file + " is not the published file, whose SHA-256 is " + SHA_256 + "; remove it to fetch that again");
+                throw new ModelException(file + " is not the published file, whose SHA-256 is " + SHA_256
+                        + "; remove it to fetch that again");
             }
             return writeCard();
         } catch (IOException e) {
-            throw new ModelException("cannot keep the model " + NAME + " in " + folder + ": " + e + "; SACCADE_CACHE names another folder", e);
+            throw new ModelException(
+                    "cannot keep the model " + NAME + " in " + folder + ": " + e
+                            + "; SACCADE_CACHE names another folder",
+                    e);
         }
     }
 
     private static boolean isPublished(Path file) throws IOException {
-        return Files.size(file) <= Downloader.MAX_SMALL_BYTES && ModelCache.sha256(Files.readAllBytes(file)).equals(SHA_256);
+        return Files.size(file) <= Downloader.MAX_SMALL_BYTES
+                && ModelCache.sha256(Files.readAllBytes(file)).equals(SHA_256);
     }
 
     private byte[] download(Path file) {
@@ -60,7 +65,7 @@ public final class GeneralModel {
         byte[] model;
         try {
             progress.accept("Downloading the model " + NAME + " (2 MB) from " + address.getHost());
- model = new Downloader(null, progress).small(address);
+            model = new Downloader(null, progress).small(address);
         } catch (IOException e) {
             String cause = e instanceof UnknownHostException ? "no connection to " + address.getHost() : e.getMessage();
             throw new ModelException("cannot download the model " + NAME + ": " + cause + remedy, e);

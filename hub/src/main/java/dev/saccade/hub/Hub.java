@@ -1,11 +1,11 @@
 package dev.saccade.hub;
 
-import dev.saccade.engine.model.ModelCache;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.saccade.engine.model.ExternalWeights;
+import dev.saccade.engine.model.ModelCache;
 import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.ModelException;
 import java.io.FileNotFoundException;
@@ -202,9 +202,9 @@ public final class Hub {
                 null,
                 sides.contains(0) ? null : sides,
                 null,
- null,
- null,
- null,
+                null,
+                null,
+                null,
                 null,
                 null,
                 null,

@@ -1,22 +1,23 @@
 package dev.saccade.hub;
 
-import org.junit.jupiter.api.io.TempDir;
-import dev.saccade.engine.model.OnnxNetwork;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import dev.saccade.engine.model.Compute;
-import java.net.InetSocketAddress;
-import java.nio.file.Files;
-import org.junit.jupiter.api.BeforeEach;
-import com.sun.net.httpserver.HttpServer;
-import java.net.URI;
-import java.nio.file.Path;
-import java.net.InetAddress;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import java.util.concurrent.atomic.AtomicInteger;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import com.sun.net.httpserver.HttpServer;
+import dev.saccade.engine.model.Compute;
+import dev.saccade.engine.model.OnnxNetwork;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Against a server on loopback. */
 class GeneralModelTest {

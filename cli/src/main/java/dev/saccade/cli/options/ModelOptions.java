@@ -1,14 +1,14 @@
 package dev.saccade.cli.options;
 
-import dev.saccade.engine.model.ModelCache;
-import dev.saccade.hub.GeneralModel;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
 import dev.saccade.engine.model.Compute;
+import dev.saccade.engine.model.ModelCache;
 import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.model.Precision;
 import dev.saccade.engine.model.Tuning;
+import dev.saccade.hub.GeneralModel;
 import dev.saccade.hub.Hub;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -105,8 +105,8 @@ public final class ModelOptions {
         if (name.equals(STREET)) {
             return Optional.empty();
         } else if (name.equals(GeneralModel.NAME)) {
- return Optional.of(new GeneralModel(ModelCache.folder(System.getenv()), System.err::println).fetch());
-}
+            return Optional.of(new GeneralModel(ModelCache.folder(System.getenv()), System.err::println).fetch());
+        }
         return Optional.of(
                 name.startsWith("hf:")
                         ? Hub.fromEnvironment(System.getenv(), System.err::println)

@@ -107,7 +107,8 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         return users.isEmpty()
                 ? List.of(usual.network.description() + purposeOf(usual))
                 : users.entrySet().stream()
-                        .map(entry -> entry.getKey().network.description() + ", for " + listed(entry.getValue()) + purposeOf(entry.getKey()))
+                        .map(entry -> entry.getKey().network.description() + ", for " + listed(entry.getValue())
+                                + purposeOf(entry.getKey()))
                         .toList();
     }
 

@@ -1,10 +1,10 @@
 package dev.saccade.engine.model;
 
-import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Objects;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Adds up the probabilities of the outputs that a card gives one name, and leaves out those that it gives none. */
 final class ClassMerger {
@@ -17,8 +17,14 @@ final class ClassMerger {
 
     /** {@code outputs} has a name or null for each. Classes are numbered in the order in which their names first come. */
     ClassMerger(List<@Nullable String> outputs) {
-        names = outputs.stream().filter(Objects::nonNull).map(Objects::requireNonNull).distinct().toList();
-        classOf = outputs.stream().mapToInt(name -> name == null ? -1 : names.indexOf(name)).toArray();
+        names = outputs.stream()
+                .filter(Objects::nonNull)
+                .map(Objects::requireNonNull)
+                .distinct()
+                .toList();
+        classOf = outputs.stream()
+                .mapToInt(name -> name == null ? -1 : names.indexOf(name))
+                .toArray();
     }
 
     List<String> names() {
@@ -75,7 +81,8 @@ final class ClassMerger {
                 values[to + at] = a + b;
             } else {
                 float distance = Math.abs(a - b);
-                values[to + at] = Math.max(a, b) + (distance < NEGLIGIBLE ? (float) Math.log(1 + Math.exp(-distance)) : 0);
+                values[to + at] =
+                        Math.max(a, b) + (distance < NEGLIGIBLE ? (float) Math.log(1 + Math.exp(-distance)) : 0);
             }
         }
     }

@@ -37,8 +37,8 @@ record InputFormat(
         boolean planar = isPlanar(shape);
         long channels = Math.max(0, shape[planar ? 1 : 3]);
         if (shape[0] > 1 || channels == 2 || channels > 3) {
-            throw new ModelException(
-                    "the model must take one image of one or three channels, but its input is " + Arrays.toString(shape));
+            throw new ModelException("the model must take one image of one or three channels, but its input is "
+                    + Arrays.toString(shape));
         }
         if (!Set.of(OnnxJavaType.FLOAT, OnnxJavaType.FLOAT16, OnnxJavaType.UINT8)
                 .contains(tensor.type)) {
@@ -51,7 +51,11 @@ record InputFormat(
                     + " fixes only one side; export it with both fixed or both free");
         }
         return new InputFormat(
-                input.getName(), tensor.type, planar, (int) channels, height > 0 ? new Size((int) width, (int) height) : null);
+                input.getName(),
+                tensor.type,
+                planar,
+                (int) channels,
+                height > 0 ? new Size((int) width, (int) height) : null);
     }
 
     /** An axis of 3 or 1 is the channels'. With every axis free it is the first, as in all of Optimum's exports. */
@@ -65,6 +69,8 @@ record InputFormat(
     }
 
     long[] shape(Size size, int depth) {
-        return planar ? new long[] {1, depth, size.height(), size.width()} : new long[] {1, size.height(), size.width(), depth};
+        return planar
+                ? new long[] {1, depth, size.height(), size.width()}
+                : new long[] {1, size.height(), size.width(), depth};
     }
 }

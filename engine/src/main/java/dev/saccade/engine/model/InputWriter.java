@@ -1,18 +1,18 @@
 package dev.saccade.engine.model;
 
-import dev.saccade.tflite.TfliteImport;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Optional;
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.platform.Fp16Conversions;
 import dev.saccade.engine.image.Size;
+import dev.saccade.tflite.TfliteImport;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 
 /** Turns BGR bytes into a graph's input tensor. A workspace for one thread. */
 final class InputWriter {
@@ -31,9 +31,10 @@ final class InputWriter {
         depth = mean.size();
         normalised = new float[depth][256];
         if (format.channels() != 0 && format.channels() != depth) {
-            throw new ModelException(depth == 1
-                    ? "the model takes three channels, so the card's \"channels\" must be \"rgb\" or \"bgr\""
-                    : "the model takes one channel, so the card needs \"channels\": \"grey\", with one \"mean\" and one \"std\"");
+            throw new ModelException(
+                    depth == 1
+                            ? "the model takes three channels, so the card's \"channels\" must be \"rgb\" or \"bgr\""
+                            : "the model takes one channel, so the card needs \"channels\": \"grey\", with one \"mean\" and one \"std\"");
         }
         for (int channel = 0; channel < depth; channel++) {
             for (int value = 0; value < 256; value++) {
@@ -51,7 +52,8 @@ final class InputWriter {
 
     /** For a card. Where a quantised TFLite model's card asks for raw bytes, it is given the values that they stand for. */
     static InputWriter of(OnnxSession graph, ModelCard card) throws OrtException {
-        boolean raw = card.mean().stream().allMatch(mean -> mean == 0) && card.std().stream().allMatch(std -> std == 1);
+        boolean raw = card.mean().stream().allMatch(mean -> mean == 0)
+                && card.std().stream().allMatch(std -> std == 1);
         int depth = card.mean().size();
         if (graph.input().type() == OnnxJavaType.UINT8 && !raw) {
             throw new ModelException("the model takes raw bytes, so the card's \"mean\" must be "
@@ -60,7 +62,11 @@ final class InputWriter {
         Optional<Float> zero = graph.metadata(TfliteImport.INPUT_ZERO_POINT).map(Float::valueOf);
         Optional<Float> scale = graph.metadata(TfliteImport.INPUT_SCALE).map(Float::valueOf);
         return raw && zero.isPresent() && scale.isPresent()
-                ? new InputWriter(graph.input(), card.channels(), Collections.nCopies(depth, zero.get()), Collections.nCopies(depth, 1 / scale.get()))
+                ? new InputWriter(
+                        graph.input(),
+                        card.channels(),
+                        Collections.nCopies(depth, zero.get()),
+                        Collections.nCopies(depth, 1 / scale.get()))
                 : new InputWriter(graph.input(), card.channels(), card.mean(), card.std());
     }
 
@@ -81,10 +87,10 @@ final class InputWriter {
             buffer = ByteBuffer.allocateDirect(Float.BYTES * values.length).order(ByteOrder.nativeOrder());
         }
         if (depth == 1) {
- normaliseGrey(bgr, size, padded);
-} else {
- normalise(bgr, size, padded);
-}
+            normaliseGrey(bgr, size, padded);
+        } else {
+            normalise(bgr, size, padded);
+        }
         buffer.clear();
         if (format.type() == OnnxJavaType.FLOAT) {
             buffer.asFloatBuffer().put(values, 0, depth * area);
@@ -98,7 +104,8 @@ final class InputWriter {
             }
         }
         buffer.limit(depth * area * format.type().size);
-        return OnnxTensor.createTensor(OrtEnvironment.getEnvironment(), buffer, format.shape(padded, depth), format.type());
+        return OnnxTensor.createTensor(
+                OrtEnvironment.getEnvironment(), buffer, format.shape(padded, depth), format.type());
     }
 
     /** Takes the luma of BT.601, as OpenCV and Pillow do. A grey frame keeps its values. */
@@ -106,7 +113,8 @@ final class InputWriter {
         Arrays.fill(values, 0, padded.area(), 0);
         for (int y = 0, from = 0; y < size.height(); y++) {
             for (int x = 0; x < size.width(); x++, from += 3) {
-                int luma = (114 * (bgr[from] & 255) + 587 * (bgr[from + 1] & 255) + 299 * (bgr[from + 2] & 255) + 500) / 1000;
+                int luma = (114 * (bgr[from] & 255) + 587 * (bgr[from + 1] & 255) + 299 * (bgr[from + 2] & 255) + 500)
+                        / 1000;
                 values[y * padded.width() + x] = normalised[0][luma];
             }
         }

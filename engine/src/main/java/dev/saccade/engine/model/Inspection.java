@@ -1,11 +1,11 @@
 package dev.saccade.engine.model;
 
-import dev.saccade.tflite.TfliteImport;
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OrtException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.codec.SampleFrames;
+import dev.saccade.tflite.TfliteImport;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,7 +44,10 @@ public record Inspection(List<String> findings, String draft) {
         boolean raw = input.type() == OnnxJavaType.UINT8;
         int depth = input.channels() == 1 ? 1 : 3;
         InputWriter writer = new InputWriter(
-                input, "rgb", Collections.nCopies(depth, raw ? 0f : 127.5f), Collections.nCopies(depth, raw ? 1f : 127.5f));
+                input,
+                "rgb",
+                Collections.nCopies(depth, raw ? 0f : 127.5f),
+                Collections.nCopies(depth, raw ? 1f : 127.5f));
         Size size = graph.trialSize();
         byte[] trial = SampleFrames.pixels(size);
         List<String> findings = new ArrayList<>();
@@ -101,7 +104,7 @@ public record Inspection(List<String> findings, String draft) {
                 draft(
                         name,
                         depth,
- raw || graph.metadata(TfliteImport.INPUT_SCALE).isPresent(),
+                        raw || graph.metadata(TfliteImport.INPUT_SCALE).isPresent(),
                         graph.outputs().size() > 1 ? output : null,
                         maps.values().iterator().next()));
     }

@@ -1,9 +1,9 @@
 package dev.saccade.engine.model;
 
-import java.util.Arrays;
-import dev.saccade.engine.image.Size;
-import dev.saccade.engine.image.Box;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+import java.util.Arrays;
 
 /**
  * How a model of one input size was given frames of another shape: scaled without distortion, with bars beside them.
@@ -11,7 +11,9 @@ import com.fasterxml.jackson.annotation.JsonProperty;
  * @param centred true for bars on both sides, and false for one on the right or below
  * @param fill the bars' grey, from 0 to 255
  */
-public record Letterbox(@JsonProperty(required = true) boolean centred, @JsonProperty(required = true) int fill) {
+public record Letterbox(
+        @JsonProperty(required = true) boolean centred,
+        @JsonProperty(required = true) int fill) {
     /** Refuses a grey that does not exist. */
     public Letterbox {
         if (fill < 0 || fill > 255) {
@@ -25,7 +27,11 @@ public record Letterbox(@JsonProperty(required = true) boolean centred, @JsonPro
         int width = snapped(scale * picture.width(), input.width(), stride);
         int height = snapped(scale * picture.height(), input.height(), stride);
         return centred
-                ? new Box((input.width() - width) / 2 / stride * stride, (input.height() - height) / 2 / stride * stride, width, height)
+                ? new Box(
+                        (input.width() - width) / 2 / stride * stride,
+                        (input.height() - height) / 2 / stride * stride,
+                        width,
+                        height)
                 : new Box(0, 0, width, height);
     }
 
@@ -39,7 +45,12 @@ public record Letterbox(@JsonProperty(required = true) boolean centred, @JsonPro
         byte[] all = new byte[3 * input.area()];
         Arrays.fill(all, (byte) fill);
         for (int y = 0; y < place.height(); y++) {
-            System.arraycopy(bgr, 3 * y * place.width(), all, 3 * ((place.top() + y) * input.width() + place.left()), 3 * place.width());
+            System.arraycopy(
+                    bgr,
+                    3 * y * place.width(),
+                    all,
+                    3 * ((place.top() + y) * input.width() + place.left()),
+                    3 * place.width());
         }
         return all;
     }

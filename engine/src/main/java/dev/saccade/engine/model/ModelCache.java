@@ -1,20 +1,20 @@
 package dev.saccade.engine.model;
 
-import java.security.NoSuchAlgorithmException;
+import dev.saccade.tflite.TfliteImport;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.io.InputStream;
-import org.slf4j.LoggerFactory;
-import java.io.IOException;
-import org.slf4j.Logger;
-import java.util.Map;
-import java.security.MessageDigest;
-import java.util.HexFormat;
-import java.util.UUID;
-import java.util.Objects;
-import dev.saccade.tflite.TfliteImport;
 import java.nio.file.StandardOpenOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Where downloaded and imported models are kept. */
 public final class ModelCache {
@@ -24,13 +24,15 @@ public final class ModelCache {
 
     /** Under {@code SACCADE_CACHE}, or else the home folder. */
     public static Path folder(Map<String, String> environment) {
-        String usual = Path.of(System.getProperty("user.home"), ".cache", "saccade").toString();
+        String usual =
+                Path.of(System.getProperty("user.home"), ".cache", "saccade").toString();
         return Path.of(environment.getOrDefault("SACCADE_CACHE", usual), "models");
     }
 
     /** Writes a file so that no other process sees a part of it. */
     public static void writeWhole(Path file, byte[] content) throws IOException {
-        Path part = Files.createDirectories(Objects.requireNonNull(file.getParent())).resolve(UUID.randomUUID() + ".part");
+        Path part = Files.createDirectories(Objects.requireNonNull(file.getParent()))
+                .resolve(UUID.randomUUID() + ".part");
         try {
             Files.write(part, content, StandardOpenOption.CREATE_NEW, StandardOpenOption.SYNC);
             Files.move(part, file, StandardCopyOption.ATOMIC_MOVE);

@@ -38,8 +38,13 @@ public record ModelCard(
         @Nullable String tflite,
         @Nullable String int8,
         String channels,
-        @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) List<Float> mean,
-        @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY) List<Float> std,
+
+        @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+        List<Float> mean,
+
+        @JsonFormat(with = JsonFormat.Feature.ACCEPT_SINGLE_VALUE_AS_ARRAY)
+        List<Float> std,
+
         List<@Nullable String> classes,
         @Nullable List<String> colours,
         @Nullable String output,
@@ -65,8 +70,12 @@ public record ModelCard(
 
     /** Refuses a card that is incomplete or contradicts itself. */
     public ModelCard {
-        require(onnx != null || tflite != null, "add \"onnx\" or \"tflite\": the model file's path, from the card's folder");
-        require(tflite == null || (onnx == null && int8 == null), "\"tflite\" takes the place of \"onnx\" and \"int8\"");
+        require(
+                onnx != null || tflite != null,
+                "add \"onnx\" or \"tflite\": the model file's path, from the card's folder");
+        require(
+                tflite == null || (onnx == null && int8 == null),
+                "\"tflite\" takes the place of \"onnx\" and \"int8\"");
         require(int8 == null || !int8.isBlank(), "\"int8\" must be the INT8 file's path, from the card's folder");
         require(channels != null, "add \"channels\": \"rgb\", \"bgr\" or \"grey\", as the model was trained");
         channels = channels.strip().toLowerCase(Locale.ROOT).replace("gray", "grey");
@@ -75,9 +84,13 @@ public record ModelCard(
                 "\"channels\" must be \"rgb\", \"bgr\" or \"grey\", not \"" + channels + "\"");
         int depth = channels.equals("grey") ? 1 : 3;
         String numbers = depth == 1 ? "one number" : "three numbers";
-        require(mean != null && std != null, "add \"mean\" and \"std\": " + numbers + " each, for values from 0 to 255");
         require(
-                areNumbers(mean, depth) && areNumbers(std, depth) && std.stream().allMatch(value -> value > 0),
+                mean != null && std != null,
+                "add \"mean\" and \"std\": " + numbers + " each, for values from 0 to 255");
+        require(
+                areNumbers(mean, depth)
+                        && areNumbers(std, depth)
+                        && std.stream().allMatch(value -> value > 0),
                 "\"mean\" and \"std\" need " + numbers + " each, and \"std\" above 0");
         require(
                 std.stream().anyMatch(value -> value >= 1),
@@ -86,7 +99,8 @@ public record ModelCard(
                 classes != null
                         && classes.size() <= ModelInfo.MAX_CLASSES
                         && new ClassMerger(classes).names().size() >= 2,
-                "\"classes\" must name 2 to " + ModelInfo.MAX_CLASSES + " different classes, in the order of the output");
+                "\"classes\" must name 2 to " + ModelInfo.MAX_CLASSES
+                        + " different classes, in the order of the output");
         require(
                 colours == null
                         || (colours.size() == classes.size()
@@ -180,7 +194,7 @@ public record ModelCard(
                 output,
                 size,
                 enlarge,
- letterbox,
+                letterbox,
                 mirror,
                 context,
                 temperature,

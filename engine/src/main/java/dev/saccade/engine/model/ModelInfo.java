@@ -80,7 +80,8 @@ public record ModelInfo(
      * unless the model asks for it.
      */
     public Size workingSize(Size source) {
-        double scale = source.area() > TOLERATED_EXCESS * workingPixels || (enlarges && TOLERATED_EXCESS * source.area() < workingPixels)
+        double scale = source.area() > TOLERATED_EXCESS * workingPixels
+                        || (enlarges && TOLERATED_EXCESS * source.area() < workingPixels)
                 ? Math.sqrt((double) workingPixels / source.area())
                 : 1;
         // The engine halves the working size twice.
@@ -226,7 +227,7 @@ public record ModelInfo(
                     classes,
                     colours,
                     workingPixels,
- enlarges,
+                    enlarges,
                     fixedInput,
                     inputMultiple,
                     minInputSide,

@@ -1,24 +1,23 @@
 package dev.saccade.engine.model;
 
-import java.util.stream.Collectors;
-import java.util.Arrays;
-import dev.saccade.engine.image.Box;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OrtException;
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.codec.SampleFrames;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +85,8 @@ public final class OnnxNetwork implements Network {
                 graph.run(writer, SampleFrames.pixels(trialSize), trialSize, graph.reader(output, classes));
         kind = trial.scores(trial.kind(), classes).kind();
         if (kind == Scores.Kind.IDS && merger.dropsClasses()) {
-            throw new ModelException("the model gives class ids and no scores, so no class can take the place of a dropped one; name it \"other\" and not null");
+            throw new ModelException(
+                    "the model gives class ids and no scores, so no class can take the place of a dropped one; name it \"other\" and not null");
         }
         // Padding makes the measured ratio inexact, as with 257 pixels in and 33 out. Real strides are powers of two.
         int stride = Integer.highestOneBit(
@@ -111,7 +111,9 @@ public final class OnnxNetwork implements Network {
                 .getBytes(UTF_8));
         boolean enlarges = Boolean.TRUE.equals(card.enlarge());
         if (merger.changesClasses() || enlarges || card.letterbox() != null) {
-            digest.update(Arrays.asList(merger.names(), enlarges, card.letterbox()).toString().getBytes(UTF_8));
+            digest.update(Arrays.asList(merger.names(), enlarges, card.letterbox())
+                    .toString()
+                    .getBytes(UTF_8));
         }
         ModelInfo.Builder builder = ModelInfo.builder(String.format("%s@%08x", name, digest.getValue()), merger.names())
                 .enlarges(enlarges)
@@ -305,11 +307,19 @@ public final class OnnxNetwork implements Network {
                 Size input = request.inputSize();
                 // A model that takes any size sees each region in its own shape.
                 Letterbox letterbox = graph.input().fixed() == null ? null : card.letterbox();
-                Box place = letterbox == null ? Box.of(input) : letterbox.place(request.region().size(), input, info.outputStride());
+                Box place = letterbox == null
+                        ? Box.of(input)
+                        : letterbox.place(request.region().size(), input, info.outputStride());
                 byte[] bgr = request.frame().crop(request.region(), place.size(), request.mirrored());
                 OutputTensor tensor = graph.run(
-                        ownWriter, letterbox == null ? bgr : letterbox.surround(bgr, place, input), input, padded(input), reader, run.options());
-                return Optional.of(merger.merge(tensor.cropInPlace(place, input).scores(kind, card.classes().size())));
+                        ownWriter,
+                        letterbox == null ? bgr : letterbox.surround(bgr, place, input),
+                        input,
+                        padded(input),
+                        reader,
+                        run.options());
+                return Optional.of(merger.merge(tensor.cropInPlace(place, input)
+                        .scores(kind, card.classes().size())));
             } catch (OrtException e) {
                 if (run.wasAborted()) {
                     return Optional.empty();

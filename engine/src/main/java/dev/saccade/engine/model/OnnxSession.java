@@ -1,12 +1,12 @@
 package dev.saccade.engine.model;
 
-import dev.saccade.engine.image.Box;
 import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtLoggingLevel;
 import ai.onnxruntime.OrtProvider;
 import ai.onnxruntime.OrtSession;
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import java.util.List;
 import java.util.Map;
@@ -78,7 +78,8 @@ final class OnnxSession implements AutoCloseable {
             OrtSession.@Nullable RunOptions options)
             throws OrtException {
         try (OnnxTensor tensor = writer.write(bgr, size, padded)) {
-            return reader.run(session, Map.of(input.name(), tensor), padded, options).cropInPlace(Box.of(size), padded);
+            return reader.run(session, Map.of(input.name(), tensor), padded, options)
+                    .cropInPlace(Box.of(size), padded);
         }
     }
 

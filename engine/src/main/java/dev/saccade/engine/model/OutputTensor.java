@@ -1,8 +1,8 @@
 package dev.saccade.engine.model;
 
-import dev.saccade.engine.image.Box;
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.TensorInfo;
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import java.util.Arrays;
 
@@ -64,7 +64,8 @@ record OutputTensor(Size size, int channels, boolean planar, boolean integerType
                 Math.max(1, Math.round((float) size.width() * box.width() / input.width())),
                 Math.max(1, Math.round((float) size.height() * box.height() / input.height())));
         int left = Math.min(size.width() - part.width(), Math.round((float) size.width() * box.left() / input.width()));
-        int top = Math.min(size.height() - part.height(), Math.round((float) size.height() * box.top() / input.height()));
+        int top =
+                Math.min(size.height() - part.height(), Math.round((float) size.height() * box.top() / input.height()));
         if (part.equals(size)) {
             return this;
         }

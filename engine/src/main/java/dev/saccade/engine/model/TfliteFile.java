@@ -1,12 +1,13 @@
 package dev.saccade.engine.model;
 
-import java.nio.file.Path;
-import ai.onnxruntime.OrtSession;
-import java.io.IOException;
-import ai.onnxruntime.OrtException;
-import java.util.Locale;
 import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtSession;
 import dev.saccade.tflite.TfliteException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.zip.CRC32;
 
 /** A TFLite file, with the ONNX graph that runs in its place. */
 final class TfliteFile implements ModelFile {

@@ -133,16 +133,19 @@ class OnnxNetworkTest {
     @CsvSource({"1, -1", "-1, -1", "-1, 1"})
     void aModelOfOneChannelIsGivenTheLuma(int second, int last) throws IOException {
         TinyOnnx graph = new TinyOnnx(FLOAT, 1, second, -1, last).output("mask", FLOAT);
-        String card = "{\"onnx\": \"net.onnx\", \"channels\": \"Gray\", \"mean\": 90, \"std\": [2], \"classes\": [\"dark\", \"bright\"]}";
+        String card =
+                "{\"onnx\": \"net.onnx\", \"channels\": \"Gray\", \"mean\": 90, \"std\": [2], \"classes\": [\"dark\", \"bright\"]}";
         assertThat(stripes(load(graph, card), true)).containsExactly(0, 1, 0);
         assertThatThrownBy(() -> load(planar().output("out", FLOAT), card)).hasMessageContaining("three channels");
-        assertThatThrownBy(() -> load(new TinyOnnx(FLOAT, 1, 1, -1, -1).output("out", FLOAT), CARD)).hasMessageContaining("\"grey\"");
+        assertThatThrownBy(() -> load(new TinyOnnx(FLOAT, 1, 1, -1, -1).output("out", FLOAT), CARD))
+                .hasMessageContaining("\"grey\"");
     }
 
     @ParameterizedTest
     @MethodSource("exports")
     void outputsOfOneNameAreOneClass(TinyOnnx graph) throws IOException {
-        Network network = load(graph, CARD.replace("\"blue\"]", "\"red\"], \"colours\": [\"#000001\", \"#000002\", \"#000003\"]"));
+        Network network = load(
+                graph, CARD.replace("\"blue\"]", "\"red\"], \"colours\": [\"#000001\", \"#000002\", \"#000003\"]"));
         assertThat(network.info().classes()).containsExactly("red", "green");
         assertThat(network.info().colours()).containsExactly("#000001", "#000002");
         assertThat(stripes(network, false)).containsExactly(0, 1, 0);
@@ -154,12 +157,17 @@ class OnnxNetworkTest {
         float[] probabilities = {0.1f, 0.25f, 0.4f, 0.25f};
         float[] logits = new float[4];
         IntStream.range(0, 4).forEach(i -> logits[i] = (float) Math.log(probabilities[i]));
-        assertThat(merger.merge(new Scores(Scores.Kind.PROBABILITIES, new Size(1, 1), 4, probabilities)).values()).startsWith(0.5f, 0.4f);
-        assertThat(Math.exp(merger.merge(new Scores(Scores.Kind.LOGITS, new Size(1, 1), 4, logits)).values()[0])).isBetween(0.4999, 0.5001);
+        assertThat(merger.merge(new Scores(Scores.Kind.PROBABILITIES, new Size(1, 1), 4, probabilities))
+                        .values())
+                .startsWith(0.5f, 0.4f);
+        assertThat(Math.exp(merger.merge(new Scores(Scores.Kind.LOGITS, new Size(1, 1), 4, logits))
+                        .values()[0]))
+                .isBetween(0.4999, 0.5001);
 
         String dropsRed = CARD.replace("\"red\"", "null");
         assertThat(stripes(load(planar().output("out", FLOAT), dropsRed), true)).endsWith(0, 1);
-        assertThatThrownBy(() -> load(planar().then("ArgMax", attribute("axis", 1)).output("ids", INT64), dropsRed))
+        assertThatThrownBy(() ->
+                        load(planar().then("ArgMax", attribute("axis", 1)).output("ids", INT64), dropsRed))
                 .hasMessageContaining("no scores");
     }
 
@@ -168,14 +176,17 @@ class OnnxNetworkTest {
     void aLetterboxKeepsTheFramesShapeAndIsCutOffAgain(boolean centred) throws IOException {
         TinyOnnx graph = new TinyOnnx(FLOAT, 1, 3, 96, 96).output("fixed", FLOAT);
         String card = CARD.replace("}", ", \"letterbox\": {\"centred\": " + centred + ", \"fill\": 114}}");
-        assertThat(new Letterbox(centred, 114).place(new Size(300, 200), new Size(96, 96), 1)).isEqualTo(new Box(0, centred ? 16 : 0, 96, 64));
-        assertThat(new Letterbox(centred, 114).surround(new byte[] {1, 2, 3}, new Box(1, 0, 1, 1), new Size(2, 1))).containsExactly(114, 114, 114, 1, 2, 3);
+        assertThat(new Letterbox(centred, 114).place(new Size(300, 200), new Size(96, 96), 1))
+                .isEqualTo(new Box(0, centred ? 16 : 0, 96, 64));
+        assertThat(new Letterbox(centred, 114).surround(new byte[] {1, 2, 3}, new Box(1, 0, 1, 1), new Size(2, 1)))
+                .containsExactly(114, 114, 114, 1, 2, 3);
         byte[] red = new byte[3 * 96 * 96];
         IntStream.range(0, 96 * 96).forEach(at -> red[3 * at + 2] = 7);
         try (Network network = load(graph, card)) {
             Frame frame = request(red, new Size(300, 200), Deadline.NONE).frame();
             Scores scores = network.runner()
-                    .run(new InferenceRequest(frame, new Box(0, 0, 300, 200), new Size(96, 96), false, Deadline.NONE)).orElseThrow();
+                    .run(new InferenceRequest(frame, new Box(0, 0, 300, 200), new Size(96, 96), false, Deadline.NONE))
+                    .orElseThrow();
             assertThat(scores.size()).isEqualTo(new Size(96, 64));
             assertThat(Arrays.copyOf(scores.values(), 96 * 64)).containsOnly(7);
         }

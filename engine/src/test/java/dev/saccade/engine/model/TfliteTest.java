@@ -1,27 +1,28 @@
 package dev.saccade.engine.model;
 
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Map;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.Arrays;
-import java.nio.file.Files;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.saccade.tflite.TfliteImport;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import dev.saccade.tflite.TfliteException;
-import java.io.IOException;
-import java.util.List;
 import static dev.saccade.engine.model.TinyTflite.FLOAT;
 import static dev.saccade.engine.model.TinyTflite.INT32;
 import static dev.saccade.engine.model.TinyTflite.UINT8;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+
 import dev.saccade.engine.image.Size;
+import dev.saccade.tflite.TfliteException;
+import dev.saccade.tflite.TfliteImport;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class TfliteTest {
     private static final int ADD = 0;
@@ -44,10 +45,19 @@ class TfliteTest {
         int small = (side + 3) / 4;
         int one = type == FLOAT ? 1 : zero + 100;
         int input = graph.tensor(type, List.of(1, side, side, 3), scale, zero);
-        int weights = graph.tensor(type, List.of(3, 1, 1, 3), scale / 50, zero, one, zero, zero, zero, one, zero, zero, zero, one);
-        int scores = graph.operator(CONV, Map.of(1, 4, 2, 4), List.of(input, weights, -1), graph.tensor(type, List.of(1, small, small, 3), scale, zero));
+        int weights = graph.tensor(
+                type, List.of(3, 1, 1, 3), scale / 50, zero, one, zero, zero, zero, one, zero, zero, zero, one);
+        int scores = graph.operator(
+                CONV,
+                Map.of(1, 4, 2, 4),
+                List.of(input, weights, -1),
+                graph.tensor(type, List.of(1, small, small, 3), scale, zero));
         int size = graph.tensor(INT32, List.of(2), 0, 0, side, side);
-        int large = graph.operator(RESIZE_BILINEAR, resizeOptions, List.of(scores, size), graph.tensor(type, List.of(1, side, side, 3), scale, zero));
+        int large = graph.operator(
+                RESIZE_BILINEAR,
+                resizeOptions,
+                List.of(scores, size),
+                graph.tensor(type, List.of(1, side, side, 3), scale, zero));
         int axis = graph.tensor(INT32, List.of(), 0, 0, 3);
         graph.operator(ARG_MAX, Map.of(), List.of(large, axis), graph.tensor(INT32, List.of(1, side, side), 0, 0));
         return graph.bytes();
@@ -65,14 +75,17 @@ class TfliteTest {
             bgr[3 * at + 2] = (byte) (2 * (at % size.width()));
         }
         try (network) {
-            return network.runner().run(OnnxNetworkTest.request(bgr, size, Deadline.NONE)).orElseThrow();
+            return network.runner()
+                    .run(OnnxNetworkTest.request(bgr, size, Deadline.NONE))
+                    .orElseThrow();
         }
     }
 
     /** Cell 5 covers the columns 20 to 23. The convolution reads column 20, and a resize by centres takes that for 21.5. */
     @ParameterizedTest
     @CsvSource({"0, 64, 3, 40", "0, 64, 0, 43", "0, 65, 2, 43", "3, 64, 3, -44", "3, 64, 0, -42.5", "9, 65, 2, -42.5"})
-    void theInputIsFreedAndEachScoreLiesWhereTheFinalResizePutIt(int type, int side, int option, float expected) throws IOException {
+    void theInputIsFreedAndEachScoreLiesWhereTheFinalResizePutIt(int type, int side, int option, float expected)
+            throws IOException {
         OnnxNetwork network = load(segmenter(type, side, option == 0 ? Map.of() : Map.of(option, 1)), CARD);
         assertThat(network.info().fixedInput()).isEmpty();
         assertThat(network.info().outputStride()).isEqualTo(4);
@@ -85,7 +98,9 @@ class TfliteTest {
     @Test
     void aCardMayGiveTheRealValuesOfAQuantisedInput() throws IOException {
         String card = CARD.replace("0, 0, 0", "128, 128, 128").replace("1, 1, 1", "2, 2, 2");
-        assertThat(scoresOfARamp(load(segmenter(UINT8, 64, Map.of(3, 1)), card), new Size(64, 32)).values()[5]).isEqualTo(-44);
+        assertThat(scoresOfARamp(load(segmenter(UINT8, 64, Map.of(3, 1)), card), new Size(64, 32))
+                        .values()[5])
+                .isEqualTo(-44);
     }
 
     @Test
@@ -93,10 +108,19 @@ class TfliteTest {
         TinyTflite graph = new TinyTflite();
         List<Integer> image = List.of(1, 64, 64, 3);
         int input = graph.tensor(FLOAT, image, 0, 0);
-        int mean = graph.operator(AVERAGE_POOL, Map.of(1, 64, 2, 64, 3, 64, 4, 64), List.of(input), graph.tensor(FLOAT, List.of(1, 1, 1, 3), 0, 0));
-        int tiled = graph.operator(TILE, Map.of(), List.of(mean, graph.tensor(INT32, List.of(4), 0, 0, 1, 64, 64, 1)), graph.tensor(FLOAT, image, 0, 0));
+        int mean = graph.operator(
+                AVERAGE_POOL,
+                Map.of(1, 64, 2, 64, 3, 64, 4, 64),
+                List.of(input),
+                graph.tensor(FLOAT, List.of(1, 1, 1, 3), 0, 0));
+        int tiled = graph.operator(
+                TILE,
+                Map.of(),
+                List.of(mean, graph.tensor(INT32, List.of(4), 0, 0, 1, 64, 64, 1)),
+                graph.tensor(FLOAT, image, 0, 0));
         graph.operator(ADD, Map.of(), List.of(input, tiled), graph.tensor(FLOAT, image, 0, 0));
-        assertThat(scoresOfARamp(load(graph.bytes(), CARD), new Size(128, 16)).values()).startsWith(127, 129, 131);
+        assertThat(scoresOfARamp(load(graph.bytes(), CARD), new Size(128, 16)).values())
+                .startsWith(127, 129, 131);
     }
 
     @Test
@@ -104,7 +128,8 @@ class TfliteTest {
         TinyTflite graph = new TinyTflite();
         List<Integer> image = List.of(1, 64, 64, 3);
         int input = graph.tensor(FLOAT, image, 0, 0);
-        int byColumn = graph.tensor(FLOAT, List.of(64, 1), 0, 0, IntStream.range(0, 64).toArray());
+        int byColumn =
+                graph.tensor(FLOAT, List.of(64, 1), 0, 0, IntStream.range(0, 64).toArray());
         graph.operator(ADD, Map.of(), List.of(input, byColumn), graph.tensor(FLOAT, image, 0, 0));
         OnnxNetwork network = load(graph.bytes(), CARD);
         assertThat(network.info().fixedInput()).contains(new Size(64, 64));
@@ -118,7 +143,9 @@ class TfliteTest {
         for (int code : List.of(150, 47, 999)) {
             last = graph.operator(code, Map.of(), List.of(last), graph.tensor(FLOAT, List.of(1, 64, 64, 3), 0, 0));
         }
-        assertThatThrownBy(() -> load(graph.bytes(), CARD)).isInstanceOf(ModelException.class).hasMessageContaining("net.tflite uses GELU, EXP, operator 999");
+        assertThatThrownBy(() -> load(graph.bytes(), CARD))
+                .isInstanceOf(ModelException.class)
+                .hasMessageContaining("net.tflite uses GELU, EXP, operator 999");
         assertThatThrownBy(() -> load(CARD.getBytes(UTF_8), CARD)).hasMessageContaining("is not a TFLite file");
     }
 
@@ -138,7 +165,8 @@ class TfliteTest {
             }
         }
         assertThat(refused).isGreaterThan(100);
-        assertThatThrownBy(() -> TfliteImport.toOnnx(Arrays.copyOf(whole, whole.length / 2))).hasMessageContaining("cut short");
+        assertThatThrownBy(() -> TfliteImport.toOnnx(Arrays.copyOf(whole, whole.length / 2)))
+                .hasMessageContaining("cut short");
     }
 
     @Test

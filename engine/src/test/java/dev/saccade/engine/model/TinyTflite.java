@@ -1,13 +1,13 @@
 package dev.saccade.engine.model;
 
+import com.google.flatbuffers.FlatBufferBuilder;
 import java.nio.ByteBuffer;
-import java.util.Map;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.TreeMap;
 import java.util.List;
-import com.google.flatbuffers.FlatBufferBuilder;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** Writes a TFLite file. The numbers are those of {@code schema.fbs}. Tensor 0 is the input, and the last the output. */
 final class TinyTflite {
@@ -54,8 +54,19 @@ final class TinyTflite {
     }
 
     byte[] bytes() {
-        int graph = table(Map.of(), Map.of(0, tables(tensors), 1, ints(List.of(0)), 2, ints(List.of(tensors.size() - 1)), 3, tables(operators)));
-        file.finish(table(Map.of(0, 3), Map.of(1, tables(codes), 2, tables(List.of(graph)), 4, tables(buffers))), "TFL3");
+        int graph = table(
+                Map.of(),
+                Map.of(
+                        0,
+                        tables(tensors),
+                        1,
+                        ints(List.of(0)),
+                        2,
+                        ints(List.of(tensors.size() - 1)),
+                        3,
+                        tables(operators)));
+        file.finish(
+                table(Map.of(0, 3), Map.of(1, tables(codes), 2, tables(List.of(graph)), 4, tables(buffers))), "TFL3");
         return file.sizedByteArray();
     }
 
@@ -76,6 +87,7 @@ final class TinyTflite {
     }
 
     private int tables(List<Integer> offsets) {
-        return file.createVectorOfTables(offsets.stream().mapToInt(Integer::intValue).toArray());
+        return file.createVectorOfTables(
+                offsets.stream().mapToInt(Integer::intValue).toArray());
     }
 }
