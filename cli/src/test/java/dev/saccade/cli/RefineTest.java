@@ -18,6 +18,7 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,10 +93,73 @@ class RefineTest {
         assertThat(folder.resolve("energy.svg")).content().contains("polyline");
     }
 
+    private static double value(String kind, int at) {
+        double log = Math.log(probability(at));
+        return switch (kind) {
+            case "softmax" -> probability(at);
+            case "log" -> log;
+            case "negative log" -> -log;
+            case "logits" -> log + 400 * (at / 2 % 5 - 2);
+            default -> throw new IllegalArgumentException(kind);
+        };
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            2, 8, 12    | true  | softmax      |
+            1, 2, 8, 12 | true  | logits       | --logits
+            1, 2, 8, 12 | true  | log          |
+            2, 96       | true  | negative log |
+            1, 2, 96    | true  | negative log | --costs
+            96, 2       | false | softmax      | --probabilities
+            1, 8, 12, 2 | false | negative log |
+            8, 12, 2    | false | logits       | --logits
+            """)
+    void everyLayoutAndKindGivesTheSameLabelsAndEnergy(
+            String shape, boolean first, String kind, @Nullable String option) throws IOException {
+        String expected = refine(npy("<f4", false, "8, 12, 2", at -> value("negative log", at)))
+                .succeeded()
+                .out();
+        byte[] array = npy("<f4", false, shape, at -> value(kind, first ? at % 96 * 2 + at / 96 : at));
+
+        Cli result = refine(array, Stream.ofNullable(option).toArray());
+
+        assertThat(result.succeeded().out()).startsWith(expected.substring(0, expected.indexOf("solve_ms")));
+        assertThat(Street.pixels(folder.resolve("labels.png")))
+                .isEqualTo(IntStream.range(0, WIDTH * HEIGHT)
+                        .map(at -> at % WIDTH < 5 ? 1 : 0)
+                        .toArray());
+    }
+
+    @Test
+    void valuesThatCouldBeCostsOrLogitsAreRefused() throws IOException {
+        assertThat(refine(npy("<f4", false, "2, 8, 12", at -> at % 7 - 3)).err())
+                .contains("--logits", "--costs");
+        assertThat(refine(npy("<f4", false, "2, 96", at -> at % 7)).err()).contains("--logits", "--costs");
+        assertThat(folder.resolve("labels.png")).doesNotExist();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"softmax, --probabilities", "log, --logits"})
+    void heightByWidthByLabelsIsCostsByDefaultWithAWarning(String kind, String option) throws IOException {
+        assertThat(refine(npy("<f4", false, "8, 12, 2", at -> value(kind, at)), "--spatial", "1,0.02")
+                        .succeeded()
+                        .err())
+                .contains("taken as costs", option);
+        assertThat(Street.pixels(folder.resolve("labels.png"))).startsWith(0, 0, 0, 0, 0, 1);
+    }
+
     @Test
     void badInputIsNamed() throws IOException {
-        assertThat(refine(npy("<f4", false, "2, 8, 12", at -> 1)).err()).contains("[2, 8, 12]", "transpose");
-        assertThat(refine(npy("<f4", false, "96, 2", at -> 1)).err()).contains("height by width by labels");
+        assertThat(refine(npy("<f4", false, "2, 12, 8", at -> 1)).err()).contains("[2, 12, 8]", "[8, 12]");
+        assertThat(refine(npy("<f4", false, "192,", at -> 1)).err()).contains("an axis of labels");
+        assertThat(refine(npy("<f4", false, "2, 1, 8, 12", at -> 1)).err()).contains("[2, 1, 8, 12]");
+        assertThat(refine(npy("<f4", false, "2, 96", at -> 1), "--label-axis", "last")
+                        .err())
+                .contains("labels last");
+        assertThat(refine(npy("<f4", false, "2, 96", at -> 1), "--logits", "--costs")
+                        .err())
+                .contains("only one of");
         assertThat(refine(npy("<i4", false, "8, 12, 2", at -> 1)).err()).contains("'<i4'");
         assertThat(refine(npy("<f4", false, "8, 12, 9", at -> 1)).err()).contains("cut short");
         assertThat(refine(npy("<f4", false, "8, 12, 2", at -> at == 3 ? Double.NaN : 1))

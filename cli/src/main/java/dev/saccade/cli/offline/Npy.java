@@ -9,6 +9,7 @@ import java.nio.channels.FileChannel;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.MatchResult;
@@ -16,7 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A three-dimensional array of floats from a NumPy file.
+ * An array of floats, of two to four dimensions, from a NumPy file.
  *
  * @param values in C order, whatever the file's
  */
@@ -50,7 +51,7 @@ public record Npy(int[] shape, float[] values) {
                     "holds '" + type + "' values; it must hold float16, float32 or float64");
             int[] shape = shape(field(header, "'shape':\\s*\\(([^)]*)\\)", file), file);
             int size = type.charAt(2) - '0';
-            long bytes = (long) shape[0] * shape[1] * shape[2] * size;
+            long bytes = (long) count(shape) * size;
             require(
                     channel.size() - dataAt >= bytes,
                     file,
@@ -85,7 +86,10 @@ public record Npy(int[] shape, float[] values) {
                 .results()
                 .map(MatchResult::group)
                 .toList();
-        require(sides.size() == 3, file, "has the shape (" + tuple + "); it must be height by width by labels");
+        require(
+                sides.size() >= 2 && sides.size() <= 4,
+                file,
+                "has the shape (" + tuple + "); it must have an axis of labels and one or two of pixels");
         double count = sides.stream().mapToDouble(Double::parseDouble).reduce(1, (product, side) -> product * side);
         require(
                 count >= 1 && count < MAX_VALUES,
@@ -94,19 +98,30 @@ public record Npy(int[] shape, float[] values) {
         return sides.stream().mapToInt(Integer::parseInt).toArray();
     }
 
+    private static int count(int[] shape) {
+        return Arrays.stream(shape).reduce(1, (product, side) -> product * side);
+    }
+
     private static float[] values(ByteBuffer data, int size, int[] shape, boolean fortran) {
-        float[] values = new float[shape[0] * shape[1] * shape[2]];
-        for (int row = 0, to = 0; row < shape[0]; row++) {
-            for (int column = 0; column < shape[1]; column++) {
-                for (int label = 0; label < shape[2]; label++, to++) {
-                    int at = size * (fortran ? (label * shape[1] + column) * shape[0] + row : to);
-                    values[to] = size == 2
-                            ? Fp16Conversions.fp16ToFloat(data.getShort(at))
-                            : size == 4 ? data.getFloat(at) : (float) data.getDouble(at);
-                }
-            }
+        float[] values = new float[count(shape)];
+        for (int i = 0; i < values.length; i++) {
+            int at = size * (fortran ? fortranIndex(i, shape) : i);
+            values[i] = size == 2
+                    ? Fp16Conversions.fp16ToFloat(data.getShort(at))
+                    : size == 4 ? data.getFloat(at) : (float) data.getDouble(at);
         }
         return values;
+    }
+
+    /** In Fortran order the first axis varies fastest, and in C order the last. */
+    private static int fortranIndex(int cIndex, int[] shape) {
+        int index = 0;
+        int rest = cIndex;
+        for (int axis = shape.length - 1; axis >= 0; axis--) {
+            index = index * shape[axis] + rest % shape[axis];
+            rest /= shape[axis];
+        }
+        return index;
     }
 
     private static void require(boolean holds, Path file, String otherwise) {

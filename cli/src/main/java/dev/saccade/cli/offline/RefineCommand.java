@@ -17,14 +17,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -37,19 +36,21 @@ import picocli.CommandLine.Spec;
         footer = {
             "%nExamples:",
             "  saccade refine photo.png unary.npy --out labels.png --spatial 3.5,2.2 --bilateral 31,8,1.7",
+            "  saccade refine photo.png scores.npy --logits --out labels.png",
             "  saccade refine photo.png softmax.npy --probabilities --out labels.png --solver mf --plot energy.svg"
         })
 public final class RefineCommand implements Callable<Integer> {
-    /** The cost of a probability of zero; float32 softmax cannot tell anything much smaller from it. */
-    private static final double LEAST_PROBABILITY = 1e-30;
-
     @Spec
     CommandSpec spec;
 
     @Parameters(index = "0", paramLabel = "IMAGE", description = "JPEG or PNG.")
     Path image = Path.of("");
 
-    @Parameters(index = "1", paramLabel = "UNARY.npy", description = "Costs, as height by width by labels.")
+    @Parameters(
+            index = "1",
+            paramLabel = "UNARY.npy",
+            description =
+                    "Values for C labels: (H, W, C), (C, H, W), (C, H*W) or (H*W, C), with or without a leading 1.")
     Path unary = Path.of("");
 
     @Option(names = "--out", required = true, paramLabel = "LABELS.png", description = "For the labels, as a grey PNG.")
@@ -84,8 +85,8 @@ public final class RefineCommand implements Callable<Integer> {
     @Nullable
     String bilateral;
 
-    @Option(names = "--probabilities", description = "The unaries are softmax output, and not costs.")
-    boolean probabilities;
+    @Mixin
+    UnaryOptions unaryOptions = new UnaryOptions();
 
     @Option(names = "--levels", paramLabel = "H", description = "Of the ordered filter.")
     int levels = SolveOptions.of(solver).levels();
@@ -120,7 +121,9 @@ public final class RefineCommand implements Callable<Integer> {
         List<GaussianKernel> kernels = kernels();
         BgrImage picture = decode();
         Size size = new Size(picture.width(), picture.height());
-        DenseCrf crf = new DenseCrf(size.width(), size.height(), picture.pixels(), costs(size), kernels);
+        float[] costs = unaryOptions.readCosts(
+                unary, size, note -> spec.commandLine().getErr().println("saccade: " + note));
+        DenseCrf crf = new DenseCrf(size.width(), size.height(), picture.pixels(), costs, kernels);
         double[] times = new double[Converters.within("--repeat", repeat, 1, 10_000)];
         Solution solution = null;
         for (int i = 0; i < repeat; i++) {
@@ -192,41 +195,5 @@ public final class RefineCommand implements Callable<Integer> {
                     option + " takes " + count + " numbers with commas between them, not '" + text + "'");
         }
         return Arrays.stream(parts).mapToDouble(Double::parseDouble).toArray();
-    }
-
-    private float[] costs(Size size) {
-        Npy array = Npy.read(unary);
-        int[] shape = array.shape();
-        if (shape[0] != size.height() || shape[1] != size.width()) {
-            boolean labelsFirst = shape[1] == size.height() && shape[2] == size.width();
-            throw new IllegalArgumentException(unary + " has the shape " + Arrays.toString(shape)
-                    + ", but the image needs [" + size.height() + ", " + size.width() + ", labels]"
-                    + (labelsFirst ? "; save it with .transpose(1, 2, 0)" : ""));
-        }
-        float[] values = array.values();
-        if (!probabilities
-                && shape[2] > 1
-                && IntStream.range(0, size.area())
-                        .allMatch(pixel -> isDistribution(values, pixel * shape[2], shape[2]))) {
-            spec.commandLine()
-                    .getErr()
-                    .println(
-                            "saccade: every pixel's values sum to 1, and are being taken as costs; if they are softmax output, add --probabilities");
-        }
-        for (int i = 0; probabilities && i < values.length; i++) {
-            if (values[i] < 0 || values[i] > 1.01) {
-                throw new IllegalArgumentException(unary + " holds " + values[i]
-                        + ", which is not a probability; for logits, negate them and leave out --probabilities");
-            }
-            values[i] = (float) -Math.log(Math.max(LEAST_PROBABILITY, values[i]));
-        }
-        return values;
-    }
-
-    private static boolean isDistribution(float[] values, int first, int count) {
-        DoubleSummaryStatistics pixel = IntStream.range(first, first + count)
-                .mapToDouble(i -> values[i])
-                .summaryStatistics();
-        return pixel.getMin() >= 0 && Math.abs(pixel.getSum() - 1) < 0.01;
     }
 }
