@@ -4,7 +4,6 @@ import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtLoggingLevel;
-import ai.onnxruntime.OrtProvider;
 import ai.onnxruntime.OrtSession;
 import dev.saccade.engine.image.Size;
 import java.util.List;
@@ -29,16 +28,7 @@ final class OnnxSession implements AutoCloseable {
             options.addConfigEntry("session.force_spinning_stop", "1");
 
             if (compute.cuda()) {
-                if (!OrtEnvironment.getAvailableProviders().contains(OrtProvider.CUDA)) {
-                    throw new ModelException(
-                            "this build has no CUDA provider; build it with Maven's -Pgpu profile (see docs/models.md)");
-                }
-                try {
-                    options.addCUDA();
-                } catch (OrtException e) {
-                    throw new ModelException(
-                            "CUDA did not start; it needs an NVIDIA driver, CUDA and cuDNN: " + e.getMessage(), e);
-                }
+                CudaProvider.addTo(options);
             }
             session = Int8Saturation.openExact(file, environment, options);
         }

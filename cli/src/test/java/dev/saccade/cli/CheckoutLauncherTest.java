@@ -1,0 +1,93 @@
+package dev.saccade.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which build {@code ./saccade} makes, with scripts in place of Maven and the JVM. */
+class CheckoutLauncherTest {
+    private static final String MAVEN = """
+            case " $* " in *" -Pgpu "*) jar=onnxruntime_gpu-1.jar ;; *) jar=onnxruntime-1.jar ;; esac
+            echo "/repository/$jar" >cli/target/classpath.txt
+            touch cli/target/saccade-cli.jar
+            echo "$jar" >>builds
+            """;
+    private static final String CPU = "onnxruntime-1.jar";
+    private static final String GPU = "onnxruntime_gpu-1.jar";
+
+    @TempDir
+    Path root;
+
+    @BeforeEach
+    void checkOut() throws IOException {
+        Files.copy(Needs.ROOT.resolve("saccade"), root.resolve("saccade"));
+        script("cli/src/main/bin/saccade", "");
+        script("bin/mvn", MAVEN);
+        script("bin/uname", "echo Linux x86_64");
+        Files.createFile(root.resolve("pom.xml"));
+        Files.createFile(root.resolve("cli/pom.xml"));
+        Files.writeString(root.resolve("gpu.properties"), "budget=20%\r\ndevice = cuda\r\n");
+    }
+
+    private void script(String name, String text) throws IOException {
+        Files.createDirectories(root.resolve(name).getParent());
+        Files.writeString(root.resolve(name), "#!/bin/sh\n" + text);
+        assertThat(root.resolve(name).toFile().setExecutable(true)).isTrue();
+    }
+
+    /** Returns the runtime of every build so far. */
+    private List<String> launch(String device, String arguments) throws Exception {
+        Path log = root.resolve("log");
+        ProcessBuilder builder = new ProcessBuilder(
+                        Stream.concat(Stream.of(Needs.program("sh"), "./saccade"), Stream.of(arguments.split(" ")))
+                                .toList())
+                .directory(root.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile());
+        builder.environment().clear();
+        builder.environment().putAll(Map.of("PATH", root + "/bin:" + System.getenv("PATH"), "SACCADE_DEVICE", device));
+        assertThat(builder.start().waitFor()).as(Files.readString(log)).isZero();
+        return Files.readAllLines(root.resolve("builds"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "'', run --device cuda, true",
+        "'', run --device=CUDA, true",
+        "cuda, run, true",
+        "'', run --config gpu.properties, true",
+        "cpu, run --config=gpu.properties, false",
+        "cuda, run --device cpu, false",
+        "'', run cuda, false"
+    })
+    void askingForCudaMakesAGpuBuildOnce(String variable, String arguments, boolean gpu) throws Exception {
+        launch("", "run");
+        launch(variable, arguments);
+        assertThat(launch(variable, arguments)).isEqualTo(gpu ? List.of(CPU, GPU) : List.of(CPU));
+    }
+
+    @Test
+    void aGpuBuildStaysOneWhenItIsRebuilt() throws Exception {
+        launch("", "run --device cuda");
+        Files.setLastModifiedTime(root.resolve("cli/target/launcher.stamp"), FileTime.fromMillis(0));
+        assertThat(launch("", "run")).containsExactly(GPU, GPU);
+    }
+
+    @Test
+    void aPlatformWithNoGpuRuntimeKeepsItsCpuBuild() throws Exception {
+        script("bin/uname", "echo Darwin arm64");
+        launch("", "run");
+        assertThat(launch("", "run --device cuda")).containsExactly(CPU);
+    }
+}
