@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>saccade-hub</artifactId>
-  <description>Downloads models from the Hugging Face hub.</description>
+  <description>Downloads the general model, and models from the Hugging Face hub.</description>
 
   <dependencies>
     <dependency>
