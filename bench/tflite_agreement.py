@@ -34,6 +34,11 @@ def labels_of(model: Any, image: Image.Image, card: dict[str, Any]) -> NDArray[A
     return output
 
 
+def report(name: str, expected: list[NDArray[Any]], found: list[NDArray[Any]]) -> None:
+    shares = [np.mean(a == b) for a, b in zip(expected, found, strict=True)]
+    print(f"{name}: {np.mean(shares):.2%} of pixels agree, and {min(shares):.2%} at least")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("card", type=Path)
@@ -48,7 +53,6 @@ def main() -> None:
         for kind in (kinds.AUTO, kinds.BUILTIN_WITHOUT_DEFAULT_DELEGATES)
     )
     usual.allocate_tensors()
-    other.allocate_tensors()
     _, height, width, _ = usual.get_input_details()[0]["shape"].tolist()
     images = [
         Image.open(path).convert("RGB").resize((width, height), Image.Resampling.BILINEAR)
@@ -67,10 +71,14 @@ def main() -> None:
         subprocess.run(command + PLAIN_MODEL, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         masks = [np.array(Image.open(path)) for path in sorted(folder.glob("out/*/masks/*.png"))]
     expected = [labels_of(usual, image, card)[:height, :width] for image in images]
+    report("Saccade", expected, masks)
+    try:
+        other.allocate_tensors()
+    except RuntimeError as error:
+        print(f"LiteRT cannot run it without XNNPACK: {str(error).splitlines()[0]}")
+        return
     second = [labels_of(other, image, card)[:height, :width] for image in images]
-    for name, found in (("Saccade", masks), ("LiteRT without XNNPACK", second)):
-        shares = [np.mean(a == b) for a, b in zip(expected, found, strict=True)]
-        print(f"{name}: {np.mean(shares):.2%} of pixels agree, and {min(shares):.2%} at least")
+    report("LiteRT without XNNPACK", expected, second)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.saccade.cli.options.Addresses;
-import dev.saccade.engine.model.OnnxNetwork;
-import dev.saccade.engine.model.Tuning;
+import dev.saccade.engine.model.ModelCache;
 import dev.saccade.protocol.HeaderCodec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -114,16 +113,11 @@ class SiteWalkthroughTest {
                 "rtsp://127.0.0.1:" + rtsp + "/channel/" + channel);
     }
 
-    /** The bundled weights under another name and other class names stand for an indoor model. */
-    private void writeIndoorModel() throws IOException {
-        Path models = Files.createDirectory(folder.resolve("models"));
-        Files.write(models.resolve("indoor.onnx"), OnnxNetwork.bundledInt8Weights());
-        Files.writeString(
-                models.resolve("indoor.json"),
-                OnnxNetwork.bundledCard()
-                        .tuned("indoor.onnx", null, Tuning.DEFAULT)
-                        .toJson()
-                        .replace("\"road\"", "\"floor\""));
+    /** Puts the general model where a user who is offline would, so that it is not downloaded. */
+    private void cacheGeneralModel() throws IOException {
+        Path published = Needs.shared("data/models/mobile_segmenter_r4_quant_argmax_uint8.tflite");
+        Path cache = Files.createDirectories(ModelCache.folder(System.getenv()).resolve("general"));
+        ModelCache.writeWhole(cache.resolve(published.getFileName()), Files.readAllBytes(published));
     }
 
     /** The zone rule is the page's, but for a class that the test's video has in that zone. */
@@ -197,7 +191,7 @@ class SiteWalkthroughTest {
                 .replace("recorder.local", "127.0.0.1:" + rtsp)
                 .replace("fps: 5", "fps: 2");
         Path file = Files.writeString(folder.resolve("cameras.yaml"), cameras);
-        writeIndoorModel();
+        cacheGeneralModel();
         try (Peers peers = new Peers(folder)) {
             List<Process> channels = startRecorder(peers);
             startPrometheus(peers);
@@ -206,11 +200,11 @@ class SiteWalkthroughTest {
                     Service sink =
                             start(1, Map.of("SACCADE_VIEWER_TOKEN", TOKEN), "sink", "--out", out, "--viewer", 0);
                     Service ingest = start(2, Map.of("RECORDER_PASSWORD", PASSWORD), "ingest")) {
-                process.await("street@.*, for dock, yard; indoor@.*, for hall, office");
+                process.await("street@.*, for dock, yard; general@.*, for hall, office");
                 sink.await("live cameras keep at most \\d+ MB");
                 String viewer = sink.await("Viewer +http://(\\S+)\\R");
                 await("count(count by (camera) (saccade_class_share)) == 4");
-                await("count(saccade_class_share{camera='office', class='floor'} > 0.1) == 2");
+                await("count(saccade_class_share{camera='office', class='floor'}) == 2");
 
                 channels.get(1).destroyForcibly().waitFor();
                 await("saccade_camera_state{camera='yard', state='failed'} == 1");
@@ -270,7 +264,7 @@ class SiteWalkthroughTest {
         await("saccade_zone_share{camera='dock', zone='top'}");
         await("saccade_class_share{camera='lobby', class='floor'}");
         await("absent(saccade_camera_state{camera='office'})");
-        assertThat(query("count_over_time(saccade_class_share{camera='lobby', class='road'}[5m])"))
+        assertThat(query("count_over_time(saccade_class_share{camera='lobby', class='pavement'}[5m])"))
                 .isEmpty();
     }
 

@@ -209,6 +209,7 @@ public final class Hub {
                 null,
                 null,
                 null,
+                null,
                 null);
     }
 

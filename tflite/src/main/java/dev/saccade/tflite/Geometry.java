@@ -17,12 +17,16 @@ import java.util.stream.IntStream;
 record Geometry(TfliteGraph graph, boolean free, int cornerStride) {
     private static final Set<String> RESHAPING = Set.of("RESHAPE", "SQUEEZE", "EXPAND_DIMS", "CAST");
     private static final Set<String> KEEPING_THE_BEST_CLASS = Set.of("QUANTIZE", "DEQUANTIZE", "SOFTMAX");
+    private static final Set<String> REDUCING = Set.of("CONV_2D", "DEPTHWISE_CONV_2D", "MAX_POOL_2D");
     private static final Set<String> COMBINING = Set.of("ADD", "SUB", "MUL", "CONCATENATION");
 
-    static Geometry of(TfliteGraph whole) {
+    /** {@code mayBeFree} is false if the input is to keep the size that the file gives it. */
+    static Geometry of(TfliteGraph whole, boolean mayBeFree) {
         TfliteGraph scores = withoutArgmax(whole.upTo(whole.output()));
         scores = without(scores, last -> KEEPING_THE_BEST_CLASS.contains(last.name()));
-        boolean free = !hasConstantImage(scores);
+        boolean free = mayBeFree
+                && !hasConstantImage(scores)
+                && scores.operators().stream().noneMatch(ResizeOperators::isWidePool);
 
         if (whole.input().sides().stream().allMatch(side -> side % 2 == 1)) {
             // As in DeepLab, whose first and last scores belong to the input's corner pixels.
@@ -44,6 +48,20 @@ record Geometry(TfliteGraph graph, boolean free, int cornerStride) {
     /** Whether the graph was made for sides of one more than a multiple of its stride. */
     boolean needsLastRowAndColumn() {
         return cornerStride > 0 && graph.input().sides().get(0) % 2 == 1;
+    }
+
+    /** The most pixels that a convolution or max pool reduces to one. At sides that this does not divide, scores shift. */
+    int deepestStride() {
+        int side = graph.input().sides().get(0);
+        return graph.operators().stream()
+                .filter(operator ->
+                        REDUCING.contains(operator.name()) && !operator.output().isOnePixel())
+                .filter(operator ->
+                        !operator.output().sides().equals(operator.input(0).sides()))
+                .mapToInt(operator -> Integer.highestOneBit((int)
+                        (1.25 * side / Math.max(1, operator.output().sides().get(0)))))
+                .max()
+                .orElse(1);
     }
 
     private static TfliteGraph withoutArgmax(TfliteGraph graph) {

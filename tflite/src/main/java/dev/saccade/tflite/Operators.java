@@ -28,6 +28,7 @@ final class Operators {
             entry("RELU6", Operators::relu6),
             entry("LOGISTIC", unary("Sigmoid")),
             entry("HARD_SWISH", unary("HardSwish")),
+            entry("SOFTMAX", Operators::softmax),
             entry("CONCATENATION", Operators::concatenate),
             entry("SPLIT", Operators::split),
             entry("RESHAPE", Operators::reshape),
@@ -67,6 +68,14 @@ final class Operators {
     private static void relu6(Operator operator, Values values) {
         values.convert(operator);
         values.clip(operator.output(), 0, 6);
+    }
+
+    private static void softmax(Operator operator, Values values) {
+        OnnxGraph onnx = values.onnx();
+        String beta = onnx.scalar(Float.intBitsToFloat(operator.options().int32(0)));
+        values.write(
+                operator.output(),
+                onnx.node("Softmax", Map.of("axis", 1), onnx.node("Mul", values.read(operator.input(0)), beta)));
     }
 
     private static void concatenate(Operator operator, Values values) {

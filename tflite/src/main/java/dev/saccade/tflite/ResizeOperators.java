@@ -1,5 +1,6 @@
 package dev.saccade.tflite;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -91,6 +92,19 @@ final class ResizeOperators {
                 5,
                 values.onnx()
                         .node(global ? "Global" + type : type, global ? Map.of() : attributes, values.read(input)));
+    }
+
+    /** Whether an operator pools large windows that overlap, as in LR-ASPP. A small input would not hold one. */
+    static boolean isWidePool(Operator operator) {
+        FlatTable options = operator.options();
+        if (!operator.name().endsWith("_POOL_2D")) {
+            return false;
+        }
+        List<Integer> kernel = List.of(options.int32(4), options.int32(3));
+        return Collections.max(kernel) > 3
+                && !kernel.equals(List.of(options.int32(2), options.int32(1)))
+                && !(operator.output().isOnePixel()
+                        && kernel.equals(operator.input(0).sides()));
     }
 
     static void mean(Operator operator, Values values) {

@@ -12,6 +12,12 @@ public final class TfliteImport {
     public static final int VERSION = 1;
     /** Edge models take 1 to 50 MB. */
     public static final int MAX_BYTES = 128 << 20;
+    /** The metadata key of the input's width in the TFLite file. */
+    public static final String INPUT_WIDTH = "saccade.input_width";
+    /** That of its height. */
+    public static final String INPUT_HEIGHT = "saccade.input_height";
+    /** The metadata key of the network's largest stride. */
+    public static final String DEEPEST_STRIDE = "saccade.deepest_stride";
     /** For a quantised input, the metadata key of the byte that stands for 0. */
     public static final String INPUT_ZERO_POINT = "saccade.input_zero_point";
     /** For a quantised input, the metadata key of the real value of one step. */
@@ -27,14 +33,15 @@ public final class TfliteImport {
     /**
      * Returns the ONNX file.
      *
+     * @param keepSize whether the input stays fixed, though the graph would allow any size
      * @throws TfliteException naming the cause
      */
-    public static byte[] toOnnx(byte[] tflite) {
+    public static byte[] toOnnx(byte[] tflite, boolean keepSize) {
         if (tflite.length > MAX_BYTES) {
             throw new TfliteException("is over 128 MB; convert it to ONNX");
         }
         try {
-            return convert(Geometry.of(TfliteGraph.read(tflite)));
+            return convert(Geometry.of(TfliteGraph.read(tflite), !keepSize));
         } catch (TfliteException e) {
             throw e;
         } catch (IndexOutOfBoundsException | IllegalArgumentException | ArithmeticException e) {
@@ -48,6 +55,9 @@ public final class TfliteImport {
         Tensor input = geometry.graph().input();
         List<Integer> sides = geometry.free() ? List.of(0, 0) : input.sides();
         String image = onnx.input(List.of(1, input.channels(), sides.get(0), sides.get(1)));
+        onnx.metadata(INPUT_HEIGHT, String.valueOf(input.sides().get(0)));
+        onnx.metadata(INPUT_WIDTH, String.valueOf(input.sides().get(1)));
+        onnx.metadata(DEEPEST_STRIDE, String.valueOf(geometry.deepestStride()));
         if (input.isQuantised()) {
             onnx.metadata(INPUT_ZERO_POINT, String.valueOf(input.unsignedZeroPoint()));
             onnx.metadata(INPUT_SCALE, String.valueOf(input.scale(0)));

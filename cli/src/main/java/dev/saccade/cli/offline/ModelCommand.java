@@ -3,10 +3,12 @@ package dev.saccade.cli.offline;
 import dev.saccade.cli.options.Converters;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Inspection;
+import dev.saccade.engine.model.ModelCache;
 import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.model.Precision;
+import dev.saccade.hub.GeneralModel;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -40,7 +42,7 @@ public final class ModelCommand {
 
         @Parameters(
                 paramLabel = "FILE",
-                description = "An .onnx or .tflite file, or a card, which is then checked against its model.")
+                description = "An .onnx or .tflite file, general, or a card, which is then checked against its model.")
         Path file = Path.of("");
 
         @Option(names = "--card", paramLabel = "FILE", description = "Write the draft here; the file must not exist.")
@@ -54,6 +56,9 @@ public final class ModelCommand {
         public Integer call() throws IOException {
             PrintWriter out = spec.commandLine().getOut();
             Compute compute = new Compute(Converters.within("--threads", threads, 1, 256), false);
+            if (file.toString().equals(GeneralModel.NAME)) {
+                file = new GeneralModel(ModelCache.folder(System.getenv()), System.err::println).fetch();
+            }
             if (file.toString().toLowerCase(Locale.ROOT).endsWith(".json")) {
                 inspectCard(compute, out);
                 return 0;

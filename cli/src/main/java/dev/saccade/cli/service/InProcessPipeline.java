@@ -109,6 +109,7 @@ final class InProcessPipeline {
                 PrivateBroker broker = job.cluster() == null ? startBroker(temporary) : null;
                 LoadedModels models = new LoadedModels(processing, job.site(), workers, job.mayMeetLiveFrames())) {
             models.describe().forEach(model -> out.println("Model: " + model));
+            models.purposes().forEach(purpose -> out.println("       " + purpose));
             Supplier<Connection> cluster =
                     broker == null ? () -> Objects.requireNonNull(job.cluster()) : broker::connection;
             OutputOptions.Opened outputs = output.open(summary, cluster, job.topics(), job.mayBeLive(), out);

@@ -105,15 +105,19 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         cameras.forEach(camera -> users.computeIfAbsent(modelOf(camera, named), none -> new ArrayList<>())
                 .add(camera.id()));
         return users.isEmpty()
-                ? List.of(usual.network.description() + purposeOf(usual))
+                ? List.of(usual.network.description())
                 : users.entrySet().stream()
-                        .map(entry -> entry.getKey().network.description() + ", for " + listed(entry.getValue())
-                                + purposeOf(entry.getKey()))
+                        .map(entry -> entry.getKey().network.description() + ", for " + listed(entry.getValue()))
                         .toList();
     }
 
-    private static String purposeOf(Model model) {
-        return System.lineSeparator() + "       It knows " + model.network.purpose();
+    /** For people: a line on what each model in use is for. */
+    List<String> purposes() {
+        return (cameras.isEmpty() ? Stream.of(usual) : cameras.stream().map(camera -> modelOf(camera, named)))
+                .distinct()
+                .map(model ->
+                        model.network.info().id().replaceFirst("@[^@]*$", "") + " knows " + model.network.purpose())
+                .toList();
     }
 
     private static String listed(List<String> ids) {

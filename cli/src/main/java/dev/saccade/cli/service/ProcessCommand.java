@@ -64,7 +64,8 @@ public final class ProcessCommand implements Callable<Integer> {
                 ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, named);
                 LoadedModels models = new LoadedModels(processing, site, workers, /* mayBeLive= */ true)) {
             Topics used = topics.readerSetup(admin).requireOwnGroup().prepare(processing.topicNeeds(named, false));
-            String announcement = "Processing " + used.frames() + " with " + String.join("; ", models.describe());
+            String announcement = "Processing " + used.frames() + " with " + String.join("; ", models.describe())
+                    + System.lineSeparator() + String.join(System.lineSeparator(), models.purposes());
             CameraProfiles profiles = models.warmUp();
             Shutdown.windDownOnSignal();
             try (ProcessorService processor = new ProcessorService(

@@ -30,10 +30,11 @@ final class InputWriter {
         rgb = channels.equals("rgb");
         depth = mean.size();
         normalised = new float[depth][256];
-        if (format.channels() != 0 && format.channels() != depth) {
+        int wanted = format.channels() != 0 ? format.channels() : channels.equals("grey") ? 1 : 3;
+        if (wanted != depth) {
             throw new ModelException(
                     depth == 1
-                            ? "the model takes three channels, so the card's \"channels\" must be \"rgb\" or \"bgr\""
+                            ? "the model takes three channels, so the card needs \"rgb\" or \"bgr\", and three numbers each for \"mean\" and \"std\""
                             : "the model takes one channel, so the card needs \"channels\": \"grey\", with one \"mean\" and one \"std\"");
         }
         for (int channel = 0; channel < depth; channel++) {

@@ -85,6 +85,14 @@ public record Inspection(List<String> findings, String draft) {
                                 ? "fixed at " + size
                                 : "any size whose sides are multiples of "
                                         + graph.findSizeRule(writer, output, 0).multiple()));
+        if (graph.metadata(TfliteImport.INPUT_WIDTH).isPresent()) {
+            findings.add(
+                    0,
+                    "TFLite  made for " + graph.ownSize().orElseThrow() + "; \"fixed\": true keeps that size"
+                            + (graph.metadata(TfliteImport.INPUT_SCALE).isPresent()
+                                    ? ". Its input is quantised: if it takes a picture's bytes as they are, give a mean of 0 and a std of 1"
+                                    : ""));
+        }
         double[] times = new double[TIMED_RUNS];
         for (int i = 0; i < times.length; i++) {
             long started = System.nanoTime();
@@ -104,7 +112,7 @@ public record Inspection(List<String> findings, String draft) {
                 draft(
                         name,
                         depth,
-                        raw || graph.metadata(TfliteImport.INPUT_SCALE).isPresent(),
+                        raw,
                         graph.outputs().size() > 1 ? output : null,
                         maps.values().iterator().next()));
     }

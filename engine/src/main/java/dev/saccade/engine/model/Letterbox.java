@@ -1,5 +1,6 @@
 package dev.saccade.engine.model;
 
+import com.fasterxml.jackson.annotation.JsonAlias;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
@@ -12,7 +13,9 @@ import java.util.Arrays;
  * @param fill the bars' grey, from 0 to 255
  */
 public record Letterbox(
-        @JsonProperty(required = true) boolean centred,
+        @JsonProperty(required = true) @JsonAlias("centered")
+        boolean centred,
+
         @JsonProperty(required = true) int fill) {
     /** Refuses a grey that does not exist. */
     public Letterbox {

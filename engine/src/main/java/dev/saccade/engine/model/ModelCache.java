@@ -51,16 +51,17 @@ public final class ModelCache {
     }
 
     /** The ONNX graph of a TFLite file. It is converted once, or at every call if the cache cannot be written. */
-    static byte[] imported(Path tflite, Path cache) throws IOException {
+    static byte[] imported(Path tflite, boolean keepSize, Path cache) throws IOException {
         byte[] source;
         try (InputStream in = Files.newInputStream(tflite)) {
             source = in.readNBytes(TfliteImport.MAX_BYTES + 1);
         }
-        Path cached = cache.resolve("imported").resolve(sha256(source) + "-" + TfliteImport.VERSION + ".onnx");
+        Path cached = cache.resolve("imported")
+                .resolve(sha256(source) + "-" + TfliteImport.VERSION + (keepSize ? "-fixed" : "") + ".onnx");
         if (Files.isReadable(cached)) {
             return Files.readAllBytes(cached);
         }
-        byte[] onnx = TfliteImport.toOnnx(source);
+        byte[] onnx = TfliteImport.toOnnx(source, keepSize);
         try {
             writeWhole(cached, onnx);
         } catch (IOException e) {

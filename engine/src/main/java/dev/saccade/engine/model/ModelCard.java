@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param classes a name for each output. Outputs of one name are merged, and one with null is dropped
  * @param size the working width and height; a frame of another shape is scaled to the same area
  * @param enlarge whether a frame smaller than {@code size} is scaled up to it
+ * @param fixed whether a TFLite model keeps its file's input size
  * @param purpose what the model is for, in a few words that each run prints
  * @param about anything for people to read: data, terms, recipe and scores
  */
@@ -50,6 +51,7 @@ public record ModelCard(
         @Nullable String output,
         @Nullable List<Integer> size,
         @Nullable Boolean enlarge,
+        @Nullable Boolean fixed,
         @Nullable Letterbox letterbox,
         @Nullable Boolean mirror,
         @Nullable Integer context,
@@ -82,8 +84,9 @@ public record ModelCard(
         require(
                 List.of("rgb", "bgr", "grey").contains(channels),
                 "\"channels\" must be \"rgb\", \"bgr\" or \"grey\", not \"" + channels + "\"");
-        int depth = channels.equals("grey") ? 1 : 3;
-        String numbers = depth == 1 ? "one number" : "three numbers";
+        // One number each fits a model of one channel, whatever "channels" says.
+        int depth = channels.equals("grey") || (mean != null && mean.size() == 1) ? 1 : 3;
+        String numbers = channels.equals("grey") ? "one number" : "three numbers";
         require(
                 mean != null && std != null,
                 "add \"mean\" and \"std\": " + numbers + " each, for values from 0 to 255");
@@ -155,6 +158,10 @@ public record ModelCard(
                     .forEachRemaining(field -> require(
                             known.contains(field),
                             name + ": unknown field \"" + field + "\"; the fields are " + String.join(", ", known)));
+            require(
+                    !tree.hasNonNull("letterbox") || (tree.get("letterbox").size() == 2),
+                    name
+                            + ": write \"letterbox\" as {\"centred\": true, \"fill\": 114}, with the place and grey of the model's training");
             return JSON.treeToValue(tree, ModelCard.class);
         } catch (JsonMappingException e) {
             String field = e.getPath().stream()
@@ -194,6 +201,7 @@ public record ModelCard(
                 output,
                 size,
                 enlarge,
+                fixed,
                 letterbox,
                 mirror,
                 context,

@@ -17,7 +17,7 @@ import java.util.zip.CheckedInputStream;
 sealed interface ModelFile permits ModelFile.OnDisk, ModelFile.Bundled, TfliteFile {
     /** An ONNX or TFLite file, by its name. */
     static ModelFile at(Path path) {
-        return TfliteFile.isNamedSo(path) ? new TfliteFile(path) : new OnDisk(path);
+        return TfliteFile.isNamedSo(path) ? new TfliteFile(path, /* keepSize= */ false) : new OnDisk(path);
     }
 
     /**

@@ -88,6 +88,10 @@ public final class OnnxNetwork implements Network {
             throw new ModelException(
                     "the model gives class ids and no scores, so no class can take the place of a dropped one; name it \"other\" and not null");
         }
+        if (graph.input().fixed() == null && (card.letterbox() != null || Boolean.TRUE.equals(card.fixed()))) {
+            throw new ModelException(
+                    "this ONNX model takes any size, so frames keep their shape; remove \"letterbox\" and \"fixed\" from the card");
+        }
         // Padding makes the measured ratio inexact, as with 257 pixels in and 33 out. Real strides are powers of two.
         int stride = Integer.highestOneBit(
                 (int) Math.round(1.25 * trialSize.width() / trial.size().width()));
@@ -95,7 +99,7 @@ public final class OnnxNetwork implements Network {
     }
 
     /** Joins what the card says with what trying the graph has shown. */
-    private ModelInfo describe(String name, long checksum, int multiple, int stride) {
+    private ModelInfo describe(String name, long checksum, int multiple, int stride) throws OrtException {
         Optional<Size> fixed = Optional.ofNullable(graph.input().fixed());
         int pixels = card.size() != null
                 ? card.size().get(0) * card.size().get(1)
@@ -103,7 +107,7 @@ public final class OnnxNetwork implements Network {
                         ModelInfo.MAX_WORKING_PIXELS,
                         Math.max(
                                 ModelInfo.DEFAULT_WORKING_PIXELS,
-                                fixed.map(Size::area).orElse(0)));
+                                graph.ownSize().map(Size::area).orElse(0)));
         // Stored camera states name this digest, so what goes into it must not change.
         CRC32 digest = new CRC32();
         digest.update(List.of(checksum, card.channels(), card.mean(), card.std(), card.classes(), output, pixels)
@@ -173,7 +177,7 @@ public final class OnnxNetwork implements Network {
                         .equals(file.toAbsolutePath().normalize()));
         if (!cardNamesFile) {
             // The card describes this file, but its twin was made from another.
-            return open(stem(cardFile), card, ModelFile.at(file), null, compute);
+            return open(stem(cardFile), card, fileOf(file, card), null, compute);
         }
         if (compute.prefersInt8() && twin.isPresent() && !Files.isRegularFile(twin.get())) {
             throw new ModelException(cardFile + ": its \"int8\" file " + twin.get()
@@ -182,9 +186,15 @@ public final class OnnxNetwork implements Network {
         return open(
                 stem(cardFile),
                 card,
-                card.tflite() != null ? new TfliteFile(weights) : ModelFile.at(weights),
+                fileOf(weights, card),
                 twin.map(ModelFile.OnDisk::new).orElse(null),
                 compute);
+    }
+
+    private static ModelFile fileOf(Path file, ModelCard card) {
+        return card.tflite() != null || TfliteFile.isNamedSo(file)
+                ? new TfliteFile(file, Boolean.TRUE.equals(card.fixed()) || card.letterbox() != null)
+                : new ModelFile.OnDisk(file);
     }
 
     /** The card that a path stands for: itself, or the one beside a model file. */
@@ -305,8 +315,7 @@ public final class OnnxNetwork implements Network {
         try (AbortableRun run = new AbortableRun(request.deadline())) {
             try {
                 Size input = request.inputSize();
-                // A model that takes any size sees each region in its own shape.
-                Letterbox letterbox = graph.input().fixed() == null ? null : card.letterbox();
+                Letterbox letterbox = card.letterbox();
                 Box place = letterbox == null
                         ? Box.of(input)
                         : letterbox.place(request.region().size(), input, info.outputStride());

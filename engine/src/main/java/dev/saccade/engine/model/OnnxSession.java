@@ -7,6 +7,7 @@ import ai.onnxruntime.OrtLoggingLevel;
 import ai.onnxruntime.OrtSession;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
+import dev.saccade.tflite.TfliteImport;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +51,15 @@ final class OnnxSession implements AutoCloseable {
         return session.getMetadata().getCustomMetadataValue(key);
     }
 
+    /** The only size that the graph takes, or that the TFLite file took from which it was imported. */
+    Optional<Size> ownSize() throws OrtException {
+        Optional<Integer> width = metadata(TfliteImport.INPUT_WIDTH).map(Integer::valueOf);
+        Optional<Integer> height = metadata(TfliteImport.INPUT_HEIGHT).map(Integer::valueOf);
+        return width.isPresent() && height.isPresent()
+                ? Optional.of(new Size(width.get(), height.get()))
+                : Optional.ofNullable(input.fixed());
+    }
+
     List<String> outputs() {
         return List.copyOf(session.getOutputNames());
     }
@@ -89,7 +99,10 @@ final class OnnxSession implements AutoCloseable {
     /** A graph does not say, so odd multiples are tried until one runs and its output spans the input exactly. */
     SizeRule findSizeRule(InputWriter writer, String output, int classes) throws OrtException {
         boolean strict = false;
-        for (int multiple = 4; input.fixed() == null; multiple *= 2) {
+        // An imported graph runs at any size. Up to a stride of 16, the padding of every input keeps its scores in
+        // place.
+        int stride = metadata(TfliteImport.DEEPEST_STRIDE).map(Integer::valueOf).orElse(1);
+        for (int multiple = stride > 16 ? Math.min(stride, MAX_MULTIPLE) : 4; input.fixed() == null; multiple *= 2) {
             // Some graphs fail only when the odd multiple is 1 modulo 4, and others only when it is 3, so one side has
             // each.
             Size size = new Size(MAX_MULTIPLE + multiple, 2 * MAX_MULTIPLE - multiple);

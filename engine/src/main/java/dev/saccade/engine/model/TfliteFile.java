@@ -14,10 +14,10 @@ final class TfliteFile implements ModelFile {
     private final Path path;
     private final byte[] onnx;
 
-    TfliteFile(Path path) {
+    TfliteFile(Path path, boolean keepSize) {
         this.path = path;
         try {
-            onnx = ModelCache.imported(path, ModelCache.folder(System.getenv()));
+            onnx = ModelCache.imported(path, keepSize, ModelCache.folder(System.getenv()));
         } catch (IOException e) {
             throw new ModelException("cannot read the model file " + path, e);
         } catch (TfliteException e) {

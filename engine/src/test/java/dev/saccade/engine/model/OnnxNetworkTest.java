@@ -136,6 +136,9 @@ class OnnxNetworkTest {
         String card =
                 "{\"onnx\": \"net.onnx\", \"channels\": \"Gray\", \"mean\": 90, \"std\": [2], \"classes\": [\"dark\", \"bright\"]}";
         assertThat(stripes(load(graph, card), true)).containsExactly(0, 1, 0);
+        if (second == 1) {
+            assertThat(stripes(load(graph, card.replace("Gray", "rgb")), true)).containsExactly(0, 1, 0);
+        }
         assertThatThrownBy(() -> load(planar().output("out", FLOAT), card)).hasMessageContaining("three channels");
         assertThatThrownBy(() -> load(new TinyOnnx(FLOAT, 1, 1, -1, -1).output("out", FLOAT), CARD))
                 .hasMessageContaining("\"grey\"");

@@ -28,9 +28,18 @@ class TfliteTest {
     private static final int ADD = 0;
     private static final int AVERAGE_POOL = 1;
     private static final int CONV = 3;
+    private static final int MAX_POOL = 17;
+    private static final int RELU6 = 21;
+    private static final int RESHAPE = 22;
     private static final int RESIZE_BILINEAR = 23;
+    private static final int SOFTMAX = 25;
+    private static final int PAD = 34;
+    private static final int MEAN = 40;
+    private static final int SUB = 41;
     private static final int ARG_MAX = 56;
+    private static final int TRANSPOSE_CONV = 67;
     private static final int TILE = 69;
+    private static final int RESIZE_NEAREST = 97;
     private static final String CARD = """
             {"tflite": "net.tflite", "channels": "rgb", "mean": [0, 0, 0], "std": [1, 1, 1], "classes": ["red", "green", "blue"]}""";
 
@@ -137,6 +146,106 @@ class TfliteTest {
     }
 
     @Test
+    void theFilesOwnSizeIsTheWorkingAreaAndACardMayKeepIt() throws IOException {
+        byte[] file = segmenter(UINT8, 512, Map.of());
+        try (OnnxNetwork network = load(file, CARD)) {
+            assertThat(network.info().workingPixels()).isEqualTo(512 * 512);
+        }
+        for (String field : List.of("\"fixed\": true", "\"letterbox\": {\"centered\": true, \"fill\": 0}")) {
+            try (OnnxNetwork network = load(file, CARD.replace("}", ", " + field + "}"))) {
+                assertThat(network.info().fixedInput()).contains(new Size(512, 512));
+            }
+        }
+    }
+
+    /** An operator that reduces the input, and a resize that adds its result to the input again. */
+    private static byte[] withContext(int code, Map<Integer, Integer> options, int side) {
+        TinyTflite graph = new TinyTflite();
+        List<Integer> image = List.of(1, 256, 256, 3);
+        int input = graph.tensor(FLOAT, image, 0, 0);
+        int small = graph.operator(code, options, List.of(input), graph.tensor(FLOAT, List.of(1, side, side, 3), 0, 0));
+        int size = graph.tensor(INT32, List.of(2), 0, 0, 256, 256);
+        int large =
+                graph.operator(RESIZE_BILINEAR, Map.of(3, 1), List.of(small, size), graph.tensor(FLOAT, image, 0, 0));
+        graph.operator(ADD, Map.of(), List.of(input, large), graph.tensor(FLOAT, image, 0, 0));
+        return graph.bytes();
+    }
+
+    @Test
+    void aDeepStrideOrAWidePoolLimitsTheSizes() throws IOException {
+        try (OnnxNetwork network = load(withContext(MAX_POOL, Map.of(1, 32, 2, 32, 3, 32, 4, 32), 8), CARD)) {
+            assertThat(network.info().inputMultiple()).isEqualTo(32);
+        }
+        try (OnnxNetwork network = load(withContext(AVERAGE_POOL, Map.of(1, 16, 2, 16, 3, 192, 4, 192), 5), CARD)) {
+            assertThat(network.info().fixedInput()).contains(new Size(256, 256));
+        }
+    }
+
+    @Test
+    void aSoftmaxBeforeTheFinalResizeGivesProbabilities() throws IOException {
+        TinyTflite graph = new TinyTflite();
+        List<Integer> image = List.of(1, 64, 64, 3);
+        int input = graph.tensor(FLOAT, image, 0, 0);
+        int shares = graph.operator(
+                SOFTMAX, Map.of(0, Float.floatToIntBits(0.5f)), List.of(input), graph.tensor(FLOAT, image, 0, 0));
+        int size = graph.tensor(INT32, List.of(2), 0, 0, 128, 128);
+        graph.operator(
+                RESIZE_BILINEAR,
+                Map.of(3, 1),
+                List.of(shares, size),
+                graph.tensor(FLOAT, List.of(1, 128, 128, 3), 0, 0));
+        Scores scores = scoresOfARamp(load(graph.bytes(), CARD), new Size(64, 64));
+        assertThat(scores.kind()).isEqualTo(Scores.Kind.PROBABILITIES);
+        assertThat(scores.values()[1]).isCloseTo((float) (Math.E / (Math.E + 2)), within(1e-5f));
+    }
+
+    @Test
+    void padNearestMeanSubAndTransposedConvolutionMoveValuesAsTfliteDoes() throws IOException {
+        TinyTflite graph = new TinyTflite();
+        List<Integer> image = List.of(1, 64, 64, 3);
+        int input = graph.tensor(FLOAT, image, 0, 0);
+        int mean = graph.operator(
+                MEAN,
+                Map.of(0, 1),
+                List.of(input, graph.tensor(INT32, List.of(2), 0, 0, 1, 2)),
+                graph.tensor(FLOAT, List.of(1, 1, 1, 3), 0, 0));
+        mean = graph.operator(RESHAPE, Map.of(), List.of(mean), graph.tensor(FLOAT, List.of(1, 3), 0, 0));
+        int centred = graph.operator(SUB, Map.of(), List.of(input, mean), graph.tensor(FLOAT, image, 0, 0));
+        int half = graph.operator(
+                RESIZE_NEAREST,
+                Map.of(),
+                List.of(centred, graph.tensor(INT32, List.of(2), 0, 0, 32, 32)),
+                graph.tensor(FLOAT, List.of(1, 32, 32, 3), 0, 0));
+        int padded = graph.operator(
+                PAD,
+                Map.of(),
+                List.of(half, graph.tensor(INT32, List.of(4, 2), 0, 0, 0, 0, 0, 0, 1, 0, 0, 0)),
+                graph.tensor(FLOAT, List.of(1, 32, 33, 3), 0, 0));
+        // The first output is the first input times 1 in the left column of two, and times 10 in the right.
+        int[] weights = Arrays.copyOf(new int[] {1, 0, 0, 10, 0, 0}, 3 * 2 * 2 * 3);
+        graph.operator(
+                TRANSPOSE_CONV,
+                Map.of(1, 2, 2, 2),
+                List.of(
+                        graph.tensor(INT32, List.of(4), 0, 0, 1, 64, 66, 3),
+                        graph.tensor(FLOAT, List.of(3, 2, 2, 3), 0, 0, weights),
+                        padded),
+                graph.tensor(FLOAT, List.of(1, 64, 66, 3), 0, 0));
+        assertThat(scoresOfARamp(load(graph.bytes(), CARD), new Size(64, 64)).values())
+                .startsWith(0, 0, -63, -630, -59, -590);
+    }
+
+    @Test
+    void anActivationCutsWhatAQuantisedRangeLetsThrough() throws IOException {
+        TinyTflite graph = new TinyTflite();
+        List<Integer> image = List.of(1, 64, 64, 3);
+        int input = graph.tensor(UINT8, image, 1, 3);
+        graph.operator(RELU6, Map.of(), List.of(input), graph.tensor(UINT8, image, 1, 3));
+        assertThat(scoresOfARamp(load(graph.bytes(), CARD), new Size(64, 64)).values())
+                .startsWith(0, 0, 1, 3, 5, 6, 6);
+    }
+
+    @Test
     void everyOperatorThatCannotBeImportedIsNamed() {
         TinyTflite graph = new TinyTflite();
         int last = graph.tensor(FLOAT, List.of(1, 64, 64, 3), 0, 0);
@@ -158,27 +267,27 @@ class TfliteTest {
                 byte[] damaged = whole.clone();
                 damaged[at] = (byte) value;
                 try {
-                    assertThat(TfliteImport.toOnnx(damaged).length).isLessThan(1 << 20);
+                    assertThat(TfliteImport.toOnnx(damaged, false).length).isLessThan(1 << 20);
                 } catch (TfliteException e) {
                     refused++;
                 }
             }
         }
         assertThat(refused).isGreaterThan(100);
-        assertThatThrownBy(() -> TfliteImport.toOnnx(Arrays.copyOf(whole, whole.length / 2)))
+        assertThatThrownBy(() -> TfliteImport.toOnnx(Arrays.copyOf(whole, whole.length / 2), false))
                 .hasMessageContaining("cut short");
     }
 
     @Test
     void anImportIsKeptWhereItCanBe() throws IOException {
         Path file = Files.write(folder.resolve("net.tflite"), segmenter(FLOAT, 64, Map.of()));
-        byte[] onnx = ModelCache.imported(file, folder);
+        byte[] onnx = ModelCache.imported(file, false, folder);
         try (Stream<Path> kept = Files.list(folder.resolve("imported"))) {
             Path cached = kept.findAny().orElseThrow();
             assertThat(cached).hasBinaryContent(onnx);
             Files.writeString(cached, "kept");
         }
-        assertThat(ModelCache.imported(file, folder)).asString(UTF_8).isEqualTo("kept");
-        assertThat(ModelCache.imported(file, file.resolve("no folder"))).isEqualTo(onnx);
+        assertThat(ModelCache.imported(file, false, folder)).asString(UTF_8).isEqualTo("kept");
+        assertThat(ModelCache.imported(file, false, file.resolve("no folder"))).isEqualTo(onnx);
     }
 }
