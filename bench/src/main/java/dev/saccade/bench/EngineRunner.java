@@ -1,5 +1,6 @@
 package dev.saccade.bench;
 
+import dev.saccade.engine.internal.codec.GreyJpeg;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.codec.FrameDecoder;
@@ -42,7 +43,7 @@ final class EngineRunner implements MethodRunner {
         this.policy = policy;
         this.threads = threads;
         model = network.info();
-        core = new EngineCore(network, settings, scorers, threads, System::nanoTime);
+        core = new EngineCore(network, settings, scorers, threads, new GreyJpeg(), System::nanoTime);
         if (Double.isFinite(policy.deadlineMs())) {
             core.timeNetwork();
         }

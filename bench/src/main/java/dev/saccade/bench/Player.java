@@ -1,5 +1,6 @@
 package dev.saccade.bench;
 
+import dev.saccade.engine.internal.hint.HintTracker;
 import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.internal.state.CameraHistory;
 import java.lang.management.CompilationMXBean;
@@ -73,7 +74,7 @@ final class Player {
     }
 
     private static CameraHistory newCamera(int seed) {
-        return new CameraHistory(FIRST_SEED + seed, 0, Optional.empty());
+        return new CameraHistory(FIRST_SEED + seed, 0, Optional.empty(), new HintTracker());
     }
 
     private static FrameOutcome segment(

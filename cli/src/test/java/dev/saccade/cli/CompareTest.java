@@ -53,7 +53,7 @@ class CompareTest {
                         0,
                         0,
                         Map.of(),
-                        null);
+                        null, List.of());
                 output.accept(Result.of(timings, FrameHeaders.NONE, mask, mask, list));
             }
         }

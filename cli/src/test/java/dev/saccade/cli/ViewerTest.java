@@ -177,7 +177,7 @@ class ViewerTest {
                                         0,
                                         0,
                                         Map.of(),
-                                        null))))
+                                        null, List.of()))))
                         .get();
             }
             page.navigate(url);

@@ -3,8 +3,8 @@ package dev.saccade.engine;
 import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.codec.OutputImage;
+import dev.saccade.engine.internal.hint.HintTracker;
 import dev.saccade.engine.internal.state.CameraHistory;
-import dev.saccade.engine.internal.state.HintTracker;
 import dev.saccade.media.BitDepth;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -12,11 +12,11 @@ import java.util.Optional;
 
 /**
  * What one camera carries from frame to frame. It may move between segmenters and threads, as long as one uses it at a
- * time. It holds nothing but heap memory, at most eight times the length of {@link #toBytes()} plus a few kilobytes, so
+ * time. It holds nothing but heap memory, at most sixteen times the length of {@link #toBytes()} plus 300 kB, so
  * it can simply be dropped.
  */
 public final class CameraState {
-    /** A hint on a frame that is older than this many is treated as if it were on the frame of this age. */
+    /** A hint on a frame that is older than this many is refused. */
     public static final int HINT_HISTORY_FRAMES = HintTracker.HISTORY_FRAMES;
 
     private final CameraHistory history;
@@ -51,7 +51,7 @@ public final class CameraState {
 
     /**
      * Stores all that is needed to continue with exactly the same masks. Two things are left out: a background probe
-     * that has not ended, and the history of motion with which a hint on an earlier frame is brought up to date.
+     * that has not ended, and the earlier frames that a hint which is yet to come could be about.
      */
     public byte[] toBytes() {
         return toBytes(0);
@@ -74,26 +74,26 @@ public final class CameraState {
     }
 
     /**
-     * Takes a person's hint on the frame that was segmented this many frames ago; 0 is the last. A hint for a class
-     * that the model lacks has no effect.
+     * Takes a person's hint on the frame that was segmented this many frames ago; 0 is the last. The next frames'
+     * {@link Segmentation#hints} say what has become of it.
+     *
+     * @throws IllegalArgumentException if the camera has had no frame
      */
     public void addHint(Hint hint, int framesAgo) {
-        history.temporalState()
-                .orElseThrow(() -> new IllegalArgumentException("the camera has no frame for the hint to be about"))
-                .hints()
-                .add(hint, framesAgo);
+        if (history.frames() == 0) {
+            throw new IllegalArgumentException("the camera has no frame for the hint to be about");
+        }
+        history.hints().add(hint, framesAgo);
     }
 
     /** Undoes a hint, if it is still in force. */
     public void undoHint(String id) {
-        history.temporalState().ifPresent(temporal -> temporal.hints().remove(id));
+        history.hints().undo(id);
     }
 
-    /** The hints in force, oldest first, each at the point to which it has moved. */
+    /** The hints that are pending or applied, oldest first, each at a point of its object. */
     public List<Hint> hints() {
-        return history.temporalState()
-                .map(temporal -> temporal.hints().active())
-                .orElse(List.of());
+        return history.hints().inForce();
     }
 
     /** Keeps a copy, since the files belong to the caller. Files of over twice the belief's cells are not kept. */

@@ -12,9 +12,10 @@ import java.util.Optional;
  *
  * @param grid the size of the belief's grid, in whose cells the boxes are given
  * @param probes where the network looked
- * @param regionsPng the superpixels: neighbours have different values. Empty if hints settle all of them
+ * @param regionsPng the superpixels: neighbours have different values. Empty if there is only one label to give them
  * @param agePng the age of each cell's evidence, in frames
- * @param mostInformativeCell a cell in the superpixel whose true class, if it were known, would change the most labels
+ * @param mostInformativeCell a cell in the superpixel whose true class, if it were known, would change the most labels. Only
+ *     superpixels that are in real doubt count, so it is often empty
  * @param hints those in force
  */
 public record FrameTrace(

@@ -1,5 +1,6 @@
 package dev.saccade.engine;
 
+import dev.saccade.engine.hint.HintStatus;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.codec.OutputImage;
@@ -7,6 +8,7 @@ import dev.saccade.engine.internal.image.MaskRuns;
 import dev.saccade.engine.internal.pipeline.FrameResult;
 import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.probe.Stage;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -25,6 +27,7 @@ public final class Segmentation {
     private final double observed;
     private final int samples;
     private final int polishSteps;
+    private final List<HintStatus> hints;
 
     Segmentation(FrameResult<OutputEncoder.Output> result, Stopwatch stopwatch) {
         mask = result.output().mask();
@@ -35,6 +38,7 @@ public final class Segmentation {
         observed = result.observed();
         samples = result.samples();
         polishSteps = result.polishSteps();
+        hints = result.hints();
     }
 
     /** The size of the frame, upright, which is also that of the mask. */
@@ -88,6 +92,14 @@ public final class Segmentation {
     private OutputImage requireConfidence() {
         return confidence.orElseThrow(() -> new IllegalStateException(
                 "confidence is off; make the Segmenter with Settings.DEFAULT.withConfidence(true)"));
+    }
+
+    /**
+     * The camera's hints: those that are pending or applied in this mask, and those that were refused or have ended since
+     * its last.
+     */
+    public List<HintStatus> hints() {
+        return hints;
     }
 
     /** Milliseconds from frame in to mask out. */

@@ -5,6 +5,7 @@ import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.codec.FrameDecoder;
+import dev.saccade.engine.internal.codec.GreyJpeg;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.codec.SampleFrames;
 import dev.saccade.engine.internal.image.WorkingFrame;
@@ -87,7 +88,8 @@ public final class Segmenter implements AutoCloseable {
         this.nanoClock = nanoClock;
         model = network.info();
         ownedThreads = ownsThreads ? Optional.of(threads) : Optional.empty();
-        core = new EngineCore(network, settings, EngineCore.activeMap(model, settings), threads, nanoClock);
+        core = new EngineCore(
+                network, settings, EngineCore.activeMap(model, settings), threads, new GreyJpeg(), nanoClock);
         lateFrames = new LateFrameWarner(warnings);
     }
 

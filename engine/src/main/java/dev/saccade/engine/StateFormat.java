@@ -2,10 +2,11 @@ package dev.saccade.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.hint.HintFormat;
+import dev.saccade.engine.internal.hint.HintTracker;
 import dev.saccade.engine.internal.motion.PreviousFrame;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.internal.state.ProbeStatistics;
@@ -21,7 +22,7 @@ import java.util.OptionalLong;
  * A {@link CameraState} as bytes, big-endian.
  *
  * <pre>
- * byte   version, 3
+ * byte   version, 4
  * long   seed
  * long   frames seen
  * byte   bit depth of 16-bit frames, or 0 if there has been none (not in version 2)
@@ -32,7 +33,7 @@ import java.util.OptionalLong;
  * bytes  seven planes: L, a, b, variance, age, subpixel offset x, subpixel offset y
  * bytes  the last flow; see {@link PreviousFrame#flow}
  * cells  for each, pairs of probability and class, until the probabilities add up to 255
- * byte   count of hints; each is a byte of class, floats x and y, an int of frames left, and an id as the model's is
+ * bytes  the hints; see {@link HintFormat}
  * byte   1 if the last frame had a capture time, else 0 (not in version 2)
  * long   that time in nanoseconds, or 0 (not in version 2)
  * byte   still frames in a row (not in version 2)
@@ -41,12 +42,11 @@ import java.util.OptionalLong;
  * </pre>
  */
 final class StateFormat {
-    private static final byte VERSION = 3;
+    private static final byte VERSION = 4;
     private static final byte VERSION_2 = 2;
     private static final int PLANES = 7;
     private static final int FIXED_BYTES = 20;
-    private static final int FIXED_TEMPORAL_STATE_BYTES = 52;
-    private static final int FIXED_HINT_BYTES = 15;
+    private static final int FIXED_TEMPORAL_STATE_BYTES = 51;
 
     private StateFormat() {}
 
@@ -54,7 +54,9 @@ final class StateFormat {
         CameraHistory history = state.history();
         Optional<TemporalState> temporal = history.temporalState();
         byte[] modelId = temporal.map(TemporalState::modelId).orElse("").getBytes(UTF_8);
+        byte[] hints = temporal.isPresent() ? HintFormat.write(history.hints()) : new byte[0];
         int length = headerBytes
+                + hints.length
                 + FIXED_BYTES
                 + modelId.length
                 + temporal.map(StateFormat::length).orElse(0);
@@ -65,7 +67,7 @@ final class StateFormat {
                 .put((byte) state.bitDepth().bits())
                 .putShort((short) modelId.length)
                 .put(modelId);
-        temporal.ifPresent(present -> writeTemporalState(present, out));
+        temporal.ifPresent(present -> writeTemporalState(present, hints, out));
         return out.array();
     }
 
@@ -78,13 +80,10 @@ final class StateFormat {
             // Two bytes for each entry that is in use.
             length += 2 * ((Long.SIZE + 15 - Long.numberOfLeadingZeros(cell)) / 16);
         }
-        for (Hint hint : temporal.hints().active()) {
-            length += FIXED_HINT_BYTES + hint.id().getBytes(UTF_8).length;
-        }
         return length;
     }
 
-    private static void writeTemporalState(TemporalState temporal, ByteBuffer out) {
+    private static void writeTemporalState(TemporalState temporal, byte[] hints, ByteBuffer out) {
         short[] centres = temporal.superpixelCentres();
         Belief belief = temporal.belief();
         out.putInt(temporal.source().width())
@@ -101,16 +100,7 @@ final class StateFormat {
                 out.putShort((short) rest);
             }
         }
-        out.put((byte) temporal.hints().active().size());
-        for (Hint hint : temporal.hints().active()) {
-            byte[] id = hint.id().getBytes(UTF_8);
-            out.put((byte) hint.label())
-                    .putFloat(hint.x())
-                    .putFloat(hint.y())
-                    .putInt(hint.framesLeft())
-                    .putShort((short) id.length)
-                    .put(id);
-        }
+        out.put(hints);
         out.put((byte) (temporal.captureNanos().isPresent() ? 1 : 0))
                 .putLong(temporal.captureNanos().orElse(0));
         ProbeStatistics statistics = temporal.probes().statistics();
@@ -139,9 +129,9 @@ final class StateFormat {
     static CameraState read(ByteBuffer in) {
         try {
             byte version = in.get();
-            if (version != VERSION && version != VERSION_2) {
+            if (version < VERSION_2 || version > VERSION) {
                 throw new IllegalArgumentException("the state is of version " + version
-                        + ", and this release reads versions " + VERSION_2 + " and " + VERSION);
+                        + ", and this release reads versions " + VERSION_2 + " to " + VERSION);
             }
             long seed = in.getLong();
             long frames = in.getLong();
@@ -151,9 +141,10 @@ final class StateFormat {
             }
             BitDepth depth = new BitDepth(bits);
             String model = text(in);
+            HintTracker hints = new HintTracker();
             Optional<TemporalState> temporal =
-                    model.isEmpty() ? Optional.empty() : Optional.of(readTemporalState(in, version, model));
-            return new CameraState(new CameraHistory(seed, frames, temporal), depth);
+                    model.isEmpty() ? Optional.empty() : Optional.of(readTemporalState(in, version, model, hints));
+            return new CameraState(new CameraHistory(seed, frames, temporal, hints), depth);
         } catch (BufferUnderflowException e) {
             throw new IllegalArgumentException("the state is cut short", e);
         }
@@ -165,7 +156,7 @@ final class StateFormat {
         return new String(bytes, UTF_8);
     }
 
-    private static TemporalState readTemporalState(ByteBuffer in, byte version, String model) {
+    private static TemporalState readTemporalState(ByteBuffer in, byte version, String model, HintTracker hints) {
         Size source = new Size(in.getInt(), in.getInt());
         Size grid = new Size(in.getInt(), in.getInt());
         int creditPixels = in.getInt();
@@ -194,12 +185,10 @@ final class StateFormat {
                 temporal.belief().cells()[at] |= PackedCell.entry(entry & 255, entry >> 8, rank);
             }
         }
-        for (int left = in.get(); left > 0; left--) {
-            int label = in.get() & 255;
-            float x = in.getFloat();
-            float y = in.getFloat();
-            int framesLeft = in.getInt();
-            temporal.hints().add(new Hint(text(in), label, x, y, framesLeft), 0);
+        if (version == VERSION) {
+            HintFormat.read(in, grid, hints);
+        } else {
+            HintFormat.readPoints(in, hints);
         }
         if (version != VERSION_2) {
             boolean timed = in.get() != 0;

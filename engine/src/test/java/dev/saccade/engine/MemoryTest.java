@@ -129,7 +129,7 @@ class MemoryTest {
     }
 
     @Test
-    void aCameraAtItsLargestIsWithinEightTimesItsStoredSize() {
+    void aCameraAtItsLargestIsWithinSixteenTimesItsStoredSize() {
         FakeNetwork network = new FakeNetwork(new Size(64, 64), 2);
         network.wholeFrameMs = 1000;
         Size size = new Size(128, 96);
@@ -146,7 +146,7 @@ class MemoryTest {
             }
             assertThat(camera.history().temporalState().orElseThrow().probes().pending())
                     .isPresent();
-            assertThat(heapBytes(camera)).isLessThan(8L * camera.toBytes().length);
+            assertThat(heapBytes(camera)).isLessThan(16L * camera.toBytes().length + 300_000);
         }
     }
 

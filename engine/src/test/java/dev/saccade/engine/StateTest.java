@@ -52,15 +52,13 @@ class StateTest {
             released = in.readAllBytes();
         }
         CameraState camera = CameraState.fromBytes(ByteBuffer.wrap(released));
-        // Version 3 adds the bit depth, and at the end the capture time and what recent probes have shown.
-        byte[] versionThree = ByteBuffer.allocate(released.length + 1 + 27)
-                .put((byte) 3)
-                .put(released, 1, 16)
-                .put((byte) 0)
-                .put(released, 17, released.length - 17)
-                .array();
+        byte[] stored = camera.toBytes();
         assertThat(released[0]).isEqualTo((byte) 2);
-        assertThat(camera.toBytes()).isEqualTo(versionThree);
+        // Version 4 adds the bit depth after the first 17 bytes. The belief follows unchanged, up to the hint's 20 bytes.
+        assertThat(Arrays.copyOfRange(stored, 1, 17)).isEqualTo(Arrays.copyOfRange(released, 1, 17));
+        assertThat(Arrays.copyOfRange(stored, 18, released.length - 19))
+                .isEqualTo(Arrays.copyOfRange(released, 17, released.length - 20));
+        assertThat(CameraState.fromBytes(stored).hints()).isEqualTo(camera.hints());
         try (Segmenter segmenter = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT)) {
             segmenter.segment(
                     camera, new Size(64, 48), new Drive(1, 64, 48).at(0.1).bgr(), BUDGET);
@@ -162,30 +160,4 @@ class StateTest {
         assertThat(Arrays.copyOfRange(withHeader, 5, withHeader.length)).isEqualTo(STATE);
     }
 
-    @Test
-    void aHintIsCarriedFromItsFrameFollowsItsObjectSurvivesARestoreAndIsUndone() {
-        CameraState camera = new CameraState("test");
-        try (Segmenter segmenter = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT)) {
-            for (int frame = 0; frame <= 20; frame++) {
-                segmenter.segment(camera, Panorama.SIZE, Panorama.at(frame), BUDGET);
-            }
-            camera.addHint(Hint.of("mine", 1, 330 / 480f, 0.5f), 20);
-            camera = CameraState.fromBytes(ByteBuffer.wrap(camera.toBytes()));
-            byte[] labels = null;
-            for (int frame = 21; frame <= 30; frame++) {
-                labels = segmenter
-                        .segment(camera, Panorama.SIZE, Panorama.at(frame), BUDGET)
-                        .labels();
-            }
-            assertThat(camera.hints().get(0).x() * 480).isCloseTo(240, within(6f));
-            assertThat(labels[180 * 480 + 240]).isOne();
-            assertThat(labels[180 * 480 + 330]).isZero();
-
-            camera.undoHint("mine");
-            assertThat(segmenter
-                            .segment(camera, Panorama.SIZE, Panorama.at(31), BUDGET)
-                            .labels())
-                    .doesNotContain(1);
-        }
-    }
 }

@@ -121,9 +121,12 @@ class StreetTest {
         assertThat(result.observed()).isZero();
         assertThat(restored.hints()).map(Hint::id).containsExactly("kept");
         byte[] expected = OutputImage.decode(resource("street-state-version-2-next-mask.png"));
-        // That release polished each mask, and not each observation, so a few pixels differ.
+        // That release polished each mask, and not each observation, so a few pixels differ. Its hint
+        // covered a disc, where this one takes the whole object.
+        byte marked = (byte) restored.hints().get(0).label();
+        assertThat(result.hints()).singleElement().matches(status -> status.area() > 0);
         assertThat(IntStream.range(0, expected.length)
-                        .filter(at -> expected[at] != result.labels()[at])
+                        .filter(at -> expected[at] != result.labels()[at] && expected[at] != marked && result.labels()[at] != marked)
                         .count())
                 .isLessThan(expected.length / 50);
     }

@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.engine.CameraState;
@@ -38,9 +39,7 @@ final class Camera {
     /** The model whose classes were published last. */
     private @Nullable ModelInfo publishedModel;
 
-    /** The numbers of the frames segmented lately, by which a hint's frame is found. */
-    private final Deque<Long> recent = new ArrayDeque<>();
-
+    private final CameraHints hints = new CameraHints();
     private final VideoPosition video = new VideoPosition();
     private final RedoLog redoLog = new RedoLog();
     private long lastOffset = -1;
@@ -68,6 +67,7 @@ final class Camera {
         in.get(run);
         camera.run = new String(run, UTF_8);
         camera.state = CameraState.fromBytes(in);
+        camera.hints.segmented(camera.nextFrame - 1);
         return camera;
     }
 
@@ -78,6 +78,9 @@ final class Camera {
 
     /** Takes up what has happened since the checkpoint. */
     void restore(CameraProgress progress) {
+        if (progress.nextFrame() != nextFrame && progress.redo().isEmpty()) {
+            hints.forgetFrames();
+        }
         nextFrame = progress.nextFrame();
         lastOffset = progress.lastOffset();
         redoLog.restore(progress);
@@ -118,13 +121,17 @@ final class Camera {
         return run.equals(runId);
     }
 
-    /** A new run starts afresh, so a file gives the same masks whatever came before. */
-    void enterRun(String runId) {
+    /**
+     * A new run starts afresh, so a file gives the same masks whatever came before. But a live camera with hints keeps its
+     * state, so that they outlast a restart of its source if the view is the same.
+     */
+    void enterRun(String runId, boolean live) {
         if (!isInRun(runId)) {
             run = runId;
-            state = new CameraState(id);
+            boolean keepsHints = live && !state.hints().isEmpty();
+            hints.startRun(keepsHints ? List.of() : state.hints());
+            state = keepsHints ? state : new CameraState(id);
             nextFrame = 0;
-            recent.clear();
             redoLog.clear();
             video.setJumping(false);
             requestCheckpoint();
@@ -145,31 +152,14 @@ final class Camera {
         return headers.numbered(frame);
     }
 
-    void segmented(long frame) {
-        recent.add(frame);
-        if (recent.size() > CameraState.HINT_HISTORY_FRAMES) {
-            recent.remove();
-        }
-    }
-
     /** Applies or undoes a hint, or throws {@link IllegalArgumentException} saying what it lacks. */
     void applyHint(HintRecord hint, int classes) {
-        if (hint.id() != null && hint.undo()) {
-            state.undoHint(hint.id());
-            requestCheckpoint();
-            return;
-        }
-        if (hint.id() == null
-                || hint.x() == null
-                || hint.y() == null
-                || hint.label() == null
-                || hint.label() >= classes) {
-            throw new IllegalArgumentException("a hint needs id, x, y and a label below " + classes);
-        }
-        long given = Objects.requireNonNullElse(hint.frame(), Long.MAX_VALUE);
-        state.addHint(Hint.of(hint.id(), hint.label(), hint.x(), hint.y()), (int)
-                recent.stream().filter(frame -> frame > given).count());
+        hints.apply(hint, state, run, classes);
         requestCheckpoint();
+    }
+
+    CameraHints hints() {
+        return hints;
     }
 
     /** Whether it has had no mask in this task yet. */

@@ -122,7 +122,11 @@ final class CameraRecovery {
     private void redo(EngineAdapter.Job job, FrameHeaders read) {
         try {
             resources.profiles().borrow(camera.id(), job::run);
-            camera.segmented(Objects.requireNonNullElse(read.frame(), 0L));
+            if (read.frame() == null) {
+                // Only the last one's number is known.
+                camera.hints().forgetFrames();
+            }
+            camera.hints().segmented(Objects.requireNonNullElse(read.frame(), camera.nextFrame() - 1));
         } catch (BadImageException | ModelException e) {
             // It had a mask before, so the model must have been changed since.
             LOG.debug("a frame could not be segmented again", e);

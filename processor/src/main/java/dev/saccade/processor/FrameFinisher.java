@@ -123,7 +123,12 @@ final class FrameFinisher {
         if (camera.needsClassesPublished(profile.model())) {
             emitter.classes();
         }
-        camera.segmented(Objects.requireNonNull(emitter.headers().frame()));
+        camera.hints().segmented(Objects.requireNonNull(emitter.headers().frame()));
+        if (result.hints().stream().anyMatch(hint -> hint.reason().isPresent())) {
+            // A live camera goes on from its checkpoint, which must not bring back a hint that has been reported over.
+            camera.requestCheckpoint();
+        }
+        emitter.withHints(camera.hints().report(result.hints(), emitter.headers().end()));
         emitter.segmented(
                 result,
                 camera.state().significantBits(),

@@ -136,7 +136,7 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
             if (packet.isEmpty() || !camera.isInRun(headers.runKey())) {
                 packets.endStream(camera);
             }
-            camera.enterRun(headers.runKey());
+            camera.enterRun(headers.runKey(), resources.settings().isLive(headers));
             packets.catchUp(camera);
             byte[] value = Objects.requireNonNullElse(record.value(), new byte[0]);
             Optional<String> problem = JsonFrames.problemOf(record.headers());

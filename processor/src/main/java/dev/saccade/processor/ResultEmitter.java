@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import dev.saccade.protocol.HintResult;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.engine.FrameTrace;
@@ -49,6 +50,7 @@ final class ResultEmitter {
     private long nowMs;
 
     private CameraProfile profile;
+    private List<HintResult> hints = List.of();
     private int bitDepth = BitDepth.UNKNOWN;
     private @Nullable Long keyOffset;
     private @Nullable Long decodedOffset;
@@ -89,6 +91,11 @@ final class ResultEmitter {
     /** Says which profile the frame was segmented with, since the camera's may have been replaced a moment ago. */
     void segmentedWith(CameraProfile used) {
         profile = used;
+    }
+
+    /** Gives what the frame's timings say of the camera's hints. */
+    void withHints(List<HintResult> results) {
+        hints = results;
     }
 
     FrameHeaders headers() {
@@ -168,7 +175,7 @@ final class ResultEmitter {
                 frameTrace.agePng(),
                 question == null ? null : List.of((question.left() + 0.5f) / width, (question.top() + 0.5f) / height),
                 frameTrace.hints().stream()
-                        .map(hint -> new HintRecord(hint.id(), null, hint.x(), hint.y(), hint.label(), false))
+                        .map(hint -> new HintRecord(hint.id(), null, null, hint.x(), hint.y(), hint.label(), false))
                         .toList());
     }
 
@@ -214,7 +221,8 @@ final class ResultEmitter {
                 result == null ? 0 : result.samples(),
                 result == null ? 0 : result.polishSteps(),
                 stages,
-                headers.other(FrameHeaders.FILE));
+                headers.other(FrameHeaders.FILE),
+                hints);
         send(resources.topics().timings(), Json.write(timings));
         resources.listener().onTimings(timings);
     }

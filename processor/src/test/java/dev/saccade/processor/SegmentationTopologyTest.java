@@ -476,24 +476,4 @@ class SegmentationTopologyTest {
                 .containsExactly("0 false", "1 true", "0 false");
     }
 
-    @Test
-    void aHintChangesLaterMasksIsStoredAndIsRefusedIfItMakesNoSense() throws IOException {
-        send(TOPICS.frames(), "a", image());
-        send(TOPICS.hints(), "a", Json.write(new HintRecord("h", 0L, 0.5f, 0.9f, 6, false)));
-        send(TOPICS.hints(), "a", Json.write(new HintRecord("bad", 0L, 0.5f, 0.9f, 99, false)));
-        send(TOPICS.hints(), "a", "[".getBytes(UTF_8));
-        assertThat(Camera.restore("a", stored("a")).state().hints()).hasSize(1);
-        send(TOPICS.frames(), "a", image());
-        assertThat(ImageIO.read(new ByteArrayInputStream(
-                                read(TOPICS.masks()).get(1).value()))
-                        .getRaster()
-                        .getSample(80, 108, 0))
-                .isEqualTo(6);
-        assertThat(read(TOPICS.trace(), Trace.class).get(1).hints())
-                .map(HintRecord::id)
-                .containsExactly("h");
-        assertThat(read(TOPICS.rejects(), Reject.class))
-                .hasSize(2)
-                .allMatch(reject -> reject.topic().equals(TOPICS.hints()));
-    }
 }

@@ -94,6 +94,12 @@ final class TestPartition implements AutoCloseable {
         return record.headers();
     }
 
+    /** Gives the task a record of the hints topic at once. */
+    void hint(String camera, byte[] json) {
+        context.setRecordMetadata(TOPICS.hints(), 0, 0);
+        processor.process(new Record<>(camera.getBytes(UTF_8), json, nowMs));
+    }
+
     void publishAll(List<SourceFrame> frames, boolean end) {
         for (int i = 0; i < frames.size(); i++) {
             publish("door", frames.get(i), "run", false, end && i == frames.size() - 1);

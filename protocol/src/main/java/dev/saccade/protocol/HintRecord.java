@@ -1,11 +1,13 @@
 package dev.saccade.protocol;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A person's class for a point of a frame, or the undoing of one. It goes to the partition of its frame.
+ * A person's class for the object at a point of a frame, or the undoing of one. It goes to the partition of its frame.
  *
  * @param frame the one that was looked at; null for the present
+ * @param run the {@code run} header of that frame; null for the present run
  * @param x from 0 to 1, as is {@code y}
  * @param label a class id
  * @param undo if true, only the id matters
@@ -13,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record HintRecord(
         @Nullable String id,
         @Nullable Long frame,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String run,
         @Nullable Float x,
         @Nullable Float y,
         @Nullable Integer label,

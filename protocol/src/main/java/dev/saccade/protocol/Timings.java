@@ -1,5 +1,6 @@
 package dev.saccade.protocol;
 
+import java.util.List;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param samples Perturb-and-MAP samples drawn
  * @param polishSteps PROX-LP's conditional-gradient steps
  * @param file the frame's {@code file} header, if it has one
+ * @param hints the camera's hints that are in force, and those that have finished since its last mask
  */
 public record Timings(
         String camera,
@@ -32,7 +34,13 @@ public record Timings(
         int samples,
         int polishSteps,
         Map<String, Double> stagesMs,
-        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String file) {
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String file,
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<HintResult> hints) {
+    /** A record without hints has no such field. */
+    public Timings {
+        hints = hints == null ? List.of() : List.copyOf(hints);
+    }
+
     /** A record's fate. */
     public enum Status {
         /** It has a mask. */

@@ -3,15 +3,15 @@ package dev.saccade.engine.hint;
 import dev.saccade.engine.image.Size;
 
 /**
- * A person's class for a point of a frame.
+ * A person's class for the object at a point of a frame.
  *
  * @param id by which it can be undone
  * @param x from 0 at the frame's left edge to 1 at its right
  * @param y from 0 at the top to 1 at the bottom
- * @param framesLeft until it has faded
+ * @param framesLeft until it ends
  */
 public record Hint(String id, int label, float x, float y, int framesLeft) {
-    /** Half a minute of video. By then a tracked point has usually slid off its object. */
+    /** Half a minute of video. A correction that nobody looks at again must not last for ever. */
     public static final int LIFETIME_FRAMES = 900;
 
     private static final int MAX_ID_LENGTH = 64;

@@ -54,23 +54,6 @@ public final class RegionGraph {
         degree[region]++;
     }
 
-    /** The region whose score, with those of its neighbours weighted by their edges, is highest; -1 if none is finite. */
-    public int peak(float[] scores) {
-        int peak = -1;
-        float most = Float.NEGATIVE_INFINITY;
-        for (int region = 0; region < size(); region++) {
-            float sum = scores[region];
-            for (int edge = firstEdge(region); edge < endEdge(region); edge++) {
-                sum += weights[edge] * Math.max(0, scores[neighbours[edge]]);
-            }
-            if (sum > most) {
-                most = sum;
-                peak = region;
-            }
-        }
-        return peak;
-    }
-
     /** The number of regions. */
     public int size() {
         return degree.length;

@@ -1,5 +1,6 @@
 package dev.saccade.sink.output;
 
+import java.util.List;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Json;
@@ -103,7 +104,7 @@ public final class Results {
             boolean end,
             Supplier<Optional<FrameImage>> image,
             byte[] mask) {
-        Timings timings = new Timings(camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of(), null);
+        Timings timings = new Timings(camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of(), null, List.of());
         return new Result(
                 timings,
                 Json.write(timings),

@@ -68,7 +68,7 @@ public final class OutputEncoder implements AutoCloseable {
     }
 
     /** Copies a grey image to the heap. */
-    private static byte[] read(Mat grey) {
+    static byte[] read(Mat grey) {
         byte[] pixels = new byte[grey.cols() * grey.rows()];
         try (BytePointer data = grey.data()) {
             data.get(pixels);

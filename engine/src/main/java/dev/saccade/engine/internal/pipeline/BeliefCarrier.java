@@ -5,6 +5,7 @@ import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.BeliefFilter;
 import dev.saccade.engine.internal.belief.ClassBoundaries;
 import dev.saccade.engine.internal.belief.Contradiction;
+import dev.saccade.engine.internal.hint.Continuity;
 import dev.saccade.engine.internal.motion.ChangeDetector;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Motion;
@@ -14,8 +15,11 @@ import dev.saccade.engine.internal.state.TemporalState;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
-/** The pipeline's first step: brings a camera's belief and hints from its last frame to this one. For one grid. */
+/** The pipeline's first step: brings a camera's belief from its last frame to this one. For one grid. */
 final class BeliefCarrier {
+    /** Frames that are farther apart than this have a gap between them. */
+    private static final double GAP_SECONDS = 0.9;
+
     private final boolean reuse;
     private final BeliefFilter filter;
     private final ChangeDetector changeDetector;
@@ -54,7 +58,7 @@ final class BeliefCarrier {
                 temporal.wakeWithRefresh();
                 motionEstimator.rememberWithoutMotion(temporal.previousFrame(), lab);
             }
-            temporal.hints().advanceWithoutMotion();
+            job.continuity = Continuity.STILL;
             sinceProbe.ifPresent(AccumulatedFlow::extendWithoutMotion);
             return changed;
         }
@@ -75,7 +79,8 @@ final class BeliefCarrier {
         }
         temporal.countChangedFrame();
         filter.carry(temporal.belief(), motion.get(), job.elapsedSeconds, job.contradiction(temporal), sinceProbe);
-        temporal.hints().advance(motion.get().coarse());
+        job.continuity = job.elapsedSeconds > GAP_SECONDS ? Continuity.GAP : Continuity.MOTION;
+        job.flow = Optional.of(motion.get().flow());
         motionEstimator.remember(temporal.previousFrame(), lab, motion.get());
         return changed;
     }
@@ -83,7 +88,6 @@ final class BeliefCarrier {
     private ChangedTiles startScene(TemporalState temporal, byte[][] lab) {
         temporal.belief().clear();
         temporal.countChangedFrame();
-        temporal.hints().clear();
         temporal.probes().cancelPending();
         motionEstimator.rememberWithoutMotion(temporal.previousFrame(), lab);
         return everywhere;

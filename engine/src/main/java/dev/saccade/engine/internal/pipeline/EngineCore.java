@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.pipeline;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.cost.NetworkLatency;
+import dev.saccade.engine.internal.image.GreyCodec;
 import dev.saccade.engine.internal.network.BackgroundProbes;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ProbeRunner;
@@ -34,6 +35,7 @@ public final class EngineCore implements AutoCloseable {
     private final ModelInfo model;
     private final Settings settings;
     private final ProbeScorer.Factory scorers;
+    private final GreyCodec codec;
     private final LongSupplier nanoClock;
     private final ProbeRunner runner;
     private final Optional<Refiner> refiner;
@@ -50,7 +52,9 @@ public final class EngineCore implements AutoCloseable {
             Settings settings,
             ProbeScorer.Factory scorers,
             InferenceThreads threads,
+            GreyCodec codec,
             LongSupplier nanoClock) {
+        this.codec = codec;
         this.settings = settings;
         this.scorers = scorers;
         this.nanoClock = nanoClock;
@@ -106,7 +110,8 @@ public final class EngineCore implements AutoCloseable {
         return plainModel
                 ? new PlainModel(
                         model, source, runner, settings.confidence() ? Optional.of(confidence) : Optional.empty())
-                : new Pipeline(model, settings, source, scorers, runner, refiner, background, latency, confidence);
+                : new Pipeline(
+                        model, settings, source, scorers, runner, refiner, background, latency, confidence, codec);
     }
 
     /** Runs the network at several sizes, so that the cost model knows its speed before the first frame. */

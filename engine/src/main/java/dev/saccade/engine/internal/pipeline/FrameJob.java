@@ -4,7 +4,9 @@ import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.budget.ProbePurpose;
 import dev.saccade.engine.internal.cost.FrameCosts;
+import dev.saccade.engine.internal.hint.Continuity;
 import dev.saccade.engine.internal.image.WorkingFrame;
+import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.internal.state.TemporalState;
@@ -30,6 +32,12 @@ public final class FrameJob {
     boolean fixedCamera;
     /** Since the camera's last frame was captured; 0 if that is not known. */
     double elapsedSeconds;
+    /** How the frame follows the camera's last. */
+    Continuity continuity = Continuity.BREAK;
+
+    /** The flow back to that frame, if any was found. It refers to a workspace. */
+    Optional<Flow> flow = Optional.empty();
+
     /** The contradiction that the flow's error predicts for a moving view; otherwise 0. */
     float expectedContradiction;
 

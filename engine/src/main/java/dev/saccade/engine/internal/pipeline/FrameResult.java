@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.hint.HintStatus;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.image.GreyImage;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.function.Supplier;
  * @param polishSteps the refiner's steps
  * @param expectedChange the fraction of the labels that the chosen probes were expected to change, calibrated
  * @param measuredChange the fraction that they did change
+ * @param hints those in force, and those that have finished since the last frame
  * @param internals reads the workspaces, so it is valid only until the next frame; empty for the plain model
  */
 public record FrameResult<T>(
@@ -27,6 +29,7 @@ public record FrameResult<T>(
         int polishSteps,
         double expectedChange,
         double measuredChange,
+        List<HintStatus> hints,
         Optional<Supplier<Internals>> internals) {
     /** Intermediate results of a frame, for display. {@code dev.saccade.engine.FrameTrace} describes the parts. */
     public record Internals(

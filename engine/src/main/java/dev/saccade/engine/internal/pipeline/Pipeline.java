@@ -4,13 +4,14 @@ import dev.saccade.engine.Settings;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.BeliefFilter;
-import dev.saccade.engine.internal.belief.HintPainter;
 import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.internal.budget.Decision;
 import dev.saccade.engine.internal.cost.CostModel;
 import dev.saccade.engine.internal.cost.NetworkLatency;
+import dev.saccade.engine.internal.hint.HintTracker;
+import dev.saccade.engine.internal.image.GreyCodec;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.network.BackgroundProbes;
@@ -47,7 +48,7 @@ final class Pipeline implements FrameSegmenter {
     private final CostModel costModel;
     private final ProbeScheduler scheduler;
     private final ProbeDispatcher dispatcher;
-    private final HintPainter hintPainter;
+    private final HintStep hintStep;
     private final LabelRenderer renderer;
     private final ConfidenceTable confidence;
 
@@ -61,7 +62,8 @@ final class Pipeline implements FrameSegmenter {
             Optional<Refiner> refiner,
             BackgroundProbes background,
             NetworkLatency latency,
-            ConfidenceTable confidence) {
+            ConfidenceTable confidence,
+            GreyCodec codec) {
         this.settings = settings;
         this.confidence = confidence;
         this.model = model;
@@ -74,7 +76,7 @@ final class Pipeline implements FrameSegmenter {
         scorer = scorers.create(geometry);
         scheduler = new ProbeScheduler(geometry, scorer, costModel, model.mirror(), lab);
         dispatcher = new ProbeDispatcher(runner, refiner, background, costModel);
-        hintPainter = new HintPainter(grid);
+        hintStep = new HintStep(grid, settings.reuse(), codec);
         renderer = new LabelRenderer(grid, source);
     }
 
@@ -85,6 +87,8 @@ final class Pipeline implements FrameSegmenter {
 
         // 1. Find where the frame has changed, and there carry the belief forward along the optical flow.
         job.frame.toLab(grid, lab);
+        HintTracker hints = job.camera.hints();
+        hintStep.startFrame(hints, temporal);
         ChangedTiles changed = carrier.carry(job, temporal, lab);
         scheduler.startFrame(job, temporal, changed);
         job.stopwatch.lap(Stage.CARRY);
@@ -96,15 +100,17 @@ final class Pipeline implements FrameSegmenter {
         }
         scheduler.finishFrame(job, temporal);
 
-        // 5. Apply the hints and draw the mask, unless it would be the last one again.
-        boolean reusable = temporal.hints().active().isEmpty();
+        // 5. Follow the hints' objects, and draw the mask unless it would be the last one again.
+        boolean caughtUp = hintStep.finishFrame(job, temporal);
+        boolean reusable = hints.inForce().isEmpty();
         boolean repeats = reusable && changed.isEmpty() && job.observedPixels() == 0 && lastOutput.isPresent();
         T result = repeats
                 ? lastOutput.get()
                 : output.apply(
-                        draw(withHints(posterior.orElseGet(() -> filter.posteriorOf(temporal.belief())), temporal)));
+                        draw(hintStep.paint(posterior.orElseGet(() -> filter.posteriorOf(temporal.belief())), hints)));
         job.costs.wroteOutput(job.stopwatch.lap(Stage.ENCODE));
-        if (!repeats) {
+        // Catching up with a new hint says nothing of what the next frames will cost.
+        if (!repeats && !caughtUp) {
             costModel.learn(job.costs, job.stopwatch.totalMs(), job.policy.deadlineMs());
         }
         return new FrameResult<>(
@@ -115,6 +121,7 @@ final class Pipeline implements FrameSegmenter {
                 job.polishSteps,
                 job.expectedChange,
                 job.measuredChange,
+                hints.report(grid),
                 Optional.of(() -> internals(job, temporal)));
     }
 
@@ -212,14 +219,6 @@ final class Pipeline implements FrameSegmenter {
         }
     }
 
-    /** Paints the hints over a posterior, which is then used up. */
-    private ProbabilityMap withHints(Posterior posterior, TemporalState temporal) {
-        return hintPainter.paint(
-                posterior.toProbabilityMap(),
-                temporal.hints().active(),
-                temporal.previousFrame().lab());
-    }
-
     private FrameLabels draw(ProbabilityMap map) {
         return new FrameLabels(
                 renderer.draw(ScoreGrid.of(map)),
@@ -228,14 +227,15 @@ final class Pipeline implements FrameSegmenter {
 
     private FrameResult.Internals internals(FrameJob job, TemporalState temporal) {
         Posterior posterior = filter.posteriorOf(temporal.belief());
+        HintTracker hints = job.camera.hints();
         Optional<ProbeScorer.Regions> regions = job.regions().or(() -> scorer.describe(posterior, temporal));
-        ProbabilityMap map = withHints(posterior, temporal);
+        byte[] sureness = confidence.of(hintStep.paint(posterior, hints));
         return new FrameResult.Internals(
                 List.copyOf(job.probedBoxes),
                 regions.map(ProbeScorer.Regions::picture),
-                new GreyImage(grid, confidence.of(map)),
+                new GreyImage(grid, sureness),
                 new GreyImage(grid, temporal.belief().age()),
-                regions.flatMap(ProbeScorer.Regions::mostInformativeCell),
-                temporal.hints().active());
+                regions.flatMap(found -> found.mostInformativeCell(sureness)),
+                hints.inForce());
     }
 }

@@ -1,5 +1,6 @@
 package dev.saccade.engine.internal.pipeline;
 
+import dev.saccade.engine.hint.HintStatus;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.engine.internal.network.Probe;
@@ -11,6 +12,7 @@ import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Scores;
 import dev.saccade.engine.probe.Stage;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -43,6 +45,8 @@ final class PlainModel implements FrameSegmenter {
                 confidence.map(table ->
                         new GreyImage(wholeFrame.box().size(), table.of(runner.observe(scores, wholeFrame))))));
         job.stopwatch.lap(Stage.ENCODE);
-        return new FrameResult<>(result, /* reusable= */ false, 1, 0, 0, 0, 0, Optional.empty());
+        job.camera.hints().reset(HintStatus.Reason.NO_REUSE);
+        List<HintStatus> refused = job.camera.hints().report(wholeFrame.box().size());
+        return new FrameResult<>(result, /* reusable= */ false, 1, 0, 0, 0, 0, refused, Optional.empty());
     }
 }

@@ -71,7 +71,7 @@ public final class ActiveMapScorer implements ProbeScorer {
 
         TemporalState temporal = frame.temporal();
         temporal.setSuperpixelCentres(crf.segment(frame.lab(), temporal.superpixelCentres()));
-        crf.initialise(frame.posterior(), temporal.hints().active());
+        crf.initialise(frame.posterior());
         frame.regionsDone().run();
 
         activeMap.start();
@@ -86,19 +86,17 @@ public final class ActiveMapScorer implements ProbeScorer {
         }
         weighRegions(scores.get());
         cells.measure(frame, this::factor);
-        return new RegionRanking(
-                cells.rank(frame.price()),
-                Optional.of(new ScoredRegions(crf.graph().peak(scores.get()))));
+        return new RegionRanking(cells.rank(frame.price()), Optional.of(new ScoredRegions(scores.get())));
     }
 
     @Override
     public Optional<Regions> describe(Posterior posterior, TemporalState temporal) {
         crf.segment(temporal.previousFrame().lab(), temporal.superpixelCentres().clone());
-        crf.initialise(posterior, temporal.hints().active());
+        crf.initialise(posterior);
         activeMap.start();
         return activeMap
                 .scoreCandidates(crf.unaries(), crf.labels(), new SplittableRandom(0))
-                .map(scores -> new ScoredRegions(crf.graph().peak(scores)));
+                .map(ScoredRegions::new);
     }
 
     private boolean isWholeFrame(Optional<Probe> probe) {
@@ -138,10 +136,10 @@ public final class ActiveMapScorer implements ProbeScorer {
     }
 
     private final class ScoredRegions implements Regions {
-        private final int bestRegion;
+        private final float[] scores;
 
-        ScoredRegions(int bestRegion) {
-            this.bestRegion = bestRegion;
+        ScoredRegions(float[] scores) {
+            this.scores = scores.clone();
         }
 
         @Override
@@ -155,8 +153,8 @@ public final class ActiveMapScorer implements ProbeScorer {
         }
 
         @Override
-        public Optional<Box> mostInformativeCell() {
-            return crf.cellIn(bestRegion);
+        public Optional<Box> mostInformativeCell(byte[] confidence) {
+            return crf.doubtfulCell(scores, confidence);
         }
     }
 }

@@ -86,7 +86,11 @@ public interface ProbeScorer {
         /** A picture in which neighbouring superpixels have different values. */
         GreyImage picture();
 
-        /** A cell in the superpixel that scored highest. */
-        Optional<Box> mostInformativeCell();
+        /**
+         * A cell in the superpixel that scored highest among those in real doubt; empty if there is none.
+         *
+         * @param confidence each cell's chance of being right, out of 255
+         */
+        Optional<Box> mostInformativeCell(byte[] confidence);
     }
 }

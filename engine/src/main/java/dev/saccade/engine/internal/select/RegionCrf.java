@@ -1,6 +1,5 @@
 package dev.saccade.engine.internal.select;
 
-import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
@@ -11,8 +10,9 @@ import dev.saccade.inference.active.RegionGraph;
 import dev.saccade.inference.active.Slic;
 import dev.saccade.inference.active.Unaries;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Comparator;
 import java.util.Optional;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 
 /**
@@ -42,6 +42,9 @@ final class RegionCrf {
         }
     }
 
+    /** A region is in doubt if its cells' mean chance of being right is below this. */
+    private static final float DOUBT = 0.7f * 255;
+
     private final Size grid;
     private final Size coarse;
     private final Slic slic;
@@ -54,7 +57,6 @@ final class RegionCrf {
     private final int[] cellCounts = new int[256];
 
     private final float sigma;
-    private List<Hint> hints = List.of();
 
     /**
      * Superpixels are computed on every second cell of the grid. {@code sigma} is a unary's deviation at unit variance.
@@ -89,8 +91,7 @@ final class RegionCrf {
     }
 
     /** Chooses the labels, sets the unaries, and starts each region at its cheapest label. */
-    void initialise(Posterior posterior, List<Hint> inForce) {
-        hints = inForce;
+    void initialise(Posterior posterior) {
         chooseClasses(posterior.cells());
         updateUnaries(posterior);
         float[][] means = unaries.means();
@@ -110,7 +111,6 @@ final class RegionCrf {
             cellCounts[PackedCell.label(cells[at], 0)]++;
         }
 
-        hints.forEach(hint -> cellCounts[hint.label()] += cells.length);
         Arrays.fill(labelOf, -1);
         int count = 0;
         for (; count < MAX_LABELS; count++) {
@@ -164,17 +164,6 @@ final class RegionCrf {
                 means[label][region] = COST[(int) (means[label][region] * perCell)];
             }
         }
-        hints.forEach(this::applyHint);
-    }
-
-    /** A hint makes its region's unary known, with costs that no pairwise terms can outweigh. */
-    private void applyHint(Hint hint) {
-        int cell = hint.cell(grid);
-        int region = regionAt(cell % grid.width(), cell / grid.width());
-        unaries.deviations()[region] = 0;
-        for (int label = 0; label < unaries.labelCount(); label++) {
-            unaries.means()[label][region] = classOf[label] == hint.label() ? 0 : 10 * COST[0];
-        }
     }
 
     /** A picture in which neighbouring regions have different values. */
@@ -186,18 +175,28 @@ final class RegionCrf {
         return new GreyImage(coarse, ids);
     }
 
-    /** A cell near the middle of a region; empty if the region has no cells. */
-    Optional<Box> cellIn(int region) {
-        int[] cells = IntStream.range(0, coarse.area())
-                .filter(at -> slic.regionOf()[at] == region)
-                .toArray();
-        return cells.length == 0
-                ? Optional.empty()
-                : Optional.of(new Box(
-                        2 * (cells[cells.length / 2] % coarse.width()),
-                        2 * (cells[cells.length / 2] / coarse.width()),
-                        1,
-                        1));
+    /**
+     * The cell to ask a person about: in the best-scored region of those in doubt, the one in doubt that is nearest to the
+     * middle. {@code confidence} has each cell's chance of being right, out of 255.
+     */
+    Optional<Box> doubtfulCell(float[] scores, byte[] confidence) {
+        int[] regionOf = slic.regionOf();
+        IntUnaryOperator sureness =
+                at -> confidence[2 * (at / coarse.width() * grid.width() + at % coarse.width())] & 255;
+        int[] sums = new int[sizes.length];
+        for (int at = 0; at < coarse.area(); at++) {
+            sums[regionOf[at]] += sureness.applyAsInt(at);
+        }
+        return IntStream.range(0, sizes.length)
+                // A sliver along an edge is always in doubt, and an answer there changes next to nothing.
+                .filter(region -> sizes[region] * sizes.length >= coarse.area() && sums[region] < DOUBT * sizes[region])
+                .boxed()
+                .max(Comparator.comparingDouble(region -> scores[region]))
+                .map(region -> IntStream.range(0, coarse.area())
+                        .filter(at -> regionOf[at] == region && sureness.applyAsInt(at) < DOUBT)
+                        .toArray())
+                .map(cells -> cells[cells.length / 2])
+                .map(at -> new Box(2 * (at % coarse.width()), 2 * (at / coarse.width()), 1, 1));
     }
 
     /** The region that a cell lies in. */

@@ -1,6 +1,8 @@
 package dev.saccade.engine.internal.state;
 
+import dev.saccade.engine.hint.HintStatus;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.hint.HintTracker;
 import dev.saccade.engine.model.ModelInfo;
 import java.util.Optional;
 import java.util.SplittableRandom;
@@ -8,6 +10,7 @@ import java.util.SplittableRandom;
 /** All that the core keeps for one camera. One thread uses it at a time. */
 public final class CameraHistory {
     private final long seed;
+    private final HintTracker hints;
     private long frames;
     private Optional<TemporalState> temporal;
     /** Stored class ids can be checked only once the model is known. */
@@ -15,11 +18,12 @@ public final class CameraHistory {
 
     /** A camera with no history. Its name seeds its randomness. */
     public CameraHistory(String camera) {
-        this(camera.hashCode(), 0, Optional.empty());
+        this(camera.hashCode(), 0, Optional.empty(), new HintTracker());
     }
 
     /** A camera that continues from stored values. */
-    public CameraHistory(long seed, long frames, Optional<TemporalState> temporal) {
+    public CameraHistory(long seed, long frames, Optional<TemporalState> temporal, HintTracker hints) {
+        this.hints = hints;
         this.seed = seed;
         this.frames = frames;
         this.temporal = temporal;
@@ -38,7 +42,7 @@ public final class CameraHistory {
             temporal = Optional.of(new TemporalState(model.id(), source, grid));
         }
         unchecked = false;
-        temporal.get().hints().removeClassesFrom(classes);
+        hints.finishIf(hint -> hint.label() >= classes, HintStatus.Reason.UNKNOWN_CLASS);
         return temporal.get();
     }
 
@@ -47,8 +51,14 @@ public final class CameraHistory {
         return temporal;
     }
 
-    /** Forgets the temporal state, and cancels its background probe. */
+    /** People's corrections. */
+    public HintTracker hints() {
+        return hints;
+    }
+
+    /** Forgets the temporal state, cancels its background probe, and ends the hints. */
     public void dropTrack() {
+        hints.reset(HintStatus.Reason.CAMERA_CHANGED);
         temporal.ifPresent(old -> old.probes().cancelPending());
         temporal = Optional.empty();
     }

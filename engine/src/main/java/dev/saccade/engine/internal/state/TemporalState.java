@@ -17,7 +17,6 @@ public final class TemporalState {
     private final Size source;
     private final Belief belief;
     private final PreviousFrame previousFrame;
-    private final HintTracker hints;
     private final ProbeState probes = new ProbeState();
     private short[] superpixelCentres = new short[0];
     private int stillFrames;
@@ -29,7 +28,6 @@ public final class TemporalState {
         this.source = source;
         belief = Belief.empty(grid);
         previousFrame = PreviousFrame.black(grid);
-        hints = new HintTracker(grid);
     }
 
     boolean isFor(String otherModelId, Size otherSource, Size grid) {
@@ -56,11 +54,6 @@ public final class TemporalState {
     /** The last frame, for the optical flow. */
     public PreviousFrame previousFrame() {
         return previousFrame;
-    }
-
-    /** A person's corrections. */
-    public HintTracker hints() {
-        return hints;
     }
 
     /** The camera's use of the network. */

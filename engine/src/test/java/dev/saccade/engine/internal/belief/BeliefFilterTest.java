@@ -3,7 +3,6 @@ package dev.saccade.engine.internal.belief;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.motion.ChangedTiles;
@@ -11,7 +10,6 @@ import dev.saccade.engine.internal.motion.Motion;
 import dev.saccade.engine.internal.motion.MotionEstimator;
 import dev.saccade.engine.internal.motion.PreviousFrame;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.IntBinaryOperator;
 import org.junit.jupiter.api.Test;
@@ -135,15 +133,6 @@ class BeliefFilterTest {
         assertThat(PackedCell.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
         assertThat(PackedCell.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
         assertThat(belief.maxAge()).isEqualTo(3);
-    }
-
-    @Test
-    void aHintChangesTheMaskButNotTheBelief() {
-        fuse(Box.of(GRID), 1, 1);
-        ProbabilityMap map = new HintPainter(GRID)
-                .paint(posterior.toProbabilityMap(), List.of(Hint.of("mine", 2, 0.5f, 0.5f)), texture(0));
-        assertThat(PackedCell.label(map.cells()[MIDDLE], 0)).isEqualTo(2);
-        assertThat(belief.cells()).containsOnly(PackedCell.entry(1, PackedCell.CERTAIN, 0));
     }
 
     @Test

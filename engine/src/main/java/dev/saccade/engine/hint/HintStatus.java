@@ -1,0 +1,50 @@
+package dev.saccade.engine.hint;
+
+import java.util.Optional;
+
+/**
+ * What has become of a hint.
+ *
+ * @param hint with its point where its object is now, or was last seen
+ * @param area the fraction of the frame that it covers; 0 unless it is applied and its object is in sight
+ * @param reason why it was refused or has ended
+ */
+public record HintStatus(Hint hint, State state, float area, Optional<Reason> reason) {
+    /** A hint is pending and then refused, or pending, applied and then ended. */
+    public enum State {
+        /** Its object has not yet been followed from the frame that was clicked up to the present. */
+        PENDING,
+        /** It shapes the masks. */
+        APPLIED,
+        /** It never shaped a mask. */
+        REFUSED,
+        /** It shapes them no longer. */
+        ENDED
+    }
+
+    /** Why a hint was refused or has ended. */
+    public enum Reason {
+        /** It was undone. */
+        UNDONE,
+        /** A later hint took the same object. */
+        REPLACED,
+        /** Its object left the frame. */
+        LEFT,
+        /** Its object could no longer be recognised. */
+        LOST,
+        /** The camera showed another scene. */
+        SCENE_CUT,
+        /** It had been applied for {@link Hint#LIFETIME_FRAMES}. */
+        EXPIRED,
+        /** The frame that was clicked is no longer remembered. */
+        TOO_OLD,
+        /** The camera had more hints than it keeps, and this was the oldest. */
+        TOO_MANY,
+        /** The model has no such class. */
+        UNKNOWN_CLASS,
+        /** The camera's model or frame size changed. */
+        CAMERA_CHANGED,
+        /** The segmenter carries nothing from frame to frame. */
+        NO_REUSE
+    }
+}

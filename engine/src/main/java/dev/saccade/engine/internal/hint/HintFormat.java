@@ -1,0 +1,130 @@
+package dev.saccade.engine.internal.hint;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.hint.HintStatus;
+import dev.saccade.engine.hint.HintStatus.Reason;
+import dev.saccade.engine.hint.HintStatus.State;
+import dev.saccade.engine.image.Size;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutput;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+
+/**
+ * A camera's hints as bytes, big-endian.
+ *
+ * <pre>
+ * short  count of hints that have finished but were not yet reported; each is a hint, and a byte each of state and reason
+ * short  count of history frames, oldest first; each is as {@link PackedFrame} writes it. Only those that pending hints
+ *        need are stored
+ * byte   count of hints in force; each is
+ *        a hint, a short of its lag in frames, a byte that is 1 if it is applied, a byte that is 1 if its object has been
+ *        found, and then that as {@link TrackedObject} writes it
+ * </pre>
+ *
+ * A hint is a byte of class, floats x and y, an int of frames left, a short of its id's length, and the id in UTF-8. A
+ * state, reason or continuity is the constant's ordinal, so new constants go last.
+ */
+public final class HintFormat {
+    private HintFormat() {}
+
+    /** Returns the bytes. */
+    public static byte[] write(HintTracker hints) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (DataOutputStream out = new DataOutputStream(bytes)) {
+            out.writeShort(hints.finished().size());
+            for (HintStatus status : hints.finished()) {
+                write(status.hint(), out);
+                out.writeByte(status.state().ordinal());
+                out.writeByte(status.reason().orElseThrow().ordinal());
+            }
+            // The last frame can be made again from the rest of the camera's state.
+            int maxLag =
+                    hints.tracked().stream().mapToInt(TrackedHint::lag).max().orElse(0);
+            int frames = maxLag == 0 ? 0 : Math.min(maxLag + 1, hints.history().size());
+            out.writeShort(frames);
+            for (int age = frames - 1; age >= 0; age--) {
+                hints.history().get(age).write(out);
+            }
+            out.writeByte(hints.tracked().size());
+            for (TrackedHint tracked : hints.tracked()) {
+                write(tracked.hint(), out);
+                out.writeShort(tracked.lag());
+                out.writeBoolean(tracked.isApplied());
+                out.writeBoolean(tracked.object().isPresent());
+                if (tracked.object().isPresent()) {
+                    tracked.object().get().write(out);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    private static void write(Hint hint, DataOutput out) throws IOException {
+        byte[] id = hint.id().getBytes(UTF_8);
+        out.writeByte(hint.label());
+        out.writeFloat(hint.x());
+        out.writeFloat(hint.y());
+        out.writeInt(hint.framesLeft());
+        out.writeShort(id.length);
+        out.write(id);
+    }
+
+    /** Adds stored hints to a new tracker. Throws {@link IllegalArgumentException} if they are damaged. */
+    public static void read(ByteBuffer in, Size grid, HintTracker hints) {
+        for (int left = in.getChar(); left > 0; left--) {
+            hints.finished()
+                    .add(new HintStatus(
+                            readHint(in), constant(in, State.values()), 0, Optional.of(constant(in, Reason.values()))));
+        }
+        for (int left = in.getChar(); left > 0; left--) {
+            hints.history().add(PackedFrame.read(in), grid);
+        }
+        for (int left = in.get(); left > 0; left--) {
+            Hint hint = readHint(in);
+            int lag = in.getChar();
+            boolean applied = in.get() != 0;
+            hints.restore(new TrackedHint(
+                    hint, applied ? 0 : lag, applied, in.get() != 0 ? TrackedObject.read(in, grid) : null));
+        }
+    }
+
+    /** The same for states before version 4, which have a byte of count and then each hint, as a point on the last frame. */
+    public static void readPoints(ByteBuffer in, HintTracker hints) {
+        for (int left = in.get(); left > 0; left--) {
+            hints.add(readHint(in), 0);
+        }
+    }
+
+    private static Hint readHint(ByteBuffer in) {
+        int label = in.get() & 255;
+        float x = in.getFloat();
+        float y = in.getFloat();
+        int framesLeft = in.getInt();
+        return new Hint(new String(bytes(in, in.getChar()), UTF_8), label, x, y, framesLeft);
+    }
+
+    static byte[] bytes(ByteBuffer in, int length) {
+        if (length < 0 || length > in.remaining()) {
+            throw new IllegalArgumentException("the state is cut short");
+        }
+        byte[] bytes = new byte[length];
+        in.get(bytes);
+        return bytes;
+    }
+
+    static <E extends Enum<E>> E constant(ByteBuffer in, E[] constants) {
+        int ordinal = in.get() & 255;
+        if (ordinal >= constants.length) {
+            throw new IllegalArgumentException("the state's hints are damaged");
+        }
+        return constants[ordinal];
+    }
+}

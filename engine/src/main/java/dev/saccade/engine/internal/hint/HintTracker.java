@@ -1,0 +1,117 @@
+package dev.saccade.engine.internal.hint;
+
+import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.hint.HintStatus;
+import dev.saccade.engine.hint.HintStatus.Reason;
+import dev.saccade.engine.hint.HintStatus.State;
+import dev.saccade.engine.image.Size;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** One camera's hints, what has become of them, and the frames that a new one may be about. */
+public final class HintTracker {
+    /** Ten seconds of video. A hint on an older frame is refused. */
+    public static final int HISTORY_FRAMES = 300;
+
+    /** Keeps the state small. Past this number the oldest hint ends. */
+    static final int MAX_HINTS = 64;
+
+    /** A frame's report must fit in one record, however many hints came since the last. */
+    static final int MAX_FINISHED = 1000;
+
+    /** Oldest first. */
+    private final List<TrackedHint> tracked = new ArrayList<>();
+
+    /** Those that were refused or have ended since the last report. */
+    private final Deque<HintStatus> finished = new ArrayDeque<>();
+
+    private final FrameHistory history = new FrameHistory();
+
+    /** Takes a hint on the frame that was segmented this many frames ago, in place of any with its id. */
+    public void add(Hint hint, int framesAgo) {
+        tracked.removeIf(old -> old.hint().id().equals(hint.id()));
+        finished.removeIf(old -> old.hint().id().equals(hint.id()));
+        TrackedHint added = new TrackedHint(hint, Math.max(0, framesAgo), false, null);
+        tracked.add(added);
+        // With no history yet, the last frame is still in the camera's state.
+        if (framesAgo > HISTORY_FRAMES || framesAgo >= Math.max(1, history.size())) {
+            finish(added, Reason.TOO_OLD);
+        } else if (tracked.size() > MAX_HINTS) {
+            finish(tracked.get(0), Reason.TOO_MANY);
+        }
+    }
+
+    /** Undoes a hint, if it is pending or applied. */
+    public void undo(String id) {
+        finishIf(hint -> hint.id().equals(id), Reason.UNDONE);
+    }
+
+    /** Ends or refuses the hints that pass a test. */
+    public void finishIf(Predicate<Hint> test, Reason reason) {
+        tracked().stream().filter(one -> test.test(one.hint())).forEach(one -> finish(one, reason));
+    }
+
+    /** Ends or refuses every hint, and forgets the frames. */
+    public void reset(Reason reason) {
+        finishIf(hint -> true, reason);
+        history.clear();
+    }
+
+    void finish(TrackedHint hint, Reason reason) {
+        tracked.remove(hint);
+        State state = hint.isApplied() || reason == Reason.UNDONE ? State.ENDED : State.REFUSED;
+        finished.add(new HintStatus(hint.hint(), state, 0, Optional.of(reason)));
+        if (finished.size() > MAX_FINISHED) {
+            finished.remove();
+        }
+    }
+
+    /** The hints that are pending or applied, oldest first. */
+    public List<Hint> inForce() {
+        return tracked.stream().map(TrackedHint::hint).toList();
+    }
+
+    /** The hints that cover some cells, oldest first, each with those cells. */
+    public List<Correction> corrections() {
+        return tracked.stream()
+                .filter(one -> !one.region().isEmpty())
+                .map(one -> new Correction(one.hint(), one.region()))
+                .toList();
+    }
+
+    /** Lists the hints that have finished since the last report, and then those in force. */
+    public List<HintStatus> report(Size grid) {
+        List<HintStatus> report = new ArrayList<>(finished);
+        finished.clear();
+        for (TrackedHint one : tracked) {
+            report.add(new HintStatus(
+                    one.hint(),
+                    one.isApplied() ? State.APPLIED : State.PENDING,
+                    (float) one.region().area() / grid.area(),
+                    Optional.empty()));
+        }
+        return List.copyOf(report);
+    }
+
+    /** A copy, so that the caller may finish some. */
+    List<TrackedHint> tracked() {
+        return List.copyOf(tracked);
+    }
+
+    Collection<HintStatus> finished() {
+        return finished;
+    }
+
+    FrameHistory history() {
+        return history;
+    }
+
+    void restore(TrackedHint hint) {
+        tracked.add(hint);
+    }
+}

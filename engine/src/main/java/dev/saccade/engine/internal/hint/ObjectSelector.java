@@ -1,0 +1,114 @@
+package dev.saccade.engine.internal.hint;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+
+/**
+ * Finds the whole of the object at a point. It starts from the model's own segment there, as far as that moves with the
+ * point, and lets a few graph cuts add the parts that the model gave another class.
+ */
+final class ObjectSelector {
+    private static final int ROUNDS = 4;
+
+    /** Cells this near to the point, and of its class, always belong to the object. */
+    private static final int CORE_RADIUS = 2;
+
+    /** The point's motion is measured within this radius. */
+    private static final int MOTION_RADIUS = 5;
+
+    /**
+     * A segment that lines this much of the frame's width plus height is a surface, such as a road or a wall. A click on
+     * one may mean something that the model has missed, so it does not take the whole segment.
+     */
+    private static final float SURFACE_EDGE_FRACTION = 0.4f;
+
+    /** In levels. Shading on one surface stays within it. */
+    private static final int SURFACE_COLOUR_DISTANCE = 25;
+
+    /** What is first taken for an object that the model has missed, and that moves by a cell or more. */
+    private static final int MISSED_OBJECT_RADIUS = 8;
+
+    /** In levels: how much better the point's motion must explain a cell than the surroundings' does. */
+    private static final float MOTION_EVIDENCE = 10;
+
+    /** In cells. Limbs stray this far from the motion of a body. */
+    private static final float FLOW_TOLERANCE = 1.5f;
+
+    private final FramePair pair;
+    private final Size grid;
+    private final int x;
+    private final int y;
+    private final Region core;
+    private final Shift shift;
+    private final Shift surroundingShift;
+
+    /** The pair's frame is the one that was clicked, and its neighbour is the next. */
+    ObjectSelector(FramePair pair, int x, int y) {
+        this.pair = pair;
+        this.x = x;
+        this.y = y;
+        grid = pair.grid();
+        core = Region.disc(grid, x, y, CORE_RADIUS).where(this::hasSameClass);
+        shift = Shift.of(pair, Region.disc(grid, x, y, MOTION_RADIUS).where(this::hasSameClass), Shift.NONE);
+        Region near = Region.disc(grid, x, y, grid.width() / 6);
+        surroundingShift = Shift.of(
+                pair,
+                Region.of(
+                        Region.widen(near.bounds(), grid.width() / 12, grid),
+                        (column, row) -> !near.contains(column, row)),
+                Shift.NONE);
+    }
+
+    /** The object's cells, of which there is at least one. */
+    Region select() {
+        Region region = firstGuess();
+        for (int round = 0; round < ROUNDS; round++) {
+            Region last = region;
+            Region fitted = new OutlineFitter(pair, FitWeights.SELECTING, last, Shift.of(pair, last, shift))
+                    .fit(
+                            Appearance.of(pair.frame(), last),
+                            (column, row) -> core.contains(column, row) ? 100 : last.contains(column, row) ? 2 : -1);
+            region = fitted.contains(x, y) ? fitted : Region.flood(last.bounds(), core, last::contains);
+        }
+        return region;
+    }
+
+    private Region firstGuess() {
+        Region segment = Region.flood(Box.of(grid), core, this::hasSameClass);
+        boolean surface = segment.countAtEdge(grid) > SURFACE_EDGE_FRACTION * (grid.width() + grid.height());
+        if (surface && movesAgainstSurroundings()) {
+            return Region.disc(grid, x, y, MISSED_OBJECT_RADIUS);
+        }
+        Region guess = Region.flood(
+                segment.bounds(),
+                core,
+                (column, row) -> core.contains(column, row)
+                        || (segment.contains(column, row)
+                                && movesAlike(column, row)
+                                && (!surface || hasSameColour(column, row))));
+        return surface ? guess : guess.bulgeAt(x, y);
+    }
+
+    /** A plain surface's flow may be anything, so the colours must show the motion too. */
+    private boolean movesAgainstSurroundings() {
+        Region near = Region.disc(grid, x, y, MOTION_RADIUS);
+        int moved = near.count((column, row) ->
+                pair.error(column, row, surroundingShift) > pair.error(column, row, shift) + MOTION_EVIDENCE);
+        return shift.distanceTo(surroundingShift) > 1 && 4 * moved > near.area();
+    }
+
+    private boolean hasSameClass(int column, int row) {
+        return pair.frame().label(column, row) == pair.frame().label(x, y);
+    }
+
+    private boolean hasSameColour(int column, int row) {
+        return pair.frame().distance(row * grid.width() + column, pair.frame().lab(), y * grid.width() + x)
+                <= SURFACE_COLOUR_DISTANCE;
+    }
+
+    /** Whether a cell's flow is near the point's, or at least nearer to that than to the surroundings'. */
+    private boolean movesAlike(int column, int row) {
+        return pair.deviation(column, row, shift)
+                <= FLOW_TOLERANCE + 0.5f * shift.length() + 0.75f * pair.deviation(column, row, surroundingShift);
+    }
+}

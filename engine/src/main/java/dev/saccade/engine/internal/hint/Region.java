@@ -1,0 +1,273 @@
+package dev.saccade.engine.internal.hint;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/** A set of a grid's cells, which need not be connected. Immutable. */
+public final class Region {
+    static final Region EMPTY = new Region(new Box(0, 0, 0, 0), new BitSet());
+
+    private final Box bounds;
+
+    /** Row by row within the bounds. */
+    private final BitSet cells;
+
+    private final int area;
+
+    /** Takes a cell's column and row. */
+    @FunctionalInterface
+    public interface Visitor {
+        /** Takes one cell. */
+        void visit(int x, int y);
+    }
+
+    /** Says something of a cell. */
+    @FunctionalInterface
+    interface Test {
+        boolean holds(int x, int y);
+    }
+
+    private Region(Box bounds, BitSet cells) {
+        this.bounds = bounds;
+        this.cells = cells;
+        area = cells.cardinality();
+    }
+
+    /** The cells of a box that pass a test. */
+    static Region of(Box box, Test test) {
+        BitSet passed = new BitSet();
+        int left = box.right();
+        int top = box.bottom();
+        int right = 0;
+        int bottom = 0;
+        for (int y = box.top(), at = 0; y < box.bottom(); y++) {
+            for (int x = box.left(); x < box.right(); x++, at++) {
+                if (test.holds(x, y)) {
+                    passed.set(at);
+                    left = Math.min(left, x);
+                    top = Math.min(top, y);
+                    right = Math.max(right, x + 1);
+                    bottom = y + 1;
+                }
+            }
+        }
+        if (passed.isEmpty()) {
+            return EMPTY;
+        }
+        Box bounds = new Box(left, top, right - left, bottom - top);
+        BitSet cells = new BitSet(bounds.size().area());
+        new Region(box, passed).forEach((x, y) -> cells.set(index(bounds, x, y)));
+        return new Region(bounds, cells);
+    }
+
+    /** The cells of a box that pass a test, and are joined to a seed by a path of such cells. */
+    static Region flood(Box box, Region seeds, Test test) {
+        BitSet reached = new BitSet();
+        int[] queue = new int[box.size().area()];
+        int[] count = {0};
+        Visitor reach = (x, y) -> {
+            if (isIn(box, x, y) && !reached.get(index(box, x, y)) && test.holds(x, y)) {
+                reached.set(index(box, x, y));
+                queue[count[0]++] = index(box, x, y);
+            }
+        };
+        seeds.forEach(reach);
+        for (int i = 0; i < count[0]; i++) {
+            int x = box.left() + queue[i] % box.width();
+            int y = box.top() + queue[i] / box.width();
+            reach.visit(x - 1, y);
+            reach.visit(x + 1, y);
+            reach.visit(x, y - 1);
+            reach.visit(x, y + 1);
+        }
+        return of(box, (x, y) -> reached.get(index(box, x, y)));
+    }
+
+    /** The cells of a grid that are at most {@code radius} from one. */
+    static Region disc(Size grid, int x, int y, int radius) {
+        return of(
+                widen(new Box(x, y, 1, 1), radius, grid),
+                (column, row) -> (column - x) * (column - x) + (row - y) * (row - y) <= radius * radius);
+    }
+
+    /** A cell's place among those of a box, counting row by row. */
+    static int index(Box box, int x, int y) {
+        return (y - box.top()) * box.width() + x - box.left();
+    }
+
+    static boolean isIn(Box box, int x, int y) {
+        return x >= box.left() && y >= box.top() && x < box.right() && y < box.bottom();
+    }
+
+    /** A box with a margin on each side, as far as the grid allows. */
+    static Box widen(Box box, int margin, Size grid) {
+        int left = Math.max(0, box.left() - margin);
+        int top = Math.max(0, box.top() - margin);
+        return new Box(
+                left,
+                top,
+                Math.min(grid.width(), box.right() + margin) - left,
+                Math.min(grid.height(), box.bottom() + margin) - top);
+    }
+
+    Box bounds() {
+        return bounds;
+    }
+
+    /** The number of cells. */
+    public int area() {
+        return area;
+    }
+
+    /** The side of a square of the same area. */
+    float side() {
+        return (float) Math.sqrt(area);
+    }
+
+    boolean isEmpty() {
+        return area == 0;
+    }
+
+    /** Whether it has a cell, which may be off the grid. */
+    public boolean contains(int x, int y) {
+        return isIn(bounds, x, y) && cells.get(index(bounds, x, y));
+    }
+
+    /** Visits the cells row by row. */
+    public void forEach(Visitor visitor) {
+        for (int y = bounds.top(), at = 0; y < bounds.bottom(); y++) {
+            for (int x = bounds.left(); x < bounds.right(); x++, at++) {
+                if (cells.get(at)) {
+                    visitor.visit(x, y);
+                }
+            }
+        }
+    }
+
+    /** Its cells that pass a test. */
+    Region where(Test test) {
+        return of(bounds, (x, y) -> contains(x, y) && test.holds(x, y));
+    }
+
+    /** The region that a shift by whole cells leads back to this one from, as far as it is on the grid. */
+    Region before(Shift shift, Size grid) {
+        return of(
+                widen(bounds, (int) shift.length(), grid),
+                (x, y) -> contains(x + (int) shift.x(), y + (int) shift.y()));
+    }
+
+    /** The indices in a grid of about this many cells, evenly spread. */
+    int[] sample(int maxCells, Size grid) {
+        // An odd stride is less likely to keep to the same columns.
+        int stride = (area / maxCells + 1) | 1;
+        return cells.stream()
+                .filter(at -> at % stride == 0 || area <= maxCells)
+                .map(at -> (bounds.top() + at / bounds.width()) * grid.width() + bounds.left() + at % bounds.width())
+                .toArray();
+    }
+
+    /** The part that holds the innermost cell, with all that is at most {@code gap} cells from it, and so on. */
+    Region mainPart(int gap) {
+        if (isEmpty()) {
+            return this;
+        }
+        int[] distances = distancesIn(bounds);
+        return where(
+                flood(bounds, of(innermost(), (x, y) -> true), (x, y) -> 2 * distances[index(bounds, x, y)] <= gap)
+                        ::contains);
+    }
+
+    /**
+     * The region without any other bulge that stands beside the one at a cell and hangs on it by a neck, as two people
+     * do who touch. Limbs stay, since they are thin throughout.
+     */
+    Region bulgeAt(int x, int y) {
+        Box box = new Box(bounds.left() - 1, bounds.top() - 1, bounds.width() + 2, bounds.height() + 2);
+        int[] depths = distances(box, (column, row) -> !contains(column, row));
+        int neck = Arrays.stream(depths).max().orElse(0) / 2;
+        Region thick = where((column, row) -> depths[index(box, column, row)] > neck);
+        int[] fromPoint = distances(box, (column, row) -> column == x && row == y);
+        int[] nearest = {Integer.MAX_VALUE};
+        thick.forEach((column, row) -> nearest[0] = Math.min(nearest[0], fromPoint[index(box, column, row)]));
+        Region own = flood(box, thick.where((column, row) -> fromPoint[index(box, column, row)] == nearest[0]), thick::contains);
+        Region others = thick.where((column, row) -> column < own.bounds.left() - 2 * neck || column >= own.bounds.right() + 2 * neck);
+        if (3 * others.area() < own.area()) {
+            return this;
+        }
+        int[] toOwn = own.distancesIn(box);
+        int[] toOthers = others.distancesIn(box);
+        return where((column, row) -> toOwn[index(box, column, row)] <= toOthers[index(box, column, row)]);
+    }
+
+    /** The number of its cells on the grid's edge. */
+    int countAtEdge(Size grid) {
+        return count((x, y) -> x == 0 || y == 0 || x == grid.width() - 1 || y == grid.height() - 1);
+    }
+
+    /** The number of its cells that pass a test. */
+    int count(Test test) {
+        int[] count = {0};
+        forEach((x, y) -> count[0] += test.holds(x, y) ? 1 : 0);
+        return count[0];
+    }
+
+    /** For each cell of a box, the city-block distance to the nearest cell of the region within that box. */
+    int[] distancesIn(Box box) {
+        return distances(box, this::contains);
+    }
+
+    private static int[] distances(Box box, Test isTarget) {
+        int width = box.width();
+        int far = width + box.height();
+        int[] distances = new int[box.size().area()];
+        for (int y = 0, at = 0; y < box.height(); y++) {
+            for (int x = 0; x < width; x++, at++) {
+                int before = Math.min(x > 0 ? distances[at - 1] : far, y > 0 ? distances[at - width] : far);
+                distances[at] = isTarget.holds(box.left() + x, box.top() + y) ? 0 : before + 1;
+            }
+        }
+        for (int y = box.height() - 1, at = distances.length - 1; y >= 0; y--) {
+            for (int x = width - 1; x >= 0; x--, at--) {
+                int after = Math.min(
+                        x < width - 1 ? distances[at + 1] : far, y < box.height() - 1 ? distances[at + width] : far);
+                distances[at] = Math.min(distances[at], after + 1);
+            }
+        }
+        return distances;
+    }
+
+    /** The cell that is farthest from the outline, as a box. The region must not be empty. */
+    Box innermost() {
+        Box box = new Box(bounds.left() - 1, bounds.top() - 1, bounds.width() + 2, bounds.height() + 2);
+        int[] depths = distances(box, (x, y) -> !contains(x, y));
+        int best = 0;
+        for (int at = 0; at < depths.length; at++) {
+            best = depths[at] > depths[best] ? at : best;
+        }
+        return new Box(box.left() + best % box.width(), box.top() + best / box.width(), 1, 1);
+    }
+
+    /** Writes four shorts of bounds, and then a bit for each cell within them, from each byte's lowest. */
+    void write(DataOutput out) throws IOException {
+        out.writeShort(bounds.left());
+        out.writeShort(bounds.top());
+        out.writeShort(bounds.width());
+        out.writeShort(bounds.height());
+        out.write(Arrays.copyOf(cells.toByteArray(), (bounds.size().area() + 7) / 8));
+    }
+
+    static Region read(ByteBuffer in, Size grid) {
+        Box bounds = new Box(in.getChar(), in.getChar(), in.getChar(), in.getChar());
+        if (bounds.right() > grid.width() || bounds.bottom() > grid.height()) {
+            throw new IllegalArgumentException("the state has a hint outside its grid");
+        }
+        byte[] bits = new byte[(bounds.size().area() + 7) / 8];
+        in.get(bits);
+        return of(bounds, new Region(bounds, BitSet.valueOf(bits))::contains);
+    }
+}

@@ -1,0 +1,213 @@
+package dev.saccade.engine.internal.hint;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.motion.Flow;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * An object that was clicked, as a region with its appearance. In each frame the region is carried along the motion, its
+ * outline is fitted again, and it is compared with what the object looked like. If it no longer does, the object is
+ * lost.
+ */
+final class TrackedObject {
+    /** A frame shows an object that has not moved if it shows this much of its template. */
+    private static final float TEMPLATE_MATCH = 0.85f;
+
+    /** An object has moved, and its template is dropped, once less than this much of it looks as the template does. */
+    private static final float MIN_TEMPLATE_OVERLAP = 0.7f;
+
+    /** How long an object that has not moved may be out of sight. */
+    private static final int MAX_HIDDEN_FRAMES = 150;
+
+    /** In levels: the error up to which a motion is trusted to have carried a cell. */
+    private static final float MAX_FLOW_ERROR = 13;
+
+    /** In levels: the error at which a motion counts half. */
+    private static final float HALF_TRUST_ERROR = 9;
+
+    /** In cells: how far the object is looked for, beyond where its last speed would take it. */
+    private static final int REACH = 12;
+
+    /** An object is lost when it has shrunk to this fraction of its largest recent area. */
+    private static final float MIN_AREA_FRACTION = 0.05f;
+
+    /** The same for one that is at rest. What stays behind of an object that moved is seldom the object. */
+    private static final float MIN_RESTING_AREA_FRACTION = 0.22f;
+
+    /** The factor by which that largest area shrinks in each frame, since an object may be going away. */
+    private static final float PEAK_DECAY = 0.997f;
+
+    /** How much of each frame's appearance is learned: for fitting the outline, and for noticing a loss. */
+    private static final float RECENT_RATE = 0.2f;
+
+    private static final float LASTING_RATE = 0.05f;
+
+    /** Empty while the object is hidden. */
+    private Region region;
+
+    private Appearance recent;
+    private Appearance lasting;
+    private Template template;
+    private Background background = Background.UNKNOWN;
+    private Shift velocity;
+
+    /** The motion that was left over when the region was last moved by whole cells. */
+    private Shift remainder = Shift.NONE;
+
+    private float peakArea;
+    private int hiddenFrames;
+
+    /** The cells that the last frame looked at. It is not stored. */
+    private int work;
+
+    private TrackedObject(Region region, Appearance appearance, Template template, Shift velocity) {
+        this.region = region;
+        this.template = template;
+        this.velocity = velocity;
+        recent = appearance;
+        lasting = appearance;
+        peakArea = region.area();
+    }
+
+    /** The object at a cell of a pair's frame, whose neighbour is the next frame. */
+    static TrackedObject at(FramePair pair, int x, int y) {
+        LabelledFrame frame = pair.frame();
+        Region region = new ObjectSelector(pair, x, y).select();
+        Shift velocity = Shift.of(pair, region, Shift.NONE).reversed();
+        Region around = Region.of(
+                Region.widen(region.bounds(), REACH, pair.grid()), (column, row) -> !region.contains(column, row));
+        Shift behind = Shift.of(pair, around, Shift.NONE).reversed();
+        // A fixed camera may shake, which moves an object and its surroundings alike.
+        boolean atRest =
+                velocity.length() < OutlineFitter.MIN_MOTION || velocity.distanceTo(behind) < OutlineFitter.MIN_MOTION;
+        TrackedObject object = new TrackedObject(
+                region, Appearance.of(frame, region), atRest ? Template.of(frame, region) : Template.NONE, velocity);
+        object.learnBackground(frame, behind);
+        return object;
+    }
+
+    /**
+     * Moves on to a pair's frame from its neighbour, and says whether the object is still known.
+     *
+     * @param afterGap whether frames are missing between the two, so that a similar object may have taken its place
+     */
+    boolean follow(FramePair pair, boolean afterGap) {
+        LabelledFrame frame = pair.frame();
+        Template.Match match = template.find(frame);
+        work = template.colours().region().bounds().size().area();
+        if (match.fraction() >= TEMPLATE_MATCH && !match.region().isEmpty()) {
+            region = match.region();
+            template = template.adaptedTo(frame, match);
+            velocity = Shift.NONE;
+            hiddenFrames = 0;
+            return true;
+        }
+        if (!region.isEmpty() && refit(pair, match.region(), afterGap)) {
+            if (region.count(match.region()::contains) < MIN_TEMPLATE_OVERLAP * region.area()) {
+                template = Template.NONE;
+            }
+            return true;
+        }
+        region = Region.EMPTY;
+        return template.exists() && ++hiddenFrames <= MAX_HIDDEN_FRAMES;
+    }
+
+    /** {@code unchanged} holds the cells that look as they do in the template. */
+    private boolean refit(FramePair pair, Region unchanged, boolean afterGap) {
+        Region last = region;
+        Flow flow = pair.flow();
+        int width = pair.grid().width();
+        Box reach = Region.widen(last.bounds(), REACH + (int) (1.5f * velocity.length()), pair.grid());
+        Region warped = Region.of(
+                reach,
+                (x, y) -> last.contains(
+                        Math.round(x + flow.x()[y * width + x] + remainder.x()),
+                        Math.round(y + flow.y()[y * width + x] + remainder.y())));
+        Region trusted = warped.where((x, y) -> pair.errorAlongFlow(x, y) < MAX_FLOW_ERROR);
+        Shift shift = Shift.of(pair, trusted, velocity);
+        Shift whole = shift.plus(remainder).rounded();
+        Region moved = last.before(whole, pair.grid());
+        Region expected = Region.of(reach, (x, y) -> moved.contains(x, y) || trusted.contains(x, y));
+        if (expected.isEmpty() || (afterGap && 2 * trusted.area() < last.area())) {
+            return false;
+        }
+        OutlineFitter fitter = new OutlineFitter(pair, FitWeights.FOLLOWING, expected, shift);
+        work += fitter.work();
+        region = fitter.fit(recent, (x, y) -> {
+            // A cell that the flow brings from outside the region is seldom the object, whatever it looks like.
+            float byFlow = (warped.contains(x, y) ? 0.55f : -2) * trust(pair.errorAlongFlow(x, y));
+            float byShift = moved.contains(x, y) ? 0.35f + 0.35f * trust(pair.error(x, y, shift)) : -0.2f;
+            return byFlow + byShift + (unchanged.contains(x, y) ? 1 : background.logOdds(pair.frame(), x, y));
+        });
+        velocity = shift;
+        remainder = shift.plus(remainder).plus(whole.reversed());
+        peakArea = Math.max(PEAK_DECAY * peakArea, region.area());
+        float minFraction =
+                shift.length() < OutlineFitter.MIN_MOTION / 3 ? MIN_RESTING_AREA_FRACTION : MIN_AREA_FRACTION;
+        Appearance now = Appearance.of(pair.frame(), region);
+        if (region.area() < minFraction * peakArea || !now.resembles(lasting)) {
+            return false;
+        }
+        recent = recent.towards(now, RECENT_RATE, RECENT_RATE);
+        lasting = lasting.towards(now, LASTING_RATE, LASTING_RATE);
+        learnBackground(pair.frame(), fitter.surroundingShift());
+        return true;
+    }
+
+    private static float trust(float error) {
+        return 1 / (1 + error * error / (HALF_TRUST_ERROR * HALF_TRUST_ERROR));
+    }
+
+    private void learnBackground(LabelledFrame frame, Shift surroundings) {
+        background = surroundings.length() < 2 * OutlineFitter.MIN_MOTION
+                ? background.after(frame, region, REACH + (int) (2 * velocity.length()))
+                : Background.UNKNOWN;
+    }
+
+    /** Takes the colours again, after the object has been followed through the history's blurred pictures. */
+    void sharpen(LabelledFrame frame) {
+        if (template.exists() && !region.isEmpty()) {
+            template = Template.of(frame, region);
+        }
+        background = Background.UNKNOWN;
+    }
+
+    Region region() {
+        return region;
+    }
+
+    /** The offset to the object's place in the previous frame. */
+    Shift velocity() {
+        return velocity;
+    }
+
+    int work() {
+        return work;
+    }
+
+    void write(DataOutput out) throws IOException {
+        region.write(out);
+        recent.write(out);
+        template.colours().write(out);
+        velocity.write(out);
+        lasting.write(out);
+        background.seen().write(out);
+        remainder.write(out);
+        out.writeFloat(peakArea);
+        out.writeInt(hiddenFrames);
+    }
+
+    static TrackedObject read(ByteBuffer in, Size grid) {
+        TrackedObject object = new TrackedObject(
+                Region.read(in, grid), Appearance.read(in), new Template(RegionColours.read(in, grid)), Shift.read(in));
+        object.lasting = Appearance.read(in);
+        object.background = new Background(RegionColours.read(in, grid));
+        object.remainder = Shift.read(in);
+        object.peakArea = in.getFloat();
+        object.hiddenFrames = in.getInt();
+        return object;
+    }
+}

@@ -1,0 +1,244 @@
+package dev.saccade.engine;
+
+import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.image.Size;
+import java.util.ArrayList;
+import dev.saccade.engine.hint.HintStatus;
+import dev.saccade.engine.probe.Budget;
+import org.junit.jupiter.api.AfterEach;
+import java.util.Arrays;
+import org.junit.jupiter.params.provider.ValueSource;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Map;
+import java.util.HashMap;
+import static org.assertj.core.api.Assertions.within;
+import java.util.function.IntPredicate;
+
+class HintTest {
+    private static final Budget BUDGET = Budget.parse("auto");
+    private static final Size SIZE = new Size(240, 160);
+    private static final int MARK = 1;
+
+    private final Segmenter segmenter = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT);
+    private CameraState camera = new CameraState("test");
+
+    @AfterEach
+    void close() {
+        segmenter.close();
+    }
+
+    /** A square of 40 pixels with a texture that moves with it. The network takes one of a level over 150 for class 2. */
+    private record Square(int left, int level) {
+        boolean contains(int x, int y) {
+            return x >= left && x < left + 40 && y >= 60 && y < 100;
+        }
+
+        Hint hint(String id) {
+            return Hint.of(id, MARK, (left + 20f) / SIZE.width(), 0.5f);
+        }
+    }
+
+    /** A later square hides an earlier one. Each seed gives another wall. */
+    private static byte[] scene(int seed, Square... squares) {
+        byte[] bgr = new byte[3 * SIZE.area()];
+        for (int at = 0; at < SIZE.area(); at++) {
+            int x = at % SIZE.width();
+            int y = at / SIZE.width();
+            double level = 90 + texture(x + 500 * seed, y + 37 * seed);
+            for (Square square : squares) {
+                level = square.contains(x, y) ? square.level() + texture(x - square.left(), y) / 3 : level;
+            }
+            Arrays.fill(bgr, 3 * at, 3 * at + 3, (byte) (int) level);
+        }
+        return bgr;
+    }
+
+    private static double texture(int x, int y) {
+        return 20 * Math.sin(x / 3.0 + Math.sin(y / 9.0)) + 20 * Math.sin(y / 4.0 + 2 * Math.sin(x / 17.0));
+    }
+
+    private Segmentation show(Square... squares) {
+        return segmenter.segment(camera, SIZE, scene(0, squares), BUDGET);
+    }
+
+    private static double overlap(Segmentation result, Square square) {
+        byte[] labels = result.labels();
+        IntPredicate marked = at -> labels[at] == MARK;
+        IntPredicate inside = at -> square.contains(at % SIZE.width(), at / SIZE.width());
+        return (double) IntStream.range(0, labels.length).filter(marked.and(inside)).count()
+                / IntStream.range(0, labels.length).filter(marked.or(inside)).count();
+    }
+
+    private static List<String> fates(Segmentation result) {
+        return result.hints().stream()
+                .map(status -> status.hint().id() + " " + status.state() + status.reason().map(reason -> " " + reason).orElse(""))
+                .toList();
+    }
+
+    private static Square movingAt(int frame) {
+        return new Square(120 + 4 * frame, 210);
+    }
+
+    /** The network sees the bright square, and takes the dark one for the wall. */
+    @ParameterizedTest
+    @ValueSource(ints = {210, 15})
+    void aHintTakesTheWholeObjectAndEndsWhenThatLeaves(int level) {
+        show(new Square(116, level));
+        camera.addHint(new Square(116, level).hint("a"), 0);
+        List<String> fates = new ArrayList<>();
+        for (int left = 120; left < 280; left += 4) {
+            Square square = new Square(left, level);
+            Segmentation result = show(square);
+            fates.addAll(fates(result));
+            if (left < 200) {
+                assertThat(overlap(result, square)).isGreaterThan(0.8);
+            } else if (left >= SIZE.width()) {
+                assertThat(result.countPixels()[MARK]).isZero();
+            }
+        }
+        assertThat(fates.stream().distinct()).containsExactly("a APPLIED", "a ENDED LEFT");
+    }
+
+    @Test
+    void aHintOnAnEarlierFrameLandsWhereItsObjectIsNowEvenAfterARestore() {
+        IntStream.rangeClosed(0, 15).forEach(frame -> show(movingAt(frame)));
+        camera.addHint(movingAt(0).hint("a"), 15);
+        camera = CameraState.fromBytes(camera.toBytes());
+        assertThat(overlap(show(movingAt(16)), movingAt(16))).isGreaterThan(0.8);
+        assertThat(camera.hints().get(0).x()).isCloseTo(movingAt(16).hint("a").x(), within(0.05f));
+
+        camera.undoHint("a");
+        Segmentation undone = show(movingAt(17));
+        assertThat(undone.countPixels()[MARK]).isZero();
+        assertThat(fates(undone)).containsExactly("a ENDED UNDONE");
+    }
+
+    @Test
+    void aHintOnAnObjectThatHasSinceLeftOrOnAForgottenFrameIsRefused() {
+        IntStream.rangeClosed(0, 40).forEach(frame -> show(movingAt(frame)));
+        camera.addHint(movingAt(0).hint("gone"), 40);
+        camera.addHint(movingAt(0).hint("old"), 41);
+        camera.addHint(Hint.of("class", 3, 0.5f, 0.5f), 0);
+        Segmentation result = show();
+        assertThat(fates(result))
+                .containsExactlyInAnyOrder("gone REFUSED LEFT", "old REFUSED TOO_OLD", "class REFUSED UNKNOWN_CLASS");
+        assertThat(result.countPixels()[MARK]).isZero();
+        assertThat(show().hints()).isEmpty();
+    }
+
+    @Test
+    void aRestoredCameraGivesExactlyTheSameMasks() {
+        show(movingAt(0));
+        camera.addHint(movingAt(0).hint("a"), 0);
+        CameraState twin = CameraState.fromBytes(camera.toBytes());
+        for (int frame = 1; frame < 10; frame++) {
+            twin = CameraState.fromBytes(twin.toBytes());
+            assertThat(segmenter.segment(twin, SIZE, scene(0, movingAt(frame)), BUDGET).labels())
+                    .contains(MARK)
+                    .isEqualTo(show(movingAt(frame)).labels());
+        }
+    }
+
+    @Test
+    void anObjectAtRestIsNotTakenFromWhatPassesInFrontAndIsFoundAgain() {
+        Square parked = new Square(100, 210);
+        show(parked);
+        camera.addHint(parked.hint("a"), 0);
+        for (int left = 40; left < 160; left += 4) {
+            Segmentation result = show(parked, new Square(left, 15));
+            assertThat(fates(result)).containsExactly("a APPLIED");
+            if (left == parked.left()) {
+                assertThat(result.countPixels()[MARK]).isLessThan(100);
+            }
+        }
+        assertThat(overlap(show(parked), parked)).isGreaterThan(0.8);
+    }
+
+    @Test
+    void aGapThatLooksLikeACutKeepsTheHintButAnotherSceneEndsIt() {
+        Square parked = new Square(20, 210);
+        show(parked, new Square(70, 0), new Square(150, 0));
+        camera.addHint(parked.hint("a"), 0);
+        show(parked, new Square(70, 0), new Square(150, 0));
+
+        byte[] crowded = scene(0, parked);
+        Random random = new Random(1);
+        for (int y = 0; y < SIZE.height(); y += 8) {
+            for (int x = 144; x < SIZE.width(); x += 8) {
+                byte level = (byte) (random.nextBoolean() ? 0 : 255);
+                for (int row = y; row < y + 8; row++) {
+                    Arrays.fill(crowded, 3 * (row * SIZE.width() + x), 3 * (row * SIZE.width() + x + 8), level);
+                }
+            }
+        }
+        segmenter.segment(camera, SIZE, crowded, BUDGET);
+        assertThat(camera.hints()).hasSize(1);
+        assertThat(overlap(show(parked), parked)).isGreaterThan(0.8);
+
+        byte[] other = new byte[3 * SIZE.area()];
+        Arrays.fill(other, (byte) 210);
+        assertThat(fates(segmenter.segment(camera, SIZE, other, BUDGET))).containsExactly("a ENDED SCENE_CUT");
+    }
+
+    @Test
+    void aSecondHintOnAnObjectReplacesTheFirstAndNoneLastsForEver() {
+        Square parked = new Square(100, 210);
+        show(parked);
+        camera.addHint(parked.hint("a"), 0);
+        show(parked);
+        camera.addHint(new Hint("b", MARK, 0.5f, 0.5f, 2), 0);
+        assertThat(fates(show(parked))).containsExactly("a ENDED REPLACED", "b APPLIED");
+        assertThat(fates(show(parked))).containsExactly("b APPLIED");
+        assertThat(fates(show(parked))).containsExactly("b ENDED EXPIRED");
+    }
+
+    @Test
+    void everyOneOfAFloodOfHintsGetsItsFate() {
+        show();
+        IntStream.range(0, 500).forEach(i -> camera.addHint(Hint.of("h" + i, MARK, i / 500f, 0.5f), 0));
+        Map<String, HintStatus.State> states = new HashMap<>();
+        for (int frame = 0; frame < 20; frame++) {
+            show().hints().forEach(status -> states.put(status.hint().id(), status.state()));
+        }
+        assertThat(states).hasSize(500).doesNotContainValue(HintStatus.State.PENDING);
+        assertThat(camera.hints()).hasSizeBetween(1, 64);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void withoutReuseAHintIsRefused(boolean polish) {
+        try (Segmenter alone = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT.withReuse(false).withPolish(polish))) {
+            alone.segment(camera, SIZE, scene(0), Budget.parse("full"));
+            camera.addHint(Hint.of("a", MARK, 0.5f, 0.5f), 0);
+            assertThat(fates(alone.segment(camera, SIZE, scene(0), Budget.parse("full"))))
+                    .containsExactly("a REFUSED NO_REUSE");
+        }
+    }
+
+    @Test
+    void aNewFrameSizeEndsTheHints() {
+        show(movingAt(0));
+        camera.addHint(movingAt(0).hint("a"), 0);
+        show(movingAt(1));
+        assertThat(fates(segmenter.segment(camera, Panorama.SIZE, Panorama.at(0), BUDGET)))
+                .containsExactly("a ENDED CAMERA_CHANGED");
+    }
+
+    @Test
+    void aQuestionIsAskedOnlyWhereTheModelIsInDoubt() {
+        show();
+        assertThat(segmenter.trace().orElseThrow().mostInformativeCell()).isEmpty();
+
+        FakeNetwork unsure = new FakeNetwork(null, 3);
+        unsure.logitGap = 0.3f;
+        try (Segmenter doubting = new Segmenter(unsure, Settings.DEFAULT)) {
+            doubting.segment(new CameraState("test"), SIZE, scene(0), BUDGET);
+            assertThat(doubting.trace().orElseThrow().mostInformativeCell()).isPresent();
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.saccade.processor;
+
+import dev.saccade.protocol.HintRecord;
+import java.io.IOException;
+import dev.saccade.media.ImageCodec;
+import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import dev.saccade.protocol.Json;
+import dev.saccade.protocol.HeaderCodec;
+import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.engine.model.Network;
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.scene.Drive;
+import java.io.ByteArrayInputStream;
+import java.util.stream.LongStream;
+import dev.saccade.protocol.Timings;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.saccade.engine.model.Compute;
+import org.junit.jupiter.api.Test;
+import dev.saccade.protocol.Reject;
+import org.junit.jupiter.api.AfterEach;
+import javax.imageio.ImageIO;
+import dev.saccade.engine.Settings;
+
+class HintProcessingTest {
+    private static final int SIGN = 6;
+
+    private final Network network = OnnxNetwork.bundled(Compute.ONE_CORE);
+    private final SegmenterPool segmenters = new SegmenterPool(network, Settings.DEFAULT, 1);
+    private final TestPartition partition = new TestPartition(segmenters);
+    private final byte[] image = ImageCodec.encodeJpeg(160, 120, new Drive(1, 160, 120).at(0).bgr());
+
+    @AfterEach
+    void close() {
+        partition.close();
+        segmenters.close();
+        network.close();
+    }
+
+    /** Returns what the frame's timings say of the hints. */
+    private List<String> frame(String run, long number, boolean live, boolean end) {
+        ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>(
+                TestPartition.TOPICS.frames(), 0, partition.log.size(), "door".getBytes(UTF_8), image);
+        HeaderCodec.write(new FrameHeaders(number, run, null, live, null, end)).forEach(record.headers()::add);
+        partition.log.add(record);
+        partition.nowMs += 1500;
+        List<Timings> all = partition.process().timings();
+        return all.get(all.size() - 1).hints().stream()
+                .map(hint -> hint.id() + " " + hint.state() + (hint.reason() == null ? "" : " " + hint.reason()))
+                .toList();
+    }
+
+    private void hint(String id, Long frame, String run) {
+        partition.hint("door", Json.write(new HintRecord(id, frame, run, 0.5f, 0.9f, SIGN, false)));
+    }
+
+    private int labelAtTheHint() throws IOException {
+        byte[] mask = partition.outputs(TestPartition.TOPICS.masks()).reduce((one, next) -> next).orElseThrow().value();
+        return ImageIO.read(new ByteArrayInputStream(mask)).getRaster().getSample(80, 108, 0);
+    }
+
+    @Test
+    void aLiveCamerasHintOutlastsRestartsOfTheProcessorAndOfItsSource() throws IOException {
+        assertThat(frame("one", 0, true, false)).isEmpty();
+        hint("a", 0L, "one");
+        partition.restart();
+        assertThat(frame("one", 1, true, false)).containsExactly("a APPLIED");
+        partition.restart();
+        assertThat(frame("two", 0, true, false)).containsExactly("a APPLIED");
+        assertThat(labelAtTheHint()).isEqualTo(SIGN);
+
+        partition.hint("door", "{\"id\": \"a\", \"undo\": true}".getBytes(UTF_8));
+        partition.restart();
+        assertThat(frame("two", 1, true, false)).containsExactly("a ENDED undone");
+        assertThat(labelAtTheHint()).isNotEqualTo(SIGN);
+        partition.restart();
+        assertThat(frame("two", 2, true, false)).isEmpty();
+    }
+
+    @Test
+    void aRecordingsHintEndsWithItsRun() throws IOException {
+        frame("one", 0, false, false);
+        hint("a", null, null);
+        frame("one", 1, false, false);
+        assertThat(frame("two", 0, false, false)).containsExactly("a ENDED new_run");
+        assertThat(labelAtTheHint()).isNotEqualTo(SIGN);
+        hint("b", 0L, null);
+        assertThat(frame("two", 1, false, true)).containsExactly("b ENDED finished");
+    }
+
+    @Test
+    void aHintOnAFrameThatIsNoLongerKnownIsRefused() {
+        LongStream.range(0, 5).forEach(number -> frame("one", number, true, false));
+        partition.restart();
+        hint("before the restart", 3L, "one");
+        assertThat(frame("one", 5, true, false)).containsExactly("before the restart REFUSED too_old");
+        hint("of another run", 5L, "zero");
+        assertThat(frame("one", 6, true, false)).containsExactly("of another run REFUSED too_old");
+    }
+
+    @Test
+    void aHintThatMakesNoSenseOrHasNoCameraIsRejected() {
+        hint("too early", null, null);
+        frame("one", 0, false, false);
+        partition.hint("door", Json.write(new HintRecord("bad", 0L, null, 0.5f, 0.9f, 99, false)));
+        partition.hint("door", "[".getBytes(UTF_8));
+        assertThat(partition.outputs(TestPartition.TOPICS.rejects()).map(record -> Json.read(record.value(), Reject.class)))
+                .hasSize(3)
+                .allMatch(reject -> reject.topic().equals(TestPartition.TOPICS.hints()));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.saccade.protocol;
+
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.annotation.JsonInclude;
+
+/**
+ * What has become of a hint, as of one frame.
+ *
+ * @param x from 0 to 1, as is {@code y}: a point of its object, where that is now or was last seen
+ * @param area the fraction of the frame that it covers; 0 unless it is applied and its object is in sight
+ * @param reason why it was refused or has ended, as one of the words that docs/corrections.md lists
+ */
+public record HintResult(
+        String id,
+        int label,
+        float x,
+        float y,
+        State state,
+        float area,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String reason) {
+    /** The camera's source has ended. */
+    public static final String FINISHED = "finished";
+
+    /** The camera has started another recording. */
+    public static final String NEW_RUN = "new_run";
+
+    /** A hint is pending and then refused, or pending, applied and then ended. */
+    public enum State {
+        /** It is on its way, or its object is being followed from the frame that was clicked up to the present. */
+        PENDING,
+        /** It shapes the masks. */
+        APPLIED,
+        /** It never shaped a mask. */
+        REFUSED,
+        /** It shapes them no longer. */
+        ENDED
+    }
+
+    /** Refuses a result that lacks a field, as one read from a topic might. */
+    public HintResult {
+        if (id == null || state == null) {
+            throw new IllegalArgumentException("a hint's result needs id and state");
+        }
+    }
+
+    /** Whether it is pending or applied. */
+    public boolean inForce() {
+        return state == State.PENDING || state == State.APPLIED;
+    }
+
+    /** This result if the hint is over, and otherwise the one that ends or refuses it for a reason. */
+    public HintResult finished(String why) {
+        return inForce()
+                ? new HintResult(id, label, x, y, state == State.APPLIED ? State.ENDED : State.REFUSED, 0, why)
+                : this;
+    }
+}
