@@ -1,9 +1,9 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.internal.codec.GreyJpeg;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.codec.FrameDecoder;
+import dev.saccade.engine.internal.codec.GreyJpeg;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.codec.OutputImage;
 import dev.saccade.engine.internal.image.WorkingFrame;

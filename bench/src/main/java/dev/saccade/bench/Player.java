@@ -1,7 +1,7 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.internal.hint.HintTracker;
 import dev.saccade.engine.image.BadImageException;
+import dev.saccade.engine.internal.hint.HintTracker;
 import dev.saccade.engine.internal.state.CameraHistory;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;

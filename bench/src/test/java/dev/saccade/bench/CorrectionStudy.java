@@ -1,28 +1,29 @@
 package dev.saccade.bench;
 
-import java.util.Comparator;
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.saccade.engine.hint.Hint;
-import java.util.BitSet;
-import dev.saccade.engine.model.Compute;
-import java.util.stream.Stream;
-import dev.saccade.engine.Segmenter;
-import java.util.stream.IntStream;
-import dev.saccade.engine.model.Network;
-import java.util.Map;
-import java.util.TreeMap;
-import java.io.IOException;
-import java.util.Arrays;
-import java.nio.file.Path;
-import java.util.List;
+
 import dev.saccade.engine.CameraState;
-import dev.saccade.engine.Settings;
-import java.util.ArrayList;
-import java.nio.file.Files;
 import dev.saccade.engine.Segmentation;
+import dev.saccade.engine.Segmenter;
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.hint.Hint;
+import dev.saccade.engine.model.Compute;
+import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -55,11 +56,15 @@ class CorrectionStudy {
                         Path.of(clip).getFileName(),
                         scores.size(),
                         scores.stream()
-                                .filter(score -> score.iou() >= 60 && score.background() < 1 && score.backgroundAfter() < 1)
+                                .filter(score ->
+                                        score.iou() >= 60 && score.background() < 1 && score.backgroundAfter() < 1)
                                 .count(),
                         scores.stream().mapToDouble(Score::iou).average().orElseThrow(),
                         scores.stream().mapToDouble(Score::background).average().orElseThrow(),
-                        scores.stream().mapToDouble(Score::backgroundAfter).average().orElseThrow());
+                        scores.stream()
+                                .mapToDouble(Score::backgroundAfter)
+                                .average()
+                                .orElseThrow());
             }
         }
     }
@@ -85,7 +90,10 @@ class CorrectionStudy {
                 states.put(frame, camera.toBytes());
             }
         }
-        int rarest = IntStream.range(0, classes).boxed().min(Comparator.comparingLong(label -> counts[label])).orElseThrow();
+        int rarest = IntStream.range(0, classes)
+                .boxed()
+                .min(Comparator.comparingLong(label -> counts[label]))
+                .orElseThrow();
         List<Score> scores = new ArrayList<>();
         states.forEach((frame, state) -> {
             for (ObjectTracks.Track track : truth.separateObjects(frame, MIN_PIXELS, DELAY + 5)) {

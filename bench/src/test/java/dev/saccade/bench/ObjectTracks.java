@@ -1,19 +1,19 @@
 package dev.saccade.bench;
 
-import java.util.Comparator;
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.BitSet;
-import java.util.Optional;
-import java.util.ArrayList;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.Stream;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import javax.imageio.ImageIO;
-import java.nio.file.Path;
 import java.awt.image.Raster;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.imageio.ImageIO;
 
 /** Single objects in a clip's foreground labels: the connected parts, followed from frame to frame by their overlap. */
 final class ObjectTracks {
@@ -93,12 +93,15 @@ final class ObjectTracks {
             frames.add(next.get(0));
         }
         int middle = innermost(start);
-        return Optional.of(new Track((middle % width + 0.5f) / width, (Math.floorDiv(middle, width) + 0.5f) / height, first, frames));
+        return Optional.of(new Track(
+                (middle % width + 0.5f) / width, (Math.floorDiv(middle, width) + 0.5f) / height, first, frames));
     }
 
     private boolean isLeftBehind(BitSet part) {
         return part.cardinality() < width * height / 200
-                && parts.get(parts.size() - 1).stream().anyMatch(end -> end.cardinality() < width * height / 200 && 2 * overlap(part, end) > part.cardinality());
+                && parts.get(parts.size() - 1).stream()
+                        .anyMatch(end -> end.cardinality() < width * height / 200
+                                && 2 * overlap(part, end) > part.cardinality());
     }
 
     private static boolean hasRival(List<BitSet> byOverlap) {
@@ -122,7 +125,9 @@ final class ObjectTracks {
         for (BitSet left = part; ; ) {
             BitSet outer = left;
             BitSet inner = new BitSet();
-            outer.stream().filter(at -> neighbours(at).filter(outer::get).count() == 4).forEach(inner::set);
+            outer.stream()
+                    .filter(at -> neighbours(at).filter(outer::get).count() == 4)
+                    .forEach(inner::set);
             if (inner.isEmpty()) {
                 return outer.nextSetBit(0);
             }

@@ -20,6 +20,7 @@ import dev.saccade.cli.service.ReplayCommand;
 import dev.saccade.cli.service.RunCommand;
 import dev.saccade.cli.service.SinkCommand;
 import dev.saccade.cli.service.TopicsCommand;
+import dev.saccade.cli.service.ViewCommand;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.protocol.ClusterException;
 import java.io.IOException;
@@ -53,6 +54,7 @@ import picocli.CommandLine.Option;
             IngestCommand.class,
             ProcessCommand.class,
             SinkCommand.class,
+            ViewCommand.class,
             ReplayCommand.class,
             CompareCommand.class,
             TopicsCommand.class,

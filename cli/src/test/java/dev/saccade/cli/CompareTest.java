@@ -53,7 +53,8 @@ class CompareTest {
                         0,
                         0,
                         Map.of(),
-                        null, List.of());
+                        null,
+                        List.of());
                 output.accept(Result.of(timings, FrameHeaders.NONE, mask, mask, list));
             }
         }

@@ -161,7 +161,8 @@ class ExistingTopicsTest {
                             0,
                             0,
                             Map.of(),
-                            null, List.of());
+                            null,
+                            List.of());
                     byte[] value = topic.equals(topics.masks()) ? mask : Json.write(timings);
                     producer.send(new ProducerRecord<>(topic, 0, "door".getBytes(UTF_8), value, headers))
                             .get();

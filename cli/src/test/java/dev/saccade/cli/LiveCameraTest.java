@@ -13,7 +13,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.URLEncoder;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.util.Base64;
@@ -76,20 +75,12 @@ class LiveCameraTest {
     @Test
     void anRtspCameraComesBackWhileASilentOneHoldsNothingUpAndNoPasswordShows() throws Exception {
         int port = Addresses.free(0);
-        Files.writeString(folder.resolve("mediamtx.yml"), """
-                rtspAddress: 127.0.0.1:%d
-                rtspTransports: [tcp]
-                rtmp: false
-                hls: false
-                webrtc: false
-                srt: false
+        peers.startRtspServer(port, """
                 authInternalUsers:
                   - {user: me, pass: hunter2, permissions: [{action: publish}, {action: read}]}
                 paths:
                   door:
-                """.formatted(port));
-        peers.start(Needs.program("mediamtx"));
-        Needs.eventually("MediaMTX", () -> Peers.listens(port));
+                """);
         Process camera = publish(port);
         try (ServerSocket silent = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
                 Service ingest = new Service(
@@ -132,26 +123,18 @@ class LiveCameraTest {
         String password = "hunter2@a#b/c?d e%41";
         String hash = Base64.getEncoder()
                 .encodeToString(MessageDigest.getInstance("SHA-256").digest(password.getBytes(UTF_8)));
-        Files.writeString(folder.resolve("mediamtx.yml"), """
-                rtspAddress: 127.0.0.1:%d
+        peers.startRtspServer(port, """
                 rtspsAddress: 127.0.0.1:%d
                 rtspEncryption: optional
                 rtspServerKey: key.pem
                 rtspServerCert: camera.pem
-                rtspTransports: [tcp]
-                rtmp: false
-                hls: false
-                webrtc: false
-                srt: false
                 authInternalUsers:
                   - {user: me, pass: hunter2, permissions: [{action: publish}]}
                   - {user: you, pass: "sha256:%s", permissions: [{action: read}]}
                 paths:
                   door:
                   empty:
-                """.formatted(port, tlsPort, hash));
-        peers.start(Needs.program("mediamtx"));
-        Needs.eventually("MediaMTX", () -> Peers.listens(port));
+                """.formatted(tlsPort, hash));
         publish(port);
         String encoded = URLEncoder.encode(password, UTF_8).replace("+", "%20");
         try (Service ingest = new Service(

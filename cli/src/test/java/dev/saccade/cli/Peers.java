@@ -3,6 +3,7 @@ package dev.saccade.cli;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,6 +27,20 @@ final class Peers implements AutoCloseable {
                 .start();
         started.add(process);
         return process;
+    }
+
+    /** Starts MediaMTX with nothing but RTSP on a port, and waits for it. {@code settings} are further lines of YAML. */
+    void startRtspServer(int port, String settings) throws Exception {
+        Files.writeString(folder.resolve("mediamtx.yml"), """
+                rtspAddress: 127.0.0.1:%d
+                rtspTransports: [tcp]
+                rtmp: false
+                hls: false
+                webrtc: false
+                srt: false
+                """.formatted(port) + settings);
+        start(Needs.program("mediamtx"));
+        Needs.eventually("MediaMTX", () -> listens(port));
     }
 
     static boolean listens(int port) {

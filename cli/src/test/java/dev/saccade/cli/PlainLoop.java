@@ -59,7 +59,8 @@ public final class PlainLoop {
                         result.samples(),
                         result.polishSteps(),
                         Map.of(),
-                        null, List.of());
+                        null,
+                        List.of());
                 FrameHeaders headers = new FrameHeaders(number, run, frame.captureNs(), false, null, false);
                 output.accept(Result.of(timings, headers, frame.image(), result.maskPng(), classes));
             }

@@ -56,20 +56,13 @@ class SiteWalkthroughTest {
         String ffmpeg = Needs.program("ffmpeg");
         String hash = Base64.getEncoder()
                 .encodeToString(MessageDigest.getInstance("SHA-256").digest(PASSWORD.getBytes(UTF_8)));
-        Files.writeString(folder.resolve("mediamtx.yml"), """
-                rtspAddress: 127.0.0.1:%d
-                rtspTransports: [tcp]
-                rtmp: false
-                hls: false
-                webrtc: false
-                srt: false
+        peers.startRtspServer(rtsp, """
                 authInternalUsers:
                   - {user: any, permissions: [{action: publish}]}
                   - {user: viewer, pass: "sha256:%s", permissions: [{action: read}]}
                 paths:
                   all_others:
-                """.formatted(rtsp, hash));
-        peers.start(Needs.program("mediamtx"));
+                """.formatted(hash));
         for (String codec : List.of("x264", "x265")) {
             Needs.run(
                     ffmpeg,
@@ -87,7 +80,6 @@ class SiteWalkthroughTest {
                     "keyint=5:bframes=0" + (codec.equals("x265") ? ":log-level=none" : ""),
                     folder.resolve(codec + ".mp4"));
         }
-        Needs.eventually("MediaMTX", () -> Peers.listens(rtsp));
         List<Process> channels = new ArrayList<>();
         for (int channel = 1; channel <= 4; channel++) {
             channels.add(publish(peers, channel));

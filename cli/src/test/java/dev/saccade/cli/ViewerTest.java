@@ -1,12 +1,11 @@
 package dev.saccade.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
-import com.microsoft.playwright.Browser;
-import com.microsoft.playwright.BrowserType;
 import com.microsoft.playwright.Page;
-import com.microsoft.playwright.Playwright;
 import com.microsoft.playwright.assertions.PlaywrightAssertions;
+import dev.saccade.cli.site.Site;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Timings;
@@ -21,7 +20,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -37,9 +35,7 @@ class ViewerTest {
     private static final String CAMERA = "<img src=x onerror=alert(1)>";
     private static final int SIGN = 6;
 
-    private final List<String> errors = new CopyOnWriteArrayList<>();
-    private Playwright playwright;
-    private Browser browser;
+    private BrowserPage browser;
     private Page page;
 
     @TempDir
@@ -47,30 +43,15 @@ class ViewerTest {
 
     @BeforeEach
     void openBrowser() {
-        Path chromium = Path.of(Needs.program("chromium"));
-        playwright = Playwright.create(
-                new Playwright.CreateOptions().setEnv(Map.of("PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD", "1")));
-        browser = playwright
-                .chromium()
-                .launch(new BrowserType.LaunchOptions()
-                        .setExecutablePath(chromium)
-                        .setArgs(List.of("--disable-gpu", "--disable-quic")));
-        page = browser.newPage();
-        page.setDefaultTimeout(60_000);
-        PlaywrightAssertions.setDefaultAssertionTimeout(60_000);
-        page.onPageError(errors::add);
+        browser = new BrowserPage();
+        page = browser.page;
     }
 
     @AfterEach
     void closeBrowser() {
-        if (playwright != null) {
-            playwright.close();
+        if (browser != null) {
+            browser.close();
         }
-        assertThat(errors).isEmpty();
-    }
-
-    private void expect(String selector, String text) {
-        PlaywrightAssertions.assertThat(page.locator(selector + ":visible")).containsText(text);
     }
 
     private boolean newestMaskHasASignOnTheRoad() throws IOException {
@@ -82,7 +63,7 @@ class ViewerTest {
     }
 
     @Test
-    void aPersonWatchesCorrectsByMouseUndoesByKeyboardAndSeesTheRunEnd() throws Exception {
+    void aPersonCorrectsStepsBackDrawsAZoneAndLooksThroughTheFinishedRun() throws Exception {
         Path still = Street.write(folder, 1, 1).resolve("000000.png");
         for (int frame = 1; frame < 1500; frame++) {
             Files.createLink(still.resolveSibling(frame + ".png"), still);
@@ -104,39 +85,92 @@ class ViewerTest {
                         "--viewer",
                         busy.getLocalPort())) {
             page.navigate(run.await("Viewer +(\\S+)\\R"));
-            expect("#empty", "No cameras yet");
-            expect("#grid b", CAMERA);
+            browser.expect("#empty", "The run is starting");
+            browser.expect("#grid b", CAMERA);
             page.locator("#grid a").press("Enter");
-            expect("#layer-note", "what the network saw");
-            expect("#state", "Live");
+            browser.expect("#layer-note", "what the network saw");
+            browser.expect("#state", "Live");
+            browser.expect("#budget", "Budget 30%");
+            assertThat(page.title()).startsWith(CAMERA);
 
-            var box = page.locator("#view").boundingBox();
-            page.mouse().move(box.x + box.width / 2, box.y + box.height * 0.9);
-            expect("#pointed", "road");
-            page.mouse().click(box.x + box.width / 2, box.y + box.height * 0.9);
-            page.selectOption("#label", "sign");
-            page.click("#hint .primary");
-            expect("#hints", "sign");
-            Needs.eventually("the hint in a mask", this::newestMaskHasASignOnTheRoad);
-            page.locator("#hints button").press("Enter");
-            Needs.eventually("the hint undone", () -> !newestMaskHasASignOnTheRoad());
-
-            Object before = page.evaluate(
-                    "document.getElementById('pause').click(), document.getElementById('view').toDataURL()");
-            page.locator("#legend button").nth(3).press("Space");
-            assertThat(page.evaluate("document.getElementById('view').toDataURL()"))
-                    .isNotEqualTo(before);
-
+            correctWhilePausedAndUndo();
+            stepBackAndDrawAZone();
             page.setViewportSize(360, 740);
+            browser.clickAt(0.5, 0.2);
+            PlaywrightAssertions.assertThat(page.locator("#hint")).isInViewport();
             assertThat((Integer) page.evaluate("document.documentElement.scrollWidth"))
                     .isLessThanOrEqualTo(360);
+            browser.press("Escape");
+
             run.terminate();
-            expect("#link", "Run finished");
+            browser.expect("#link", "Run finished");
+            page.click(".brand");
+            PlaywrightAssertions.assertThat(page.locator("#grid a")).isFocused();
+            browser.expectPicture("#grid canvas");
+            browser.press("Enter");
+            browser.expectPicture("#view");
+            lookThroughTheRun(run.await("View +saccade view (.+)\\R"));
         }
         try (Stream<Path> left = Files.list(folder)) {
             assertThat(left)
                     .as("the embedded broker's data")
                     .noneMatch(path -> path.getFileName().toString().startsWith("saccade-"));
+        }
+    }
+
+    private void correctWhilePausedAndUndo() throws Exception {
+        browser.press("ArrowUp", " ");
+        browser.expect("#state", "Paused");
+        browser.expect("#pause", "Resume");
+        browser.pointAt(0.5, 0.9);
+        browser.expect("#pointed", "road");
+        double top = page.locator("#view").boundingBox().y;
+        browser.clickAt(0.5, 0.9);
+        assertThat(page.locator("#view").boundingBox().y).isEqualTo(top);
+        browser.press("s", "i", "Tab", "Enter");
+        browser.expect("#hints li", "1signApplied");
+        browser.expect("#pointed", "sign");
+        Needs.eventually("the hint in a mask", this::newestMaskHasASignOnTheRoad);
+
+        page.locator("#hints button").press("Enter");
+        browser.expect("#hints li", "Ended: it was undone");
+        browser.expect("#pointed", "road");
+        browser.expect("#state", "Paused");
+        Needs.eventually("the hint undone", () -> !newestMaskHasASignOnTheRoad());
+    }
+
+    private void stepBackAndDrawAZone() throws Exception {
+        long paused = browser.frame();
+        browser.press(",");
+        Needs.eventually("an earlier frame", () -> browser.frame() < paused);
+        browser.expect("#pointed", "sign");
+        Object before = page.evaluate("document.getElementById('view').toDataURL()");
+        page.locator("#legend button").nth(SIGN).press("Space");
+        assertThat(page.evaluate("document.getElementById('view').toDataURL()")).isNotEqualTo(before);
+
+        page.click("#draw");
+        browser.clickAt(0.2, 0.5);
+        browser.clickAt(0.8, 0.5);
+        browser.clickAt(0.8, 0.9);
+        page.fill("#zone-name", "gate: #1");
+        Path cameras = Files.writeString(
+                folder.resolve("cameras.yaml"), "cameras:\n  - id: door\n" + page.inputValue("#yaml"));
+        assertThat(Site.read(cameras).zoneCorners().get("door").get("gate: #1"))
+                .containsExactly(new double[] {0.2, 0.5, 0.8, 0.5, 0.8, 0.9}, within(0.01));
+        page.click("#draw");
+    }
+
+    private void lookThroughTheRun(String out) throws Exception {
+        try (Service view = new Service(folder, "view", out, "--viewer", 0)) {
+            page.navigate(view.await("Viewer +(\\S+)\\R"));
+            page.locator("#grid a").press("Enter");
+            browser.expectPicture("#view");
+            browser.expect("#zone-key", "road");
+            long first = browser.frame();
+            page.locator("#timeline").press("End");
+            browser.expect("#hints li", "Ended: it was undone");
+            assertThat(browser.frame()).isGreaterThan(first);
+            assertThat(page.textContent("#frame")).doesNotContain("only the mask");
         }
     }
 
@@ -177,13 +211,17 @@ class ViewerTest {
                                         0,
                                         0,
                                         Map.of(),
-                                        null, List.of()))))
+                                        null,
+                                        List.of()))))
                         .get();
             }
             page.navigate(url);
-            page.fill("#token", "0123456789abcdef");
+            page.fill("#token", "wrong");
+            browser.press("Enter");
+            browser.expect("#login-note", "That is not the token");
+            page.keyboard().type("0123456789abcdef");
             page.press("#token", "Enter");
-            expect("#grid .badge", "Stalled");
+            browser.expect("#grid .badge", "Stalled");
             HttpRequest foreign = HttpRequest.newBuilder(URI.create(url + "api/state"))
                     .header("Origin", "http://other.example")
                     .header("Authorization", "Bearer 0123456789abcdef")
@@ -193,6 +231,6 @@ class ViewerTest {
                             .statusCode())
                     .isEqualTo(403);
         }
-        expect("#link", "Connection lost");
+        browser.expect("#link", "Connection lost");
     }
 }

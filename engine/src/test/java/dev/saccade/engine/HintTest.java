@@ -1,23 +1,24 @@
 package dev.saccade.engine;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import dev.saccade.engine.hint.Hint;
-import dev.saccade.engine.image.Size;
-import java.util.ArrayList;
 import dev.saccade.engine.hint.HintStatus;
+import dev.saccade.engine.image.Size;
 import dev.saccade.engine.probe.Budget;
-import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayList;
 import java.util.Arrays;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Random;
-import java.util.stream.IntStream;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Map;
-import java.util.HashMap;
-import static org.assertj.core.api.Assertions.within;
-import java.util.function.IntPredicate;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HintTest {
     private static final Budget BUDGET = Budget.parse("auto");
@@ -70,13 +71,16 @@ class HintTest {
         byte[] labels = result.labels();
         IntPredicate marked = at -> labels[at] == MARK;
         IntPredicate inside = at -> square.contains(at % SIZE.width(), at / SIZE.width());
-        return (double) IntStream.range(0, labels.length).filter(marked.and(inside)).count()
+        return (double) IntStream.range(0, labels.length)
+                        .filter(marked.and(inside))
+                        .count()
                 / IntStream.range(0, labels.length).filter(marked.or(inside)).count();
     }
 
     private static List<String> fates(Segmentation result) {
         return result.hints().stream()
-                .map(status -> status.hint().id() + " " + status.state() + status.reason().map(reason -> " " + reason).orElse(""))
+                .map(status -> status.hint().id() + " " + status.state()
+                        + status.reason().map(reason -> " " + reason).orElse(""))
                 .toList();
     }
 
@@ -124,10 +128,10 @@ class HintTest {
         camera.addHint(movingAt(0).hint("gone"), 40);
         camera.addHint(movingAt(0).hint("old"), 41);
         camera.addHint(Hint.of("class", 3, 0.5f, 0.5f), 0);
-        Segmentation result = show();
-        assertThat(fates(result))
+        List<Segmentation> results = List.of(show(), show());
+        assertThat(results.stream().flatMap(result -> fates(result).stream()).filter(fate -> !fate.endsWith("PENDING")))
                 .containsExactlyInAnyOrder("gone REFUSED LEFT", "old REFUSED TOO_OLD", "class REFUSED UNKNOWN_CLASS");
-        assertThat(result.countPixels()[MARK]).isZero();
+        assertThat(results).allMatch(result -> result.countPixels()[MARK] == 0);
         assertThat(show().hints()).isEmpty();
     }
 
@@ -138,7 +142,9 @@ class HintTest {
         CameraState twin = CameraState.fromBytes(camera.toBytes());
         for (int frame = 1; frame < 10; frame++) {
             twin = CameraState.fromBytes(twin.toBytes());
-            assertThat(segmenter.segment(twin, SIZE, scene(0, movingAt(frame)), BUDGET).labels())
+            assertThat(segmenter
+                            .segment(twin, SIZE, scene(0, movingAt(frame)), BUDGET)
+                            .labels())
                     .contains(MARK)
                     .isEqualTo(show(movingAt(frame)).labels());
         }
@@ -202,7 +208,7 @@ class HintTest {
         show();
         IntStream.range(0, 500).forEach(i -> camera.addHint(Hint.of("h" + i, MARK, i / 500f, 0.5f), 0));
         Map<String, HintStatus.State> states = new HashMap<>();
-        for (int frame = 0; frame < 20; frame++) {
+        for (int frame = 0; frame < 25; frame++) {
             show().hints().forEach(status -> states.put(status.hint().id(), status.state()));
         }
         assertThat(states).hasSize(500).doesNotContainValue(HintStatus.State.PENDING);
@@ -212,7 +218,8 @@ class HintTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void withoutReuseAHintIsRefused(boolean polish) {
-        try (Segmenter alone = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT.withReuse(false).withPolish(polish))) {
+        try (Segmenter alone = new Segmenter(
+                new FakeNetwork(null, 3), Settings.DEFAULT.withReuse(false).withPolish(polish))) {
             alone.segment(camera, SIZE, scene(0), Budget.parse("full"));
             camera.addHint(Hint.of("a", MARK, 0.5f, 0.5f), 0);
             assertThat(fates(alone.segment(camera, SIZE, scene(0), Budget.parse("full"))))

@@ -1,7 +1,6 @@
 package dev.saccade.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.saccade.engine.hint.Hint;
@@ -54,7 +53,8 @@ class StateTest {
         CameraState camera = CameraState.fromBytes(ByteBuffer.wrap(released));
         byte[] stored = camera.toBytes();
         assertThat(released[0]).isEqualTo((byte) 2);
-        // Version 4 adds the bit depth after the first 17 bytes. The belief follows unchanged, up to the hint's 20 bytes.
+        // Version 4 adds the bit depth after the first 17 bytes. The belief follows unchanged, up to the hint's 20
+        // bytes.
         assertThat(Arrays.copyOfRange(stored, 1, 17)).isEqualTo(Arrays.copyOfRange(released, 1, 17));
         assertThat(Arrays.copyOfRange(stored, 18, released.length - 19))
                 .isEqualTo(Arrays.copyOfRange(released, 17, released.length - 20));
@@ -159,5 +159,4 @@ class StateTest {
         byte[] withHeader = CameraState.fromBytes(STATE).toBytes(5);
         assertThat(Arrays.copyOfRange(withHeader, 5, withHeader.length)).isEqualTo(STATE);
     }
-
 }

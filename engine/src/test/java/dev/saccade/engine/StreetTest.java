@@ -126,7 +126,9 @@ class StreetTest {
         byte marked = (byte) restored.hints().get(0).label();
         assertThat(result.hints()).singleElement().matches(status -> status.area() > 0);
         assertThat(IntStream.range(0, expected.length)
-                        .filter(at -> expected[at] != result.labels()[at] && expected[at] != marked && result.labels()[at] != marked)
+                        .filter(at -> expected[at] != result.labels()[at]
+                                && expected[at] != marked
+                                && result.labels()[at] != marked)
                         .count())
                 .isLessThan(expected.length / 50);
     }

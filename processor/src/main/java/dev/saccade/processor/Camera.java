@@ -1,16 +1,13 @@
 package dev.saccade.processor;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.engine.CameraState;
-import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HintRecord;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 

@@ -1,17 +1,17 @@
 package dev.saccade.processor;
 
-import dev.saccade.engine.hint.Hint;
-import java.util.ArrayList;
 import dev.saccade.engine.CameraState;
-import java.util.Deque;
+import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.hint.HintStatus;
-import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
 import dev.saccade.protocol.HintRecord;
-import java.util.Locale;
-import java.util.List;
 import dev.saccade.protocol.HintResult;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Gives one camera's hints to the engine, and words what has become of them. It is not stored. */
 final class CameraHints {
@@ -47,7 +47,11 @@ final class CameraHints {
             state.undoHint(hint.id());
             return;
         }
-        if (hint.id() == null || hint.x() == null || hint.y() == null || hint.label() == null || hint.label() >= classes) {
+        if (hint.id() == null
+                || hint.x() == null
+                || hint.y() == null
+                || hint.label() == null
+                || hint.label() >= classes) {
             throw new IllegalArgumentException("a hint needs id, x, y and a label below " + classes);
         }
         boolean ofThisRun = hint.run() == null || hint.run().equals(run);
@@ -79,7 +83,9 @@ final class CameraHints {
                     status.hint(),
                     HintResult.State.valueOf(status.state().name()),
                     status.area(),
-                    status.reason().map(reason -> reason.name().toLowerCase(Locale.ROOT)).orElse(null));
+                    status.reason()
+                            .map(reason -> reason.name().toLowerCase(Locale.ROOT))
+                            .orElse(null));
             results.add(last ? result.finished(HintResult.FINISHED) : result);
         }
         return results;

@@ -128,7 +128,8 @@ final class FrameFinisher {
             // A live camera goes on from its checkpoint, which must not bring back a hint that has been reported over.
             camera.requestCheckpoint();
         }
-        emitter.withHints(camera.hints().report(result.hints(), emitter.headers().end()));
+        emitter.withHints(
+                camera.hints().report(result.hints(), emitter.headers().end()));
         emitter.segmented(
                 result,
                 camera.state().significantBits(),

@@ -1,6 +1,5 @@
 package dev.saccade.processor;
 
-import dev.saccade.protocol.HintResult;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.engine.FrameTrace;
@@ -13,6 +12,7 @@ import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintRecord;
+import dev.saccade.protocol.HintResult;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Reject;

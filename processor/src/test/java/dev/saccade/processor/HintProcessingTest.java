@@ -1,27 +1,28 @@
 package dev.saccade.processor;
 
-import dev.saccade.protocol.HintRecord;
-import java.io.IOException;
-import dev.saccade.media.ImageCodec;
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import dev.saccade.protocol.Json;
-import dev.saccade.protocol.HeaderCodec;
-import dev.saccade.engine.model.OnnxNetwork;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
+import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.media.ImageCodec;
 import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HeaderCodec;
+import dev.saccade.protocol.HintRecord;
+import dev.saccade.protocol.Json;
+import dev.saccade.protocol.Reject;
+import dev.saccade.protocol.Timings;
 import dev.saccade.scene.Drive;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.List;
 import java.util.stream.LongStream;
-import dev.saccade.protocol.Timings;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.saccade.engine.model.Compute;
-import org.junit.jupiter.api.Test;
-import dev.saccade.protocol.Reject;
-import org.junit.jupiter.api.AfterEach;
 import javax.imageio.ImageIO;
-import dev.saccade.engine.Settings;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 class HintProcessingTest {
     private static final int SIGN = 6;
@@ -29,7 +30,8 @@ class HintProcessingTest {
     private final Network network = OnnxNetwork.bundled(Compute.ONE_CORE);
     private final SegmenterPool segmenters = new SegmenterPool(network, Settings.DEFAULT, 1);
     private final TestPartition partition = new TestPartition(segmenters);
-    private final byte[] image = ImageCodec.encodeJpeg(160, 120, new Drive(1, 160, 120).at(0).bgr());
+    private final byte[] image =
+            ImageCodec.encodeJpeg(160, 120, new Drive(1, 160, 120).at(0).bgr());
 
     @AfterEach
     void close() {
@@ -56,7 +58,11 @@ class HintProcessingTest {
     }
 
     private int labelAtTheHint() throws IOException {
-        byte[] mask = partition.outputs(TestPartition.TOPICS.masks()).reduce((one, next) -> next).orElseThrow().value();
+        byte[] mask = partition
+                .outputs(TestPartition.TOPICS.masks())
+                .reduce((one, next) -> next)
+                .orElseThrow()
+                .value();
         return ImageIO.read(new ByteArrayInputStream(mask)).getRaster().getSample(80, 108, 0);
     }
 
@@ -105,7 +111,9 @@ class HintProcessingTest {
         frame("one", 0, false, false);
         partition.hint("door", Json.write(new HintRecord("bad", 0L, null, 0.5f, 0.9f, 99, false)));
         partition.hint("door", "[".getBytes(UTF_8));
-        assertThat(partition.outputs(TestPartition.TOPICS.rejects()).map(record -> Json.read(record.value(), Reject.class)))
+        assertThat(partition
+                        .outputs(TestPartition.TOPICS.rejects())
+                        .map(record -> Json.read(record.value(), Reject.class)))
                 .hasSize(3)
                 .allMatch(reject -> reject.topic().equals(TestPartition.TOPICS.hints()));
     }

@@ -15,7 +15,6 @@ import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
-import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.JsonFrames;
 import dev.saccade.protocol.Losses;
@@ -475,5 +474,4 @@ class SegmentationTopologyTest {
                 .map(timings -> timings.frame() + " " + (timings.samples() > 0))
                 .containsExactly("0 false", "1 true", "0 false");
     }
-
 }

@@ -1,7 +1,7 @@
 package dev.saccade.protocol;
 
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What has become of a hint, as of one frame.

@@ -1,7 +1,8 @@
 package dev.saccade.protocol;
 
-import java.util.List;
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,12 @@ public record Timings(
     /** A record without hints has no such field. */
     public Timings {
         hints = hints == null ? List.of() : List.copyOf(hints);
+    }
+
+    /** Whether the frame took longer than its deadline. */
+    @JsonIgnore
+    public boolean isLate() {
+        return budgetMs != null && totalMs > budgetMs;
     }
 
     /** A record's fate. */

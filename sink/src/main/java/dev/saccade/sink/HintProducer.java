@@ -8,6 +8,7 @@ import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Json;
 import dev.saccade.sink.viewer.HintSender;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Publishes the viewer's hints to their topic. */
 public final class HintProducer implements HintSender {
-    /** Less than the page waits, so that it can show why a hint was not taken. */
+    /** Less than the page waits for an answer. */
     private static final Duration MAX_BLOCK = Duration.ofSeconds(5);
 
     private final Supplier<Connection> connection;
@@ -30,13 +31,19 @@ public final class HintProducer implements HintSender {
     }
 
     @Override
-    public void send(String camera, int partition, HintRecord hint) {
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
+    public void send(String camera, int partition, HintRecord hint, Consumer<String> onFailure) {
         try {
-            ClusterException.await(
-                    producer().send(new ProducerRecord<>(topic, partition, camera.getBytes(UTF_8), Json.write(hint))),
-                    "publish the hint");
-        } catch (KafkaException e) {
-            throw new ClusterException("could not publish the hint", e);
+            producer()
+                    .send(
+                            new ProducerRecord<>(topic, partition, camera.getBytes(UTF_8), Json.write(hint)),
+                            (sent, error) -> {
+                                if (error != null) {
+                                    onFailure.accept(String.valueOf(error.getMessage()));
+                                }
+                            });
+        } catch (KafkaException | ClusterException e) {
+            onFailure.accept(String.valueOf(e.getMessage()));
         }
     }
 

@@ -80,7 +80,8 @@ final class ResultJoiner implements AutoCloseable {
                 image,
                 extra("stats", topics.stats(), record),
                 extra("confidence", topics.confidence(), record),
-                extra("trace", topics.trace(), record),
+                // Only the viewer asks, and it keeps half a minute of results.
+                record.extras().contains("trace") ? () -> output(topics.trace(), record) : Optional::empty,
                 mask == null ? null : classesOf(record.model()).orElse(null),
                 reason);
     }

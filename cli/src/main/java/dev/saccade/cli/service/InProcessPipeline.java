@@ -25,6 +25,7 @@ import dev.saccade.protocol.TopicSetup;
 import dev.saccade.protocol.Topics;
 import dev.saccade.sink.SinkService;
 import dev.saccade.sink.StatusReader;
+import dev.saccade.sink.viewer.Viewer;
 import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -112,7 +113,8 @@ final class InProcessPipeline {
             models.purposes().forEach(purpose -> out.println("       " + purpose));
             Supplier<Connection> cluster =
                     broker == null ? () -> Objects.requireNonNull(job.cluster()) : broker::connection;
-            OutputOptions.Opened outputs = output.open(summary, cluster, job.topics(), job.mayBeLive(), out);
+            OutputOptions.Opened outputs =
+                    output.open(summary, cluster, job.topics(), Viewer.Host.RUN, job.mayBeLive(), out);
             Optional.ofNullable(job.site()).ifPresent(outputs::show);
             processing.confidence |= output.speaksRos();
             CompletableFuture<CameraProfiles> warming = CompletableFuture.supplyAsync(() -> {
@@ -133,6 +135,9 @@ final class InProcessPipeline {
             }
         }
         out.println(summary.report());
+        if (!output.noFiles && summary.handled() > 0) {
+            out.println("View      " + ViewCommand.lineFor(output.folder(), job.site()));
+        }
         int status = outcome.losses().print(out);
         return outcome.sourcesWhole() && summary.rejected() == 0 ? status : ExitCode.FAILED;
     }
@@ -219,6 +224,7 @@ final class InProcessPipeline {
                     processor,
                     sink,
                     () -> SiteOptions.watch(watched, SiteWatcher.SETTLE_TIME, listeners, monitor));
+            outputs.setEnding(ingest.failures() == 0 ? Viewer.Ending.FINISHED : Viewer.Ending.INCOMPLETE);
             return new Outcome(ingest.failures() == 0, losses);
         }
     }

@@ -1,9 +1,7 @@
 package dev.saccade.cli.service;
 
-import dev.saccade.cli.options.Addresses;
 import dev.saccade.cli.options.Converters;
 import dev.saccade.cli.site.Site;
-import dev.saccade.cli.site.SiteCamera;
 import dev.saccade.cli.site.SiteListener;
 import dev.saccade.net.Trust;
 import dev.saccade.protocol.Connection;
@@ -24,17 +22,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where results go. */
@@ -106,26 +101,8 @@ final class OutputOptions {
     @Option(names = "--no-viewer", description = "Serve no web page.")
     boolean noViewer;
 
-    @Option(
-            names = "--viewer",
-            paramLabel = "[HOST:]PORT",
-            description = "Where the page is served. If the port is busy, another is taken.")
-    String address = "8420";
-
-    @Option(
-            names = "--viewer-token",
-            paramLabel = "TOKEN",
-            showDefaultValue = CommandLine.Help.Visibility.NEVER,
-            description = "Needed beyond loopback. SACCADE_VIEWER_TOKEN keeps it off the command line.")
-    @Nullable
-    String token;
-
-    @Option(
-            names = "--viewer-name",
-            paramLabel = "HOST",
-            split = ",",
-            description = "A host name by which the page may be reached.")
-    Set<String> names = new HashSet<>();
+    @Mixin
+    ViewerOptions page;
 
     /** The open outputs, among which are {@code files} and {@code viewer} unless those are null. */
     record Opened(
@@ -152,14 +129,15 @@ final class OutputOptions {
 
         /** Tells the viewer of the file's cameras and zones. */
         void show(Site site) {
-            Map<String, Map<String, double[]>> zonesByCamera = new LinkedHashMap<>();
-            for (SiteCamera camera : site.cameras()) {
-                Map<String, double[]> zones = new LinkedHashMap<>();
-                camera.zones().forEach((name, zone) -> zones.put(name, zone.corners()));
-                zonesByCamera.put(camera.id(), zones);
-            }
             if (viewer != null) {
-                viewer.setSite(zonesByCamera);
+                viewer.setSite(site.zoneCorners());
+            }
+        }
+
+        /** Says what the page is to be told at the end. Without this, it is told of a failure. */
+        void setEnding(Viewer.Ending ending) {
+            if (viewer != null) {
+                viewer.setEnding(ending);
             }
         }
 
@@ -197,7 +175,12 @@ final class OutputOptions {
      * @param mayBeLive whether to announce what concerns live cameras
      */
     Opened open(
-            Summary summary, Supplier<Connection> connection, Topics topics, boolean mayBeLive, PrintWriter announce) {
+            Summary summary,
+            Supplier<Connection> connection,
+            Topics topics,
+            Viewer.Host host,
+            boolean mayBeLive,
+            PrintWriter announce) {
         Converters.within(
                 "--overlay-size, in pixels,", overlaySide, FileOutput.MIN_OVERLAY_SIDE, FileOutput.MAX_OVERLAY_SIDE);
         List<Output> outputs = new ArrayList<>();
@@ -229,7 +212,8 @@ final class OutputOptions {
             return new Opened(outputs, files, null);
         }
         Viewer viewer = new Viewer(
-                new Viewer.Access(Addresses.parse("--viewer", address), names, token),
+                page.access(),
+                new Viewer.Origin(host, noFiles ? null : folder().toString()),
                 new HintProducer(connection, topics.hints()),
                 overlaySide);
         announce.println("Viewer    " + viewer.url());

@@ -14,6 +14,7 @@ import dev.saccade.protocol.Topics;
 import dev.saccade.sink.SinkService;
 import dev.saccade.sink.StatusReader;
 import dev.saccade.sink.output.Output;
+import dev.saccade.sink.viewer.Viewer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,6 +71,7 @@ public final class SinkCommand implements Callable<Integer> {
                     summary,
                     () -> connection,
                     named,
+                    Viewer.Host.SINK,
                     /* mayBeLive= */ true,
                     spec.commandLine().getOut());
             List<Output> outputs = new ArrayList<>(opened.outputs());
@@ -100,6 +102,7 @@ public final class SinkCommand implements Callable<Integer> {
                                 .getOut()
                                 .println("Reading " + named.masks()
                                         + (output.noFiles ? "" : " into " + output.folder())));
+                opened.setEnding(Viewer.Ending.FINISHED);
             }
             spec.commandLine().getOut().println(summary.report());
             return losses.print(spec.commandLine().getOut());

@@ -49,7 +49,7 @@ final class Summary implements Output {
                 lastNanos = System.nanoTime();
                 firstNanos = segmented++ == 0 ? lastNanos - (long) (timings.totalMs() * 1e6) : firstNanos;
                 observed += timings.observed();
-                late += timings.budgetMs() != null && timings.totalMs() > timings.budgetMs() ? 1 : 0;
+                late += timings.isLate() ? 1 : 0;
                 bins[
                         (int) Math.min(
                                 bins.length - 1, Math.round(Math.log(Math.max(1, timings.totalMs() * 1000)) / BIN))]++;

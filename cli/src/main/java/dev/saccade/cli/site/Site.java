@@ -1,6 +1,7 @@
 package dev.saccade.cli.site;
 
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -64,5 +65,16 @@ public final class Site {
         Stream<String> removed =
                 earlier.ids().stream().filter(id -> !ids().contains(id)).map(id -> "removed " + id);
         return Stream.concat(present, removed).collect(Collectors.joining(", "));
+    }
+
+    /** By camera and zone name, x and y of each of the zone's corners. */
+    public Map<String, Map<String, double[]>> zoneCorners() {
+        Map<String, Map<String, double[]>> zonesByCamera = new LinkedHashMap<>();
+        for (SiteCamera camera : cameras()) {
+            Map<String, double[]> zones = new LinkedHashMap<>();
+            camera.zones().forEach((name, zone) -> zones.put(name, zone.corners()));
+            zonesByCamera.put(camera.id(), zones);
+        }
+        return zonesByCamera;
     }
 }

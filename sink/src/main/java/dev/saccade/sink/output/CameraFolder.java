@@ -128,13 +128,17 @@ final class CameraFolder {
 
     /** If another mask already has this frame number, the new one's name gets its partition and offset too. */
     private void writeMask(Timings frame, byte[] mask) throws IOException {
-        Path file = folder.resolve(MASKS).resolve(String.format(Locale.ROOT, "%06d.png", frame.frame()));
+        Path file = maskFile(folder, frame, /* repeated= */ false);
         if (Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), mask)) {
-            file = file.resolveSibling(String.format(
-                    Locale.ROOT, "%06d-%d-%d.png", frame.frame(), frame.sourcePartition(), frame.sourceOffset()));
+            file = maskFile(folder, frame, /* repeated= */ true);
         }
         AtomicFiles.write(file, mask, folder.resolve(".mask"));
         addedBytes += Segment.onDisk(mask.length);
+    }
+
+    static Path maskFile(Path folder, Timings frame, boolean repeated) {
+        String place = repeated ? "-" + frame.sourcePartition() + "-" + frame.sourceOffset() : "";
+        return folder.resolve(MASKS).resolve(String.format(Locale.ROOT, "%06d%s.png", frame.frame(), place));
     }
 
     private void addToOverlay(Result result, byte[] mask, Overlays overlays) throws IOException {

@@ -37,7 +37,7 @@ public record Result(
         @Nullable ClassList classes,
         @Nullable String reason) {
     /** Whether it was rejected with no {@code run} header, as when its headers could not be read. */
-    boolean lacksRun() {
+    public boolean lacksRun() {
         return timings.status() == Timings.Status.REJECTED && headers.runKey().isEmpty();
     }
     /**

@@ -92,6 +92,11 @@ final class MjpegStreams implements AutoCloseable {
         this.nanoClock = nanoClock;
     }
 
+    /** Whether there is such a camera to stream. */
+    boolean has(String camera) {
+        return state.admit(camera);
+    }
+
     /** Adds a watcher; or returns nothing, if there are too many. */
     synchronized Optional<Watcher> watch(String camera) {
         if (watchers.size() >= MAX_WATCHERS) {

@@ -1,13 +1,6 @@
 package dev.saccade.sink.viewer;
 
-import dev.saccade.media.ImageCodec;
-import dev.saccade.protocol.ClassList;
-import dev.saccade.protocol.Json;
-import dev.saccade.protocol.Trace;
-import dev.saccade.sink.output.FrameImage;
-import dev.saccade.sink.output.FrameSize;
 import dev.saccade.sink.output.Result;
-import dev.saccade.sink.output.StillImages;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -23,42 +16,29 @@ import org.jspecify.annotations.Nullable;
  * is fetched when a page asks. Images are fetched on the sink's thread, which holds no lock meanwhile; the web
  * server's threads call {@link #await}.
  */
-final class Snapshots implements AutoCloseable {
+final class Snapshots {
     /** For all cameras together. Beyond it the oldest pictures are dropped, until their cameras' next frames. */
     static final long MAX_BYTES = 64 << 20;
-    /** An image file and mask that are larger than this together are scaled down for the page. */
-    private static final int MAX_UNSCALED_BYTES = 4 << 20;
-    /** As wide as the page draws one camera. */
-    private static final int DETAIL_SIDE = 1280;
-    /** As wide as it draws each camera of the grid. */
+    /** As wide as the page draws each camera of the grid. */
     private static final int GRID_SIDE = 640;
     /** A page counts as showing a picture for this long after it asked for one. */
     private static final long SHOWN_NANOS = Duration.ofSeconds(2).toNanos();
     /** How long a request waits for the sink's thread to fetch a picture that nobody was looking at. */
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(3);
 
+    private final SnapshotMaker maker;
     private final LongSupplier nanoClock;
     /** From the camera whose last result is oldest. */
     private final Map<String, Entry> cameras = new LinkedHashMap<>();
 
-    private @Nullable StillImages stills;
     private volatile long lastRequestNanos;
     private long gridRequestNanos;
-    private long sequence;
     private long bytes;
     private boolean finished;
 
-    /** A frame with its own mask. {@code sequence} rises with every snapshot of any camera. */
-    record Snapshot(
-            long sequence,
-            long frame,
-            byte[] image,
-            byte[] mask,
-            @Nullable Trace trace,
-            @Nullable ClassList classes) {}
-
     /** A result, and the snapshot that has been made of it for a view of {@code side} pixels; 0 if for none. */
-    private record Latest(Result result, @Nullable Snapshot snapshot, int side, long bytes) {}
+    private record Latest(
+            Result result, long position, @Nullable Snapshot snapshot, int side, long bytes) {}
 
     private static final class Entry {
         @Nullable
@@ -67,16 +47,17 @@ final class Snapshots implements AutoCloseable {
         long detailRequestNanos;
     }
 
-    Snapshots(LongSupplier nanoClock) {
+    Snapshots(SnapshotMaker maker, LongSupplier nanoClock) {
+        this.maker = maker;
         this.nanoClock = nanoClock;
         lastRequestNanos = nanoClock.getAsLong() - SHOWN_NANOS;
         gridRequestNanos = lastRequestNanos;
     }
 
     /** Takes a camera's newest result that has a mask. */
-    void accept(Result result) {
+    void accept(Result result, long position) {
         Entry entry = moveToEnd(result.timings().camera());
-        store(entry, prepare(result, wantedSide(entry)));
+        store(entry, prepare(result, position, wantedSide(entry)));
     }
 
     /** Makes the snapshots that a page has begun to ask for since their results came. */
@@ -88,7 +69,7 @@ final class Snapshots implements AutoCloseable {
             Latest latest = entry.latest;
             int side = wantedSide(entry);
             if (latest != null && latest.side() < side) {
-                store(entry, prepare(latest.result(), side));
+                store(entry, prepare(latest.result(), latest.position(), side));
             }
         }
     }
@@ -109,57 +90,21 @@ final class Snapshots implements AutoCloseable {
 
     /** The grid asks for every camera in turn, so one of its requests stands for all. */
     private synchronized int wantedSide(Entry entry) {
-        return isRecent(entry.detailRequestNanos) ? DETAIL_SIDE : isRecent(gridRequestNanos) ? GRID_SIDE : 0;
+        return isRecent(entry.detailRequestNanos)
+                ? SnapshotMaker.DETAIL_SIDE
+                : isRecent(gridRequestNanos) ? GRID_SIDE : 0;
     }
 
     private boolean isRecent(long requestNanos) {
         return nanoClock.getAsLong() - requestNanos < SHOWN_NANOS;
     }
 
-    private Latest prepare(Result result, int side) {
-        byte[] mask = result.mask();
-        long maskBytes = mask == null ? 0 : mask.length;
-        FrameSize size = mask == null || side == 0 ? null : StillImages.sizeOf(mask);
-        if (mask == null || size == null) {
-            return new Latest(result, null, side, maskBytes);
-        }
-        FrameImage frame = result.image().get().orElse(null);
-        byte[] image = frame instanceof FrameImage.File file ? file.bytes() : null;
-        boolean asPublished = image != null && image.length + maskBytes <= MAX_UNSCALED_BYTES;
-        if (image == null || !asPublished) {
-            image = scaledImage(frame, size.within(side));
-            mask = maskBytes > MAX_UNSCALED_BYTES / 2 ? StillImages.maskPng(mask, size.within(side)) : mask;
-        }
-        if (mask == null) {
-            return new Latest(result, null, side, maskBytes);
-        }
-        byte[] traceJson = result.trace().get().orElse(new byte[0]);
-        Snapshot snapshot =
-                new Snapshot(++sequence, result.timings().frame(), image, mask, readTrace(traceJson), result.classes());
-        return new Latest(
-                result,
-                snapshot,
-                asPublished ? DETAIL_SIDE : side,
-                maskBytes + image.length + mask.length + traceJson.length);
-    }
-
-    /** Where retention has deleted the image, the mask is shown on black. */
-    private byte[] scaledImage(@Nullable FrameImage frame, FrameSize size) {
-        if (stills == null) {
-            stills = new StillImages();
-        }
-        byte[] jpeg = frame == null ? null : stills.imageJpeg(frame, size);
-        return jpeg != null
-                ? jpeg
-                : ImageCodec.encodeJpeg(size.width(), size.height(), new byte[3 * size.width() * size.height()]);
-    }
-
-    private static @Nullable Trace readTrace(byte[] json) {
-        try {
-            return json.length == 0 ? null : Json.read(json, Trace.class);
-        } catch (IllegalArgumentException notOurs) {
-            return null;
-        }
+    private Latest prepare(Result result, long position, int side) {
+        long maskBytes = result.mask() == null ? 0 : result.mask().length;
+        Optional<SnapshotMaker.Made> made = side == 0 ? Optional.empty() : maker.make(result, position, side);
+        return made.map(found ->
+                        new Latest(result, position, found.snapshot(), found.side(), maskBytes + found.bytes()))
+                .orElse(new Latest(result, position, null, side, maskBytes));
     }
 
     private synchronized void store(Entry entry, Latest latest) {
@@ -225,14 +170,9 @@ final class Snapshots implements AutoCloseable {
         return isRecent(lastRequestNanos);
     }
 
-    /** Makes no more snapshots. Those that there are can still be asked for. */
-    @Override
-    public synchronized void close() {
+    /** From now on no request waits. The snapshots that there are can still be asked for. */
+    synchronized void finish() {
         finished = true;
         notifyAll();
-        if (stills != null) {
-            stills.close();
-            stills = null;
-        }
     }
 }

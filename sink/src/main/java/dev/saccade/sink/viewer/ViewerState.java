@@ -2,122 +2,63 @@ package dev.saccade.sink.viewer;
 
 import dev.saccade.protocol.CameraStatus;
 import dev.saccade.protocol.CameraStatus.State;
+import dev.saccade.protocol.HintRecord;
+import dev.saccade.protocol.HintResult;
 import dev.saccade.protocol.Timings;
 import dev.saccade.sink.output.Result;
 import java.time.Duration;
-import java.util.ArrayDeque;
+import java.time.InstantSource;
 import java.util.Comparator;
-import java.util.Deque;
-import java.util.EnumMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * What the page can ask for: each camera's newest picture, recent timings and connection. The sink's threads write
- * it, and the web server's threads read it.
- */
-final class ViewerState {
+/** The cameras of a live viewer. The sink's threads write it, and the web server's threads read it. */
+final class ViewerState implements PageData {
     private static final Logger LOG = LoggerFactory.getLogger(ViewerState.class);
+
     /** More than a page can show. */
     static final int MAX_CAMERAS = 128;
-    /** Ten seconds of video, for the charts. */
-    private static final int MAX_TIMINGS = 300;
-    /** A camera's frame rate is taken over this many frames. */
-    private static final int RATE_FRAMES = 30;
+
     /** The page counts as open for this long after a request. */
     private static final long IDLE_NANOS = Duration.ofSeconds(2).toNanos();
+
+    private static final Duration LONG_POLL = Duration.ofSeconds(1);
+
     /** When the list is full, a new camera replaces only one that has ended or has been silent for this long. */
-    private static final long REPLACEABLE_NANOS = Duration.ofMinutes(1).toNanos();
+    private static final Duration REPLACEABLE = Duration.ofMinutes(1);
 
-    /** Ingest's word on a camera no longer counts after it has missed three heartbeats. */
-    private static final long STATUS_NANOS = 3 * CameraStatus.HEARTBEAT.toNanos();
-    /** A camera has no signal once it has had no mask for this long, and for three of its own periods. */
-    private static final long NO_SIGNAL_MS = 10_000;
-
+    private final Viewer.Origin origin;
+    private final HintSender hints;
     private final LongSupplier nanoClock;
+    private final InstantSource wallClock;
+    private final SnapshotMaker maker = new SnapshotMaker();
     private final Snapshots snapshots;
+    private final Timelines timelines = new Timelines(maker);
+
     /** From the camera whose last result is oldest. */
-    private final Map<String, Camera> cameras = new LinkedHashMap<>();
+    private final Map<String, LiveCamera> cameras = new LinkedHashMap<>();
 
     private volatile long lastRequestNanos;
     private volatile long lastDetailRequestNanos;
+
     /** By camera and zone name, the corners of the zones of the cameras in the cameras file. */
     private Map<String, Map<String, double[]>> site = Map.of();
 
     private boolean warnedOfLimit;
-    private boolean finished;
+    private Viewer.@Nullable Ending ending;
 
-    /** A camera's line on the page. {@code connection} is null unless an ingest has reported on it lately. */
-    record Status(
-            String id,
-            long silentMs,
-            boolean ended,
-            long segmented,
-            long skipped,
-            long rejected,
-            double rate,
-            @Nullable String reason,
-            @Nullable Timings last,
-            @Nullable CameraStatus connection) {}
-
-    /** The whole page's state. {@code timings} are those of the camera asked about. */
-    record Overview(boolean finished, List<Status> cameras, List<Timings> timings) {}
-
-    private static final class Camera {
-        private final Deque<Timings> timings = new ArrayDeque<>();
-        private final Map<Timings.Status, Long> counts = new EnumMap<>(Timings.Status.class);
-        private final Deque<Long> segmentedMs = new ArrayDeque<>();
-        private @Nullable Timings last;
-        private @Nullable String reason;
-        private long lastResultNanos;
-        private long lastMaskNanos;
-        private @Nullable Integer partition;
-        private boolean ended;
-        private @Nullable String run;
-        private @Nullable CameraStatus connection;
-        private long connectionNanos;
-
-        Camera(long nowNanos) {
-            lastResultNanos = nowNanos;
-        }
-
-        boolean isIn(State state) {
-            return connection != null && connection.state() == state;
-        }
-
-        /** Ingest says nothing more about a camera that it has stopped reading. */
-        boolean isStopped() {
-            return isIn(State.ENDED) || isIn(State.REMOVED);
-        }
-
-        Status status(String id, long nowNanos) {
-            double rate = segmentedMs.size() < 2
-                    ? 0
-                    : 1000.0 * (segmentedMs.size() - 1) / Math.max(1, segmentedMs.getLast() - segmentedMs.getFirst());
-            return new Status(
-                    id,
-                    (nowNanos - lastResultNanos) / 1_000_000,
-                    ended,
-                    counts.getOrDefault(Timings.Status.SEGMENTED, 0L),
-                    counts.getOrDefault(Timings.Status.SKIPPED, 0L),
-                    counts.getOrDefault(Timings.Status.REJECTED, 0L),
-                    rate,
-                    reason,
-                    last,
-                    isStopped() || nowNanos - connectionNanos < STATUS_NANOS ? connection : null);
-        }
-    }
-
-    ViewerState(LongSupplier nanoClock) {
+    ViewerState(Viewer.Origin origin, HintSender hints, LongSupplier nanoClock, InstantSource wallClock) {
+        this.origin = origin;
+        this.hints = hints;
         this.nanoClock = nanoClock;
-        snapshots = new Snapshots(nanoClock);
+        this.wallClock = wallClock;
+        snapshots = new Snapshots(maker, nanoClock);
         lastRequestNanos = nanoClock.getAsLong() - IDLE_NANOS;
         lastDetailRequestNanos = lastRequestNanos;
     }
@@ -125,17 +66,28 @@ final class ViewerState {
     void accept(Result result) {
         if (result.timings().status() == Timings.Status.OMITTED) {
             markEnded(result.timings().camera());
-        } else if (update(result) && result.mask() != null) {
-            snapshots.accept(result);
+            return;
         }
+        OptionalLong position = update(result);
+        if (position.isPresent() && result.timings().status() == Timings.Status.SEGMENTED) {
+            timelines.accept(result, position.getAsLong());
+            if (result.mask() != null) {
+                snapshots.accept(result, position.getAsLong());
+            }
+        }
+    }
+
+    /** Makes the pictures that pages have asked for, on the sink's thread. */
+    void tick() {
+        snapshots.catchUp();
+        timelines.serveNext();
     }
 
     /** Takes ingest's word on a camera, which then has a place on the page even if it has had no frame. */
     synchronized void accept(CameraStatus status) {
-        Camera camera = findOrAdd(status.camera());
+        LiveCamera camera = findOrAdd(status.camera());
         if (camera != null) {
-            camera.connection = status;
-            camera.connectionNanos = nanoClock.getAsLong();
+            camera.report(status, nanoClock.getAsLong());
         }
     }
 
@@ -145,9 +97,9 @@ final class ViewerState {
                 .filter(id -> !zonesByCamera.containsKey(id))
                 .forEach(id -> accept(new CameraStatus(id, State.REMOVED, null, null, 0)));
         for (String id : zonesByCamera.keySet()) {
-            Camera camera = findOrAdd(id);
+            LiveCamera camera = findOrAdd(id);
             if (camera != null && camera.isIn(State.REMOVED)) {
-                camera.connection = null;
+                camera.report(null, 0);
             }
         }
         site = zonesByCamera;
@@ -160,29 +112,22 @@ final class ViewerState {
     /** Whether there is such a camera to stream. One of the cameras file gets a place even in a list that is full. */
     synchronized boolean admit(String id) {
         if (site.containsKey(id)) {
-            cameras.computeIfAbsent(id, absent -> new Camera(nanoClock.getAsLong()));
+            cameras.computeIfAbsent(id, absent -> new LiveCamera(nanoClock.getAsLong()));
         }
-        Camera camera = cameras.get(id);
+        LiveCamera camera = cameras.get(id);
         return camera != null && !camera.isIn(State.REMOVED);
     }
 
     /** Whether a camera's last picture may still be shown as its present one. */
     synchronized boolean hasSignal(String id) {
-        Camera camera = cameras.get(id);
-        if (camera == null || camera.last == null || camera.ended) {
-            return false;
-        }
-        long nowNanos = nanoClock.getAsLong();
-        Status status = camera.status(id, nowNanos);
-        return (status.connection() == null || camera.isIn(State.LIVE))
-                && (nowNanos - camera.lastMaskNanos) / 1e6
-                        < Math.max(NO_SIGNAL_MS, status.rate() > 0 ? 3000 / status.rate() : 0);
+        LiveCamera camera = cameras.get(id);
+        return camera != null && camera.hasSignal(nanoClock.getAsLong());
     }
 
     /** Null if the list has no room for it. */
-    private @Nullable Camera findOrAdd(String id) {
+    private @Nullable LiveCamera findOrAdd(String id) {
         if (!cameras.containsKey(id) && makeRoomForCamera()) {
-            cameras.put(id, new Camera(nanoClock.getAsLong()));
+            cameras.put(id, new LiveCamera(nanoClock.getAsLong()));
         }
         return cameras.get(id);
     }
@@ -192,10 +137,7 @@ final class ViewerState {
     }
 
     private synchronized void markEnded(String id) {
-        Camera camera = cameras.get(id);
-        if (camera != null) {
-            camera.ended = true;
-        }
+        Optional.ofNullable(cameras.get(id)).ifPresent(LiveCamera::end);
     }
 
     /** Cameras that are still sending keep their places, or the list would change with every frame of a large fleet. */
@@ -207,77 +149,107 @@ final class ViewerState {
             LOG.warn("the viewer shows only {} cameras at a time; the other outputs have them all", MAX_CAMERAS);
             warnedOfLimit = true;
         }
-        for (Iterator<Map.Entry<String, Camera>> oldest = cameras.entrySet().iterator(); oldest.hasNext(); ) {
-            Map.Entry<String, Camera> entry = oldest.next();
-            Camera camera = entry.getValue();
-            long silentNanos = nanoClock.getAsLong() - camera.lastResultNanos;
-            boolean reported =
-                    camera.connection != null && nanoClock.getAsLong() - camera.connectionNanos < STATUS_NANOS;
-            if (camera.ended || camera.isStopped() || (silentNanos > REPLACEABLE_NANOS && !reported)) {
-                snapshots.remove(entry.getKey());
-                oldest.remove();
-                return true;
-            }
-        }
-        return false;
+        Optional<String> replaced = cameras.entrySet().stream()
+                .filter(entry -> entry.getValue().isReplaceable(nanoClock.getAsLong(), REPLACEABLE))
+                .map(Map.Entry::getKey)
+                .findFirst();
+        replaced.ifPresent(id -> {
+            forgetPictures(id);
+            cameras.remove(id);
+        });
+        return replaced.isPresent();
     }
 
-    /** Counts a result, and returns false if the list has no room for its camera. */
-    private synchronized boolean update(Result result) {
-        Timings timings = result.timings();
-        Camera entry = findOrAdd(timings.camera());
-        if (entry == null) {
-            return false;
-        }
-        cameras.remove(timings.camera());
-        cameras.put(timings.camera(), entry);
-        if (entry.isStopped()
-                && entry.run != null
-                && !entry.run.equals(result.headers().runKey())) {
-            // Another producer has taken the camera's id.
-            entry.connection = null;
-        }
-        entry.run = result.headers().runKey();
-        entry.lastResultNanos = nanoClock.getAsLong();
-        entry.ended = result.headers().end();
-        entry.counts.merge(timings.status(), 1L, Long::sum);
-        entry.reason = result.reason() != null ? result.reason() : entry.reason;
-        addBounded(entry.timings, timings, MAX_TIMINGS);
-        if (timings.status() == Timings.Status.SEGMENTED) {
-            entry.last = timings;
-            entry.partition = result.partition();
-            entry.lastMaskNanos = entry.lastResultNanos;
-            addBounded(entry.segmentedMs, result.publishedMs(), RATE_FRAMES);
-        }
-        return true;
+    private void forgetPictures(String camera) {
+        snapshots.remove(camera);
+        timelines.remove(camera);
     }
 
-    private static <T> void addBounded(Deque<T> recent, T value, int maxSize) {
-        recent.add(value);
-        if (recent.size() > maxSize) {
-            recent.remove();
+    /** Counts a result, and returns the position of its camera's newest mask; empty if the list has no room for it. */
+    private synchronized OptionalLong update(Result result) {
+        String id = result.timings().camera();
+        LiveCamera camera = findOrAdd(id);
+        if (camera == null) {
+            return OptionalLong.empty();
         }
+        cameras.remove(id);
+        cameras.put(id, camera);
+        if (camera.startsRun(result)) {
+            forgetPictures(id);
+        }
+        camera.accept(result, nanoClock.getAsLong(), wallClock.millis());
+        return OptionalLong.of(camera.position());
     }
 
-    synchronized Overview overview(String camera) {
+    @Override
+    public Overview overview(String camera, String zone, long position) {
+        // Outside the lock, since it reads many records.
+        return overview(camera, timelines.describe(camera, zone));
+    }
+
+    private synchronized Overview overview(String id, Timeline timeline) {
         lastRequestNanos = nanoClock.getAsLong();
-        Camera chosen = cameras.get(camera);
+        LiveCamera chosen = cameras.get(id);
         if (chosen != null) {
             lastDetailRequestNanos = lastRequestNanos;
         }
         return new Overview(
-                finished,
+                origin.host(),
+                ending,
+                origin.folder(),
                 cameras.entrySet().stream()
                         .filter(entry -> !entry.getValue().isIn(State.REMOVED))
                         .map(entry -> entry.getValue().status(entry.getKey(), lastRequestNanos))
                         .sorted(Comparator.comparing(Status::id))
                         .toList(),
-                chosen == null ? List.of() : List.copyOf(chosen.timings));
+                chosen == null
+                        ? null
+                        : new Detail(
+                                id,
+                                chosen.timings(),
+                                timeline,
+                                zonesOf(id),
+                                chosen.corrections().all()));
     }
 
-    /** The partition of a camera's frames, which its hints must be sent to. */
-    synchronized Optional<Integer> partitionOf(String camera) {
-        return Optional.ofNullable(cameras.get(camera)).map(entry -> entry.partition);
+    @Override
+    public Optional<Snapshot> newest(String camera, long knownSequence, boolean detail) throws InterruptedException {
+        snapshots.request(camera, detail);
+        return snapshots.await(camera, knownSequence, detail ? LONG_POLL : Duration.ZERO);
+    }
+
+    @Override
+    public Optional<Snapshot> at(String camera, long position) throws InterruptedException {
+        return timelines.await(camera, position);
+    }
+
+    @Override
+    public void correct(String camera, HintRecord hint) {
+        if (hint.id() == null || (!hint.undo() && (hint.x() == null || hint.y() == null || hint.label() == null))) {
+            throw new IllegalArgumentException("A correction needs id, x, y and label.");
+        }
+        noteSending(camera, hint)
+                .ifPresent(partition ->
+                        hints.send(camera, partition, hint, problem -> noteFailure(camera, hint, problem)));
+    }
+
+    /** Returns the partition to send it to; empty if it has been refused at once. */
+    private synchronized Optional<Integer> noteSending(String id, HintRecord hint) {
+        LiveCamera camera = cameras.get(id);
+        if (camera == null) {
+            throw new IllegalArgumentException("There is no such camera.");
+        }
+        camera.corrections().sending(hint);
+        Optional<Integer> partition = camera.hintPartition().filter(any -> ending == null);
+        if (partition.isEmpty()) {
+            camera.corrections().finish(HintResult.FINISHED);
+        }
+        return partition;
+    }
+
+    private synchronized void noteFailure(String id, HintRecord hint, String problem) {
+        Optional.ofNullable(cameras.get(id))
+                .ifPresent(camera -> camera.corrections().failed(hint, problem));
     }
 
     boolean isWatched() {
@@ -289,8 +261,21 @@ final class ViewerState {
         return nanoClock.getAsLong() - lastDetailRequestNanos < IDLE_NANOS;
     }
 
-    synchronized void finish() {
-        finished = true;
-        snapshots.close();
+    /** Ends the viewer, on the sink's thread. After a run, an open page can fetch each camera's last picture to keep. */
+    void finish(Viewer.Ending how) {
+        if (how.isOrderly() && isWatched()) {
+            snapshots.request("", false);
+            snapshots.catchUp();
+        }
+        maker.close();
+        snapshots.finish();
+        setEnding(how);
+    }
+
+    private synchronized void setEnding(Viewer.Ending how) {
+        ending = how;
+        if (origin.host() == Viewer.Host.RUN) {
+            cameras.values().forEach(camera -> camera.corrections().finish(HintResult.FINISHED));
+        }
     }
 }

@@ -1,8 +1,9 @@
 // The server's API, and its pictures decoded for drawing.
 
-/** @typedef {{width: number, height: number, values: Uint8Array}} Grey */
-
 export class NeedsToken extends Error {}
+
+/** The server has answered, and said no. Any other error leaves open whether it acted. */
+export class Refusal extends Error {}
 
 /** Returns the answer's JSON, or null if it has none. */
 export async function ask(path, query, body) {
@@ -14,7 +15,7 @@ export async function ask(path, query, body) {
     signal: AbortSignal.timeout(8000),
   });
   if (response.status === 401) throw new NeedsToken();
-  if (!response.ok) throw new Error(await response.text());
+  if (!response.ok) throw new Refusal(await response.text());
   return response.status === 204 ? null : response.json();
 }
 
@@ -28,10 +29,10 @@ function bitmap(base64, options) {
 }
 
 /** Class ids must not be colour-managed or blended, so a large mask is thinned by its nearest pixels. */
-async function grey(base64, mostWidth) {
+async function grey(base64, maxWidth) {
   if (!base64) return null;
   const image = await bitmap(base64, { colorSpaceConversion: "none" });
-  const width = Math.min(image.width, mostWidth);
+  const width = Math.min(image.width, maxWidth);
   const height = Math.max(1, Math.round((image.height * width) / image.width));
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
   context.imageSmoothingEnabled = false;
@@ -43,27 +44,29 @@ async function grey(base64, mostWidth) {
   return { width, height, values };
 }
 
-/** A camera's picture after the given one, with the mask of that same frame; null if there is none yet. */
-export async function nextPicture(camera, after, large) {
-  const still = await ask("picture", { camera, after: after?.sequence ?? 0, wait: large ? "yes" : "" });
-  if (!still) return null;
-  const width = large ? 1280 : 480;
-  const trace = large ? still.trace : null;
+/** Each camera's newest snapshot, still encoded. It is what the page shows once the server has gone. */
+const newest = new Map();
+
+export const lastSnapshot = (camera) => newest.get(camera) ?? null;
+
+export const forgetSnapshot = (camera) => newest.delete(camera);
+
+/** Asks for a camera's newest snapshot. Returns null if that is the one with the sequence number `after`. */
+export async function nextSnapshot(camera, after, large) {
+  const snapshot = await ask("picture", { camera, after, wait: large ? "yes" : "" });
+  if (snapshot) newest.set(camera, snapshot);
+  return snapshot;
+}
+
+/** A snapshot as a picture to draw. The caller closes its `image`, which is null if the frame is not kept. */
+export async function decode(snapshot, large) {
+  const trace = large ? snapshot.trace : null;
   const [image, mask, regions, confidence, age] = await Promise.all([
-    bitmap(still.image),
-    ...[still.mask, trace?.regions, trace?.confidence, trace?.age].map((png) => grey(png, width)),
+    snapshot.image ? bitmap(snapshot.image) : null,
+    ...[snapshot.mask, trace?.regions, trace?.confidence, trace?.age].map((png) => grey(png, large ? 1280 : 480)),
   ]);
-  return {
-    sequence: still.sequence,
-    frame: still.frame,
-    classes: still.classes ?? { names: [], colours: [] },
-    trace,
-    image,
-    mask,
-    regions,
-    confidence,
-    age,
-  };
+  const classes = snapshot.classes ?? { model: "", names: [], colours: [] };
+  return { ...snapshot, classes, trace, image, mask, regions, confidence, age };
 }
 
 /** The value of a grey picture at a point whose x and y run from 0 to 1. */

@@ -1,59 +1,106 @@
 // Keeps the page in step with the server, and chooses what it shows.
 
-import { ask, NeedsToken, sleep } from "./api.js";
-import { choose, playDetail, updateDetail } from "./detail.js";
-import { byId, setBadge } from "./dom.js";
-import { playGrid, updateGrid } from "./grid.js";
-
-const LINKS = {
-  connecting: { badge: ["Connecting", ""] },
-  connected: { badge: ["Connected", "good"] },
-  locked: { badge: ["Locked", "warn"] },
-  lost: {
-    badge: ["Connection lost", "bad"],
-    banner: "Saccade does not answer. The page keeps trying, and shows the last that it had.",
-  },
-  finished: { badge: ["Run finished", ""], banner: "The run has finished. These are its last frames." },
-};
+import { ask, forgetSnapshot, NeedsToken, nextSnapshot, sleep } from "./api.js";
+import { choose, detailQuery, updateDetail } from "./detail.js";
+import { byId, setBadge, setText } from "./dom.js";
+import { focusTile, playGrid, updateGrid } from "./grid.js";
+import { play } from "./player.js";
+import { describeLink, linkOf } from "./words.js";
 
 let link = "connecting";
-let state = { cameras: [], timings: [] };
+let state = { cameras: [] };
+let shown = { part: null, camera: null };
+let gridScroll = 0;
+let requests = 0;
+let newestAnswer = 0;
 
 const chosen = () => new URLSearchParams(location.hash.slice(1)).get("camera");
 
+function renderEmpty() {
+  const unknown = chosen() !== null && state.cameras.length > 0;
+  const waiting = !unknown && link === "connected";
+  const advise = waiting && state.host === "sink";
+  setText(byId("empty-title"), unknown ? "No such camera" : waiting ? "No cameras yet" : "No cameras");
+  const note = advise
+    ? "A camera appears here once its frames are segmented. With a processor running, add one by this command, with the same --bootstrap and --prefix as the sink:"
+    : "The run is starting. Its cameras appear here by themselves.";
+  setText(byId("empty-note"), waiting ? note : "");
+  setText(byId("empty-command"), advise ? "saccade ingest rtsp://HOST/stream" : "");
+  byId("empty-back").hidden = !unknown;
+}
+
+/** Puts the focus and the scroll position where a person expects them after following a link. */
+function arriveAt(part, camera) {
+  if (part === shown.part && camera === shown.camera) return;
+  scrollTo(0, part === "grid" ? gridScroll : 0);
+  if (part === "login") byId("token").focus();
+  else if (part === "detail") byId("view").focus({ preventScroll: true });
+  else if (part === "grid" && shown.camera !== null) focusTile(shown.camera);
+  else if (shown.part === "login") byId("title").focus();
+  shown = { part, camera };
+}
+
 function render() {
-  const status = state.cameras.find((camera) => camera.id === chosen());
-  const part = link === "locked" ? "login" : status ? "detail" : state.cameras.length > 0 ? "grid" : "empty";
-  for (const id of ["login", "detail", "grid", "empty"]) byId(id).hidden = id !== part;
-  setBadge(byId("link"), LINKS[link].badge);
-  byId("banner").hidden = !LINKS[link].banner;
-  if (byId("banner").textContent !== (LINKS[link].banner ?? "")) byId("banner").textContent = LINKS[link].banner ?? "";
-  byId("title").textContent = status ? `/ ${status.id}` : "/ All cameras";
-  choose(status?.id ?? null);
+  const status = link === "locked" ? undefined : state.cameras.find((camera) => camera.id === chosen());
+  const grid = chosen() === null && state.cameras.length > 0;
+  const part = link === "locked" ? "login" : status ? "detail" : grid ? "grid" : "empty";
+  if (shown.part === "grid") gridScroll = scrollY;
+  for (const id of ["login", "detail", "grid", "empty"]) byId(id).hidden = id !== part || link === "connecting";
+  const { badge, banner = "" } = describeLink(link, state);
+  setBadge(byId("link"), badge);
+  byId("banner").hidden = !banner;
+  setText(byId("banner"), banner);
+  setText(byId("title"), status ? `/ ${status.id}` : "/ All cameras");
+  document.title = status ? `${status.id} · Saccade` : "Saccade";
+  renderEmpty();
   updateGrid(state.cameras, link);
-  if (status) updateDetail(status, state.timings, link);
+  choose(status ?? null, state.host);
+  if (status) updateDetail(status, state.detail?.camera === status.id ? state.detail : null, link);
+  arriveAt(part, status?.id ?? null);
+}
+
+/** The server is about to go, so this is the last chance to fetch a picture of each camera. */
+async function keepLastPictures() {
+  await Promise.allSettled(state.cameras.map(({ id }) => nextSnapshot(id, 0, false)));
 }
 
 async function refresh() {
-  try {
-    state = await ask("state", { camera: document.hidden ? "" : (chosen() ?? "") });
-    link = state.finished ? "finished" : "connected";
-  } catch (error) {
-    if (error instanceof NeedsToken) link = "locked";
-    else if (link !== "finished") link = "lost";
+  const request = ++requests;
+  const answer = await ask("state", document.hidden ? {} : { camera: chosen() ?? "", ...detailQuery() }).catch(
+    (error) => error,
+  );
+  if (request < newestAnswer) return;
+  newestAnswer = request;
+  if (answer instanceof NeedsToken) link = "locked";
+  else if (answer instanceof Error) link = linkOf(state, false);
+  else {
+    const before = state;
+    state = answer;
+    for (const { id, epoch } of before.cameras)
+      if (!state.cameras.some((camera) => camera.id === id && camera.epoch === epoch)) forgetSnapshot(id);
+    if (state.ending && !before.ending) await keepLastPictures();
+    link = linkOf(state, true);
   }
   render();
 }
 
-byId("login").onsubmit = (event) => {
+byId("login").onsubmit = async (event) => {
   event.preventDefault();
   sessionStorage.setItem("token", byId("token").value.replace(/[^!-~]/g, ""));
-  refresh();
+  setText(byId("login-note"), "");
+  await refresh();
+  if (link !== "locked") return;
+  setText(byId("login-note"), "That is not the token. It is the SACCADE_VIEWER_TOKEN that Saccade was started with.");
+  byId("token").select();
 };
-addEventListener("hashchange", render);
+history.scrollRestoration = "manual";
+addEventListener("hashchange", () => {
+  render();
+  refresh();
+});
 
 playGrid();
-playDetail();
+play();
 for (;;) {
   await refresh();
   await sleep(500);

@@ -1,173 +1,161 @@
-// The view of one camera.
+// The view of one camera: its picture, and what the pointer and the keys do there.
 
-import { nextPicture, sleep, valueAt } from "./api.js";
-import { drawCharts, STAGES } from "./charts.js";
-import { byId, element, problemOf, setBadge, stateOf, swatch } from "./dom.js";
-import { askAbout, closeHintForm, listHints } from "./hints.js";
+import { valueAt } from "./api.js";
+import { drawCharts, drawShares } from "./charts.js";
+import { askAbout, askedPoint, dotsOn, startCorrections, updateCorrections } from "./corrections.js";
+import { byId, setBadge, setText, swatch } from "./dom.js";
+import { look, showLayers } from "./layers.js";
 import { paint } from "./paint.js";
+import { player, start, step, togglePause, updateTimeline } from "./player.js";
+import { classColour, className, problemOf, stateOf } from "./words.js";
+import { addCorner, chosenZone, removeCorner, stopDrawing, updateZones, zones } from "./zones.js";
 
-const NOTES = {
-  looks: "The outline is what the network saw of this frame; the rest was carried.",
-  regions: "The superpixels that Active MAP samples and scores.",
-  confidence: "The redder, the less sure.",
-  age: "The more orange, the longer since the network looked.",
-};
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-/** The ring moves this seldom, so that a person can follow it. */
+const NO_CLASSES = { model: "", names: [], colours: [] };
+
+/** The ring moves this seldom, so that a person can follow it. It stays only where the doubt does, out of 255. */
 const QUESTION_MS = 1500;
+const DOUBT = 0.7 * 255;
 
 const view = byId("view");
-const look = { opacity: 0.45, hidden: new Set(), layers: new Set(["looks"]), question: null, cursor: null };
-let camera = null;
-let picture = null;
-let paused = false;
-let pointer = null;
-let questionAt = 0;
-let legendOf = "";
+let status = null;
+let detail = null;
+let link = "connecting";
+let stored = false;
+let question = { point: null, at: 0, picture: null };
 
-function draw() {
-  if (!picture) return;
-  paint(view, picture, 1280, look);
-  byId("frame").textContent = `Frame ${picture.frame}`;
-  byId("answer").disabled = !look.question;
-  byId("layer-note").textContent = picture.trace
-    ? (NOTES[[...look.layers].at(-1)] ?? "")
-    : "This frame has no trace. A separate processor needs --trace.";
-  showPointed();
+/** Where the mouse is, and where the arrow keys have put the cursor. Whichever moved last is the only one. */
+let pointer = null;
+let cursor = null;
+
+const canCorrect = () =>
+  !stored && link === "connected" && status?.condition !== "finished" && player.picture?.classes.names.length > 0;
+
+function chooseQuestion(picture) {
+  if (picture === question.picture) return;
+  const { point, at } = question;
+  const stays =
+    point && performance.now() - at < QUESTION_MS && picture.confidence && valueAt(picture.confidence, point) < DOUBT;
+  question = stays ? { point, at, picture } : { point: picture.trace?.question, at: performance.now(), picture };
 }
 
 function showPointed() {
-  const point = look.cursor ?? pointer;
+  const { picture } = player;
+  const point = askedPoint() ?? cursor ?? pointer;
   byId("pointed").hidden = !point || !picture;
   if (!point || !picture) return;
   const id = valueAt(picture.mask, point);
-  const sure = picture.confidence ? ` · ${Math.round(valueAt(picture.confidence, point) / 2.55)}%` : "";
-  byId("pointed").replaceChildren(
-    swatch(picture.classes.colours[id] ?? "#000"),
-    (picture.classes.names[id] ?? "unknown") + sure,
-  );
+  const sure = picture.confidence ? ` · ${Math.round(valueAt(picture.confidence, point) / 2.55)}% sure` : "";
+  byId("pointed").replaceChildren(swatch(classColour(picture.classes, id)), className(picture.classes, id) + sure);
 }
 
-function showLegend({ model, names, colours }) {
-  if (model === legendOf) return;
-  legendOf = model;
-  look.hidden.clear();
-  const chip = (name, id) => {
-    const button = element("button", swatch(colours[id]), name);
-    button.setAttribute("aria-pressed", true);
-    button.onclick = () => {
-      if (!look.hidden.delete(id)) look.hidden.add(id);
-      button.setAttribute("aria-pressed", !look.hidden.has(id));
-      draw();
-    };
-    return button;
-  };
-  byId("legend").replaceChildren(...names.map(chip));
+function showStatus() {
+  const { picture, paused, held, problem } = player;
+  const still = (paused || held) && link === "connected";
+  setBadge(byId("state"), still ? ["Paused", "warn"] : stored ? ["Playing", "good"] : stateOf(status, link));
+  const absent = picture || link === "connected" ? "" : "No picture of this camera reached the page";
+  setText(byId("problem"), (still ? "" : problemOf(status, link)) || absent);
+  const alone = picture && !picture.image ? " · no picture was kept, only the mask" : "";
+  setText(byId("frame"), problem || (picture ? `Frame ${picture.frame}${alone}` : ""));
+  const ring = canCorrect() && question.point;
+  byId("correcting").hidden = stored;
+  byId("stored").hidden = !stored;
+  byId("answer").disabled = !ring;
+  let note = ring ? "The yellow ring is where the model is in doubt, and an answer would change most." : "";
+  if (!ring && picture?.trace) note = "Nothing is in enough doubt to ask about.";
+  else if (!ring && picture) note = "The ring, which suggests where to click, needs the frame's layers.";
+  if (status.condition === "finished") note = "This camera has finished, so it can no longer be corrected.";
+  setText(byId("question"), note);
 }
 
-function pause(value) {
-  paused = value;
-  byId("pause").setAttribute("aria-pressed", paused);
+function draw() {
+  if (!status) return;
+  const { picture } = player;
+  if (picture) {
+    chooseQuestion(picture);
+    showLayers(picture);
+    paint(view, picture, 1280, {
+      ...look,
+      outlines: zones.outlines,
+      chosenZone: chosenZone(),
+      draft: zones.draft,
+      dots: dotsOn(picture),
+      question: canCorrect() ? question.point : null,
+      cursor: askedPoint() ?? cursor,
+    });
+  } else view.getContext("2d").reset();
+  drawShares(detail?.timeline, picture?.classes ?? NO_CLASSES, picture?.position);
+  showStatus();
+  showPointed();
 }
 
-/** The picture holds still while a person answers, so that the hint is about the frame that they saw. */
-function correct(point) {
-  if (!picture) return;
-  const resume = !paused || !byId("hint").hidden;
-  pause(true);
-  look.cursor = point;
-  draw();
-  askAbout(camera, picture, point, valueAt(picture.mask, point), () => {
-    look.cursor = null;
-    pause(!resume);
-    view.focus({ preventScroll: true });
-    draw();
-  });
+function activate(point) {
+  if (zones.draft && !player.held) addCorner(point);
+  else if (canCorrect()) askAbout(point);
 }
 
 const clamp = (share) => Math.max(0, Math.min(1, share));
 const pointOf = (event) => [clamp(event.offsetX / view.clientWidth), clamp(event.offsetY / view.clientHeight)];
 
-function point(at) {
-  pointer = at;
+view.onpointermove = (event) => {
+  const hadCursor = cursor !== null;
+  [pointer, cursor] = [pointOf(event), null];
+  (hadCursor ? draw : showPointed)();
+};
+view.onpointerleave = () => {
+  pointer = null;
   showPointed();
-}
-
-view.onpointermove = (event) => point(pointOf(event));
-view.onpointerleave = () => point(null);
-view.onclick = (event) => correct(pointOf(event));
+};
+view.onclick = (event) => activate(pointOf(event));
 view.onkeydown = (event) => {
-  const from = look.cursor ?? look.question ?? [0.5, 0.5];
-  if (event.key in ARROWS)
-    look.cursor = from.map((share, axis) => clamp(share + ARROWS[event.key][axis] * (event.shiftKey ? 0.1 : 0.02)));
-  else if (event.key === "Enter") correct(from);
-  else if (event.key === " ") pause(!paused);
-  else if (event.key === "Escape") look.cursor = null;
+  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  const from = cursor ?? pointer ?? question.point ?? [0.5, 0.5];
+  if (Object.hasOwn(ARROWS, event.key))
+    cursor = from.map((share, axis) => clamp(share + ARROWS[event.key][axis] * (event.shiftKey ? 0.1 : 0.02)));
+  else if (event.key === "Enter") activate(from);
+  else if (event.key === " ") togglePause();
+  else if (event.key === "," || event.key === ".") step(event.key === "," ? -1 : 1);
+  else if (event.key === "Backspace" && zones.draft) removeCorner();
+  else if (event.key === "Escape") cursor = null;
   else return;
   event.preventDefault();
   draw();
 };
-byId("pause").onclick = () => pause(!paused);
-byId("answer").onclick = () => correct(look.question);
-byId("opacity").oninput = (event) => {
-  look.opacity = event.target.value / 100;
-  draw();
+byId("answer").onclick = () => {
+  view.scrollIntoView({ block: "nearest" });
+  askAbout(question.point);
 };
-byId("layers").onclick = (event) => {
-  const { layer } = event.target.dataset;
-  if (!layer) return;
-  if (!look.layers.delete(layer)) look.layers.add(layer);
-  // Two heat maps cannot be read at once.
-  look.layers.delete({ confidence: "age", age: "confidence" }[layer]);
-  for (const button of byId("layers").children)
-    button.setAttribute("aria-pressed", look.layers.has(button.dataset.layer));
-  draw();
-};
-byId("stage-key").append(...Object.entries(STAGES).map(([stage, colour]) => element("span", swatch(colour), stage)));
+player.onChange = look.onChange = zones.onChange = draw;
 
-/** Shows a camera, or none. */
-export function choose(id) {
-  if (id === camera) return;
-  camera = id;
-  picture = null;
-  Object.assign(look, { question: null, cursor: null });
-  pause(false);
-  closeHintForm();
-  view.getContext("2d").reset();
-}
-
-export function updateDetail(status, timings, link) {
-  setBadge(byId("state"), stateOf(status, link));
-  byId("problem").textContent = problemOf(status);
-  byId("total").textContent = status.last
-    ? `${status.last.total_ms.toFixed(1)} ms · ${status.rate.toFixed(0)} fps`
-    : "";
-  byId("latency").textContent = status.last ? `${status.last.latency_ms.toFixed(0)} ms` : "";
-  byId("observed").textContent = status.last ? `${(100 * status.last.observed).toFixed(0)}%` : "";
-  byId("missed").textContent = `${status.skipped}, ${status.rejected}`;
-  byId("reason").textContent = status.reason ? `Last rejected: ${status.reason}` : "";
-  drawCharts(timings);
-}
-
-/** Asks for the next picture only when the last is drawn, so a slow browser just sees fewer. */
-export async function playDetail() {
-  for (;;) {
-    const asked = camera;
-    const idle = asked === null || paused || document.hidden;
-    const next = idle ? null : await nextPicture(asked, picture, true).catch(() => null);
-    if (!next || asked !== camera || paused) {
-      await sleep(150);
-      continue;
+/** Turns to a camera, or to none; or to its new run. Nothing of the one before stays. */
+export function choose(next, host) {
+  const before = status;
+  status = next;
+  if (next?.id === before?.id && next?.epoch === before?.epoch) return;
+  stored = host === "view";
+  detail = pointer = cursor = null;
+  question = { point: null, at: 0, picture: null };
+  if (next?.id !== before?.id) {
+    startCorrections(next?.id ?? null);
+    updateZones({}, []);
+    stopDrawing();
+    for (const id of ["legend", "layer-note"]) {
+      byId(id).replaceChildren();
+      delete byId(id).dataset.key;
     }
-    picture?.image.close();
-    picture = next;
-    if (!look.question || performance.now() - questionAt > QUESTION_MS) {
-      look.question = picture.trace?.question;
-      questionAt = performance.now();
-    }
-    showLegend(picture.classes);
-    listHints(camera, picture);
-    draw();
-    await new Promise(requestAnimationFrame);
   }
+  start(next?.id ?? null, stored);
+}
+
+/** What the server needs to know to describe the chosen camera. */
+export const detailQuery = () => ({ zone: chosenZone(), position: player.picture?.position ?? 0 });
+
+/** `fresh` is null if the server's last answer was not about this camera. */
+export function updateDetail(camera, fresh, currentLink) {
+  [status, detail, link] = [camera, fresh ?? detail, currentLink];
+  updateTimeline(detail?.timeline, link);
+  updateZones(detail?.zones ?? {}, detail?.timeline.zones ?? []);
+  updateCorrections(detail?.corrections ?? [], player.picture?.classes ?? NO_CLASSES, !stored && link === "connected");
+  drawCharts(status, detail?.timings ?? [], link);
+  draw();
 }

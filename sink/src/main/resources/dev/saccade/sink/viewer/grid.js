@@ -1,24 +1,29 @@
 // The grid of all cameras.
 
-import { nextPicture, sleep } from "./api.js";
-import { byId, problemOf, setBadge, stateOf } from "./dom.js";
+import { decode, lastSnapshot, nextSnapshot, sleep } from "./api.js";
+import { byId, setBadge, setText } from "./dom.js";
 import { paint } from "./paint.js";
+import { problemOf, rateOf, stateOf } from "./words.js";
 
 const tiles = new Map();
+let connected = false;
 
 function makeTile(id) {
   const node = byId("tile").content.firstElementChild.cloneNode(true);
   node.querySelector("a").href = `#${new URLSearchParams({ camera: id })}`;
   node.querySelector("b").textContent = id;
-  return { node, picture: null };
+  return { node, drawn: null };
 }
 
-function figuresOf(camera) {
-  if (camera.last) return `${camera.rate.toFixed(0)} fps · ${camera.last.total_ms.toFixed(0)} ms`;
+function figuresOf(camera, link) {
+  const rate = rateOf(camera, link);
+  if (rate) return `${rate} · ${camera.last.total_ms.toFixed(0)} ms`;
+  if (camera.segmented > 0) return `${camera.segmented} ${camera.segmented === 1 ? "mask" : "masks"}`;
   return camera.rejected > 0 ? `${camera.rejected} rejected` : "";
 }
 
 export function updateGrid(cameras, link) {
+  connected = link === "connected";
   for (const [id, tile] of tiles) {
     if (!cameras.some((camera) => camera.id === id)) {
       tile.node.remove();
@@ -31,23 +36,30 @@ export function updateGrid(cameras, link) {
       byId("grid").insertBefore(tiles.get(camera.id).node, byId("grid").children[index] ?? null);
     }
     const { node } = tiles.get(camera.id);
-    node.querySelector(".muted").textContent = problemOf(camera) ? "" : figuresOf(camera);
-    node.querySelector(".problem").textContent = problemOf(camera);
+    setText(node.querySelector(".muted"), figuresOf(camera, link));
+    setText(node.querySelector(".problem"), problemOf(camera, link));
     setBadge(node.querySelector(".badge"), stateOf(camera, link));
   });
+}
+
+export const focusTile = (id) => tiles.get(id)?.node.querySelector("a").focus({ preventScroll: true });
+
+async function drawTile(id, tile) {
+  if (connected) await nextSnapshot(id, lastSnapshot(id)?.sequence ?? 0, false).catch(() => null);
+  const snapshot = lastSnapshot(id);
+  if (snapshot === tile.drawn) return;
+  tile.drawn = snapshot;
+  const canvas = tile.node.querySelector("canvas");
+  const picture = snapshot && (await decode(snapshot, false).catch(() => null));
+  if (!picture) return canvas.getContext("2d").reset();
+  paint(canvas, picture, 640);
+  picture.image?.close();
 }
 
 /** Fetches one picture at a time, so that many cameras lower each one's rate and never queue up. */
 export async function playGrid() {
   for (;;) {
-    for (const [id, tile] of byId("grid").hidden || document.hidden ? [] : tiles) {
-      const picture = await nextPicture(id, tile.picture, false).catch(() => null);
-      if (picture) {
-        paint(tile.node.querySelector("canvas"), picture, 640);
-        picture.image.close();
-        tile.picture = { sequence: picture.sequence };
-      }
-    }
+    for (const [id, tile] of tiles) if (!byId("grid").hidden && !document.hidden) await drawTile(id, tile);
     await sleep(100);
   }
 }

@@ -1,5 +1,7 @@
 // Draws a frame, its mask and the layers over it.
 
+import { classColour } from "./words.js";
+
 const ACCENT = "#5eead4";
 /** The age at which the engine looks at the whole frame again. */
 const OLDEST = 30;
@@ -12,8 +14,8 @@ const AGE = table((frames) => pack(255, 185, 40, Math.min(220, (220 * frames) / 
 
 function classColours(classes, hidden) {
   return table((id) => {
-    if (id >= classes.colours.length || hidden.has(id)) return 0;
-    const rgb = parseInt(classes.colours[id].slice(1), 16);
+    if (hidden.has(id)) return 0;
+    const rgb = parseInt(classColour(classes, id).slice(1), 16);
     return pack(rgb >> 16, (rgb >> 8) & 255, rgb & 255, 255);
   });
 }
@@ -52,30 +54,53 @@ function stroke(context, path, colour) {
   }
 }
 
-function ring(context, [x, y], radius, colour, fill) {
+/** The canvas's pixels in one of the screen's, so that marks keep their size on a phone. */
+const zoomOf = ({ canvas }) => Math.max(1, canvas.width / (canvas.clientWidth || canvas.width));
+
+function ring(context, [x, y], radius, colour) {
   const path = new Path2D();
-  path.arc(x * context.canvas.width, y * context.canvas.height, radius, 0, 2 * Math.PI);
+  path.arc(x * context.canvas.width, y * context.canvas.height, radius * zoomOf(context), 0, 2 * Math.PI);
   stroke(context, path, colour);
-  if (fill) {
-    context.fillStyle = fill;
-    context.fill(path);
-  }
+  return path;
 }
 
-/** Draws a picture this many pixels along its longer side. */
-export function paint(
-  canvas,
-  picture,
-  side,
-  { opacity = 0.45, hidden = new Set(), layers = new Set(), question, cursor } = {},
-) {
-  const { image, trace, classes } = picture;
-  const scale = side / Math.max(image.width, image.height);
-  const [width, height] = [image.width, image.height].map((length) => Math.max(1, Math.round(length * scale)));
-  Object.assign(canvas, { width, height });
-  const context = canvas.getContext("2d");
+function write(context, text, [x, y], align) {
+  const zoom = zoomOf(context);
+  const at = [x * context.canvas.width, y * context.canvas.height];
+  Object.assign(context, {
+    font: `600 ${12 * zoom}px system-ui, sans-serif`,
+    textAlign: align,
+    textBaseline: "middle",
+  });
+  Object.assign(context, { strokeStyle: "#000", lineWidth: 3 * zoom, lineJoin: "round", fillStyle: "#fff" });
+  context.strokeText(text, ...at);
+  context.fillText(text, ...at);
+}
+
+function drawDot(context, { x, y, number, colour }) {
+  const path = ring(context, [x, y], 10, colour);
+  context.fillStyle = "#0d1117";
+  context.fill(path);
+  write(context, number, [x, y], "center");
+}
+
+function drawPolygon(context, corners, colour) {
+  const path = new Path2D();
+  for (const [x, y] of corners) path.lineTo(x * context.canvas.width, y * context.canvas.height);
+  path.closePath();
+  stroke(context, path, colour);
+}
+
+function drawZone(context, name, xy, chosen) {
+  const corners = Array.from({ length: xy.length / 2 }, (_, at) => xy.slice(2 * at, 2 * at + 2));
+  drawPolygon(context, corners, chosen ? "#fff" : "#ffffff90");
+  const middle = [0, 1].map((axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length);
+  write(context, name, middle, "center");
+}
+
+function drawMask(context, picture, { opacity = 0.45, hidden = new Set(), layers = new Set() }) {
+  const { width, height } = context.canvas;
   const heat = layers.has("confidence") ? picture.confidence : layers.has("age") ? picture.age : null;
-  context.drawImage(image, 0, 0, width, height);
   if (heat) {
     // A heat map reads only on a picture with no colours of its own.
     context.globalCompositeOperation = "saturation";
@@ -84,18 +109,33 @@ export function paint(
     context.fillStyle = "#00000060";
     context.fillRect(0, 0, width, height);
     tint(context, heat, heat === picture.age ? AGE : DOUBT);
-  } else {
-    context.globalAlpha = opacity;
-    tint(context, picture.mask, classColours(classes, hidden));
+  } else if (!picture.tinted || !picture.image) {
+    context.globalAlpha = picture.image ? opacity : 1;
+    tint(context, picture.mask, classColours(picture.classes, hidden));
     context.globalAlpha = 1;
   }
   if (layers.has("regions") && picture.regions) outlineRegions(context, picture.regions);
-  for (const [left, top, across, down] of layers.has("looks") && trace ? trace.looks : []) {
+  for (const [left, top, across, down] of layers.has("looks") && picture.trace ? picture.trace.looks : []) {
     const path = new Path2D();
     path.roundRect(left * width + 2, top * height + 2, across * width - 4, down * height - 4, 8);
     stroke(context, path, ACCENT);
   }
-  for (const hint of trace?.hints ?? []) ring(context, [hint.x, hint.y], 8, "#fff", classes.colours[hint.label]);
-  if (question) ring(context, question, 20, "#fbbf24");
-  if (cursor) ring(context, cursor, 9, "#fff");
+}
+
+/** Draws a picture this many pixels along its longer side. */
+export function paint(canvas, picture, side, options = {}) {
+  const { outlines = {}, chosenZone, draft, dots = [], question, cursor } = options;
+  const { image, mask } = picture;
+  const scale = side / Math.max(mask.width, mask.height);
+  const [width, height] = [mask.width, mask.height].map((length) => Math.max(1, Math.round(length * scale)));
+  Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d");
+  if (image) context.drawImage(image, 0, 0, width, height);
+  drawMask(context, picture, options);
+  for (const [name, xy] of Object.entries(outlines)) drawZone(context, name, xy, name === chosenZone);
+  if (draft) drawPolygon(context, draft, ACCENT);
+  for (const corner of draft ?? []) ring(context, corner, 3, ACCENT);
+  for (const dot of dots) drawDot(context, dot);
+  if (question) ring(context, question, 14, "#fbbf24");
+  if (cursor) ring(context, cursor, 6, "#fff");
 }

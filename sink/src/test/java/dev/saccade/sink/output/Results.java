@@ -1,6 +1,5 @@
 package dev.saccade.sink.output;
 
-import java.util.List;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Json;
@@ -12,6 +11,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -104,7 +104,8 @@ public final class Results {
             boolean end,
             Supplier<Optional<FrameImage>> image,
             byte[] mask) {
-        Timings timings = new Timings(camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of(), null, List.of());
+        Timings timings = new Timings(
+                camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of(), null, List.of());
         return new Result(
                 timings,
                 Json.write(timings),

@@ -21,6 +21,7 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -41,7 +42,8 @@ class MjpegStreamsTest {
 
     private final Viewer viewer = new Viewer(
             new Viewer.Access(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), Set.of(), TOKEN),
-            (camera, partition, hint) -> {},
+            new Viewer.Origin(Viewer.Host.RUN, null),
+            (camera, partition, hint, onFailure) -> {},
             320);
     private final HttpClient client = HttpClient.newHttpClient();
     private final AtomicInteger fetched = new AtomicInteger();
@@ -192,7 +194,14 @@ class MjpegStreamsTest {
     @Test
     void aWatcherThatStopsReadingIsDropped() throws Exception {
         AtomicLong clock = new AtomicLong();
-        try (MjpegStreams streams = new MjpegStreams(new ViewerState(clock::get), 320, clock::get);
+        try (MjpegStreams streams = new MjpegStreams(
+                        new ViewerState(
+                                new Viewer.Origin(Viewer.Host.RUN, null),
+                                (camera, partition, hint, onFailure) -> {},
+                                clock::get,
+                                InstantSource.system()),
+                        320,
+                        clock::get);
                 MjpegStreams.Watcher watcher = streams.watch("door").orElseThrow()) {
             streams.tick();
             assertThat(Thread.interrupted()).isFalse();

@@ -4,27 +4,146 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.media.ImageHeader;
 import dev.saccade.protocol.CameraStatus;
+import dev.saccade.protocol.FrameHeaders;
+import dev.saccade.protocol.HintRecord;
+import dev.saccade.protocol.HintResult;
 import dev.saccade.protocol.Timings;
 import dev.saccade.sink.output.FrameImage;
+import dev.saccade.sink.output.Result;
 import dev.saccade.sink.output.Results;
+import dev.saccade.sink.viewer.PageData.Condition;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ViewerStateTest {
     private static final byte[] PNG = Results.png(8, 8, 1);
 
     private final AtomicLong clock = new AtomicLong();
-    private final ViewerState state = new ViewerState(clock::get);
+    private final List<Consumer<String>> failures = new ArrayList<>();
+    private final ViewerState state = new ViewerState(
+            new Viewer.Origin(Viewer.Host.SINK, null),
+            (camera, partition, hint, onFailure) -> failures.add(onFailure),
+            clock::get,
+            () -> Instant.ofEpochSecond(0, clock.get()));
     private final Snapshots snapshots = state.snapshots();
 
     private void send(String camera, byte[] image, byte[] mask) {
         state.accept(Results.of(camera, "", 0, 0, false, image, mask));
+    }
+
+    private PageData.Overview overview(String camera) {
+        return state.overview(camera, "", 0);
+    }
+
+    private static HintRecord click(String id) {
+        return new HintRecord(id, 0L, "", 0.5f, 0.5f, 1, false);
+    }
+
+    /** After a pause, gives a live frame's mask that was made {@code lagMs} ago, in 40 ms of a budget of 33. */
+    private void sendLive(String run, long pauseMs, long lagMs, HintResult... hints) {
+        clock.addAndGet(pauseMs * 1_000_000);
+        long frame = clock.get() / 1_000_000;
+        Timings timings = new Timings(
+                "door",
+                frame,
+                Timings.Status.SEGMENTED,
+                0,
+                frame,
+                "33ms",
+                33.0,
+                40,
+                0,
+                1,
+                1,
+                0,
+                0,
+                Map.of(),
+                null,
+                List.of(hints));
+        Result result = Result.of(timings, new FrameHeaders(frame, run, null, true, null, false), PNG, PNG, null);
+        state.accept(Results.with(result, result.headers(), "", frame - lagMs));
+    }
+
+    private PageData.Status door() {
+        return overview("").cameras().get(0);
+    }
+
+    private List<String> fates() {
+        return overview("door").detail().corrections().stream()
+                .map(one -> one.hint().id() + " " + one.hint().state() + " "
+                        + one.hint().reason() + (one.undoing() ? " undoing" : ""))
+                .toList();
+    }
+
+    private static HintResult applied(String id) {
+        return new HintResult(id, 1, 0.5f, 0.5f, HintResult.State.APPLIED, 0.1f, null);
+    }
+
+    @Test
+    void aCameraIsLiveOnlyWhileItsMasksAreFreshAndHasARateOnlyWhileTheyCome() {
+        sendLive("one", 0, 60_000);
+        assertThat(door()).matches(door -> door.condition() == Condition.BEHIND && door.ageMs() >= 60_000);
+        IntStream.range(0, 3).forEach(i -> sendLive("one", 4000, 0));
+        clock.addAndGet(Duration.ofSeconds(4).toNanos());
+        assertThat(door())
+                .matches(door -> door.condition() == Condition.LIVE && door.rate() == 0.25 && door.late() == 4);
+        clock.addAndGet(Duration.ofSeconds(9).toNanos());
+        assertThat(door()).matches(door -> door.condition() == Condition.STALLED && door.rate() == null);
+    }
+
+    @Test
+    void aNewRunStartsItsOwnCountsAndTimeline() {
+        IntStream.range(0, 5).forEach(i -> sendLive("one", 200, 0));
+        String epoch = door().epoch();
+        sendLive("two", 200, 0);
+        assertThat(door())
+                .matches(door -> door.segmented() == 1 && !door.epoch().equals(epoch));
+        assertThat(overview("door").detail().timeline()).matches(line -> line.first() == 0 && line.last() == 0);
+        assertThat(overview("door").detail().timings()).hasSize(1);
+    }
+
+    @Test
+    void theTimelineHoldsHalfAMinuteWhoseFramesTheSinksThreadFetches() throws Exception {
+        IntStream.range(0, 50).forEach(i -> sendLive("one", 1000, 0));
+        assertThat(overview("door").detail().timeline()).matches(line -> line.first() == 19 && line.last() == 49);
+        assertThat(state.at("door", 18)).isEmpty();
+        FutureTask<Optional<Snapshot>> asked = new FutureTask<>(() -> state.at("door", 20));
+        new Thread(asked).start();
+        while (!asked.isDone()) {
+            state.tick();
+        }
+        assertThat(asked.get().orElseThrow().frame()).isEqualTo(21_000);
+    }
+
+    @Test
+    void aCorrectionIsPendingUntilAMaskReportsItAndTheProcessorHasTheLastWord() {
+        sendLive("one", 0, 0);
+        List.of("a", "b", "c").forEach(id -> state.correct("door", click(id)));
+        failures.get(1).accept("timed out");
+        sendLive("one", 200, 0, applied("a"));
+        assertThat(fates()).containsExactly("a APPLIED null", "b REFUSED not_sent", "c PENDING null");
+
+        state.correct("door", new HintRecord("a", null, null, null, null, null, true));
+        sendLive("one", 200, 0, applied("a"), applied("b"));
+        assertThat(fates()).containsExactly("a APPLIED null undoing", "b APPLIED null", "c PENDING null");
+
+        sendLive("one", 200, 0, applied("a").finished("undone"));
+        state.accept(Results.of("door", "one", 1, Timings.Status.OMITTED, 1, 1, true, Optional::empty, null));
+        state.correct("door", click("d"));
+        assertThat(fates())
+                .containsExactlyInAnyOrder(
+                        "a ENDED undone", "b ENDED forgotten", "c REFUSED finished", "d REFUSED finished");
+        assertThat(failures).as("those that were sent").hasSize(4);
     }
 
     @Test
@@ -32,12 +151,10 @@ class ViewerStateTest {
         for (int i = 0; i < 3 * 500; i++) {
             send("camera" + i % 500, PNG, PNG);
         }
-        assertThat(state.overview("").cameras())
-                .hasSize(ViewerState.MAX_CAMERAS)
-                .allMatch(camera -> camera.segmented() == 3);
+        assertThat(overview("").cameras()).hasSize(ViewerState.MAX_CAMERAS).allMatch(camera -> camera.segmented() == 3);
         clock.addAndGet(Duration.ofMinutes(2).toNanos());
         send("new", PNG, PNG);
-        assertThat(state.overview("").cameras())
+        assertThat(overview("").cameras())
                 .hasSize(ViewerState.MAX_CAMERAS)
                 .anyMatch(camera -> camera.id().equals("new"));
     }
@@ -58,7 +175,8 @@ class ViewerStateTest {
         }
         assertThat(bytes).isBetween(Snapshots.MAX_BYTES - large.length, Snapshots.MAX_BYTES);
         assertThat(snapshots.await("camera99", 0, Duration.ZERO)).isPresent();
-        assertThat(state.partitionOf("camera0")).contains(0);
+        state.correct("camera0", click("a"));
+        assertThat(failures).hasSize(1);
     }
 
     @Test
@@ -79,7 +197,7 @@ class ViewerStateTest {
                         },
                         PNG)));
         oneFrameEach.run();
-        state.overview("door");
+        overview("door");
         snapshots.catchUp();
         assertThat(fetched).isEmpty();
 
@@ -110,7 +228,7 @@ class ViewerStateTest {
     void aCameraIsListedFromTheFileOrItsStatusUntilItIsRemoved() {
         state.setSite(Map.of("door", Map.of()));
         state.accept(new CameraStatus("yard", CameraStatus.State.FAILED, "refused", null, 0));
-        assertThat(state.overview("").cameras())
+        assertThat(overview("").cameras())
                 .map(camera -> camera.id() + " "
                         + (camera.connection() == null
                                 ? ""
@@ -121,7 +239,7 @@ class ViewerStateTest {
         // A result that was on its way does not bring the camera back.
         send("door", PNG, PNG);
         clock.addAndGet(Duration.ofSeconds(16).toNanos());
-        assertThat(state.overview("").cameras())
+        assertThat(overview("").cameras())
                 .singleElement()
                 .matches(camera -> camera.id().equals("yard") && camera.connection() == null);
         state.setSite(Map.of("door", Map.of()));
@@ -143,8 +261,10 @@ class ViewerStateTest {
         for (String camera : List.of("door", "yard")) {
             state.accept(Results.of(camera, "", 1, Timings.Status.OMITTED, 1, 1, true, Optional::empty, null));
         }
-        assertThat(state.overview("door").cameras()).singleElement().matches(ViewerState.Status::ended);
-        assertThat(state.overview("door").timings()).hasSize(1);
+        assertThat(overview("door").cameras())
+                .singleElement()
+                .matches(camera -> camera.condition() == Condition.FINISHED);
+        assertThat(overview("door").detail().timings()).hasSize(1);
     }
 
     @Test
@@ -153,7 +273,7 @@ class ViewerStateTest {
         send("wide", Arrays.copyOf(wide, 5 << 20), Arrays.copyOf(wide, 3 << 20));
         snapshots.request("wide", true);
         snapshots.catchUp();
-        Snapshots.Snapshot snapshot = snapshots.await("wide", 0, Duration.ZERO).orElseThrow();
+        Snapshot snapshot = snapshots.await("wide", 0, Duration.ZERO).orElseThrow();
         assertThat(ImageHeader.read(snapshot.image())).isEqualTo(new ImageHeader(true, 1280, 50));
         assertThat(ImageHeader.read(snapshot.mask())).isEqualTo(new ImageHeader(false, 1280, 50));
     }

@@ -9,10 +9,10 @@ import java.util.Optional;
 /** Brings a camera's hints up to its newest frame. It serves one frame. */
 public final class HintFollower {
     /**
-     * The most cells, in whole grids, that a frame looks at for pending hints. It is about a tenth of a second's work, and
-     * takes a person-sized object through a hundred frames. A hint that needs more stays pending.
+     * The most cells, in whole grids, that a frame looks at for pending hints. That takes a person-sized object
+     * through about forty frames. A hint that needs more stays pending.
      */
-    private static final int MAX_PENDING_WORK = 32;
+    private static final int MAX_PENDING_WORK = 16;
 
     /** Finding an object takes at most about this many grids of work, and unpacking a frame this fraction of one. */
     private static final int SELECTION_WORK = 4;

@@ -13,13 +13,14 @@ import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
  * A camera's hints as bytes, big-endian.
  *
  * <pre>
- * short  count of hints that have finished but were not yet reported; each is a hint, and a byte each of state and reason
+ * short  count of hints that have finished but were not yet reported; each is a hint, its state and its reason
  * short  count of history frames, oldest first; each is as {@link PackedFrame} writes it. Only those that pending hints
  *        need are stored
  * byte   count of hints in force; each is
@@ -28,7 +29,7 @@ import java.util.Optional;
  * </pre>
  *
  * A hint is a byte of class, floats x and y, an int of frames left, a short of its id's length, and the id in UTF-8. A
- * state, reason or continuity is the constant's ordinal, so new constants go last.
+ * state, reason or continuity is the constant's name, written as an id is.
  */
 public final class HintFormat {
     private HintFormat() {}
@@ -40,8 +41,8 @@ public final class HintFormat {
             out.writeShort(hints.finished().size());
             for (HintStatus status : hints.finished()) {
                 write(status.hint(), out);
-                out.writeByte(status.state().ordinal());
-                out.writeByte(status.reason().orElseThrow().ordinal());
+                out.writeUTF(status.state().name());
+                out.writeUTF(status.reason().orElseThrow().name());
             }
             // The last frame can be made again from the rest of the camera's state.
             int maxLag =
@@ -108,7 +109,7 @@ public final class HintFormat {
         float x = in.getFloat();
         float y = in.getFloat();
         int framesLeft = in.getInt();
-        return new Hint(new String(bytes(in, in.getChar()), UTF_8), label, x, y, framesLeft);
+        return new Hint(text(in), label, x, y, framesLeft);
     }
 
     static byte[] bytes(ByteBuffer in, int length) {
@@ -121,10 +122,14 @@ public final class HintFormat {
     }
 
     static <E extends Enum<E>> E constant(ByteBuffer in, E[] constants) {
-        int ordinal = in.get() & 255;
-        if (ordinal >= constants.length) {
-            throw new IllegalArgumentException("the state's hints are damaged");
-        }
-        return constants[ordinal];
+        String name = text(in);
+        return Arrays.stream(constants)
+                .filter(constant -> constant.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("the state's hints are damaged"));
+    }
+
+    private static String text(ByteBuffer in) {
+        return new String(bytes(in, in.getChar()), UTF_8);
     }
 }

@@ -147,7 +147,7 @@ record PackedFrame(Continuity continuity, byte[] picture, byte[] labelRuns) {
     }
 
     void write(DataOutput out) throws IOException {
-        out.writeByte(continuity.ordinal());
+        out.writeUTF(continuity.name());
         for (byte[] part : List.of(picture, labelRuns)) {
             out.writeInt(part.length);
             out.write(part);

@@ -194,8 +194,10 @@ public final class Region {
         int[] fromPoint = distances(box, (column, row) -> column == x && row == y);
         int[] nearest = {Integer.MAX_VALUE};
         thick.forEach((column, row) -> nearest[0] = Math.min(nearest[0], fromPoint[index(box, column, row)]));
-        Region own = flood(box, thick.where((column, row) -> fromPoint[index(box, column, row)] == nearest[0]), thick::contains);
-        Region others = thick.where((column, row) -> column < own.bounds.left() - 2 * neck || column >= own.bounds.right() + 2 * neck);
+        Region own = flood(
+                box, thick.where((column, row) -> fromPoint[index(box, column, row)] == nearest[0]), thick::contains);
+        Region others = thick.where(
+                (column, row) -> column < own.bounds.left() - 2 * neck || column >= own.bounds.right() + 2 * neck);
         if (3 * others.area() < own.area()) {
             return this;
         }

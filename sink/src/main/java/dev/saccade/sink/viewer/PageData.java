@@ -1,0 +1,103 @@
+package dev.saccade.sink.viewer;
+
+import dev.saccade.protocol.CameraStatus;
+import dev.saccade.protocol.HintRecord;
+import dev.saccade.protocol.Timings;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What the page shows, of live cameras or of a finished run. The web server's threads call it. */
+interface PageData {
+    /** The charts of time show this many frames. */
+    int CHART_FRAMES = 150;
+
+    /**
+     * The whole page's state.
+     *
+     * @param ending null while there is more to come
+     * @param folder where the results are kept, if they are
+     * @param detail null unless a camera that it has was asked about
+     */
+    record Overview(
+            Viewer.Host host,
+            Viewer.@Nullable Ending ending,
+            @Nullable String folder,
+            List<Status> cameras,
+            @Nullable Detail detail) {}
+
+    /** How a camera is doing. */
+    enum Condition {
+        /** Ingest has yet to reach it. */
+        CONNECTING,
+        /** Ingest cannot read it. */
+        FAILED,
+        /** Nothing has been heard of its frames yet. */
+        WAITING,
+        /** Its masks are of frames taken a moment ago. */
+        LIVE,
+        /** Its masks are of frames that were taken a while ago. */
+        BEHIND,
+        /** It is a recording, and is being segmented. */
+        RECORDING,
+        /** Its results have stopped coming. */
+        STALLED,
+        /** Its stream has ended, or ingest has stopped. */
+        DISCONNECTED,
+        /** Its last frame has come. */
+        FINISHED
+    }
+
+    /**
+     * A camera's line on the page. The counts are those of its present run.
+     *
+     * @param epoch changes whenever its timeline starts again
+     * @param ageMs how long it has been stalled, or how far it is behind
+     * @param late the masks that took longer than their budget
+     * @param rate masks a second; null unless they are coming
+     * @param reason why the last rejected frame was
+     * @param connection null unless an ingest has reported on it lately
+     */
+    record Status(
+            String id,
+            String epoch,
+            Condition condition,
+            long ageMs,
+            long segmented,
+            long skipped,
+            long rejected,
+            long late,
+            @Nullable Double rate,
+            @Nullable String reason,
+            @Nullable Timings last,
+            @Nullable CameraStatus connection) {}
+
+    /** One camera's charts, timeline, zones (by name, x and y of each corner) and corrections. */
+    record Detail(
+            String camera,
+            List<Timings> timings,
+            Timeline timeline,
+            Map<String, double[]> zones,
+            List<CorrectionList.Correction> corrections) {}
+
+    /** The positions of a camera's first and last mask, the names of its zones, and the shares in one of them. */
+    record Timeline(long first, long last, List<String> zones, List<Shares> shares) {}
+
+    /** By class name, the shares above 0 in the mask at a position. */
+    record Shares(long position, Map<String, Double> classes) {}
+
+    /** {@code position} is that of the frame which the page shows of {@code camera}, and {@code zone} may be empty. */
+    Overview overview(String camera, String zone, long position) throws IOException;
+
+    /** A camera's newest snapshot, unless that is the one which the page has. A {@code detail} is waited for briefly. */
+    Optional<Snapshot> newest(String camera, long knownSequence, boolean detail)
+            throws IOException, InterruptedException;
+
+    /** The snapshot at a position of a camera's timeline, if that is still kept. */
+    Optional<Snapshot> at(String camera, long position) throws IOException, InterruptedException;
+
+    /** Takes a correction or its undoing, whose fate the overview then gives; or throws {@link IllegalArgumentException}. */
+    void correct(String camera, HintRecord hint);
+}

@@ -1,0 +1,190 @@
+// A person's corrections: the form, and the list that says what has become of each.
+
+import { ask, Refusal, valueAt } from "./api.js";
+import { byId, element, rebuild, setText } from "./dom.js";
+import { player, seek } from "./player.js";
+import { classColour, className } from "./words.js";
+
+const REASONS = {
+  undone: "it was undone",
+  replaced: "a later correction took the same object",
+  left: "the object left the picture",
+  lost: "the object could no longer be recognised",
+  scene_cut: "the scene changed",
+  expired: "its 900 frames are over",
+  too_old: "the processor no longer has the frame that was clicked",
+  too_many: "a camera keeps only 64 corrections",
+  unknown_class: "the model has no such class",
+  camera_changed: "the camera's model or picture size changed",
+  no_reuse: "with --no-reuse, nothing is carried to the next frame",
+  new_run: "another recording started",
+  finished: "the camera has finished",
+  not_sent: "it could not be sent",
+  forgotten: "the processor no longer has it",
+};
+
+const form = byId("hint");
+let camera = null;
+let listed = [];
+
+/** By id, the number on a correction's dot and row. It is kept for each camera while the page is open. */
+const numbersByCamera = new Map();
+
+/** The point that the form is about. */
+let point = null;
+
+/** What this page sent last: `hint`, the `position` of its picture, and an `error` if there was no answer. */
+let sent = null;
+
+function numberOf(id) {
+  if (!numbersByCamera.has(camera)) numbersByCamera.set(camera, new Map());
+  const numbers = numbersByCamera.get(camera);
+  if (!numbers.has(id)) numbers.set(id, numbers.size + 1);
+  return numbers.get(id);
+}
+
+const inForce = ({ state }) => state === "pending" || state === "applied";
+
+function fateOf({ hint, since, undoing, problem }) {
+  const trouble = problem ? ` (${problem})` : "";
+  if (!inForce(hint))
+    return `${hint.state === "ended" ? "Ended" : "Refused"}: ${REASONS[hint.reason] ?? hint.reason}${trouble}`;
+  if (undoing) return "Being undone: waiting for the next mask";
+  if (hint.state === "pending")
+    return since === null ? "Pending: waiting for the next mask" : "Pending: following the object up to the present";
+  const applied = hint.area > 0 ? "Applied" : "Applied, but the object is out of sight";
+  return problem ? `${applied}; the undo could not be sent${trouble}` : applied;
+}
+
+async function send(hint) {
+  const mine = { hint, position: player.picture?.position, error: "", shown: false };
+  sent = mine;
+  showNote();
+  await ask("hints", { camera }, hint).catch((error) => {
+    mine.error =
+      error instanceof Refusal ? error.message : "Saccade has not answered. If this arrived, it will be listed.";
+    showNote();
+  });
+}
+
+/** Whether a mask has reported on what this page sent last. */
+const isAnswered = (entry) =>
+  entry !== undefined &&
+  entry.since !== null &&
+  (sent.hint.undo ? !inForce(entry.hint) : entry.hint.state !== "pending");
+
+function showNote() {
+  const entry = listed.find(({ hint }) => hint.id === sent?.hint.id);
+  let note = "";
+  if (entry && (!sent.error || isAnswered(entry))) note = `Correction ${numberOf(entry.hint.id)}. ${fateOf(entry)}.`;
+  else if (sent && !sent.shown) note = sent.error || "Sending…";
+  if (entry && player.paused && sent.shown && entry.since === player.picture?.position)
+    note += " This is the first frame that shows it.";
+  setText(byId("hint-note"), note);
+}
+
+/** A paused picture cannot change, so it moves on to the first mask that does show the change. */
+function showEffect() {
+  const entry = listed.find(({ hint }) => hint.id === sent?.hint.id);
+  if (!isAnswered(entry) || sent.shown) return;
+  sent.shown = true;
+  if (player.paused && player.picture?.position === sent.position && entry.hint.state !== "refused") seek(entry.since);
+}
+
+function row(entry, classes, canUndo) {
+  const { id, label } = entry.hint;
+  const name = className(classes, label);
+  const dot = element("span", numberOf(id));
+  dot.className = "dot";
+  dot.style.borderColor = classColour(classes, label);
+  const item = element("li", dot, element("span", element("b", name), element("small", fateOf(entry))));
+  item.className = entry.hint.state;
+  if (canUndo && inForce(entry.hint) && !entry.undoing) {
+    const undo = element("button", "Undo");
+    undo.setAttribute("aria-label", `Undo correction ${numberOf(id)}, ${name}`);
+    undo.onclick = () => {
+      byId("view").focus({ preventScroll: true });
+      send({ id, undo: true });
+    };
+    item.append(undo);
+  }
+  return item;
+}
+
+/** Lists a camera's corrections. With `canUndo` false they are of a stored run, or as they last were. */
+export function updateCorrections(corrections, classes, canUndo) {
+  listed = corrections;
+  const rows = listed.toSorted((one, other) => numberOf(one.hint.id) - numberOf(other.hint.id));
+  const focused = byId("hints").contains(document.activeElement) && document.activeElement.ariaLabel;
+  rebuild(byId("hints"), [camera, classes.model, canUndo, rows.map((entry) => [entry.hint.id, fateOf(entry)])], () =>
+    rows.map((entry) => row(entry, classes, canUndo)),
+  );
+  if (focused) [...byId("hints").querySelectorAll("button")].find((undo) => undo.ariaLabel === focused)?.focus();
+  showEffect();
+  showNote();
+}
+
+/** The dots to draw on a picture: its own corrections, and one that was made on it and is not in any mask yet. */
+export function dotsOn(picture) {
+  const dots = picture.hints.filter((hint) => hint.state === "applied" && hint.area > 0);
+  const entry = listed.find(({ hint }) => hint.id === sent?.hint.id);
+  if (sent && !sent.hint.undo && sent.position === picture.position && (!entry || inForce(entry.hint)))
+    dots.push(sent.hint);
+  return dots.map(({ id, x, y, label }) => ({
+    x,
+    y,
+    number: numberOf(id),
+    colour: classColour(picture.classes, label),
+  }));
+}
+
+/** The point that the open form is about, or null. */
+export const askedPoint = () => point;
+
+function closeForm() {
+  point = null;
+  form.hidden = true;
+  player.held = false;
+}
+
+/** Asks what a point of the picture is. The picture holds still, so that the answer is about the frame that was seen. */
+export function askAbout(at) {
+  const { mask, classes } = player.picture;
+  point = at;
+  player.held = true;
+  byId("label").replaceChildren(
+    ...classes.names.map((name, id) => new Option(name, id, false, id === valueAt(mask, at))),
+  );
+  // The form lies over the picture, on the half that was not clicked.
+  form.className = at[1] > 0.5 ? "above" : "below";
+  form.hidden = false;
+  byId("label").focus({ preventScroll: true });
+  player.onChange();
+}
+
+function dismiss() {
+  closeForm();
+  byId("view").focus({ preventScroll: true });
+  player.onChange();
+}
+
+/** Turns to another camera, or to none. */
+export function startCorrections(id) {
+  [camera, listed, sent] = [id, [], null];
+  closeForm();
+}
+
+byId("cancel").onclick = dismiss;
+form.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") dismiss();
+  else if (event.key === "Enter" && event.target === byId("label")) form.requestSubmit();
+  else return;
+  event.preventDefault();
+});
+form.onsubmit = (event) => {
+  event.preventDefault();
+  const id = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
+  const { frame, run } = player.picture;
+  send({ id, frame, run, x: point[0], y: point[1], label: Number(byId("label").value) });
+  dismiss();
+};

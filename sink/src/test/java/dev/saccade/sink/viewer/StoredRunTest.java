@@ -1,0 +1,103 @@
+package dev.saccade.sink.viewer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.saccade.protocol.ClassList;
+import dev.saccade.protocol.Timings;
+import dev.saccade.sink.output.FileOutput;
+import dev.saccade.sink.output.LiveSettings;
+import dev.saccade.sink.output.Result;
+import dev.saccade.sink.output.Results;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import javax.imageio.ImageIO;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class StoredRunTest {
+    private static final ClassList CLASSES =
+            new ClassList("m", List.of("ground", "thing"), List.of("#000000", "#ffffff"));
+
+    @TempDir
+    Path out;
+
+    private FileOutput open() {
+        return new FileOutput(out, 64, new LiveSettings(Duration.ofSeconds(5), null), folder -> {});
+    }
+
+    /** Its picture's level is three times its number, which the tint of class 0 leaves 55% of. */
+    private static Result frame(int number, boolean withImage) {
+        byte[] image = withImage ? Results.png(64, 48, 3 * number) : null;
+        return Results.with(Results.of("door", "run", number, number, false, image, Results.png(64, 48, 0)), CLASSES);
+    }
+
+    private static int levelOf(Snapshot snapshot) throws IOException {
+        return ImageIO.read(new ByteArrayInputStream(snapshot.image())).getRGB(32, 24) & 255;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void everyPositionHasItsOwnPictureInAnyOrderAlsoAcrossALiveCamerasSegments(boolean live) throws IOException {
+        try (FileOutput files = open()) {
+            for (int number = 0; number < 80; number++) {
+                files.accept(live ? Results.live(frame(number, true), "topic", 200L * number) : frame(number, true));
+                if (number % 7 == 0) {
+                    files.flush();
+                }
+            }
+        }
+        try (StoredRun run = new StoredRun(out, Map.of())) {
+            assertThat(run.overview("door", "", 0).detail().timeline().last()).isEqualTo(79);
+            for (int position : List.of(79, 3, 4, 61, 59, 60, 0)) {
+                Snapshot snapshot = run.at("door", position).orElseThrow();
+                assertThat(snapshot.frame()).isEqualTo(position);
+                assertThat(snapshot.classes()).isEqualTo(CLASSES);
+                assertThat((double) levelOf(snapshot)).isCloseTo(0.55 * 3 * position, within(3.0));
+            }
+            assertThat(run.at("door", 80)).isEmpty();
+            assertThat(run.at("../door", 0)).isEmpty();
+        }
+    }
+
+    @Test
+    void anOverlayThatLacksAFrameIsNotShownBesideTheWrongMask() throws IOException {
+        try (FileOutput files = open()) {
+            for (int number = 0; number < 5; number++) {
+                files.accept(frame(number, number > 0));
+            }
+        }
+        try (StoredRun run = new StoredRun(out.resolve("door"), Map.of())) {
+            assertThat(run.at("door", 1).orElseThrow()).matches(one -> one.image() == null && one.mask().length > 0);
+        }
+    }
+
+    @Test
+    void timingsThatAnEditorSavedOrACrashCutShortStillOpen() throws IOException {
+        try (FileOutput files = open()) {
+            for (int number = 0; number < 5; number++) {
+                files.accept(frame(number, true));
+            }
+        }
+        Path timings = out.resolve("door/timings.jsonl");
+        Files.writeString(timings, "\uFEFF" + Files.readString(timings).replace("\n", "\r\n") + "{\"camera\": \"do");
+        try (StoredRun run = new StoredRun(out, Map.of())) {
+            assertThat(run.overview("door", "", 4).detail().timings())
+                    .map(Timings::frame)
+                    .containsExactly(0L, 1L, 2L, 3L, 4L);
+        }
+    }
+
+    @Test
+    void aFolderWithNoResultsIsRefused() {
+        assertThatThrownBy(() -> new StoredRun(out, Map.of())).hasMessageContaining("has no timings.jsonl");
+    }
+}
