@@ -1,4 +1,4 @@
-# The cameras of `docker compose up`; see docs/site.md. Edits take effect while it runs.
+# The cameras of `docker compose up`; see docs/cameras.md. Edits take effect while it runs.
 cameras:
   - id: drive
     source: ${SOURCE:-builtin:drive}

@@ -51,7 +51,7 @@ def read(file: Path) -> Card:
     fields = parse(card_file)
     for name in ("onnx", "channels", "mean", "std", "classes"):
         if fields.get(name) is None:
-            raise InputError(f'{card_file} has no "{name}"; docs/models.md describes the fields')
+            raise InputError(f'{card_file} has no "{name}"; docs/cards.md describes the fields')
     channels = str(fields["channels"]).strip().lower()
     if channels not in ("rgb", "bgr"):
         raise InputError(f'{card_file}: "channels" must be "rgb" or "bgr", not "{channels}"')

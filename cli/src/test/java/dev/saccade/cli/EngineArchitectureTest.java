@@ -33,7 +33,7 @@ class EngineArchitectureTest {
 
     @Test
     void thePublicTypesAreExactlyThoseThatTheDocsList() throws IOException {
-        String page = Files.readString(Path.of(System.getProperty("saccade.root"), "docs", "robotics.md"));
+        String page = Files.readString(Path.of(System.getProperty("saccade.root"), "docs", "java.md"));
         // A row of the table is a package, then a list of its types.
         List<String> documented = Pattern.compile("(?m)^\\| `(dev\\.saccade\\.engine[a-z.]*)` \\| ([^|]*) \\|")
                 .matcher(page)

@@ -12,7 +12,7 @@ import java.util.Optional;
 
 /**
  * What one camera carries from frame to frame. It may move between segmenters and threads, as long as one uses it at a
- * time. It holds nothing but heap memory, at most sixteen times the length of {@link #toBytes()} plus 300 kB, so
+ * time. It holds nothing but heap memory, at most sixteen times the length of {@link #toBytes()} plus 32 kB, so
  * it can simply be dropped.
  */
 public final class CameraState {

@@ -146,7 +146,7 @@ class MemoryTest {
             }
             assertThat(camera.history().temporalState().orElseThrow().probes().pending())
                     .isPresent();
-            assertThat(heapBytes(camera)).isLessThan(16L * camera.toBytes().length + 300_000);
+            assertThat(heapBytes(camera)).isLessThan(16L * camera.toBytes().length);
         }
     }
 

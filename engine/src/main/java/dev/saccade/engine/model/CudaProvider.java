@@ -13,7 +13,7 @@ final class CudaProvider {
     static void addTo(OrtSession.SessionOptions options) {
         if (!OrtEnvironment.getAvailableProviders().contains(OrtProvider.CUDA)) {
             throw new ModelException(
-                    "this build has no CUDA provider; build it with Maven's -Pgpu profile (see docs/models.md)");
+                    "this build has no CUDA provider; build it with Maven's -Pgpu profile (see docs/runtimes.md)");
         }
         try (OrtCUDAProviderOptions cuda = new OrtCUDAProviderOptions(0)) {
             // Every convolution's algorithm is chosen again when the input's size changes, so the choice must be quick.

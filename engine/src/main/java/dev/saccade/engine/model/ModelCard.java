@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model's JSON card: what its graph cannot tell. {@code docs/models.md} describes the fields.
+ * A model's JSON card: what its graph cannot tell. {@code docs/cards.md} describes the fields.
  *
  * @param int8 a quantised twin of the {@code onnx} file, which runs in its place on the CPU
  * @param classes a name for each output. Outputs of one name are merged, and one with null is dropped

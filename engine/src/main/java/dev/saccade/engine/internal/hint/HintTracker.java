@@ -30,7 +30,7 @@ public final class HintTracker {
     /** Those that were refused or have ended since the last report. */
     private final Deque<HintStatus> finished = new ArrayDeque<>();
 
-    private final FrameHistory history = new FrameHistory();
+    private final RecentFrames history = new RecentFrames();
 
     /** Takes a hint on the frame that was segmented this many frames ago, in place of any with its id. */
     public void add(Hint hint, int framesAgo) {
@@ -107,7 +107,7 @@ public final class HintTracker {
         return finished;
     }
 
-    FrameHistory history() {
+    RecentFrames history() {
         return history;
     }
 

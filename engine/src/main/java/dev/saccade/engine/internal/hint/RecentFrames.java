@@ -8,12 +8,9 @@ import java.util.List;
  * A camera's last frames, packed. A person clicks on a frame that is already some way in the past, so the object is
  * found there and followed up to the present.
  */
-final class FrameHistory {
+final class RecentFrames {
     /** A busy street takes about 50. Past this, fewer frames are kept. */
     private static final int MAX_BYTES_PER_CELL = 72;
-
-    /** On a small grid, the pictures' headers alone would take more than that. */
-    private static final int MIN_BYTES = 256 << 10;
 
     /** Newest last. */
     private final List<PackedFrame> frames = new ArrayList<>();
@@ -25,7 +22,7 @@ final class FrameHistory {
         bytes += bytesAt(frames.size() - 1);
         // The newest is the frame that follows the oldest that a hint may be about.
         while (frames.size() > HintTracker.HISTORY_FRAMES + 2
-                || (frames.size() > 2 && bytes > Math.max(MIN_BYTES, (long) MAX_BYTES_PER_CELL * grid.area()))) {
+                || (frames.size() > 2 && bytes > (long) MAX_BYTES_PER_CELL * grid.area())) {
             bytes -= bytesAt(0) + bytesAt(1);
             frames.remove(0);
             bytes += bytesAt(0);
