@@ -151,6 +151,30 @@ class HintTest {
     }
 
     @Test
+    void hintsThatMustWaitTheirTurnAlsoGoOnExactlyAfterARestore() {
+        IntStream.range(0, 4).forEach(frame -> show(movingAt(frame)));
+        CameraState twin = CameraState.fromBytes(camera.toBytes());
+        for (CameraState one : List.of(camera, twin)) {
+            IntStream.range(0, 20).forEach(i -> one.addHint(Hint.of("h" + i, MARK, i / 20f, i % 3 / 3f + 0.15f), 0));
+        }
+        for (int frame = 4; frame < 12; frame++) {
+            twin = CameraState.fromBytes(twin.toBytes());
+            assertThat(segmenter
+                            .segment(twin, SIZE, scene(0, movingAt(frame)), BUDGET)
+                            .hints())
+                    .isEqualTo(show(movingAt(frame)).hints());
+        }
+    }
+
+    @Test
+    void aStillViewsHistoryIsStoredOnce() {
+        IntStream.range(0, 200).forEach(frame -> show());
+        int before = camera.toBytes().length;
+        camera.addHint(Hint.of("a", MARK, 0.5f, 0.5f), 150);
+        assertThat(camera.toBytes().length).isLessThan(before + before / 10);
+    }
+
+    @Test
     void anObjectAtRestIsNotTakenFromWhatPassesInFrontAndIsFoundAgain() {
         Square parked = new Square(100, 210);
         show(parked);
@@ -197,8 +221,9 @@ class HintTest {
         show(parked);
         camera.addHint(parked.hint("a"), 0);
         show(parked);
+        camera.addHint(parked.hint("never"), 0);
         camera.addHint(new Hint("b", MARK, 0.5f, 0.5f, 2), 0);
-        assertThat(fates(show(parked))).containsExactly("a ENDED REPLACED", "b APPLIED");
+        assertThat(fates(show(parked))).containsExactly("a ENDED REPLACED", "never REFUSED REPLACED", "b APPLIED");
         assertThat(fates(show(parked))).containsExactly("b APPLIED");
         assertThat(fates(show(parked))).containsExactly("b ENDED EXPIRED");
     }

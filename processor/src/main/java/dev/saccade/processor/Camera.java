@@ -125,7 +125,7 @@ final class Camera {
     void enterRun(String runId, boolean live) {
         if (!isInRun(runId)) {
             run = runId;
-            boolean keepsHints = live && !state.hints().isEmpty();
+            boolean keepsHints = live && (!state.hints().isEmpty() || hints.awaitsReport());
             hints.startRun(keepsHints ? List.of() : state.hints());
             state = keepsHints ? state : new CameraState(id);
             nextFrame = 0;

@@ -3,6 +3,7 @@ package dev.saccade.processor;
 import dev.saccade.engine.CameraState;
 import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.hint.HintStatus;
+import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.HintResult;
 import java.util.ArrayDeque;
@@ -11,6 +12,8 @@ import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Gives one camera's hints to the engine, and words what has become of them. It is not stored. */
@@ -20,6 +23,11 @@ final class CameraHints {
 
     /** The hints that ended with the last run, until a mask has reported them. */
     private List<HintResult> ofLastRun = List.of();
+
+    /** The ids of the hints that the last mask had; null before this task's first. */
+    private @Nullable Set<String> applied;
+
+    private boolean awaitsReport;
 
     void segmented(long frame) {
         recent.add(frame);
@@ -37,12 +45,17 @@ final class CameraHints {
     void startRun(List<Hint> dropped) {
         forgetFrames();
         ofLastRun = dropped.stream()
-                .map(hint -> result(hint, HintResult.State.ENDED, 0, HintResult.NEW_RUN))
+                .map(hint -> result(
+                        hint,
+                        wasApplied(hint) ? HintResult.State.ENDED : HintResult.State.REFUSED,
+                        0,
+                        HintResult.NEW_RUN))
                 .toList();
     }
 
     /** Applies or undoes a hint, or throws {@link IllegalArgumentException} saying what it lacks. */
-    void apply(HintRecord hint, CameraState state, String run, int classes) {
+    void apply(HintRecord hint, CameraState state, String runKey, int classes) {
+        awaitsReport = true;
         if (hint.id() != null && hint.undo()) {
             state.undoHint(hint.id());
             return;
@@ -54,7 +67,7 @@ final class CameraHints {
                 || hint.label() >= classes) {
             throw new IllegalArgumentException("a hint needs id, x, y and a label below " + classes);
         }
-        boolean ofThisRun = hint.run() == null || hint.run().equals(run);
+        boolean ofThisRun = hint.run() == null || FrameHeaders.isKeyOf(runKey, hint.run());
         state.addHint(
                 Hint.of(hint.id(), hint.label(), hint.x(), hint.y()),
                 ofThisRun ? framesSince(hint.frame()) : Integer.MAX_VALUE);
@@ -74,10 +87,31 @@ final class CameraHints {
         return Integer.MAX_VALUE;
     }
 
+    /** Whether a hint or an undoing has come since the last mask. */
+    boolean awaitsReport() {
+        return awaitsReport;
+    }
+
+    /** Whether a mask is the first that a hint has been applied in, or is over for. */
+    boolean isNews(List<HintStatus> statuses) {
+        return statuses.stream()
+                .anyMatch(status -> status.reason().isPresent()
+                        || (status.state() == HintStatus.State.APPLIED && !wasApplied(status.hint())));
+    }
+
+    private boolean wasApplied(Hint hint) {
+        return applied == null || applied.contains(hint.id());
+    }
+
     /** What the timings of a mask say of the hints. With the camera's {@code last} frame, all end. */
     List<HintResult> report(List<HintStatus> statuses, boolean last) {
         List<HintResult> results = new ArrayList<>(ofLastRun);
         ofLastRun = List.of();
+        awaitsReport = false;
+        applied = statuses.stream()
+                .filter(status -> status.state() == HintStatus.State.APPLIED)
+                .map(status -> status.hint().id())
+                .collect(Collectors.toSet());
         for (HintStatus status : statuses) {
             HintResult result = result(
                     status.hint(),

@@ -124,8 +124,8 @@ final class FrameFinisher {
             emitter.classes();
         }
         camera.hints().segmented(Objects.requireNonNull(emitter.headers().frame()));
-        if (result.hints().stream().anyMatch(hint -> hint.reason().isPresent())) {
-            // A live camera goes on from its checkpoint, which must not bring back a hint that has been reported over.
+        if (camera.hints().isNews(result.hints())) {
+            // A live camera goes on from its checkpoint, which must not take back what has been reported.
             camera.requestCheckpoint();
         }
         emitter.withHints(

@@ -42,9 +42,13 @@ class HintProcessingTest {
 
     /** Returns what the frame's timings say of the hints. */
     private List<String> frame(String run, long number, boolean live, boolean end) {
+        return frame(new FrameHeaders(number, run, null, live, null, end));
+    }
+
+    private List<String> frame(FrameHeaders headers) {
         ConsumerRecord<byte[], byte[]> record = new ConsumerRecord<>(
                 TestPartition.TOPICS.frames(), 0, partition.log.size(), "door".getBytes(UTF_8), image);
-        HeaderCodec.write(new FrameHeaders(number, run, null, live, null, end)).forEach(record.headers()::add);
+        HeaderCodec.write(headers).forEach(record.headers()::add);
         partition.log.add(record);
         partition.nowMs += 1500;
         List<Timings> all = partition.process().timings();
@@ -103,6 +107,22 @@ class HintProcessingTest {
         assertThat(frame("one", 5, true, false)).containsExactly("before the restart REFUSED too_old");
         hint("of another run", 5L, "zero");
         assertThat(frame("one", 6, true, false)).containsExactly("of another run REFUSED too_old");
+    }
+
+    @Test
+    void aFateIsStillReportedIfTheSourceRestartsFirst() {
+        frame("one", 5, true, false);
+        hint("a", 2L, "one");
+        assertThat(frame("two", 0, true, false)).containsExactly("a REFUSED too_old");
+    }
+
+    @Test
+    void aReplaysHintNamesTheOriginalRun() {
+        FrameHeaders copy = new FrameHeaders(
+                0L, "one", null, false, null, false, false, new FrameHeaders.Origin("r", "frames", 0, 0, 0), List.of());
+        frame(copy);
+        hint("a", 0L, "one");
+        assertThat(frame(copy.numbered(1))).containsExactly("a APPLIED");
     }
 
     @Test

@@ -132,6 +132,11 @@ public record FrameHeaders(
         return origin == null ? run : REPLAY_KEY_PREFIX + origin.replay() + "/" + run;
     }
 
+    /** Whether a {@link #runKey} is that of a run with this {@code run} header, or of a replay of it. */
+    public static boolean isKeyOf(String key, String run) {
+        return key.equals(run) || (key.startsWith(REPLAY_KEY_PREFIX) && key.endsWith("/" + run));
+    }
+
     /** The text of the last of the other headers that has this name. */
     public @Nullable String other(String name) {
         return others.stream()

@@ -37,8 +37,10 @@ public record Timings(
         Map<String, Double> stagesMs,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String file,
         @JsonInclude(JsonInclude.Include.NON_EMPTY) List<HintResult> hints) {
-    /** A record without hints has no such field. */
+    /** A record without hints has no such field, and another program's may lack more. */
     public Timings {
+        budget = budget == null ? "" : budget;
+        stagesMs = stagesMs == null ? Map.of() : stagesMs;
         hints = hints == null ? List.of() : List.copyOf(hints);
     }
 

@@ -10,7 +10,7 @@ import java.util.Optional;
  * @param reason why it was refused or has ended
  */
 public record HintStatus(Hint hint, State state, float area, Optional<Reason> reason) {
-    /** A hint is pending and then refused, or pending, applied and then ended. */
+    /** A hint is pending and then refused; or pending, applied and then ended. One that is undone has always ended. */
     public enum State {
         /** Its object has not yet been followed from the frame that was clicked up to the present. */
         PENDING,
@@ -38,7 +38,7 @@ public record HintStatus(Hint hint, State state, float area, Optional<Reason> re
         EXPIRED,
         /** The frame that was clicked is no longer remembered. */
         TOO_OLD,
-        /** The camera had more hints than it keeps, and this was the oldest. */
+        /** The camera had more hints than it keeps, or than a frame has time to follow, and this was the oldest. */
         TOO_MANY,
         /** The model has no such class. */
         UNKNOWN_CLASS,

@@ -25,7 +25,8 @@ public final class InProcess {
                 Segmentation result =
                         segmenter.segment(camera, Files.readAllBytes(Path.of(file)), Budget.parse("33ms"));
                 Files.write(Path.of(file + ".mask.png"), result.maskPng());
-                int middle = result.size().area() / 2 + result.size().width() / 2;
+                int middle = result.size().height() / 2 * result.size().width()
+                        + result.size().width() / 2;
                 System.out.printf(
                         "%s: %s ahead, %d/255 sure, in %.1f ms%n",
                         file,

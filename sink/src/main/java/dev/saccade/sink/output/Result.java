@@ -40,6 +40,25 @@ public record Result(
     public boolean lacksRun() {
         return timings.status() == Timings.Status.REJECTED && headers.runKey().isEmpty();
     }
+    /** This result without its stats and confidence, which it would hold once they had been fetched. */
+    public Result forKeeping() {
+        return new Result(
+                timings,
+                json,
+                headers,
+                publishedMs,
+                topicId,
+                partition,
+                watermark,
+                mask,
+                image,
+                Optional::empty,
+                Optional::empty,
+                trace,
+                classes,
+                reason);
+    }
+
     /**
      * The result of a frame that was segmented in this process, with no topics. Its source offset must rise from
      * each of the camera's frames to the next, since an output takes one that does not for a repeat.

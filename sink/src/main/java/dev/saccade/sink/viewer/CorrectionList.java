@@ -2,6 +2,7 @@ package dev.saccade.sink.viewer;
 
 import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.HintResult;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,10 +14,14 @@ import org.jspecify.annotations.Nullable;
 
 /** One camera's corrections, each with the latest that is known of it. For one thread at a time. */
 final class CorrectionList {
-    /** The viewer's own reasons, beside the processor's: the hint did not reach Kafka, or is no longer reported. */
+    /** The viewer's own reasons, beside the processor's: the hint did not reach Kafka, is no longer reported, or never was. */
     static final String NOT_SENT = "not_sent";
 
     static final String FORGOTTEN = "forgotten";
+    static final String UNANSWERED = "unanswered";
+
+    /** A hint is unanswered if a frame that came this long after it has a mask, and none has reported it. */
+    private static final long ANSWER_MS = 15_000;
 
     /** Of those that are over, only the latest are listed. */
     private static final int MAX_FINISHED = 5;
@@ -26,6 +31,8 @@ final class CorrectionList {
 
     /** In the order in which they were made, or for those that are over, in which they ended. */
     private final Map<String, Correction> byId = new LinkedHashMap<>();
+
+    private final Map<String, Long> sentMs = new HashMap<>();
 
     /**
      * A correction.
@@ -40,8 +47,8 @@ final class CorrectionList {
             boolean undoing,
             @Nullable String problem) {}
 
-    /** Notes a correction or an undoing that is about to be sent. */
-    void sending(HintRecord hint) {
+    /** Notes a correction or an undoing that is about to be sent. {@code nowMs} is since 1970. */
+    void sending(HintRecord hint, long nowMs) {
         String id = Objects.requireNonNull(hint.id());
         if (hint.undo()) {
             byId.computeIfPresent(
@@ -59,6 +66,7 @@ final class CorrectionList {
                 0,
                 null);
         byId.put(id, new Correction(pending, null, false, null));
+        sentMs.put(id, nowMs);
         trim();
     }
 
@@ -99,6 +107,15 @@ final class CorrectionList {
         trim();
     }
 
+    /** Gives up on the corrections that the processor has passed over, as one does that has no hints topic. */
+    void expireBefore(long frameMs) {
+        byId.replaceAll((id, known) -> known.since() == null
+                        && known.hint().inForce()
+                        && sentMs.getOrDefault(id, frameMs) + ANSWER_MS < frameMs
+                ? new Correction(known.hint().finished(UNANSWERED), null, false, null)
+                : known);
+    }
+
     /** Ends or refuses every correction that is in force, since no mask will report it again. */
     void finish(String reason) {
         byId.replaceAll((id, known) ->
@@ -114,6 +131,7 @@ final class CorrectionList {
                 oldestFirst.remove();
             }
         }
+        sentMs.keySet().retainAll(byId.keySet());
     }
 
     List<Correction> all() {

@@ -88,6 +88,7 @@ final class LiveCamera {
             partition = result.partition();
             lastMaskNanos = nowNanos;
             corrections.accept(frame.hints(), position());
+            corrections.expireBefore(nowMs - lagMs);
             maskTimesMs.add(result.publishedMs());
             while (maskTimesMs.size() > 2
                     && (maskTimesMs.size() > PageData.CHART_FRAMES

@@ -45,7 +45,8 @@ final class ShareSeries {
         return new PageData.Timeline(first, first + count - 1, List.copyOf(zones), points);
     }
 
-    private static Optional<Stats> read(byte[] json) {
+    /** Empty if the record is damaged. */
+    static Optional<Stats> read(byte[] json) {
         try {
             return Optional.of(Json.read(json, Stats.class));
         } catch (IllegalArgumentException notOurs) {

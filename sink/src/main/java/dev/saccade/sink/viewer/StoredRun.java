@@ -1,7 +1,6 @@
 package dev.saccade.sink.viewer;
 
 import dev.saccade.protocol.HintRecord;
-import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
 import dev.saccade.sink.output.StoredFolder;
@@ -105,7 +104,7 @@ final class StoredRun implements PageData, AutoCloseable {
     private static @Nullable Double periodMs(StoredCamera camera, int position) {
         long[] captureNs = IntStream.range(position, Math.min(camera.masks(), position + 2))
                 .mapToObj(camera::stats)
-                .flatMap(json -> json.map(found -> Json.read(found, Stats.class).captureNs()).stream())
+                .flatMap(json -> json.flatMap(ShareSeries::read).map(Stats::captureNs).stream())
                 .mapToLong(Long::longValue)
                 .toArray();
         return captureNs.length == 2 ? Double.valueOf((captureNs[1] - captureNs[0]) / 1e6) : null;

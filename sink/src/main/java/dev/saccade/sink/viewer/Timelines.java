@@ -60,7 +60,7 @@ final class Timelines {
         long size = Stream.of(result.mask(), result.json(), stats)
                 .mapToLong(part -> part == null ? 0 : part.length)
                 .sum();
-        add(new Entry(position, result, stats, size + OVERHEAD_BYTES));
+        add(new Entry(position, result.forKeeping(), stats, size + OVERHEAD_BYTES));
     }
 
     private synchronized void add(Entry entry) {

@@ -239,7 +239,7 @@ final class ViewerState implements PageData {
         if (camera == null) {
             throw new IllegalArgumentException("There is no such camera.");
         }
-        camera.corrections().sending(hint);
+        camera.corrections().sending(hint, wallClock.millis());
         Optional<Integer> partition = camera.hintPartition().filter(any -> ending == null);
         if (partition.isEmpty()) {
             camera.corrections().finish(HintResult.FINISHED);

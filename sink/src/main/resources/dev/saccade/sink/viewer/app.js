@@ -102,6 +102,6 @@ addEventListener("hashchange", () => {
 playGrid();
 play();
 for (;;) {
-  await refresh();
+  await refresh().catch(reportError);
   await sleep(500);
 }

@@ -13,13 +13,14 @@ const REASONS = {
   scene_cut: "the scene changed",
   expired: "its 900 frames are over",
   too_old: "the processor no longer has the frame that was clicked",
-  too_many: "a camera keeps only 64 corrections",
+  too_many: "the camera had more corrections than it can follow",
   unknown_class: "the model has no such class",
   camera_changed: "the camera's model or picture size changed",
   no_reuse: "with --no-reuse, nothing is carried to the next frame",
   new_run: "another recording started",
   finished: "the camera has finished",
   not_sent: "it could not be sent",
+  unanswered: "the processor has not taken it up; its log or the rejects topic says why",
   forgotten: "the processor no longer has it",
 };
 

@@ -147,6 +147,16 @@ class ViewerStateTest {
     }
 
     @Test
+    void aCorrectionThatTheProcessorPassesOverIsNotPendingForEver() {
+        sendLive("one", 0, 0);
+        state.correct("door", click("a"));
+        sendLive("one", 60_000, 55_000);
+        assertThat(fates()).as("while the sink is behind").containsExactly("a PENDING null");
+        sendLive("one", 200, 0);
+        assertThat(fates()).containsExactly("a REFUSED unanswered");
+    }
+
+    @Test
     void aLargeFleetShowsASteadyListUntilItsCamerasFallSilent() {
         for (int i = 0; i < 3 * 500; i++) {
             send("camera" + i % 500, PNG, PNG);

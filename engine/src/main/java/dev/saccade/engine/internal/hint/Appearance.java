@@ -16,7 +16,9 @@ record Appearance(float[] colours, float[] labels) {
     private static final int BINS = LIGHTNESS_BINS * COLOUR_BINS * COLOUR_BINS;
     private static final int CLASSES = 256;
 
+    /** For {@link #resembles}, from the same search as {@link FitWeights}. Identical looks have a similarity of 1.33. */
     private static final float LABEL_WEIGHT = 0.33f;
+
     private static final float MIN_SIMILARITY = 0.6f;
 
     /** By level of a or b, its bin. Most of a picture is nearly grey, so the bins are narrowest there. */

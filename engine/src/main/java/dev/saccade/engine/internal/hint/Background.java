@@ -44,7 +44,7 @@ record Background(RegionColours seen) {
     /** The background after a frame in which the object has this region. */
     Background after(LabelledFrame frame, Region object, int margin) {
         Box window = Region.widen(object.bounds(), margin, frame.grid());
-        int[] distances = object.distancesIn(window);
+        int[] distances = Shapes.distances(window, object::contains);
         Region next =
                 Region.of(window, (x, y) -> seen.region().contains(x, y) || distances[Region.index(window, x, y)] > 1);
         return new Background(seen.updated(frame, next, ADAPTATION, (x, y) -> !object.contains(x, y)));

@@ -22,7 +22,7 @@ public record FrameStep(LabelledFrame frame, Continuity continuity, Flow flow) {
     /** In levels: the contrast with a neighbour that makes a cell a detail. Any two plain surfaces may look alike. */
     private static final int DETAIL_CONTRAST = 10;
 
-    /** Joins it to the frame before it; empty at a scene cut. A break is none if much of the view is as it was. */
+    /** Joins it to the frame before it. Empty at a scene cut, which is a break after which little of the view is as it was. */
     Optional<FramePair> after(LabelledFrame previous) {
         FramePair pair = new FramePair(frame, previous.lab(), flow);
         if (continuity != Continuity.BREAK) {

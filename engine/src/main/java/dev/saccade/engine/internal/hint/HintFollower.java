@@ -3,6 +3,8 @@ package dev.saccade.engine.internal.hint;
 import dev.saccade.engine.hint.HintStatus.Reason;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.GreyCodec;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,6 +15,9 @@ public final class HintFollower {
      * through about forty frames. A hint that needs more stays pending.
      */
     private static final int MAX_PENDING_WORK = 16;
+
+    /** The same for applied hints: dozens of objects, or a few that fill a moving view. Past it, the oldest end. */
+    private static final int MAX_APPLIED_WORK = 5;
 
     /** Finding an object takes at most about this many grids of work, and unpacking a frame this fraction of one. */
     private static final int SELECTION_WORK = 4;
@@ -26,6 +31,7 @@ public final class HintFollower {
     private final Optional<FramePair> currentPair;
     private final Size grid;
     private float pendingWork;
+    private float appliedWork;
 
     private HintFollower(HintTracker hints, GreyCodec codec, FrameStep current, byte[][] previousLab) {
         this.hints = hints;
@@ -36,7 +42,7 @@ public final class HintFollower {
         currentPair = current.after(previous);
     }
 
-    /** Whether the frame before the next is in the history, as it is not in a state that was just restored. */
+    /** Whether the frame before the next is in the history, as it is not in a state that an earlier release stored. */
     public static boolean remembersLastFrame(HintTracker hints) {
         return hints.history().size() > 0;
     }
@@ -60,16 +66,27 @@ public final class HintFollower {
         HintFollower follower = new HintFollower(hints, codec, current, previousLab);
         List<TrackedHint> all = hints.tracked();
         all.forEach(TrackedHint::fallBehind);
-        all.stream().filter(TrackedHint::isApplied).forEach(follower::followApplied);
+        List<TrackedHint> newestFirst = new ArrayList<>(all);
+        Collections.reverse(newestFirst);
+        newestFirst.stream().filter(TrackedHint::isApplied).forEach(follower::followApplied);
         all.stream().filter(hint -> !hint.isApplied()).forEach(follower::catchUp);
+        hints.tracked().stream().filter(hint -> hint.lag() == 0).forEach(TrackedHint::markApplied);
         return follower.pendingWork > 0;
     }
 
     private void followApplied(TrackedHint hint) {
-        Optional<Reason> end = hint.hint().framesLeft() <= 0
-                ? Optional.of(Reason.EXPIRED)
-                : hint.advance(previous, current, currentPair);
-        end.ifPresent(reason -> hints.finish(hint, reason));
+        if (hint.hint().framesLeft() <= 0) {
+            hints.finish(hint, Reason.EXPIRED);
+        } else if (appliedWork >= MAX_APPLIED_WORK) {
+            hints.finish(hint, Reason.TOO_MANY);
+        } else {
+            hint.advance(previous, current, currentPair).ifPresent(reason -> hints.finish(hint, reason));
+            appliedWork += workOf(hint);
+        }
+    }
+
+    private float workOf(TrackedHint hint) {
+        return (float) hint.object().map(TrackedObject::takeWork).orElse(0) / grid.area();
     }
 
     private void catchUp(TrackedHint hint) {
@@ -80,7 +97,6 @@ public final class HintFollower {
         if (end.isPresent()) {
             hints.finish(hint, end.get());
         } else if (hint.lag() == 0) {
-            hint.markApplied();
             replaceOthers(hint);
         }
     }
@@ -117,7 +133,7 @@ public final class HintFollower {
     private Optional<Reason> advance(TrackedHint hint, LabelledFrame from, FrameStep to, Optional<FramePair> pair) {
         pendingWork += hint.object().isEmpty() ? SELECTION_WORK : 0;
         Optional<Reason> end = hint.advance(from, to, pair);
-        pendingWork += (float) hint.object().map(TrackedObject::work).orElse(0) / grid.area();
+        pendingWork += workOf(hint);
         return end;
     }
 

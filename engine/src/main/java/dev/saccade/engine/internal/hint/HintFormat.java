@@ -21,15 +21,14 @@ import java.util.Optional;
  *
  * <pre>
  * short  count of hints that have finished but were not yet reported; each is a hint, its state and its reason
- * short  count of history frames, oldest first; each is as {@link PackedFrame} writes it. Only those that pending hints
- *        need are stored
+ * bytes  the last frame, and any before it that pending hints need, as {@link RecentFrames} writes them
  * byte   count of hints in force; each is
  *        a hint, a short of its lag in frames, a byte that is 1 if it is applied, a byte that is 1 if its object has been
  *        found, and then that as {@link TrackedObject} writes it
  * </pre>
  *
  * A hint is a byte of class, floats x and y, an int of frames left, a short of its id's length, and the id in UTF-8. A
- * state, reason or continuity is the constant's name, written as an id is.
+ * state, reason or continuity is the constant's name, in ASCII, after a short of its length.
  */
 public final class HintFormat {
     private HintFormat() {}
@@ -44,14 +43,14 @@ public final class HintFormat {
                 out.writeUTF(status.state().name());
                 out.writeUTF(status.reason().orElseThrow().name());
             }
-            // The last frame can be made again from the rest of the camera's state.
-            int maxLag =
-                    hints.tracked().stream().mapToInt(TrackedHint::lag).max().orElse(0);
-            int frames = maxLag == 0 ? 0 : Math.min(maxLag + 1, hints.history().size());
-            out.writeShort(frames);
-            for (int age = frames - 1; age >= 0; age--) {
-                hints.history().get(age).write(out);
-            }
+            hints.history()
+                    .write(
+                            out,
+                            1
+                                    + hints.tracked().stream()
+                                            .mapToInt(TrackedHint::lag)
+                                            .max()
+                                            .orElse(0));
             out.writeByte(hints.tracked().size());
             for (TrackedHint tracked : hints.tracked()) {
                 write(tracked.hint(), out);
@@ -85,9 +84,7 @@ public final class HintFormat {
                     .add(new HintStatus(
                             readHint(in), constant(in, State.values()), 0, Optional.of(constant(in, Reason.values()))));
         }
-        for (int left = in.getChar(); left > 0; left--) {
-            hints.history().add(PackedFrame.read(in), grid);
-        }
+        hints.history().read(in, grid);
         for (int left = in.get(); left > 0; left--) {
             Hint hint = readHint(in);
             int lag = in.getChar();

@@ -13,6 +13,12 @@ final class ObjectSelector {
     /** Cells this near to the point, and of its class, always belong to the object. */
     private static final int CORE_RADIUS = 2;
 
+    /** The prior log-odds of those cells, which nothing outweighs, and of the others in and outside the last round's region. */
+    private static final float CORE = 100;
+
+    private static final float INSIDE = 2;
+    private static final float OUTSIDE = -1;
+
     /** The point's motion is measured within this radius. */
     private static final int MOTION_RADIUS = 5;
 
@@ -33,6 +39,11 @@ final class ObjectSelector {
 
     /** In cells. Limbs stray this far from the motion of a body. */
     private static final float FLOW_TOLERANCE = 1.5f;
+
+    /** They stray further by these fractions of the body's speed, and of their own speed against the surroundings. */
+    private static final float SPEED_TOLERANCE = 0.5f;
+
+    private static final float CONTRAST_TOLERANCE = 0.75f;
 
     private final FramePair pair;
     private final Size grid;
@@ -67,7 +78,8 @@ final class ObjectSelector {
             Region fitted = new OutlineFitter(pair, FitWeights.SELECTING, last, Shift.of(pair, last, shift))
                     .fit(
                             Appearance.of(pair.frame(), last),
-                            (column, row) -> core.contains(column, row) ? 100 : last.contains(column, row) ? 2 : -1);
+                            (column, row) ->
+                                    core.contains(column, row) ? CORE : last.contains(column, row) ? INSIDE : OUTSIDE);
             region = fitted.contains(x, y) ? fitted : Region.flood(last.bounds(), core, last::contains);
         }
         return region;
@@ -86,7 +98,7 @@ final class ObjectSelector {
                         || (segment.contains(column, row)
                                 && movesAlike(column, row)
                                 && (!surface || hasSameColour(column, row))));
-        return surface ? guess : guess.bulgeAt(x, y);
+        return surface ? guess : Shapes.bulgeAt(guess, x, y);
     }
 
     /** A plain surface's flow may be anything, so the colours must show the motion too. */
@@ -109,6 +121,8 @@ final class ObjectSelector {
     /** Whether a cell's flow is near the point's, or at least nearer to that than to the surroundings'. */
     private boolean movesAlike(int column, int row) {
         return pair.deviation(column, row, shift)
-                <= FLOW_TOLERANCE + 0.5f * shift.length() + 0.75f * pair.deviation(column, row, surroundingShift);
+                <= FLOW_TOLERANCE
+                        + SPEED_TOLERANCE * shift.length()
+                        + CONTRAST_TOLERANCE * pair.deviation(column, row, surroundingShift);
     }
 }

@@ -66,7 +66,7 @@ final class OutlineFitter {
         this.shift = shift;
         margin = MIN_MARGIN + (int) (weights.margin() * expected.side());
         window = Region.widen(expected.bounds(), margin, pair.grid());
-        distances = expected.distancesIn(window);
+        distances = Shapes.distances(window, expected::contains);
         around = Region.of(window, (x, y) -> distance(x, y) > 1 && distance(x, y) <= 2 * margin);
         surroundingShift = Shift.of(pair, around.where((x, y) -> distance(x, y) >= margin), Shift.NONE);
     }
@@ -113,8 +113,8 @@ final class OutlineFitter {
             }
         }
         cut.solve();
-        return Region.flood(window, expected, (x, y) -> cut.isForeground(Region.index(window, x, y)))
-                .mainPart(MAX_GAP);
+        return Shapes.mainPart(
+                Region.flood(window, expected, (x, y) -> cut.isForeground(Region.index(window, x, y))), MAX_GAP);
     }
 
     /**
@@ -126,7 +126,7 @@ final class OutlineFitter {
         return around.where((x, y) -> {
             int label = pair.frame().label(x, y);
             return labelsAround[label] < SURFACE_FREQUENCY + object.labels()[label]
-                    && pair.deviation(x, y, surroundingShift) > 2 * MIN_MOTION + 0.9f * pair.deviation(x, y, shift)
+                    && pair.deviation(x, y, surroundingShift) > 2 * MIN_MOTION + pair.deviation(x, y, shift)
                     && pair.error(x, y, surroundingShift) > weights.companionError() + pair.errorAlongFlow(x, y);
         });
     }

@@ -1,6 +1,9 @@
 package dev.saccade.engine.internal.hint;
 
 import dev.saccade.engine.image.Size;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -9,7 +12,7 @@ import java.util.List;
  * found there and followed up to the present.
  */
 final class RecentFrames {
-    /** A busy street takes about 50. Past this, fewer frames are kept. */
+    /** For all frames together; 300 of a busy street take about 50. Past this limit, fewer frames are kept. */
     private static final int MAX_BYTES_PER_CELL = 72;
 
     /** Newest last. */
@@ -20,7 +23,7 @@ final class RecentFrames {
     void add(PackedFrame frame, Size grid) {
         frames.add(frame);
         bytes += bytesAt(frames.size() - 1);
-        // The newest is the frame that follows the oldest that a hint may be about.
+        // Beside the frames that a new hint may be about, there is room for the one in which it is taken up.
         while (frames.size() > HintTracker.HISTORY_FRAMES + 2
                 || (frames.size() > 2 && bytes > (long) MAX_BYTES_PER_CELL * grid.area())) {
             bytes -= bytesAt(0) + bytesAt(1);
@@ -29,11 +32,32 @@ final class RecentFrames {
         }
     }
 
-    /** A repeated frame shares the arrays of the one before it. */
     private int bytesAt(int index) {
-        return index > 0 && frames.get(index).picture() == frames.get(index - 1).picture()
-                ? 0
-                : frames.get(index).bytes();
+        return isRepeat(index) ? 0 : frames.get(index).bytes();
+    }
+
+    /** A repeated frame shares the arrays of the one before it. */
+    private boolean isRepeat(int index) {
+        return index > 0 && frames.get(index).picture() == frames.get(index - 1).picture();
+    }
+
+    /** Writes the newest frames: a short of their count, and for each a byte that is 1 if it repeats the last, or else the frame. */
+    void write(DataOutput out, int maxFrames) throws IOException {
+        int first = Math.max(0, frames.size() - maxFrames);
+        out.writeShort(frames.size() - first);
+        for (int index = first; index < frames.size(); index++) {
+            boolean repeats = index > first && isRepeat(index);
+            out.writeBoolean(repeats);
+            if (!repeats) {
+                frames.get(index).write(out);
+            }
+        }
+    }
+
+    void read(ByteBuffer in, Size grid) {
+        for (int left = in.getChar(); left > 0; left--) {
+            add(in.get() != 0 && !frames.isEmpty() ? get(0).repeated() : PackedFrame.read(in), grid);
+        }
     }
 
     int size() {

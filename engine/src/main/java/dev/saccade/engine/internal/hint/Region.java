@@ -154,7 +154,7 @@ public final class Region {
         return of(bounds, (x, y) -> contains(x, y) && test.holds(x, y));
     }
 
-    /** The region that a shift by whole cells leads back to this one from, as far as it is on the grid. */
+    /** The cells of a grid that are in this region after a shift by whole cells. */
     Region before(Shift shift, Size grid) {
         return of(
                 widen(bounds, (int) shift.length(), grid),
@@ -171,41 +171,6 @@ public final class Region {
                 .toArray();
     }
 
-    /** The part that holds the innermost cell, with all that is at most {@code gap} cells from it, and so on. */
-    Region mainPart(int gap) {
-        if (isEmpty()) {
-            return this;
-        }
-        int[] distances = distancesIn(bounds);
-        return where(
-                flood(bounds, of(innermost(), (x, y) -> true), (x, y) -> 2 * distances[index(bounds, x, y)] <= gap)
-                        ::contains);
-    }
-
-    /**
-     * The region without any other bulge that stands beside the one at a cell and hangs on it by a neck, as two people
-     * do who touch. Limbs stay, since they are thin throughout.
-     */
-    Region bulgeAt(int x, int y) {
-        Box box = new Box(bounds.left() - 1, bounds.top() - 1, bounds.width() + 2, bounds.height() + 2);
-        int[] depths = distances(box, (column, row) -> !contains(column, row));
-        int neck = Arrays.stream(depths).max().orElse(0) / 2;
-        Region thick = where((column, row) -> depths[index(box, column, row)] > neck);
-        int[] fromPoint = distances(box, (column, row) -> column == x && row == y);
-        int[] nearest = {Integer.MAX_VALUE};
-        thick.forEach((column, row) -> nearest[0] = Math.min(nearest[0], fromPoint[index(box, column, row)]));
-        Region own = flood(
-                box, thick.where((column, row) -> fromPoint[index(box, column, row)] == nearest[0]), thick::contains);
-        Region others = thick.where(
-                (column, row) -> column < own.bounds.left() - 2 * neck || column >= own.bounds.right() + 2 * neck);
-        if (3 * others.area() < own.area()) {
-            return this;
-        }
-        int[] toOwn = own.distancesIn(box);
-        int[] toOthers = others.distancesIn(box);
-        return where((column, row) -> toOwn[index(box, column, row)] <= toOthers[index(box, column, row)]);
-    }
-
     /** The number of its cells on the grid's edge. */
     int countAtEdge(Size grid) {
         return count((x, y) -> x == 0 || y == 0 || x == grid.width() - 1 || y == grid.height() - 1);
@@ -216,42 +181,6 @@ public final class Region {
         int[] count = {0};
         forEach((x, y) -> count[0] += test.holds(x, y) ? 1 : 0);
         return count[0];
-    }
-
-    /** For each cell of a box, the city-block distance to the nearest cell of the region within that box. */
-    int[] distancesIn(Box box) {
-        return distances(box, this::contains);
-    }
-
-    private static int[] distances(Box box, Test isTarget) {
-        int width = box.width();
-        int far = width + box.height();
-        int[] distances = new int[box.size().area()];
-        for (int y = 0, at = 0; y < box.height(); y++) {
-            for (int x = 0; x < width; x++, at++) {
-                int before = Math.min(x > 0 ? distances[at - 1] : far, y > 0 ? distances[at - width] : far);
-                distances[at] = isTarget.holds(box.left() + x, box.top() + y) ? 0 : before + 1;
-            }
-        }
-        for (int y = box.height() - 1, at = distances.length - 1; y >= 0; y--) {
-            for (int x = width - 1; x >= 0; x--, at--) {
-                int after = Math.min(
-                        x < width - 1 ? distances[at + 1] : far, y < box.height() - 1 ? distances[at + width] : far);
-                distances[at] = Math.min(distances[at], after + 1);
-            }
-        }
-        return distances;
-    }
-
-    /** The cell that is farthest from the outline, as a box. The region must not be empty. */
-    Box innermost() {
-        Box box = new Box(bounds.left() - 1, bounds.top() - 1, bounds.width() + 2, bounds.height() + 2);
-        int[] depths = distances(box, (x, y) -> !contains(x, y));
-        int best = 0;
-        for (int at = 0; at < depths.length; at++) {
-            best = depths[at] > depths[best] ? at : best;
-        }
-        return new Box(box.left() + best % box.width(), box.top() + best / box.width(), 1, 1);
     }
 
     /** Writes four shorts of bounds, and then a bit for each cell within them, from each byte's lowest. */

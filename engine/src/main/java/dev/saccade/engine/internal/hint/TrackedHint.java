@@ -73,7 +73,7 @@ final class TrackedHint {
         if (region.isEmpty()) {
             return;
         } else if (x < 0 || y < 0 || !region.contains((int) x, (int) y)) {
-            Box middle = region.innermost();
+            Box middle = Shapes.innermost(region);
             x = middle.left() + 0.5f;
             y = middle.top() + 0.5f;
         }
@@ -100,8 +100,8 @@ final class TrackedHint {
         return Optional.ofNullable(object);
     }
 
-    /** The cells that it changes. */
+    /** Its cells in the newest frame; none while it is behind. */
     Region region() {
-        return applied && object != null ? object.region() : Region.EMPTY;
+        return lag == 0 && object != null ? object.region() : Region.EMPTY;
     }
 }

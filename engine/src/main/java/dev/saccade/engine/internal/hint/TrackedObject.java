@@ -28,6 +28,18 @@ final class TrackedObject {
     /** In levels: the error at which a motion counts half. */
     private static final float HALF_TRUST_ERROR = 9;
 
+    /**
+     * A cell's log-odds if the flow, or the object's shift, brings it from inside or outside the last region; and if it
+     * looks as in the template. What the flow brings from outside is seldom the object, whatever it looks like. These come
+     * from the same search as {@link FitWeights}.
+     */
+    private static final float FLOW_INSIDE = 0.55f;
+
+    private static final float FLOW_OUTSIDE = -2;
+    private static final float SHIFT_INSIDE = 0.35f;
+    private static final float SHIFT_OUTSIDE = -0.2f;
+    private static final float UNCHANGED = 1;
+
     /** In cells: how far the object is looked for, beyond where its last speed would take it. */
     private static final int REACH = 12;
 
@@ -60,7 +72,6 @@ final class TrackedObject {
     private float peakArea;
     private int hiddenFrames;
 
-    /** The cells that the last frame looked at. It is not stored. */
     private int work;
 
     private TrackedObject(Region region, Appearance appearance, Template template, Shift velocity) {
@@ -97,7 +108,8 @@ final class TrackedObject {
     boolean follow(FramePair pair, boolean afterGap) {
         LabelledFrame frame = pair.frame();
         Template.Match match = template.find(frame);
-        work = template.colours().region().bounds().size().area();
+        // Matching a cell takes about a quarter of the time of fitting one.
+        work += template.colours().region().area() / 4;
         if (match.fraction() >= TEMPLATE_MATCH && !match.region().isEmpty()) {
             region = match.region();
             template = template.adaptedTo(frame, match);
@@ -137,10 +149,9 @@ final class TrackedObject {
         OutlineFitter fitter = new OutlineFitter(pair, FitWeights.FOLLOWING, expected, shift);
         work += fitter.work();
         region = fitter.fit(recent, (x, y) -> {
-            // A cell that the flow brings from outside the region is seldom the object, whatever it looks like.
-            float byFlow = (warped.contains(x, y) ? 0.55f : -2) * trust(pair.errorAlongFlow(x, y));
-            float byShift = moved.contains(x, y) ? 0.35f + 0.35f * trust(pair.error(x, y, shift)) : -0.2f;
-            return byFlow + byShift + (unchanged.contains(x, y) ? 1 : background.logOdds(pair.frame(), x, y));
+            float byFlow = (warped.contains(x, y) ? FLOW_INSIDE : FLOW_OUTSIDE) * trust(pair.errorAlongFlow(x, y));
+            float byShift = moved.contains(x, y) ? SHIFT_INSIDE * (1 + trust(pair.error(x, y, shift))) : SHIFT_OUTSIDE;
+            return byFlow + byShift + (unchanged.contains(x, y) ? UNCHANGED : background.logOdds(pair.frame(), x, y));
         });
         velocity = shift;
         remainder = shift.plus(remainder).plus(whole.reversed());
@@ -184,8 +195,11 @@ final class TrackedObject {
         return velocity;
     }
 
-    int work() {
-        return work;
+    /** The cells that have been looked at since the last call. */
+    int takeWork() {
+        int taken = work;
+        work = 0;
+        return taken;
     }
 
     void write(DataOutput out) throws IOException {

@@ -44,6 +44,9 @@ final class BeliefCarrier {
      * @return where the frame has changed
      */
     ChangedTiles carry(FrameJob job, TemporalState temporal, byte[][] lab) {
+        // Time starts again when a file is played anew.
+        boolean rewound = job.captureNanos.orElse(Long.MAX_VALUE)
+                < temporal.captureNanos().orElse(Long.MIN_VALUE);
         job.elapsedSeconds = temporal.advanceTo(job.captureNanos);
         if (!reuse || temporal.belief().isEmpty()) {
             return startScene(temporal, lab);
@@ -79,7 +82,7 @@ final class BeliefCarrier {
         }
         temporal.countChangedFrame();
         filter.carry(temporal.belief(), motion.get(), job.elapsedSeconds, job.contradiction(temporal), sinceProbe);
-        job.continuity = job.elapsedSeconds > GAP_SECONDS ? Continuity.GAP : Continuity.MOTION;
+        job.continuity = rewound || job.elapsedSeconds > GAP_SECONDS ? Continuity.GAP : Continuity.MOTION;
         job.flow = Optional.of(motion.get().flow());
         motionEstimator.remember(temporal.previousFrame(), lab, motion.get());
         return changed;
