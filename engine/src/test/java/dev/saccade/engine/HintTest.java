@@ -216,6 +216,27 @@ class HintTest {
     }
 
     @Test
+    void afterAGapALookAlikeInTheSamePlaceIsNotTakenForTheObject() {
+        IntStream.range(0, 3).forEach(frame -> segmenter.segment(camera, SIZE, scene(0, movingAt(frame)), BUDGET, frame * 100_000_000L));
+        camera.addHint(movingAt(2).hint("a"), 0);
+        segmenter.segment(camera, SIZE, scene(0, movingAt(3)), BUDGET, 300_000_000L);
+        // It has the object's class and colours, but a dark band across a third of it.
+        byte[] other = scene(0, movingAt(4));
+        for (int row = 72; row < 84; row++) {
+            int start = row * SIZE.width() + movingAt(4).left();
+            Arrays.fill(other, 3 * start, 3 * (start + 40), (byte) 160);
+        }
+        assertThat(fates(segmenter.segment(camera, SIZE, other, BUDGET, 6_000_000_000L))).containsExactly("a ENDED LOST");
+    }
+
+    @Test
+    void aClickOnTheGroundJustAheadOfAnObjectDoesNotTakeTheObject() {
+        IntStream.range(0, 3).forEach(frame -> show(movingAt(frame)));
+        camera.addHint(Hint.of("a", MARK, (movingAt(2).left() + 43f) / SIZE.width(), 0.5f), 0);
+        assertThat(show(movingAt(3)).countPixels()[2]).isGreaterThan(1400);
+    }
+
+    @Test
     void aSecondHintOnAnObjectReplacesTheFirstAndNoneLastsForEver() {
         Square parked = new Square(100, 210);
         show(parked);
@@ -246,7 +267,7 @@ class HintTest {
         try (Segmenter alone = new Segmenter(
                 new FakeNetwork(null, 3), Settings.DEFAULT.withReuse(false).withPolish(polish))) {
             alone.segment(camera, SIZE, scene(0), Budget.parse("full"));
-            camera.addHint(Hint.of("a", MARK, 0.5f, 0.5f), 0);
+            camera.addHint(Hint.of("a", MARK, 0.5f, 0.5f), polish ? 3 : 0);
             assertThat(fates(alone.segment(camera, SIZE, scene(0), Budget.parse("full"))))
                     .containsExactly("a REFUSED NO_REUSE");
         }

@@ -32,6 +32,7 @@ final class CorrectionList {
     /** In the order in which they were made, or for those that are over, in which they ended. */
     private final Map<String, Correction> byId = new LinkedHashMap<>();
 
+    private final CorrectionNumbers numbers = new CorrectionNumbers();
     private final Map<String, Long> sentMs = new HashMap<>();
 
     /**
@@ -67,6 +68,7 @@ final class CorrectionList {
                 null);
         byId.put(id, new Correction(pending, null, false, null));
         sentMs.put(id, nowMs);
+        numbers.add(id);
         trim();
     }
 
@@ -90,6 +92,7 @@ final class CorrectionList {
                 ? new Correction(known.hint().finished(FORGOTTEN), position, false, null)
                 : known);
         for (HintResult hint : report) {
+            numbers.add(hint.id());
             Correction known = byId.get(hint.id());
             boolean same =
                     known != null && known.since() != null && known.hint().state() == hint.state();
@@ -132,6 +135,10 @@ final class CorrectionList {
             }
         }
         sentMs.keySet().retainAll(byId.keySet());
+    }
+
+    Map<String, Integer> numbers() {
+        return numbers.all();
     }
 
     List<Correction> all() {

@@ -188,6 +188,8 @@ final class LiveCamera {
                     yield Condition.WAITING;
                 } else if (isSilent(lastResultNanos, nowNanos, STALLED_MS)) {
                     yield Condition.STALLED;
+                } else if (counts.segmented() == 0) {
+                    yield Condition.WAITING;
                 }
                 yield !live ? Condition.RECORDING : lagMs > BEHIND_MS ? Condition.BEHIND : Condition.LIVE;
             }

@@ -34,7 +34,7 @@ interface PageData {
         CONNECTING,
         /** Ingest cannot read it. */
         FAILED,
-        /** Nothing has been heard of its frames yet. */
+        /** None of its frames has had a mask yet. */
         WAITING,
         /** Its masks are of frames taken a moment ago. */
         LIVE,
@@ -74,13 +74,14 @@ interface PageData {
             @Nullable Timings last,
             @Nullable CameraStatus connection) {}
 
-    /** One camera's charts, timeline, zones (by name, x and y of each corner) and corrections. */
+    /** One camera's charts, timeline, zones (by name, x and y of each corner) and corrections, with the number of each by its id. */
     record Detail(
             String camera,
             List<Timings> timings,
             Timeline timeline,
             Map<String, double[]> zones,
-            List<CorrectionList.Correction> corrections) {}
+            List<CorrectionList.Correction> corrections,
+            Map<String, Integer> numbers) {}
 
     /** The positions of a camera's first and last mask, the names of its zones, and the shares in one of them. */
     record Timeline(long first, long last, List<String> zones, List<Shares> shares) {}
@@ -95,7 +96,7 @@ interface PageData {
     Optional<Snapshot> newest(String camera, long knownSequence, boolean detail)
             throws IOException, InterruptedException;
 
-    /** The snapshot at a position of a camera's timeline, if that is still kept. */
+    /** The snapshot at a position of a camera's timeline, or the oldest if that has been dropped. */
     Optional<Snapshot> at(String camera, long position) throws IOException, InterruptedException;
 
     /** Takes a correction or its undoing, whose fate the overview then gives; or throws {@link IllegalArgumentException}. */

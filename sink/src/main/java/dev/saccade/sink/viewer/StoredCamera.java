@@ -21,6 +21,7 @@ final class StoredCamera {
     private final NavigableMap<Integer, StoredFolder> folders = new TreeMap<>();
 
     private final Map<String, PageData.Timeline> timelinesByZone = new ConcurrentHashMap<>();
+    private final CorrectionNumbers correctionNumbers = new CorrectionNumbers();
     private String id = "";
     private int masks;
 
@@ -32,6 +33,7 @@ final class StoredCamera {
         StoredFolder folder = new StoredFolder(path, timings -> {
             counts.add(timings, null);
             id = timings.camera();
+            timings.hints().forEach(hint -> correctionNumbers.add(hint.id()));
         });
         if (folder.masks() > 0) {
             folders.put(masks, folder);
@@ -42,6 +44,10 @@ final class StoredCamera {
     /** The camera's id, from which its folder's name may differ. */
     String id() {
         return id;
+    }
+
+    Map<String, Integer> correctionNumbers() {
+        return correctionNumbers.all();
     }
 
     int masks() {

@@ -104,10 +104,10 @@ final class Timelines {
                 zone);
     }
 
-    /** Waits for the sink's thread to make a snapshot. Empty if the position is no longer kept. */
+    /** Waits for the sink's thread to make a snapshot. A position that has just been dropped gives the oldest. */
     Optional<Snapshot> await(String camera, long position) throws InterruptedException {
         Optional<Entry> entry = entriesOf(camera).stream()
-                .filter(one -> one.position() == position)
+                .filter(one -> one.position() >= position)
                 .findFirst();
         if (entry.isEmpty()) {
             return Optional.empty();

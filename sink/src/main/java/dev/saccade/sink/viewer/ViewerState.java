@@ -209,7 +209,7 @@ final class ViewerState implements PageData {
                                 chosen.timings(),
                                 timeline,
                                 zonesOf(id),
-                                chosen.corrections().all()));
+                                chosen.corrections().all(), chosen.corrections().numbers()));
     }
 
     @Override

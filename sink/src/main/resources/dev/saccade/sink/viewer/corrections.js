@@ -2,7 +2,7 @@
 
 import { ask, Refusal, valueAt } from "./api.js";
 import { byId, element, rebuild, setText } from "./dom.js";
-import { player, seek } from "./player.js";
+import { hold, player, seek } from "./player.js";
 import { classColour, className } from "./words.js";
 
 const REASONS = {
@@ -28,8 +28,8 @@ const form = byId("hint");
 let camera = null;
 let listed = [];
 
-/** By id, the number on a correction's dot and row. It is kept for each camera while the page is open. */
-const numbersByCamera = new Map();
+/** By id, the number on a correction's dot and row. */
+let numbers = {};
 
 /** The point that the form is about. */
 let point = null;
@@ -37,12 +37,7 @@ let point = null;
 /** What this page sent last: `hint`, the `position` of its picture, and an `error` if there was no answer. */
 let sent = null;
 
-function numberOf(id) {
-  if (!numbersByCamera.has(camera)) numbersByCamera.set(camera, new Map());
-  const numbers = numbersByCamera.get(camera);
-  if (!numbers.has(id)) numbers.set(id, numbers.size + 1);
-  return numbers.get(id);
-}
+const numberOf = (id) => (Object.hasOwn(numbers, id) ? numbers[id] : "");
 
 const inForce = ({ state }) => state === "pending" || state === "applied";
 
@@ -113,12 +108,14 @@ function row(entry, classes, canUndo) {
 }
 
 /** Lists a camera's corrections. With `canUndo` false they are of a stored run, or as they last were. */
-export function updateCorrections(corrections, classes, canUndo) {
-  listed = corrections;
+export function updateCorrections(detail, classes, canUndo) {
+  [listed, numbers] = [detail?.corrections ?? [], detail?.numbers ?? {}];
   const rows = listed.toSorted((one, other) => numberOf(one.hint.id) - numberOf(other.hint.id));
   const focused = byId("hints").contains(document.activeElement) && document.activeElement.ariaLabel;
-  rebuild(byId("hints"), [camera, classes.model, canUndo, rows.map((entry) => [entry.hint.id, fateOf(entry)])], () =>
-    rows.map((entry) => row(entry, classes, canUndo)),
+  rebuild(
+    byId("hints"),
+    [camera, classes.model, canUndo, rows.map((entry) => [entry.hint.id, numberOf(entry.hint.id), fateOf(entry)])],
+    () => rows.map((entry) => row(entry, classes, canUndo)),
   );
   if (focused) [...byId("hints").querySelectorAll("button")].find((undo) => undo.ariaLabel === focused)?.focus();
   showEffect();
@@ -131,7 +128,8 @@ export function dotsOn(picture) {
   const entry = listed.find(({ hint }) => hint.id === sent?.hint.id);
   if (sent && !sent.hint.undo && sent.position === picture.position && (!entry || inForce(entry.hint)))
     dots.push(sent.hint);
-  return dots.map(({ id, x, y, label }) => ({
+  return dots.map(({ id, x, y, label, area }) => ({
+    small: area < 0.01,
     x,
     y,
     number: numberOf(id),
@@ -145,14 +143,14 @@ export const askedPoint = () => point;
 function closeForm() {
   point = null;
   form.hidden = true;
-  player.held = false;
+  hold(false);
 }
 
 /** Asks what a point of the picture is. The picture holds still, so that the answer is about the frame that was seen. */
 export function askAbout(at) {
   const { mask, classes } = player.picture;
   point = at;
-  player.held = true;
+  hold(true);
   byId("label").replaceChildren(
     ...classes.names.map((name, id) => new Option(name, id, false, id === valueAt(mask, at))),
   );

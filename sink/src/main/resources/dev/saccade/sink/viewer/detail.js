@@ -22,6 +22,9 @@ let status = null;
 let detail = null;
 let link = "connecting";
 let stored = false;
+
+/** Those of the camera's last picture. They outlast it, as when the camera starts a new run. */
+let classes = NO_CLASSES;
 let question = { point: null, at: 0, picture: null };
 
 /** Where the mouse is, and where the arrow keys have put the cursor. Whichever moved last is the only one. */
@@ -63,7 +66,8 @@ function showStatus() {
   byId("answer").disabled = !ring;
   let note = ring ? "The yellow ring is where the model is in doubt, and an answer would change most." : "";
   if (!ring && picture?.trace) note = "Nothing is in enough doubt to ask about.";
-  else if (!ring && picture) note = "The ring, which suggests where to click, needs the frame's layers.";
+  else if (!ring && picture)
+    note = "A ring would suggest where to click, but a separate processor needs --trace for that.";
   if (status.condition === "finished") note = "This camera has finished, so it can no longer be corrected.";
   setText(byId("question"), note);
 }
@@ -72,6 +76,7 @@ function draw() {
   if (!status) return;
   const { picture } = player;
   if (picture) {
+    classes = picture.classes;
     chooseQuestion(picture);
     showLayers(picture);
     paint(view, picture, 1280, {
@@ -84,7 +89,7 @@ function draw() {
       cursor: askedPoint() ?? cursor,
     });
   } else view.getContext("2d").reset();
-  drawShares(detail?.timeline, picture?.classes ?? NO_CLASSES, picture?.position);
+  drawShares(detail?.timeline, classes, picture?.position);
   showStatus();
   showPointed();
 }
@@ -136,6 +141,7 @@ export function choose(next, host) {
   detail = pointer = cursor = null;
   question = { point: null, at: 0, picture: null };
   if (next?.id !== before?.id) {
+    classes = NO_CLASSES;
     startCorrections(next?.id ?? null);
     updateZones({}, []);
     stopDrawing();
@@ -155,7 +161,7 @@ export function updateDetail(camera, fresh, currentLink) {
   [status, detail, link] = [camera, fresh ?? detail, currentLink];
   updateTimeline(detail?.timeline, link);
   updateZones(detail?.zones ?? {}, detail?.timeline.zones ?? []);
-  updateCorrections(detail?.corrections ?? [], player.picture?.classes ?? NO_CLASSES, !stored && link === "connected");
+  updateCorrections(detail, classes, !stored && link === "connected");
   drawCharts(status, detail?.timings ?? [], link);
   draw();
 }

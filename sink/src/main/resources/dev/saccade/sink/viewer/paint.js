@@ -3,6 +3,7 @@
 import { classColour } from "./words.js";
 
 const ACCENT = "#5eead4";
+const DRAFT = "#ff5ce1";
 /** The age at which the engine looks at the whole frame again. */
 const OLDEST = 30;
 
@@ -77,11 +78,16 @@ function write(context, text, [x, y], align) {
   context.fillText(text, ...at);
 }
 
-function drawDot(context, { x, y, number, colour }) {
-  const path = ring(context, [x, y], 10, colour);
+/** A small object would be hidden by its dot, which then stands beside it and points at it. */
+function drawDot(context, { x, y, number, colour, small }) {
+  const { width, height } = context.canvas;
+  const reach = small ? 22 * zoomOf(context) : 0;
+  const at = [x + (x < 0.5 ? reach : -reach) / width, y + (y < 0.5 ? reach : -reach) / height];
+  if (small) drawPolygon(context, [[x, y], at], colour);
+  const path = ring(context, at, 10, colour);
   context.fillStyle = "#0d1117";
   context.fill(path);
-  write(context, number, [x, y], "center");
+  write(context, number, at, "center");
 }
 
 function drawPolygon(context, corners, colour) {
@@ -133,8 +139,8 @@ export function paint(canvas, picture, side, options = {}) {
   if (image) context.drawImage(image, 0, 0, width, height);
   drawMask(context, picture, options);
   for (const [name, xy] of Object.entries(outlines)) drawZone(context, name, xy, name === chosenZone);
-  if (draft) drawPolygon(context, draft, ACCENT);
-  for (const corner of draft ?? []) ring(context, corner, 3, ACCENT);
+  if (draft) drawPolygon(context, draft, DRAFT);
+  for (const corner of draft ?? []) ring(context, corner, 3, DRAFT);
   for (const dot of dots) drawDot(context, dot);
   if (question) ring(context, question, 14, "#fbbf24");
   if (cursor) ring(context, cursor, 6, "#fff");

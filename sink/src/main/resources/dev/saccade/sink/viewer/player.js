@@ -28,8 +28,8 @@ const position = () => player.wanted ?? player.picture?.position ?? 0;
 function showControls() {
   const seekable = connected && range !== null && range.last >= range.first;
   setText(byId("pause"), !player.paused ? "Pause" : stored ? "Play" : "Resume");
-  byId("pause").disabled = !connected || (stored && !seekable);
-  slider.disabled = byId("back").disabled = byId("forward").disabled = !seekable;
+  byId("pause").disabled = !connected || player.held || (stored && !seekable);
+  slider.disabled = byId("back").disabled = byId("forward").disabled = !seekable || player.held;
   Object.assign(slider, { min: range?.first ?? 0, max: Math.max(range?.last ?? 0, position()) });
   slider.value = player.paused || player.held || stored ? position() : slider.max;
   slider.setAttribute("aria-valuetext", player.picture ? `Frame ${player.picture.frame}` : "No frame");
@@ -60,8 +60,14 @@ export function updateTimeline(timeline, link) {
   showControls();
 }
 
+/** Holds the picture still, or lets it go on. */
+export function hold(value) {
+  player.held = value;
+  showControls();
+}
+
 export function togglePause() {
-  if (byId("pause").disabled || player.held) return;
+  if (byId("pause").disabled) return;
   Object.assign(player, { paused: !player.paused, problem: "" });
   if (!stored) player.wanted = newestShown = null;
   else if (!player.paused && position() >= range.last) player.wanted = range.first;
@@ -70,7 +76,7 @@ export function togglePause() {
 
 /** Pauses at a position, or as near to it as the timeline reaches. */
 export function seek(to) {
-  if (slider.disabled || player.held) return;
+  if (slider.disabled) return;
   player.paused = true;
   player.wanted = Math.max(range.first, Math.min(Math.max(range.last, player.picture?.position ?? 0), to));
   changed();

@@ -116,13 +116,13 @@ class ViewerStateTest {
     void theTimelineHoldsHalfAMinuteWhoseFramesTheSinksThreadFetches() throws Exception {
         IntStream.range(0, 50).forEach(i -> sendLive("one", 1000, 0));
         assertThat(overview("door").detail().timeline()).matches(line -> line.first() == 19 && line.last() == 49);
-        assertThat(state.at("door", 18)).isEmpty();
-        FutureTask<Optional<Snapshot>> asked = new FutureTask<>(() -> state.at("door", 20));
+        assertThat(state.at("door", 50)).isEmpty();
+        FutureTask<Optional<Snapshot>> asked = new FutureTask<>(() -> state.at("door", 18));
         new Thread(asked).start();
         while (!asked.isDone()) {
             state.tick();
         }
-        assertThat(asked.get().orElseThrow().frame()).isEqualTo(21_000);
+        assertThat(asked.get().orElseThrow().frame()).isEqualTo(20_000);
     }
 
     @Test

@@ -28,7 +28,7 @@ public final class HintTracker {
     private final List<TrackedHint> tracked = new ArrayList<>();
 
     /** Those that were refused or have ended since the last report. */
-    private final Deque<HintStatus> finished = new ArrayDeque<>();
+    private final List<HintStatus> finished = new ArrayList<>();
 
     private final RecentFrames history = new RecentFrames();
 
@@ -62,12 +62,20 @@ public final class HintTracker {
         history.clear();
     }
 
+    /** The same for a segmenter that carries nothing, which is also why it had no frame for a hint to be about. */
+    public void refuseAll() {
+        reset(Reason.NO_REUSE);
+        finished.replaceAll(status -> status.reason().equals(Optional.of(Reason.TOO_OLD))
+                ? new HintStatus(status.hint(), State.REFUSED, 0, Optional.of(Reason.NO_REUSE))
+                : status);
+    }
+
     void finish(TrackedHint hint, Reason reason) {
         tracked.remove(hint);
         State state = hint.isApplied() || reason == Reason.UNDONE ? State.ENDED : State.REFUSED;
         finished.add(new HintStatus(hint.hint(), state, 0, Optional.of(reason)));
         if (finished.size() > MAX_FINISHED) {
-            finished.remove();
+            finished.remove(0);
         }
     }
 

@@ -31,6 +31,9 @@ final class ObjectSelector {
     /** In levels. Shading on one surface stays within it. */
     private static final int SURFACE_COLOUR_DISTANCE = 25;
 
+    /** A colour that covers this much of such a segment, in one piece, is the surface's own. */
+    private static final float MIN_SURFACE_FRACTION = 0.15f;
+
     /** What is first taken for an object that the model has missed, and that moves by a cell or more. */
     private static final int MISSED_OBJECT_RADIUS = 8;
 
@@ -72,33 +75,48 @@ final class ObjectSelector {
 
     /** The object's cells, of which there is at least one. */
     Region select() {
-        Region region = firstGuess();
+        Region segment = Region.flood(Box.of(grid), core, this::hasSameClass);
+        boolean onSurface = segment.countAtEdge(grid) > SURFACE_EDGE_FRACTION * (grid.width() + grid.height());
+        if (!onSurface) {
+            return grow(Shapes.bulgeAt(partOf(segment, this::movesAlike), x, y), (column, row) -> true);
+        } else if (!hasTheSurfacesColour(segment) && movesAgainstSurroundings()) {
+            return grow(Region.disc(grid, x, y, MISSED_OBJECT_RADIUS), (column, row) -> true);
+        }
+        // What passes over a surface, or stands on it, is no part of it.
+        return grow(partOf(segment, this::hasSameColour), this::hasSameClass);
+    }
+
+    private Region grow(Region firstGuess, Region.Test mayJoin) {
+        Region region = firstGuess;
         for (int round = 0; round < ROUNDS; round++) {
             Region last = region;
             Region fitted = new OutlineFitter(pair, FitWeights.SELECTING, last, Shift.of(pair, last, shift))
                     .fit(
                             Appearance.of(pair.frame(), last),
-                            (column, row) ->
-                                    core.contains(column, row) ? CORE : last.contains(column, row) ? INSIDE : OUTSIDE);
+                            (column, row) -> prior(last, mayJoin, column, row));
             region = fitted.contains(x, y) ? fitted : Region.flood(last.bounds(), core, last::contains);
         }
         return region;
     }
 
-    private Region firstGuess() {
-        Region segment = Region.flood(Box.of(grid), core, this::hasSameClass);
-        boolean surface = segment.countAtEdge(grid) > SURFACE_EDGE_FRACTION * (grid.width() + grid.height());
-        if (surface && movesAgainstSurroundings()) {
-            return Region.disc(grid, x, y, MISSED_OBJECT_RADIUS);
+    private float prior(Region last, Region.Test mayJoin, int column, int row) {
+        if (core.contains(column, row)) {
+            return CORE;
         }
-        Region guess = Region.flood(
+        return last.contains(column, row) ? INSIDE : mayJoin.holds(column, row) ? OUTSIDE : -CORE;
+    }
+
+    /** The cells of a segment that pass a test, as far as they are joined to the point. */
+    private Region partOf(Region segment, Region.Test test) {
+        return Region.flood(
                 segment.bounds(),
                 core,
-                (column, row) -> core.contains(column, row)
-                        || (segment.contains(column, row)
-                                && movesAlike(column, row)
-                                && (!surface || hasSameColour(column, row))));
-        return surface ? guess : Shapes.bulgeAt(guess, x, y);
+                (column, row) -> core.contains(column, row) || (segment.contains(column, row) && test.holds(column, row)));
+    }
+
+    /** Whether the point's colour goes on over far more of its segment than an object would cover. */
+    private boolean hasTheSurfacesColour(Region segment) {
+        return partOf(segment, this::hasSameColour).area() > MIN_SURFACE_FRACTION * segment.area();
     }
 
     /** A plain surface's flow may be anything, so the colours must show the motion too. */

@@ -4,17 +4,17 @@ import dev.saccade.engine.internal.motion.Flow;
 import java.util.List;
 
 /**
- * The cells and colours of an object that has not moved since it was clicked. With it, a fixed camera's correction keeps
+ * The cells and colours of an object that is at rest. With it, a fixed camera's correction keeps
  * its outline, and comes back after something has passed in front of it.
  */
 record Template(RegionColours colours) {
     static final Template NONE = new Template(RegionColours.NONE);
 
     /** In levels: noise and compression stay within it. */
-    private static final int MAX_DISTANCE = 24;
+    static final int MAX_DISTANCE = 24;
 
     /** How far a fixed camera may shake. */
-    private static final List<Shift> SHAKES = Shift.within(3);
+    private static final List<Shift> SHAKES = Shift.within(5);
 
     private static final int SAMPLES = 200;
 

@@ -19,6 +19,14 @@ final class TrackedObject {
     /** An object has moved, and its template is dropped, once less than this much of it looks as the template does. */
     private static final float MIN_TEMPLATE_OVERLAP = 0.7f;
 
+    /** It gets a new one after this many frames in a row in which it has not moved, and this much of it has not changed. */
+    private static final int MIN_RESTING_FRAMES = 5;
+
+    private static final float RESTING_MATCH = 0.9f;
+
+    /** In cells a frame. A skipped frame or two may triple an object's speed; a change beyond that and this is a jump. */
+    private static final float MAX_ACCELERATION = 5;
+
     /** How long an object that has not moved may be out of sight. */
     private static final int MAX_HIDDEN_FRAMES = 150;
 
@@ -71,6 +79,7 @@ final class TrackedObject {
 
     private float peakArea;
     private int hiddenFrames;
+    private int restingFrames;
 
     private int work;
 
@@ -121,6 +130,9 @@ final class TrackedObject {
             if (region.count(match.region()::contains) < MIN_TEMPLATE_OVERLAP * region.area()) {
                 template = Template.NONE;
             }
+            if (restingFrames >= MIN_RESTING_FRAMES && !template.exists()) {
+                template = Template.of(frame, region);
+            }
             return true;
         }
         region = Region.EMPTY;
@@ -143,7 +155,8 @@ final class TrackedObject {
         Shift whole = shift.plus(remainder).rounded();
         Region moved = last.before(whole, pair.grid());
         Region expected = Region.of(reach, (x, y) -> moved.contains(x, y) || trusted.contains(x, y));
-        if (expected.isEmpty() || (afterGap && 2 * trusted.area() < last.area())) {
+        boolean jumped = afterGap || shift.distanceTo(velocity) > MAX_ACCELERATION + 2 * velocity.length();
+        if (expected.isEmpty() || (jumped && !looksTheSame(pair, moved, shift))) {
             return false;
         }
         OutlineFitter fitter = new OutlineFitter(pair, FitWeights.FOLLOWING, expected, shift);
@@ -165,7 +178,16 @@ final class TrackedObject {
         recent = recent.towards(now, RECENT_RATE, RECENT_RATE);
         lasting = lasting.towards(now, LASTING_RATE, LASTING_RATE);
         learnBackground(pair.frame(), fitter.surroundingShift());
+        boolean rests = shift.distanceTo(fitter.surroundingShift()) < OutlineFitter.MIN_MOTION
+                && trusted.area() >= RESTING_MATCH * last.area();
+        restingFrames = rests ? restingFrames + 1 : 0;
         return true;
+    }
+
+    /** After a jump, a look-alike may be where the object was, so the two must match cell by cell. */
+    private static boolean looksTheSame(FramePair pair, Region moved, Shift shift) {
+        return !moved.isEmpty()
+                && moved.count((x, y) -> pair.error(x, y, shift) <= Template.MAX_DISTANCE) >= TEMPLATE_MATCH * moved.area();
     }
 
     private static float trust(float error) {
@@ -212,6 +234,7 @@ final class TrackedObject {
         remainder.write(out);
         out.writeFloat(peakArea);
         out.writeInt(hiddenFrames);
+        out.writeInt(restingFrames);
     }
 
     static TrackedObject read(ByteBuffer in, Size grid) {
@@ -222,6 +245,7 @@ final class TrackedObject {
         object.remainder = Shift.read(in);
         object.peakArea = in.getFloat();
         object.hiddenFrames = in.getInt();
+        object.restingFrames = in.getInt();
         return object;
     }
 }

@@ -40,7 +40,7 @@ final class HintStep {
     /** Keeps what it needs of the last frame, before the belief is carried on from it. */
     void startFrame(HintTracker hints, TemporalState temporal) {
         if (!reuse) {
-            hints.reset(Reason.NO_REUSE);
+            hints.refuseAll();
         } else if (temporal.belief().isEmpty()) {
             hints.reset(Reason.CAMERA_CHANGED);
         } else if (!HintFollower.remembersLastFrame(hints)) {

@@ -45,7 +45,7 @@ final class PlainModel implements FrameSegmenter {
                 confidence.map(table ->
                         new GreyImage(wholeFrame.box().size(), table.of(runner.observe(scores, wholeFrame))))));
         job.stopwatch.lap(Stage.ENCODE);
-        job.camera.hints().reset(HintStatus.Reason.NO_REUSE);
+        job.camera.hints().refuseAll();
         List<HintStatus> refused = job.camera.hints().report(wholeFrame.box().size());
         return new FrameResult<>(result, /* reusable= */ false, 1, 0, 0, 0, 0, refused, Optional.empty());
     }
