@@ -217,7 +217,9 @@ class HintTest {
 
     @Test
     void afterAGapALookAlikeInTheSamePlaceIsNotTakenForTheObject() {
-        IntStream.range(0, 3).forEach(frame -> segmenter.segment(camera, SIZE, scene(0, movingAt(frame)), BUDGET, frame * 100_000_000L));
+        IntStream.range(0, 3)
+                .forEach(frame ->
+                        segmenter.segment(camera, SIZE, scene(0, movingAt(frame)), BUDGET, frame * 100_000_000L));
         camera.addHint(movingAt(2).hint("a"), 0);
         segmenter.segment(camera, SIZE, scene(0, movingAt(3)), BUDGET, 300_000_000L);
         // It has the object's class and colours, but a dark band across a third of it.
@@ -226,7 +228,8 @@ class HintTest {
             int start = row * SIZE.width() + movingAt(4).left();
             Arrays.fill(other, 3 * start, 3 * (start + 40), (byte) 160);
         }
-        assertThat(fates(segmenter.segment(camera, SIZE, other, BUDGET, 6_000_000_000L))).containsExactly("a ENDED LOST");
+        assertThat(fates(segmenter.segment(camera, SIZE, other, BUDGET, 6_000_000_000L)))
+                .containsExactly("a ENDED LOST");
     }
 
     @Test

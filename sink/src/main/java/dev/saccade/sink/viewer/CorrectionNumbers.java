@@ -1,7 +1,7 @@
 package dev.saccade.sink.viewer;
 
-import java.util.Map;
 import java.util.LinkedHashMap;
+import java.util.Map;
 
 /** Numbers a camera's corrections as they come, so that every page gives a dot and its row the same number. */
 final class CorrectionNumbers {

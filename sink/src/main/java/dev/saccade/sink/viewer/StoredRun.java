@@ -59,7 +59,8 @@ final class StoredRun implements PageData, AutoCloseable {
                 timings,
                 camera.timeline(zone),
                 zonesByCamera.getOrDefault(camera.id(), Map.of()),
-                corrections.all(), camera.correctionNumbers());
+                corrections.all(),
+                camera.correctionNumbers());
     }
 
     /** A camera's tile shows its first frame. */

@@ -209,7 +209,8 @@ final class ViewerState implements PageData {
                                 chosen.timings(),
                                 timeline,
                                 zonesOf(id),
-                                chosen.corrections().all(), chosen.corrections().numbers()));
+                                chosen.corrections().all(),
+                                chosen.corrections().numbers()));
     }
 
     @Override

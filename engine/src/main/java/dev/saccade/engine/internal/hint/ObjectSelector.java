@@ -91,9 +91,7 @@ final class ObjectSelector {
         for (int round = 0; round < ROUNDS; round++) {
             Region last = region;
             Region fitted = new OutlineFitter(pair, FitWeights.SELECTING, last, Shift.of(pair, last, shift))
-                    .fit(
-                            Appearance.of(pair.frame(), last),
-                            (column, row) -> prior(last, mayJoin, column, row));
+                    .fit(Appearance.of(pair.frame(), last), (column, row) -> prior(last, mayJoin, column, row));
             region = fitted.contains(x, y) ? fitted : Region.flood(last.bounds(), core, last::contains);
         }
         return region;
@@ -111,7 +109,8 @@ final class ObjectSelector {
         return Region.flood(
                 segment.bounds(),
                 core,
-                (column, row) -> core.contains(column, row) || (segment.contains(column, row) && test.holds(column, row)));
+                (column, row) ->
+                        core.contains(column, row) || (segment.contains(column, row) && test.holds(column, row)));
     }
 
     /** Whether the point's colour goes on over far more of its segment than an object would cover. */

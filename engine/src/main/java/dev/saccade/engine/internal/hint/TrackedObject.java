@@ -187,7 +187,8 @@ final class TrackedObject {
     /** After a jump, a look-alike may be where the object was, so the two must match cell by cell. */
     private static boolean looksTheSame(FramePair pair, Region moved, Shift shift) {
         return !moved.isEmpty()
-                && moved.count((x, y) -> pair.error(x, y, shift) <= Template.MAX_DISTANCE) >= TEMPLATE_MATCH * moved.area();
+                && moved.count((x, y) -> pair.error(x, y, shift) <= Template.MAX_DISTANCE)
+                        >= TEMPLATE_MATCH * moved.area();
     }
 
     private static float trust(float error) {
