@@ -43,20 +43,20 @@ function outlineRegions(context, { width, height, values }) {
   }
 }
 
+/** The canvas's pixels in one of the screen's, so that marks keep their size on a phone. */
+const zoomOf = ({ canvas }) => Math.max(1, canvas.width / (canvas.clientWidth || canvas.width));
+
 /** Everything is stroked in black first, so that it shows on any picture. */
 function stroke(context, path, colour) {
   for (const [style, width] of [
-    ["#000000a0", 6],
-    [colour, 3],
+    ["#000000a0", 4],
+    [colour, 2],
   ]) {
     context.strokeStyle = style;
-    context.lineWidth = width;
+    context.lineWidth = width * zoomOf(context);
     context.stroke(path);
   }
 }
-
-/** The canvas's pixels in one of the screen's, so that marks keep their size on a phone. */
-const zoomOf = ({ canvas }) => Math.max(1, canvas.width / (canvas.clientWidth || canvas.width));
 
 function ring(context, [x, y], radius, colour) {
   const path = new Path2D();
