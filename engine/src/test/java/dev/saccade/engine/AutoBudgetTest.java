@@ -157,12 +157,12 @@ class AutoBudgetTest {
     }
 
     @Test
-    void theTraceOfAStillFrameHasSuperpixelsAndAQuestion() {
+    void theTraceOfAStillFrameHasSuperpixelsButNoQuestionForASureModel() {
         IntStream.range(0, 3).forEach(frame -> segment(STILL, AUTO));
         FrameTrace trace = segmenter.trace().orElseThrow();
         assertThat(trace.probes()).isEmpty();
         assertThat(trace.regionsPng()).isPresent();
-        assertThat(trace.mostInformativeCell()).isPresent();
+        assertThat(trace.mostInformativeCell()).isEmpty();
     }
 
     /** A flat wall, with boxes that are brighter by some levels. */
