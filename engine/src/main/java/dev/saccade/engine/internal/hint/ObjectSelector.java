@@ -8,6 +8,7 @@ import dev.saccade.engine.image.Size;
  * point, and lets a few graph cuts add the parts that the model gave another class.
  */
 final class ObjectSelector {
+    /** Each cut can add a margin of a third of the object's side, so a few reach from a window to the whole car. */
     private static final int ROUNDS = 4;
 
     /** Cells this near to the point, and of its class, always belong to the object. */
