@@ -140,7 +140,7 @@ final class StateFormat {
                 throw new IllegalArgumentException("the state's bit depth is damaged");
             }
             BitDepth depth = new BitDepth(bits);
-            String model = text(in);
+            String model = HintFormat.text(in);
             HintTracker hints = new HintTracker();
             Optional<TemporalState> temporal =
                     model.isEmpty() ? Optional.empty() : Optional.of(readTemporalState(in, version, model, hints));
@@ -148,12 +148,6 @@ final class StateFormat {
         } catch (BufferUnderflowException e) {
             throw new IllegalArgumentException("the state is cut short", e);
         }
-    }
-
-    private static String text(ByteBuffer in) {
-        byte[] bytes = new byte[in.getChar()];
-        in.get(bytes);
-        return new String(bytes, UTF_8);
     }
 
     private static TemporalState readTemporalState(ByteBuffer in, byte version, String model, HintTracker hints) {

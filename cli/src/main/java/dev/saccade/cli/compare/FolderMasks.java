@@ -23,15 +23,18 @@ public final class FolderMasks {
         for (Path path : StoredFolder.findIn(root).stream()
                 .sorted(Comparator.comparingLong(StoredFolder::lastWrittenMs))
                 .toList()) {
-            StoredFolder folder = new StoredFolder(path, timings -> {});
+            List<Timings> segmented = new ArrayList<>();
+            StoredFolder folder = new StoredFolder(path, segmented::add);
+            segmented.removeIf(timings -> timings.status() != Timings.Status.SEGMENTED);
             FileOutput.Provenance provenance = FileOutput.provenanceOf(path);
-            IntStream.range(0, folder.masks()).forEach(index -> all.add(describe(folder, index, provenance)));
+            IntStream.range(0, folder.masks())
+                    .forEach(index -> all.add(describe(folder, index, segmented.get(index), provenance)));
         }
         return all;
     }
 
-    private static StoredMask describe(StoredFolder folder, int index, FileOutput.Provenance provenance) {
-        Timings timings = folder.timings(index);
+    private static StoredMask describe(
+            StoredFolder folder, int index, Timings timings, FileOutput.Provenance provenance) {
         return new StoredMask(
                 timings.camera().intern(),
                 timings.frame(),

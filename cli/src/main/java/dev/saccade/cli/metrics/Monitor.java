@@ -173,7 +173,7 @@ public final class Monitor implements ResultListener, AutoCloseable {
         if (timings.status() != Timings.Status.SEGMENTED) {
             return;
         }
-        boolean late = timings.budgetMs() != null && timings.totalMs() > timings.budgetMs();
+        boolean late = timings.isLate();
         Counter.builder("saccade.late.frames")
                 .tag("camera", timings.camera())
                 .register(registry)

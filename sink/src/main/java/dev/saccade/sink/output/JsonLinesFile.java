@@ -42,7 +42,7 @@ final class JsonLinesFile {
     }
 
     /** The fields of a line that say which frame it is for. */
-    private record Line(int sourcePartition, long sourceOffset) {}
+    record Line(int sourcePartition, long sourceOffset) {}
 
     /** Reads the lines after a position, and removes half a line that a crash may have left at the end. */
     JsonLinesFile(Path file, Position known) throws IOException {

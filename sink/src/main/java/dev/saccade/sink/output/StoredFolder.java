@@ -55,16 +55,13 @@ public final class StoredFolder {
     private int masks;
     private int masksThroughOverlay;
 
-    /** The part of a timings or stats record that says which frame it is of. */
-    private record Place(int sourcePartition, long sourceOffset) {}
-
     /** Reads a folder's index, and gives each of its timings to {@code each}. */
     public StoredFolder(Path folder, Consumer<Timings> each) throws IOException {
         this.folder = folder;
         Checkpoint checkpoint = Checkpoint.readFrom(folder);
         WrittenOffsets overlaid = checkpoint == null ? null : new WrittenOffsets(checkpoint.overlayOffsets());
-        Map<Place, Long> statsByPlace = new HashMap<>();
-        forEachLine(CameraFolder.STATS, Place.class, statsByPlace::put);
+        Map<JsonLinesFile.Line, Long> statsByPlace = new HashMap<>();
+        forEachLine(CameraFolder.STATS, JsonLinesFile.Line.class, statsByPlace::put);
         Map<Long, ClassList> laterClasses = laterClasses();
         if (Files.exists(folder.resolve("classes.json"))) {
             classes.put(0, readClasses(folder.resolve("classes.json")));
@@ -78,7 +75,8 @@ public final class StoredFolder {
             each.accept(frame);
             if (frame.status() == Timings.Status.SEGMENTED) {
                 timings.add(start);
-                stats.add(statsByPlace.getOrDefault(new Place(frame.sourcePartition(), frame.sourceOffset()), NONE));
+                stats.add(statsByPlace.getOrDefault(
+                        new JsonLinesFile.Line(frame.sourcePartition(), frame.sourceOffset()), NONE));
                 Optional.ofNullable(laterClasses.remove(frame.frame())).ifPresent(list -> classes.put(masks, list));
                 masksThroughOverlay +=
                         overlaid == null || overlaid.contains(frame.sourcePartition(), frame.sourceOffset()) ? 1 : 0;

@@ -126,7 +126,8 @@ public final class HintFormat {
                 .orElseThrow(() -> new IllegalArgumentException("the state's hints are damaged"));
     }
 
-    private static String text(ByteBuffer in) {
+    /** Reads a short of length, and that many bytes of UTF-8. */
+    public static String text(ByteBuffer in) {
         return new String(bytes(in, in.getChar()), UTF_8);
     }
 }

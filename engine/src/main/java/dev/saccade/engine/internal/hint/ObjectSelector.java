@@ -80,11 +80,13 @@ final class ObjectSelector {
         boolean onSurface = segment.countAtEdge(grid) > SURFACE_EDGE_FRACTION * (grid.width() + grid.height());
         if (!onSurface) {
             return grow(Shapes.bulgeAt(partOf(segment, this::movesAlike), x, y), (column, row) -> true);
-        } else if (!hasTheSurfacesColour(segment) && movesAgainstSurroundings()) {
+        }
+        Region sameColour = partOf(segment, this::hasSameColour);
+        if (sameColour.area() <= MIN_SURFACE_FRACTION * segment.area() && movesAgainstSurroundings()) {
             return grow(Region.disc(grid, x, y, MISSED_OBJECT_RADIUS), (column, row) -> true);
         }
         // What passes over a surface, or stands on it, is no part of it.
-        return grow(partOf(segment, this::hasSameColour), this::hasSameClass);
+        return grow(sameColour, this::hasSameClass);
     }
 
     private Region grow(Region firstGuess, Region.Test mayJoin) {
@@ -112,11 +114,6 @@ final class ObjectSelector {
                 core,
                 (column, row) ->
                         core.contains(column, row) || (segment.contains(column, row) && test.holds(column, row)));
-    }
-
-    /** Whether the point's colour goes on over far more of its segment than an object would cover. */
-    private boolean hasTheSurfacesColour(Region segment) {
-        return partOf(segment, this::hasSameColour).area() > MIN_SURFACE_FRACTION * segment.area();
     }
 
     /** A plain surface's flow may be anything, so the colours must show the motion too. */

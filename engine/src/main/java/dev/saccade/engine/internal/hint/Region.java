@@ -100,7 +100,7 @@ public final class Region {
         return (y - box.top()) * box.width() + x - box.left();
     }
 
-    static boolean isIn(Box box, int x, int y) {
+    private static boolean isIn(Box box, int x, int y) {
         return x >= box.left() && y >= box.top() && x < box.right() && y < box.bottom();
     }
 
