@@ -1,7 +1,7 @@
 package dev.saccade.cli.label;
 
+import dev.saccade.engine.model.CardFiles;
 import dev.saccade.engine.model.ExternalWeights;
-import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.OnnxNetwork;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,11 +21,10 @@ final class ModelDigest {
         List<String> parts =
                 new ArrayList<>(List.of(network.description(), network.info().toString()));
         if (source.isPresent()) {
-            Path cardFile = OnnxNetwork.cardOf(source.get());
-            ModelCard card = ModelCard.read(cardFile);
-            Path weights = cardFile.equals(source.get()) ? OnnxNetwork.weightsOf(cardFile, card) : source.get();
+            CardFiles files = CardFiles.read(source.get());
+            Path weights = files.path().equals(source.get()) ? files.weights() : source.get();
             if (network.usesInt8Twin()) {
-                weights = OnnxNetwork.int8WeightsOf(cardFile, card).orElseThrow();
+                weights = files.int8Weights().orElseThrow();
                 parts.add(Digest.of(weights));
             }
             for (String location : ExternalWeights.locations(weights)) {

@@ -1,10 +1,10 @@
 package dev.saccade.cli.offline;
 
 import dev.saccade.cli.options.Converters;
+import dev.saccade.engine.model.CardFiles;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Inspection;
 import dev.saccade.engine.model.ModelCache;
-import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.model.Precision;
@@ -76,12 +76,10 @@ public final class ModelCommand {
 
         /** Inspects each file that the card names, and checks the card against it. */
         private void inspectCard(Compute compute, PrintWriter out) {
-            ModelCard contents = ModelCard.read(file);
-            Inspection.of(OnnxNetwork.weightsOf(file, contents), compute)
-                    .findings()
-                    .forEach(out::println);
+            CardFiles files = CardFiles.read(file);
+            Inspection.of(files, compute).findings().forEach(out::println);
             checkFit(compute.withPrecision(Precision.FLOAT), out);
-            OnnxNetwork.int8WeightsOf(file, contents).ifPresent(twin -> {
+            files.int8Weights().ifPresent(twin -> {
                 out.printf("%nThe INT8 twin, %s, which runs on the CPU:%n", twin);
                 Inspection.of(twin, compute).findings().forEach(out::println);
                 checkFit(compute, out);

@@ -2,6 +2,7 @@ package dev.saccade.cli.options;
 
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 
+import dev.saccade.engine.model.CardFiles;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.ModelCache;
 import dev.saccade.engine.model.ModelCard;
@@ -78,13 +79,13 @@ public final class ModelOptions {
         Path folder = Files.createDirectories(
                         Objects.requireNonNull(file.toAbsolutePath().normalize().getParent()))
                 .toRealPath();
-        Optional<Path> source = file().map(OnnxNetwork::cardOf);
-        ModelCard card = source.map(ModelCard::read).orElseGet(OnnxNetwork::bundledCard);
+        Optional<CardFiles> source = file().map(CardFiles::read);
+        ModelCard card = source.map(CardFiles::card).orElseGet(OnnxNetwork::bundledCard);
         Path weights;
         Optional<Path> twin;
         if (source.isPresent()) {
-            weights = OnnxNetwork.weightsOf(source.get(), card);
-            twin = OnnxNetwork.int8WeightsOf(source.get(), card);
+            weights = source.get().weights();
+            twin = source.get().int8Weights();
         } else {
             weights = Files.write(Path.of(file + ".onnx"), OnnxNetwork.bundledWeights(), CREATE_NEW);
             twin = Optional.of(Files.write(Path.of(file + ".int8.onnx"), OnnxNetwork.bundledInt8Weights(), CREATE_NEW));

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,10 +30,19 @@ public record Inspection(List<String> findings, String draft) {
 
     /** Loads a model, runs it on a sample picture, and times it. */
     public static Inspection of(Path file, Compute compute) {
+        return of(file, path -> ModelFile.at(path, /* isTflite= */ false, /* keepSize= */ false), compute);
+    }
+
+    /** The same for a card's model, as the card has it run. */
+    public static Inspection of(CardFiles files, Compute compute) {
+        return of(files.weights(), files::modelAt, compute);
+    }
+
+    private static Inspection of(Path file, Function<Path, ModelFile> reader, Compute compute) {
         if (!Files.isRegularFile(file)) {
             throw new ModelException("there is no model at " + file);
         }
-        try (OnnxSession graph = new OnnxSession(ModelFile.at(file), compute)) {
+        try (OnnxSession graph = new OnnxSession(reader.apply(file), compute)) {
             return of(graph, String.valueOf(file.getFileName()), compute);
         } catch (OrtException e) {
             throw new ModelException("ONNX Runtime cannot run " + file + ": " + e.getMessage(), e);

@@ -15,9 +15,9 @@ import java.util.zip.CheckedInputStream;
 
 /** An ONNX file, on disk or in Saccade's jar. Its {@code toString} names it in messages. */
 sealed interface ModelFile permits ModelFile.OnDisk, ModelFile.Bundled, TfliteFile {
-    /** An ONNX or TFLite file, by its name. */
-    static ModelFile at(Path path) {
-        return TfliteFile.isNamedSo(path) ? new TfliteFile(path, /* keepSize= */ false) : new OnDisk(path);
+    /** An ONNX file, unless its name or {@code isTflite} says otherwise. A TFLite graph may keep its input's size. */
+    static ModelFile at(Path path, boolean isTflite, boolean keepSize) {
+        return isTflite || TfliteFile.isNamedSo(path) ? new TfliteFile(path, keepSize) : new OnDisk(path);
     }
 
     /**

@@ -12,13 +12,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -167,69 +165,22 @@ public final class OnnxNetwork implements Network {
      * @throws ModelException naming the cause
      */
     public static OnnxNetwork load(Path file, Compute compute) {
-        Path cardFile = cardOf(file);
-        ModelCard card = ModelCard.read(cardFile);
-        Path weights = weightsOf(cardFile, card);
-        Optional<Path> twin = int8WeightsOf(cardFile, card);
-        boolean cardNamesFile = Stream.concat(Stream.of(cardFile, weights), twin.stream())
-                .anyMatch(named -> named.toAbsolutePath()
-                        .normalize()
-                        .equals(file.toAbsolutePath().normalize()));
-        if (!cardNamesFile) {
+        CardFiles files = CardFiles.read(file);
+        if (!files.includes(file)) {
             // The card describes this file, but its twin was made from another.
-            return open(stem(cardFile), card, fileOf(file, card), null, compute);
+            return open(files.name(), files.card(), files.modelAt(file), null, compute);
         }
+        Optional<Path> twin = files.int8Weights();
         if (compute.prefersInt8() && twin.isPresent() && !Files.isRegularFile(twin.get())) {
-            throw new ModelException(cardFile + ": its \"int8\" file " + twin.get()
+            throw new ModelException(files.path() + ": its \"int8\" file " + twin.get()
                     + " is missing; restore it, or remove \"int8\" from the card");
         }
         return open(
-                stem(cardFile),
-                card,
-                fileOf(weights, card),
+                files.name(),
+                files.card(),
+                files.modelAt(files.weights()),
                 twin.map(ModelFile.OnDisk::new).orElse(null),
                 compute);
-    }
-
-    private static ModelFile fileOf(Path file, ModelCard card) {
-        return card.tflite() != null || TfliteFile.isNamedSo(file)
-                ? new TfliteFile(file, Boolean.TRUE.equals(card.fixed()) || card.letterbox() != null)
-                : new ModelFile.OnDisk(file);
-    }
-
-    /** The card that a path stands for: itself, or the one beside a model file. */
-    public static Path cardOf(Path file) {
-        if (!file.toString().toLowerCase(Locale.ROOT).endsWith(".onnx") && !TfliteFile.isNamedSo(file)) {
-            return file;
-        }
-        Path card = file.resolveSibling(stem(file) + ".json");
-        if (!Files.exists(card)) {
-            throw new ModelException(
-                    !Files.exists(file)
-                            ? "there is no model at " + file
-                            : file + " needs a card at " + card
-                                    + " with \"channels\", \"mean\", \"std\" and \"classes\"; `saccade model inspect` drafts one");
-        }
-        return card;
-    }
-
-    /** The model file that a card names. */
-    public static Path weightsOf(Path cardFile, ModelCard card) {
-        return resolve(cardFile, card.file());
-    }
-
-    /** The INT8 twin that a card names, if it names one. */
-    public static Optional<Path> int8WeightsOf(Path cardFile, ModelCard card) {
-        return Optional.ofNullable(card.int8()).map(name -> resolve(cardFile, name));
-    }
-
-    /** Cards written on Windows have backslashes. */
-    private static Path resolve(Path cardFile, String name) {
-        return cardFile.resolveSibling(name.replace('\\', '/'));
-    }
-
-    private static String stem(Path file) {
-        return String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*$", "");
     }
 
     /**

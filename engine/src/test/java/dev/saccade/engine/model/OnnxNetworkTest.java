@@ -1,7 +1,11 @@
 package dev.saccade.engine.model;
 
+import static dev.saccade.engine.model.ColourModels.CARD;
+import static dev.saccade.engine.model.ColourModels.load;
+import static dev.saccade.engine.model.ColourModels.planar;
+import static dev.saccade.engine.model.ColourModels.request;
+import static dev.saccade.engine.model.ColourModels.stripes;
 import static dev.saccade.engine.model.TinyOnnx.*;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,22 +13,17 @@ import dev.saccade.engine.CameraState;
 import dev.saccade.engine.Segmentation;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
-import dev.saccade.engine.image.Box;
-import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.scene.Drive;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -32,90 +31,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Each graph passes its input through in some exporter's form, so the right class is a pixel's strongest channel. */
+/** The forms that a graph's inputs and outputs may take, and a network's life. */
 class OnnxNetworkTest {
-    private static final String CARD =
-            "{\"onnx\": \"net.onnx\", \"channels\": \"rgb\", \"mean\": [0, 0, 0], \"std\": [1, 1, 1], \"classes\": [\"red\", \"green\", \"blue\"]}";
-
     @TempDir
     Path folder;
 
-    private static TinyOnnx planar() {
-        return new TinyOnnx(FLOAT, 1, 3, -1, -1);
-    }
-
-    static Stream<TinyOnnx> exports() {
-        return Stream.of(
-                planar().output("logits", FLOAT),
-                planar().then("Relu").output("traced at one size", FLOAT, 1, 3, 360, 480),
-                planar().then("Softmax", attribute("axis", 1)).output("probabilities", FLOAT),
-                planar().then("ArgMax", attribute("axis", 1), attribute("keepdims", 0))
-                        .output("ids", INT64),
-                planar().then("ArgMax", attribute("axis", 1))
-                        .then("Cast", attribute("to", FLOAT))
-                        .output("ids", FLOAT),
-                planar().then("MaxPool", attributes("kernel_shape", 8, 8), attributes("strides", 8, 8))
-                        .output("coarse", FLOAT),
-                planar().then("Transpose", attributes("perm", 0, 2, 3, 1)).output("last", FLOAT),
-                new TinyOnnx(FLOAT, -1, -1, -1, -1).output("as from Optimum", FLOAT),
-                new TinyOnnx(FLOAT16, -1, 3, -1, -1).output("half", FLOAT16),
-                new TinyOnnx(FLOAT, 1, 3, 96, 96).output("fixed", FLOAT),
-                new TinyOnnx(UINT8, 1, 65, 97, 3)
-                        .then("Cast", attribute("to", FLOAT))
-                        .output("raw", FLOAT),
-                new TinyOnnx(UINT8, 1, -1, -1, 3)
-                        .then("ArgMax", attribute("axis", 3))
-                        .then("Cast", attribute("to", UINT8))
-                        .output("ids", UINT8));
-    }
-
-    private Network load(TinyOnnx graph, String card) throws IOException {
-        Files.write(folder.resolve("net.onnx"), graph.bytes());
-        return OnnxNetwork.load(Files.writeString(folder.resolve("net.json"), card), Compute.ONE_CORE);
-    }
-
-    /** A request for the whole of a frame, at the frame's own size. */
-    static InferenceRequest request(byte[] bgr, Size size, Deadline deadline) {
-        Frame frame = new Frame() {
-            @Override
-            public Size size() {
-                return size;
-            }
-
-            @Override
-            public byte[] crop(Box box, Size scaled, boolean mirrored) {
-                return bgr;
-            }
-        };
-        return new InferenceRequest(frame, Box.of(size), size, false, deadline);
-    }
-
-    /** The labels in the middle of a red, a green and a blue stripe. */
-    private static List<Integer> stripes(Network network, boolean plain) {
-        Size size = new Size(300, 200);
-        byte[] bgr = new byte[3 * size.area()];
-        for (int at = 0; at < size.area(); at++) {
-            bgr[3 * at + 2 - at % 300 / 100] = (byte) 200;
-        }
-        try (network;
-                Segmenter segmenter = new Segmenter(
-                        network, Settings.DEFAULT.withReuse(!plain).withPolish(!plain))) {
-            CameraState camera = new CameraState("test");
-            byte[] labels = null;
-            for (int frame = 0; frame < 3; frame++) {
-                labels = segmenter
-                        .segment(camera, size, bgr, Budget.parse(plain ? "full" : "50%"))
-                        .labels();
-            }
-            return List.of((int) labels[30_050], (int) labels[30_150], (int) labels[30_250]);
-        }
-    }
-
     @ParameterizedTest
-    @MethodSource("exports")
+    @MethodSource("dev.saccade.engine.model.ColourModels#exports")
     void everyFormGivesTheSameLabels(TinyOnnx graph) throws IOException {
-        assertThat(stripes(load(graph, CARD), true)).containsExactly(0, 1, 2);
-        assertThat(stripes(load(graph, CARD.replace("rgb", "BGR")), false)).containsExactly(2, 1, 0);
+        assertThat(stripes(load(folder, graph, CARD), true)).containsExactly(0, 1, 2);
+        assertThat(stripes(load(folder, graph, CARD.replace("rgb", "BGR")), false))
+                .containsExactly(2, 1, 0);
     }
 
     @ParameterizedTest
@@ -125,7 +51,7 @@ class OnnxNetworkTest {
         String card = CARD.replace(", \"blue\"", "")
                 .replace("[0, 0, 0]", "[255, 100, 255]")
                 .replace("[1, 1, 1]", "[30, 30, 30]");
-        assertThat(stripes(load((sigmoid ? graph.then("Sigmoid") : graph).output("mask", FLOAT), card), true))
+        assertThat(stripes(load(folder, (sigmoid ? graph.then("Sigmoid") : graph).output("mask", FLOAT), card), true))
                 .containsExactly(0, 1, 0);
     }
 
@@ -135,82 +61,20 @@ class OnnxNetworkTest {
         TinyOnnx graph = new TinyOnnx(FLOAT, 1, second, -1, last).output("mask", FLOAT);
         String card =
                 "{\"onnx\": \"net.onnx\", \"channels\": \"Gray\", \"mean\": 90, \"std\": [2], \"classes\": [\"dark\", \"bright\"]}";
-        assertThat(stripes(load(graph, card), true)).containsExactly(0, 1, 0);
+        assertThat(stripes(load(folder, graph, card), true)).containsExactly(0, 1, 0);
         if (second == 1) {
-            assertThat(stripes(load(graph, card.replace("Gray", "rgb")), true)).containsExactly(0, 1, 0);
+            assertThat(stripes(load(folder, graph, card.replace("Gray", "rgb")), true))
+                    .containsExactly(0, 1, 0);
         }
-        assertThatThrownBy(() -> load(planar().output("out", FLOAT), card)).hasMessageContaining("three channels");
-        assertThatThrownBy(() -> load(new TinyOnnx(FLOAT, 1, 1, -1, -1).output("out", FLOAT), CARD))
+        assertThatThrownBy(() -> load(folder, planar().output("out", FLOAT), card))
+                .hasMessageContaining("three channels");
+        assertThatThrownBy(() -> load(folder, new TinyOnnx(FLOAT, 1, 1, -1, -1).output("out", FLOAT), CARD))
                 .hasMessageContaining("\"grey\"");
-    }
-
-    @ParameterizedTest
-    @MethodSource("exports")
-    void outputsOfOneNameAreOneClass(TinyOnnx graph) throws IOException {
-        Network network = load(
-                graph, CARD.replace("\"blue\"]", "\"red\"], \"colours\": [\"#000001\", \"#000002\", \"#000003\"]"));
-        assertThat(network.info().classes()).containsExactly("red", "green");
-        assertThat(network.info().colours()).containsExactly("#000001", "#000002");
-        assertThat(stripes(network, false)).containsExactly(0, 1, 0);
-    }
-
-    @Test
-    void mergedProbabilitiesAreSummedAndDroppedOnesLeftOut() throws IOException {
-        ClassMerger merger = new ClassMerger(Arrays.asList(null, "a", "b", "a"));
-        float[] probabilities = {0.1f, 0.25f, 0.4f, 0.25f};
-        float[] logits = new float[4];
-        IntStream.range(0, 4).forEach(i -> logits[i] = (float) Math.log(probabilities[i]));
-        assertThat(merger.merge(new Scores(Scores.Kind.PROBABILITIES, new Size(1, 1), 4, probabilities))
-                        .values())
-                .startsWith(0.5f, 0.4f);
-        assertThat(Math.exp(merger.merge(new Scores(Scores.Kind.LOGITS, new Size(1, 1), 4, logits))
-                        .values()[0]))
-                .isBetween(0.4999, 0.5001);
-
-        String dropsRed = CARD.replace("\"red\"", "null");
-        assertThat(stripes(load(planar().output("out", FLOAT), dropsRed), true)).endsWith(0, 1);
-        assertThatThrownBy(() ->
-                        load(planar().then("ArgMax", attribute("axis", 1)).output("ids", INT64), dropsRed))
-                .hasMessageContaining("no scores");
-    }
-
-    @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void aLetterboxKeepsTheFramesShapeAndIsCutOffAgain(boolean centred) throws IOException {
-        TinyOnnx graph = new TinyOnnx(FLOAT, 1, 3, 96, 96).output("fixed", FLOAT);
-        String card = CARD.replace("}", ", \"letterbox\": {\"centred\": " + centred + ", \"fill\": 114}}");
-        assertThat(new Letterbox(centred, 114).place(new Size(300, 200), new Size(96, 96), 1))
-                .isEqualTo(new Box(0, centred ? 16 : 0, 96, 64));
-        assertThat(new Letterbox(centred, 114).surround(new byte[] {1, 2, 3}, new Box(1, 0, 1, 1), new Size(2, 1)))
-                .containsExactly(114, 114, 114, 1, 2, 3);
-        byte[] red = new byte[3 * 96 * 96];
-        IntStream.range(0, 96 * 96).forEach(at -> red[3 * at + 2] = 7);
-        try (Network network = load(graph, card)) {
-            Frame frame = request(red, new Size(300, 200), Deadline.NONE).frame();
-            Scores scores = network.runner()
-                    .run(new InferenceRequest(frame, new Box(0, 0, 300, 200), new Size(96, 96), false, Deadline.NONE))
-                    .orElseThrow();
-            assertThat(scores.size()).isEqualTo(new Size(96, 64));
-            assertThat(Arrays.copyOf(scores.values(), 96 * 64)).containsOnly(7);
-        }
-        assertThat(stripes(load(graph, card), false)).containsExactly(0, 1, 2);
-    }
-
-    @Test
-    void aSmallFrameIsEnlargedOnlyIfTheCardSaysSo() throws IOException {
-        String card = CARD.replace("}", ", \"size\": [600, 400]}");
-        try (Network usual = load(planar().output("out", FLOAT), card)) {
-            Network enlarging = load(planar().output("out", FLOAT), card.replace("}", ", \"enlarge\": true}"));
-            assertThat(usual.info().workingSize(new Size(300, 200))).isEqualTo(new Size(300, 200));
-            assertThat(enlarging.info().workingSize(new Size(300, 200))).isEqualTo(new Size(600, 400));
-            assertThat(enlarging.info().id()).isNotEqualTo(usual.info().id());
-            assertThat(stripes(enlarging, false)).containsExactly(0, 1, 2);
-        }
     }
 
     @Test
     void aSizeThatHasBeenSeenIsReadIntoTheSameMemory() throws IOException {
-        try (Network network = load(planar().then("Relu").output("out", FLOAT), CARD)) {
+        try (Network network = load(folder, planar().then("Relu").output("out", FLOAT), CARD)) {
             Network.Runner runner = network.runner();
             float[] memory = null;
             for (int call = 0; call < 6; call++) {
@@ -230,6 +94,7 @@ class OnnxNetworkTest {
     @Test
     void theMultipleThatAGraphNeedsIsFoundByTrying() throws IOException {
         try (Network network = load(
+                folder,
                 planar().then("SpaceToDepth", attribute("blocksize", 32))
                         .then("DepthToSpace", attribute("blocksize", 32))
                         .output("out", FLOAT),
@@ -262,7 +127,7 @@ class OnnxNetworkTest {
                 expected[2 * size.area() + at] = 100;
             }
         }
-        try (Network network = load(graph.output("out", FLOAT), CARD)) {
+        try (Network network = load(folder, graph.output("out", FLOAT), CARD)) {
             Network.Runner runner = network.runner();
             // A larger, bright picture first, so that padding which is not cleared would show.
             byte[] bright = new byte[3 * 256 * 256];
@@ -280,64 +145,12 @@ class OnnxNetworkTest {
     void theStrideComesFromTheGraphAndTheContextAndTemperatureFromTheCard() throws IOException {
         TinyOnnx graph = planar().then("MaxPool", attributes("kernel_shape", 32, 32), attributes("strides", 32, 32))
                 .output("coarse", FLOAT);
-        try (Network network = load(graph, CARD.replace("{", "{\"context\": 10, \"temperature\": 3,"))) {
+        try (Network network = load(folder, graph, CARD.replace("{", "{\"context\": 10, \"temperature\": 3,"))) {
             assertThat(network.info().outputStride()).isEqualTo(32);
             assertThat(network.info().windowStep()).isEqualTo(32);
             assertThat(network.info().contextPixels()).isEqualTo(10);
             assertThat(network.info().temperature()).isEqualTo(3);
         }
-    }
-
-    @Test
-    void severalOutputsNeedOneNamed() throws IOException {
-        TinyOnnx graph = planar().output("main", FLOAT).then("Neg").output("aux", FLOAT);
-        assertThatThrownBy(() -> load(graph, CARD))
-                .hasMessageContaining("\"output\"")
-                .hasMessageContaining("main, aux");
-        assertThat(stripes(load(graph, CARD.replace("{", "{\"output\": \"main\",")), true))
-                .containsExactly(0, 1, 2);
-    }
-
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            value = {
-                "\"channels\"|\"chanels\"|unknown field \"chanels\"",
-                "\"channels\": \"rgb\",|''|add \"channels\"",
-                "\"mean\": [0, 0, 0],|''|add \"mean\"",
-                "\"blue\"|\"blue\", \"black\"|names 4 classes, but the model's output has 3",
-                "[1, 1, 1]|[0.229, 0.224, 0.225]|multiply",
-                "[1, 1, 1]|\"one\"|\"std\" is",
-                "{|{\"temperature\": 0,|\"temperature\" must be above 0",
-                "net.onnx|gone.onnx|gone.onnx",
-                "net.onnx|net.json|ONNX Runtime cannot run",
-                "]}|]|not JSON at line 1",
-                "{|{\"tuning\": {\"sigma\": 1},|tuning"
-            })
-    void aWrongCardIsRefusedWithItsCause(String from, String to, String message) {
-        assertThatThrownBy(() -> load(planar().output("out", FLOAT), CARD.replace(from, to)))
-                .isInstanceOf(ModelException.class)
-                .hasMessageContaining(message);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
-    void aCardLoadsAsEditorsSaveIt(String encoding) throws IOException {
-        Path file = Files.write(
-                folder.resolve("saved.json"),
-                ("\uFEFF// mine\r\n" + CARD.replace("]}", ",],\r\n}")).getBytes(encoding));
-        assertThat(ModelCard.read(file)).isEqualTo(ModelCard.parse(CARD.getBytes(UTF_8), "clean"));
-    }
-
-    @Test
-    void aDraftLeavesOpenWhatTheGraphCannotTell() throws IOException {
-        Path onnx = Files.write(
-                folder.resolve("net.onnx"), planar().output("out", FLOAT).bytes());
-        assertThatThrownBy(() -> OnnxNetwork.load(onnx, Compute.ONE_CORE)).hasMessageContaining("needs a card");
-        Inspection inspection = Inspection.of(onnx, Compute.ONE_CORE);
-        assertThat(String.join("\n", inspection.findings())).contains("NCHW", "logits, 3 channel(s) first", " ms ");
-        Files.writeString(folder.resolve("net.json"), inspection.draft());
-        assertThatThrownBy(() -> OnnxNetwork.load(onnx, Compute.ONE_CORE)).hasMessageContaining("add \"channels\"");
     }
 
     @ParameterizedTest
@@ -346,9 +159,9 @@ class OnnxNetworkTest {
         String card = CARD.replace("[1, 1, 1]", "[8, 8, 8]");
         Supplier<TinyOnnx> graph = () -> planar().then(
                         "MaxPool", attributes("kernel_shape", stride, stride), attributes("strides", stride, stride));
-        Segmentation logits = lastOfADrive(load(graph.get().output("out", FLOAT), card), budget);
+        Segmentation logits = lastOfADrive(load(folder, graph.get().output("out", FLOAT), card), budget);
         Segmentation softmax = lastOfADrive(
-                load(graph.get().then("Softmax", attribute("axis", 1)).output("out", FLOAT), card), budget);
+                load(folder, graph.get().then("Softmax", attribute("axis", 1)).output("out", FLOAT), card), budget);
         int area = logits.size().area();
         // Rounding in the softmax and its logarithm may tip a near tie, which polish then spreads to its neighbours.
         assertThat(IntStream.range(0, area)
@@ -385,7 +198,7 @@ class OnnxNetworkTest {
 
     @Test
     void closingWaitsForARunningCallAndRefusesLaterOnes() throws Exception {
-        Network network = load(planar().then("Relu").output("out", FLOAT), CARD);
+        Network network = load(folder, planar().then("Relu").output("out", FLOAT), CARD);
         Size size = new Size(64, 64);
         Semaphore started = new Semaphore(0);
         Semaphore mayGoOn = new Semaphore(0);

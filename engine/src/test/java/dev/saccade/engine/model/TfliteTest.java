@@ -85,7 +85,7 @@ class TfliteTest {
         }
         try (network) {
             return network.runner()
-                    .run(OnnxNetworkTest.request(bgr, size, Deadline.NONE))
+                    .run(ColourModels.request(bgr, size, Deadline.NONE))
                     .orElseThrow();
         }
     }
@@ -155,6 +155,9 @@ class TfliteTest {
             try (OnnxNetwork network = load(file, CARD.replace("}", ", " + field + "}"))) {
                 assertThat(network.info().fixedInput()).contains(new Size(512, 512));
             }
+            assertThat(Inspection.of(CardFiles.read(folder.resolve("net.json")), Compute.ONE_CORE)
+                            .findings())
+                    .anyMatch(line -> line.contains("fixed at 512x512"));
         }
     }
 

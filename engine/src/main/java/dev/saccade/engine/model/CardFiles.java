@@ -1,0 +1,73 @@
+package dev.saccade.engine.model;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A model card on disk, and the files that it names. */
+public record CardFiles(Path path, ModelCard card) {
+    /**
+     * Reads a card.
+     *
+     * @param file the card, or an ONNX or TFLite file with a card of the same name beside it
+     * @throws ModelException naming the cause
+     */
+    public static CardFiles read(Path file) {
+        Path path = cardOf(file);
+        return new CardFiles(path, ModelCard.read(path));
+    }
+
+    private static Path cardOf(Path file) {
+        if (!file.toString().toLowerCase(Locale.ROOT).endsWith(".onnx") && !TfliteFile.isNamedSo(file)) {
+            return file;
+        }
+        Path card = file.resolveSibling(stem(file) + ".json");
+        if (!Files.exists(card)) {
+            throw new ModelException(
+                    !Files.exists(file)
+                            ? "there is no model at " + file
+                            : file + " needs a card at " + card
+                                    + " with \"channels\", \"mean\", \"std\" and \"classes\"; `saccade model inspect` drafts one");
+        }
+        return card;
+    }
+
+    private static String stem(Path file) {
+        return String.valueOf(file.getFileName()).replaceFirst("\\.[^.]*$", "");
+    }
+
+    /** The model's name, which starts its id. */
+    String name() {
+        return stem(path);
+    }
+
+    /** The model file. */
+    public Path weights() {
+        return resolve(card.file());
+    }
+
+    /** The INT8 twin, if the card names one. */
+    public Optional<Path> int8Weights() {
+        return Optional.ofNullable(card.int8()).map(this::resolve);
+    }
+
+    /** Cards written on Windows have backslashes. */
+    private Path resolve(String name) {
+        return path.resolveSibling(name.replace('\\', '/'));
+    }
+
+    /** Whether a file is the card, or one that it names. */
+    boolean includes(Path file) {
+        return Stream.concat(Stream.of(path, weights()), int8Weights().stream())
+                .anyMatch(named -> named.toAbsolutePath()
+                        .normalize()
+                        .equals(file.toAbsolutePath().normalize()));
+    }
+
+    /** A model file, in the format and at the size that the card says. */
+    ModelFile modelAt(Path file) {
+        return ModelFile.at(file, card.tflite() != null, Boolean.TRUE.equals(card.fixed()) || card.letterbox() != null);
+    }
+}
