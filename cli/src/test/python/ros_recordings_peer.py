@@ -1,4 +1,4 @@
-"""The other side of RosRecordingsTest: writes recordings with other libraries, and reads ours."""
+"""The other side of the ROS tests: writes recordings with other libraries, and reads ours."""
 
 import base64
 import json

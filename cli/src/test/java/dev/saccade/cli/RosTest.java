@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.dataformat.cbor.databind.CBORMapper;
 import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.ros.McapReader;
 import dev.saccade.ros.RosHeader;
@@ -14,9 +13,6 @@ import dev.saccade.ros.RosMessage;
 import dev.saccade.ros.RosbridgePublisher;
 import dev.saccade.scene.Drive;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,13 +20,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.java_websocket.WebSocket;
-import org.java_websocket.handshake.ClientHandshake;
-import org.java_websocket.server.WebSocketServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -104,55 +96,41 @@ class RosTest {
     }
 
     /** Speaks rosbridge's protocol: answers a subscription with one image, hangs up, and keeps what it is sent. */
-    private static final class Robot extends WebSocketServer {
+    private static final class Robot extends FakeRosbridge {
         private final List<JsonNode> received = new CopyOnWriteArrayList<>();
-        private final CountDownLatch listening = new CountDownLatch(1);
-
-        Robot() {
-            super(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 1);
-        }
 
         @Override
-        public void onMessage(WebSocket client, String text) {
-            try {
-                JsonNode operation = new JsonMapper().readTree(text);
-                received.add(operation);
-                String topic = operation.path("topic").asText();
-                if (topic.startsWith(RosbridgePublisher.ACK_TOPIC_PREFIX)) {
-                    if (operation.has("msg")) {
-                        int number = operation.at("/msg/data").asInt();
-                        // Four zeros declare big-endian CDR.
-                        send(
-                                client,
-                                topic,
-                                ByteBuffer.allocate(8).putInt(4, number).array());
-                    }
-                } else if (operation.path("op").asText().equals("subscribe")) {
-                    byte[] cdr = new RosMessage.Image(
-                                    new RosHeader(STAMP, "optical"),
-                                    96,
-                                    128,
-                                    "bgr8",
-                                    false,
-                                    384,
-                                    new Drive(1, 128, 96).at(0).bgr())
-                            .toCdr();
-                    send(client, topic, cdr);
-                    client.close();
-                } else if (topic.endsWith("compressed")
-                        && operation.has("msg")
-                        && all("publish", "mask").size() == 1) {
-                    client.close();
+        void onOperation(WebSocket client, JsonNode operation) throws IOException {
+            received.add(operation);
+            String topic = operation.path("topic").asText();
+            if (topic.startsWith(RosbridgePublisher.ACK_TOPIC_PREFIX)) {
+                if (operation.has("msg")) {
+                    int number = operation.at("/msg/data").asInt();
+                    // Four zeros declare big-endian CDR.
+                    send(client, topic, ByteBuffer.allocate(8).putInt(4, number).array());
                 }
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+            } else if (operation.path("op").asText().equals("subscribe")) {
+                byte[] cdr = new RosMessage.Image(
+                                new RosHeader(STAMP, "optical"),
+                                96,
+                                128,
+                                "bgr8",
+                                false,
+                                384,
+                                new Drive(1, 128, 96).at(0).bgr())
+                        .toCdr();
+                send(client, topic, cdr);
+                client.close();
+            } else if (topic.endsWith("compressed")
+                    && operation.has("msg")
+                    && all("publish", "mask").size() == 1) {
+                client.close();
             }
         }
 
         private static void send(WebSocket client, String topic, byte[] cdr) throws IOException {
             if (client.isOpen()) {
-                client.send(new CBORMapper()
-                        .writeValueAsBytes(Map.of("op", "publish", "topic", topic, "msg", Map.of("bytes", cdr))));
+                client.send(published(topic, cdr));
             }
         }
 
@@ -162,28 +140,12 @@ class RosTest {
                             && node.path("topic").asText().endsWith(topic))
                     .toList();
         }
-
-        @Override
-        public void onStart() {
-            listening.countDown();
-        }
-
-        @Override
-        public void onOpen(WebSocket client, ClientHandshake handshake) {}
-
-        @Override
-        public void onClose(WebSocket client, int code, String reason, boolean remote) {}
-
-        @Override
-        public void onError(WebSocket client, Exception error) {}
     }
 
     @Test
     void bothDirectionsOfRosbridgeWorkAndReconnect() throws Exception {
         Robot robot = new Robot();
-        robot.start();
-        robot.listening.await();
-        String address = "ws://127.0.0.1:" + robot.getPort();
+        String address = robot.listen();
         try {
             Cli.run(
                             "run",
