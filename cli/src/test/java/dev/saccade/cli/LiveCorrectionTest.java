@@ -70,6 +70,8 @@ class LiveCorrectionTest {
                 browser.page.locator("#grid a").first().press("Enter");
                 browser.expect("#layer-note", "needs --trace");
 
+                // Just after its start the processor may skip so many frames that a correction rightly ends.
+                Needs.eventually("two seconds without a skipped frame", LiveCorrectionTest::keepsUp);
                 // The cursor starts in the middle, where the car is in every frame.
                 browser.press("ArrowDown", "ArrowDown", "Enter");
                 long clicked = browser.frame();
@@ -127,6 +129,12 @@ class LiveCorrectionTest {
                                 .flatMap(part ->
                                         part instanceof String text ? Stream.of(text.split(" ", -1)) : Stream.of(part)))
                 .toArray();
+    }
+
+    private static boolean keepsUp() throws IOException {
+        List<Timings> all = Cluster.timings(Cluster.bootstrap(), "correct");
+        return all.size() > 20
+                && all.stream().skip(all.size() - 10).allMatch(frame -> frame.status() == Timings.Status.SEGMENTED);
     }
 
     private static long newestFrame() throws IOException {

@@ -8,6 +8,16 @@ public enum Continuity {
     MOTION,
     /** The same, but seconds have passed, in which one object may have taken another's place. */
     GAP,
-    /** No flow was found: the scene has been cut, or has changed too much during a gap. */
-    BREAK
+    /** No flow was found: the scene has been cut, or the view has moved too far. */
+    BREAK,
+    /** The same, and seconds have passed. */
+    BREAK_AFTER_GAP;
+
+    boolean isBreak() {
+        return this == BREAK || this == BREAK_AFTER_GAP;
+    }
+
+    boolean isAfterGap() {
+        return this == GAP || this == BREAK_AFTER_GAP;
+    }
 }

@@ -55,6 +55,22 @@ record FramePair(LabelledFrame frame, byte[][] neighbour, Flow flow) {
         return error(x, y, flow.x()[at], flow.y()[at]);
     }
 
+    /** The correlation of some cells' lightness with the neighbour's along the flow. It is near 0 on a plain surface. */
+    double correlationAlongFlow(Region cells) {
+        // The count, then the sums of a, b, a², b² and ab.
+        double[] sums = new double[6];
+        cells.forEach((x, y) -> {
+            int from = flow.origin(x, y);
+            double a = frame.lab()[0][y * grid().width() + x] & 255;
+            double b = from < 0 ? 0 : neighbour[0][from] & 255;
+            double[] terms = {1, a, b, a * a, b * b, a * b};
+            Arrays.setAll(sums, term -> sums[term] + terms[term]);
+        });
+        double covariance = sums[0] * sums[5] - sums[1] * sums[2];
+        double variances = (sums[0] * sums[3] - sums[1] * sums[1]) * (sums[0] * sums[4] - sums[2] * sums[2]);
+        return variances > 0 ? covariance / Math.sqrt(variances) : 0;
+    }
+
     /** How far a cell's flow is from a shift, in cells. */
     float deviation(int x, int y, Shift shift) {
         int at = y * grid().width() + x;

@@ -24,6 +24,9 @@ public final class HintFollower {
 
     private static final float UNPACKING_WORK = 0.15f;
 
+    /** The same for finding the flow across a break. */
+    private static final int BREAK_WORK = 2;
+
     private final HintTracker hints;
     private final GreyCodec codec;
     private final FrameStep current;
@@ -113,6 +116,7 @@ public final class HintFollower {
                 return Optional.of(Reason.TOO_OLD);
             }
             LabelledFrame before = from.get().frame();
+            pendingWork += to.get().continuity().isBreak() ? BREAK_WORK : 0;
             Optional<Reason> end = advance(hint, before, to.get(), to.get().after(before));
             if (end.isPresent()) {
                 return end;

@@ -79,7 +79,7 @@ final class ObjectSelector {
         Region segment = Region.flood(Box.of(grid), core, this::hasSameClass);
         boolean onSurface = segment.countAtEdge(grid) > SURFACE_EDGE_FRACTION * (grid.width() + grid.height());
         if (!onSurface) {
-            return grow(Shapes.bulgeAt(partOf(segment, this::movesAlike), x, y), (column, row) -> true);
+            return grow(Shapes.bulgeAt(movingPartOf(segment), x, y), (column, row) -> true);
         }
         Region sameColour = partOf(segment, this::hasSameColour);
         if (sameColour.area() <= MIN_SURFACE_FRACTION * segment.area() && movesAgainstSurroundings()) {
@@ -105,6 +105,15 @@ final class ObjectSelector {
             return CORE;
         }
         return last.contains(column, row) ? INSIDE : mayJoin.holds(column, row) ? OUTSIDE : -CORE;
+    }
+
+    /** A plain patch seems to be at rest, though its object moves. Nothing then moves with it, and its flow is asked. */
+    private Region movingPartOf(Region segment) {
+        Region near = Region.disc(grid, x, y, MOTION_RADIUS);
+        Region part = partOf(segment, movingBy(shift));
+        return part.area() >= near.area()
+                ? part
+                : partOf(segment, movingBy(Shift.medianFlow(pair, near.where(segment::contains))));
     }
 
     /** The cells of a segment that pass a test, as far as they are joined to the point. */
@@ -133,11 +142,11 @@ final class ObjectSelector {
                 <= SURFACE_COLOUR_DISTANCE;
     }
 
-    /** Whether a cell's flow is near the point's, or at least nearer to that than to the surroundings'. */
-    private boolean movesAlike(int column, int row) {
-        return pair.deviation(column, row, shift)
+    /** Whether a cell's flow is near a motion, or at least nearer to that than to the surroundings'. */
+    private Region.Test movingBy(Shift motion) {
+        return (column, row) -> pair.deviation(column, row, motion)
                 <= FLOW_TOLERANCE
-                        + SPEED_TOLERANCE * shift.length()
+                        + SPEED_TOLERANCE * motion.length()
                         + CONTRAST_TOLERANCE * pair.deviation(column, row, surroundingShift);
     }
 }

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** The motion of a set of cells as a whole: the offset, in cells, to its place in the neighbouring frame. */
@@ -24,22 +25,25 @@ record Shift(float x, float y) {
      */
     static Shift of(FramePair pair, Region region, Shift guess) {
         int[] cells = region.sample(SAMPLES, pair.grid());
+        int width = pair.grid().width();
         return cells.length == 0
                 ? guess
-                : best(
-                        pair,
-                        cells,
-                        List.of(
-                                NONE,
-                                new Shift(
-                                        median(pair.flow().x(), cells),
-                                        median(pair.flow().y(), cells)),
-                                guess));
+                : best(List.of(NONE, medianFlow(pair, cells), guess), candidate -> {
+                    float error = 0;
+                    for (int at : cells) {
+                        error += Math.min(MAX_ERROR, pair.error(at % width, at / width, candidate));
+                    }
+                    return error;
+                });
     }
 
-    /** The best shift by whole cells, of at most {@code reach} along each axis. It does not read the flow. */
-    static Shift search(FramePair pair, Region region, int reach) {
-        return best(pair, region.sample(SAMPLES, pair.grid()), within(reach));
+    /** The median flow of a region that is not empty. */
+    static Shift medianFlow(FramePair pair, Region region) {
+        return medianFlow(pair, region.sample(SAMPLES, pair.grid()));
+    }
+
+    private static Shift medianFlow(FramePair pair, int[] cells) {
+        return new Shift(median(pair.flow().x(), cells), median(pair.flow().y(), cells));
     }
 
     /** Every shift by whole cells of at most {@code reach} along each axis, from the shortest. */
@@ -51,16 +55,12 @@ record Shift(float x, float y) {
                 .toList();
     }
 
-    /** Of equally good candidates, the first wins. */
-    private static Shift best(FramePair pair, int[] cells, List<Shift> candidates) {
-        int width = pair.grid().width();
+    /** The candidate with the least error. Of equally good ones, the first wins. */
+    static Shift best(List<Shift> candidates, ToDoubleFunction<Shift> errorOf) {
         Shift best = NONE;
-        float bestError = Float.MAX_VALUE;
+        double bestError = Double.MAX_VALUE;
         for (Shift candidate : candidates) {
-            float error = 0;
-            for (int at : cells) {
-                error += Math.min(MAX_ERROR, pair.error(at % width, at / width, candidate));
-            }
+            double error = errorOf.applyAsDouble(candidate);
             if (error < bestError) {
                 best = candidate;
                 bestError = error;

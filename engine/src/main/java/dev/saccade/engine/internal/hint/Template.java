@@ -51,20 +51,14 @@ record Template(RegionColours colours) {
     private Shift bestShake(LabelledFrame frame) {
         int width = frame.grid().width();
         int[] cells = colours.region().sample(SAMPLES, frame.grid());
-        Shift best = Shift.NONE;
-        float bestError = Float.MAX_VALUE;
-        for (Shift shake : SHAKES) {
+        return Shift.best(SHAKES, shake -> {
             // A plain surface matches anywhere, so each cell of shake must gain a tenth of a level.
             float error = 0.1f * shake.length() * cells.length;
             for (int at : cells) {
                 error += Math.min(2 * MAX_DISTANCE, distance(frame, at % width, at / width, shake));
             }
-            if (error < bestError) {
-                best = shake;
-                bestError = error;
-            }
-        }
-        return best;
+            return error;
+        });
     }
 
     private int distance(LabelledFrame frame, int x, int y, Shift shake) {

@@ -58,8 +58,8 @@ final class TrackedHint {
                         || last.top() == 0
                         || last.right() == grid.width()
                         || last.bottom() == grid.height());
-        if (!object.follow(pair.get(), step.isAfterGap())) {
-            return Optional.of(wasAtEdge && !step.isAfterGap() ? Reason.LEFT : Reason.LOST);
+        if (!object.follow(pair.get(), step.mayReplaceObjects(pair.get()))) {
+            return Optional.of(wasAtEdge && !step.continuity().isAfterGap() ? Reason.LEFT : Reason.LOST);
         }
         movePoint(object, grid);
         return Optional.empty();

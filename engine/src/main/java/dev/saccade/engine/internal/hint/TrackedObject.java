@@ -27,6 +27,19 @@ final class TrackedObject {
     /** In cells a frame. A skipped frame or two may triple an object's speed; a change beyond that and this is a jump. */
     private static final float MAX_ACCELERATION = 5;
 
+    /** In sides of the object a frame. A change of speed under the first is no jump, and a speed over the second is one. */
+    private static final float MIN_JUMP_SIDES = 0.5f;
+
+    private static final float MAX_SPEED_SIDES = 1.5f;
+
+    /**
+     * An object that moves by less than this many sides a frame is also known again by this correlation. Similar cars on a
+     * highway reached 0.89, so it will not do where another is likely to have come.
+     */
+    private static final float SLOW_SIDES = 0.1f;
+
+    private static final float MIN_CORRELATION = 0.85f;
+
     /** How long an object that has not moved may be out of sight. */
     private static final int MAX_HIDDEN_FRAMES = 150;
 
@@ -60,7 +73,10 @@ final class TrackedObject {
     /** The factor by which that largest area shrinks in each frame, since an object may be going away. */
     private static final float PEAK_DECAY = 0.997f;
 
-    /** How much of each frame's appearance is learned: for fitting the outline, and for noticing a loss. */
+    /**
+     * How much of each frame's appearance is learned: for fitting the outline, and for noticing a loss. Classes are always
+     * learned slowly, or the object would take in a wall of its own colour.
+     */
     private static final float RECENT_RATE = 0.2f;
 
     private static final float LASTING_RATE = 0.05f;
@@ -100,9 +116,11 @@ final class TrackedObject {
         Region around = Region.of(
                 Region.widen(region.bounds(), REACH, pair.grid()), (column, row) -> !region.contains(column, row));
         Shift behind = Shift.of(pair, around, Shift.NONE).reversed();
-        // A fixed camera may shake, which moves an object and its surroundings alike.
-        boolean atRest =
-                velocity.length() < OutlineFitter.MIN_MOTION || velocity.distanceTo(behind) < OutlineFitter.MIN_MOTION;
+        // A fixed camera may shake, which moves an object and its surroundings alike. An object that is too fast for
+        // the flow
+        // seems to move so too, but does not match.
+        boolean atRest = velocity.distanceTo(behind) < OutlineFitter.MIN_MOTION
+                && looksTheSame(pair, region, velocity.reversed());
         TrackedObject object = new TrackedObject(
                 region, Appearance.of(frame, region), atRest ? Template.of(frame, region) : Template.NONE, velocity);
         object.learnBackground(frame, behind);
@@ -112,9 +130,9 @@ final class TrackedObject {
     /**
      * Moves on to a pair's frame from its neighbour, and says whether the object is still known.
      *
-     * @param afterGap whether frames are missing between the two, so that a similar object may have taken its place
+     * @param mayBeReplaced whether so much has happened between the two that a similar object may have taken its place
      */
-    boolean follow(FramePair pair, boolean afterGap) {
+    boolean follow(FramePair pair, boolean mayBeReplaced) {
         LabelledFrame frame = pair.frame();
         Template.Match match = template.find(frame);
         // Matching a cell takes about a quarter of the time of fitting one.
@@ -126,7 +144,7 @@ final class TrackedObject {
             hiddenFrames = 0;
             return true;
         }
-        if (!region.isEmpty() && refit(pair, match.region(), afterGap)) {
+        if (!region.isEmpty() && refit(pair, match.region(), mayBeReplaced)) {
             if (region.count(match.region()::contains) < MIN_TEMPLATE_OVERLAP * region.area()) {
                 template = Template.NONE;
             }
@@ -140,7 +158,7 @@ final class TrackedObject {
     }
 
     /** {@code unchanged} holds the cells that look as they do in the template. */
-    private boolean refit(FramePair pair, Region unchanged, boolean afterGap) {
+    private boolean refit(FramePair pair, Region unchanged, boolean mayBeReplaced) {
         Region last = region;
         Flow flow = pair.flow();
         int width = pair.grid().width();
@@ -155,8 +173,7 @@ final class TrackedObject {
         Shift whole = shift.plus(remainder).rounded();
         Region moved = last.before(whole, pair.grid());
         Region expected = Region.of(reach, (x, y) -> moved.contains(x, y) || trusted.contains(x, y));
-        boolean jumped = afterGap || shift.distanceTo(velocity) > MAX_ACCELERATION + 2 * velocity.length();
-        if (expected.isEmpty() || (jumped && !looksTheSame(pair, moved, shift))) {
+        if (expected.isEmpty() || ((mayBeReplaced || isJump(shift)) && !isRecognised(pair, moved, shift))) {
             return false;
         }
         OutlineFitter fitter = new OutlineFitter(pair, FitWeights.FOLLOWING, expected, shift);
@@ -175,7 +192,7 @@ final class TrackedObject {
         if (region.area() < minFraction * peakArea || !now.resembles(lasting)) {
             return false;
         }
-        recent = recent.towards(now, RECENT_RATE, RECENT_RATE);
+        recent = recent.towards(now, RECENT_RATE, LASTING_RATE);
         lasting = lasting.towards(now, LASTING_RATE, LASTING_RATE);
         learnBackground(pair.frame(), fitter.surroundingShift());
         boolean rests = shift.distanceTo(fitter.surroundingShift()) < OutlineFitter.MIN_MOTION
@@ -184,11 +201,22 @@ final class TrackedObject {
         return true;
     }
 
-    /** After a jump, a look-alike may be where the object was, so the two must match cell by cell. */
-    private static boolean looksTheSame(FramePair pair, Region moved, Shift shift) {
-        return !moved.isEmpty()
-                && moved.count((x, y) -> pair.error(x, y, shift) <= Template.MAX_DISTANCE)
-                        >= TEMPLATE_MATCH * moved.area();
+    private boolean isJump(Shift shift) {
+        float allowed = Math.max(MAX_ACCELERATION + 2 * velocity.length(), MIN_JUMP_SIDES * region.side());
+        return shift.distanceTo(velocity) > allowed || shift.length() > MAX_SPEED_SIDES * region.side();
+    }
+
+    /** After a gap or a jump. What was at rest, as at a gate, may have been replaced in the very same place. */
+    private boolean isRecognised(FramePair pair, Region moved, Shift shift) {
+        boolean movesSlowly = !template.exists() && velocity.length() < SLOW_SIDES * region.side();
+        return looksTheSame(pair, moved, shift) || (movesSlowly && pair.correlationAlongFlow(moved) >= MIN_CORRELATION);
+    }
+
+    /** Whether a region matches the neighbouring frame cell by cell, as a look-alike in the object's place would not. */
+    private static boolean looksTheSame(FramePair pair, Region cells, Shift shift) {
+        int same = cells.count((x, y) ->
+                pair.error(x, y, shift) <= Template.MAX_DISTANCE || pair.errorAlongFlow(x, y) < MAX_FLOW_ERROR);
+        return !cells.isEmpty() && same >= TEMPLATE_MATCH * cells.area();
     }
 
     private static float trust(float error) {

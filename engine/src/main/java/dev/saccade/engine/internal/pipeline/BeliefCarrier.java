@@ -73,7 +73,9 @@ final class BeliefCarrier {
                 changed,
                 boundaries.findIn(temporal.belief().cells()),
                 fineFlow);
+        boolean afterGap = rewound || job.elapsedSeconds > GAP_SECONDS;
         if (motion.isEmpty()) {
+            job.continuity = afterGap ? Continuity.BREAK_AFTER_GAP : Continuity.BREAK;
             temporal.probes().setStatistics(temporal.probes().statistics().withSceneCut());
             return startScene(temporal, lab);
         }
@@ -82,7 +84,7 @@ final class BeliefCarrier {
         }
         temporal.countChangedFrame();
         filter.carry(temporal.belief(), motion.get(), job.elapsedSeconds, job.contradiction(temporal), sinceProbe);
-        job.continuity = rewound || job.elapsedSeconds > GAP_SECONDS ? Continuity.GAP : Continuity.MOTION;
+        job.continuity = afterGap ? Continuity.GAP : Continuity.MOTION;
         job.flow = Optional.of(motion.get().flow());
         motionEstimator.remember(temporal.previousFrame(), lab, motion.get());
         return changed;
