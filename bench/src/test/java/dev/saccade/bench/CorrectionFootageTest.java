@@ -16,6 +16,7 @@ import dev.saccade.engine.probe.Budget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -103,5 +104,15 @@ class CorrectionFootageTest {
     @Test
     void aClickOnAPlainDoorTakesTheWholeCar() throws IOException {
         assertThat(click("camvid/val", 45, 0.895f, 0.65f).area()).isGreaterThan(0.03f);
+    }
+
+    @Test
+    void aParkedCarIsTakenWithoutTheOneThatDrivesPastAndLeavesAlone() throws IOException {
+        assertThat(click(ROUNDABOUT, 15, 0.2f, 0.45f).area()).isBetween(0.01f, 0.06f);
+        List<HintStatus> fates = new ArrayList<>();
+        for (int frame = 19; frame < 40; frame++) {
+            fates.addAll(show(ROUNDABOUT, frame, 0.04));
+        }
+        assertThat(fates.get(fates.size() - 1).reason()).contains(HintStatus.Reason.LEFT);
     }
 }

@@ -232,6 +232,31 @@ class HintTest {
                 .containsExactly("a ENDED LOST");
     }
 
+    /** The view of a wall and a square from a camera that has turned by some pixels. */
+    private static byte[] turned(int pixels, Square... squares) {
+        byte[] bgr = scene(0, squares);
+        for (int y = 0, row = 3 * SIZE.width(); y < SIZE.height(); y++) {
+            byte[] line = Arrays.copyOfRange(bgr, y * row, (y + 1) * row);
+            for (int at = 0; at < row; at++) {
+                bgr[y * row + at] = line[(at + 3 * pixels) % row];
+            }
+        }
+        return bgr;
+    }
+
+    @Test
+    void aHiddenObjectIsNotWaitedForOnceTheCameraHasTurned() {
+        Square parked = new Square(100, 210);
+        show(parked);
+        camera.addHint(parked.hint("a"), 0);
+        show(parked);
+        assertThat(fates(show(new Square(100, 15)))).containsExactly("a APPLIED");
+        for (int pixels = 4; pixels <= 20; pixels += 4) {
+            segmenter.segment(camera, SIZE, turned(pixels, new Square(100, 15)), BUDGET);
+        }
+        assertThat(camera.hints()).isEmpty();
+    }
+
     @Test
     void aClickOnTheGroundJustAheadOfAnObjectDoesNotTakeTheObject() {
         IntStream.range(0, 3).forEach(frame -> show(movingAt(frame)));

@@ -3,11 +3,12 @@ package dev.saccade.engine.internal.hint;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.motion.DenseInverseSearch;
 import dev.saccade.engine.internal.motion.Flow;
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
  * Finds the flow between two frames that are too far apart for the engine's own, and tells them from a scene cut. Each
- * block of a reduced frame is compared with every place within a quarter of the frame. It serves one pair of frames.
+ * block of a reduced frame is compared with every place within a quarter of the frame's width and height. It serves one pair of frames.
  */
 final class BlockMatcher {
     /** The frames are reduced by this factor, and a block's side is this many of the pixels that are left. */
@@ -41,6 +42,10 @@ final class BlockMatcher {
         small = new Size(frame.grid().width() / REDUCTION, frame.grid().height() / REDUCTION);
         before = reduce(previousLab, frame.grid());
         now = reduce(frame.lab(), frame.grid());
+        // Automatic exposure may have changed in between.
+        double gain = (Arrays.stream(now[0]).asLongStream().sum() + 1.0)
+                / (Arrays.stream(before[0]).asLongStream().sum() + 1);
+        Arrays.setAll(before[0], at -> (int) (gain * before[0][at]));
         moves = Flow.zero(new Size(Math.max(1, small.width() / SIDE), Math.max(1, small.height() / SIDE)));
         pixel = (float) REDUCTION * moves.size().width() / frame.grid().width();
         matched = new boolean[moves.size().area()];

@@ -6,11 +6,11 @@ public enum Continuity {
     STILL,
     /** The flow leads from one to the other. */
     MOTION,
-    /** The same, but seconds have passed, in which one object may have taken another's place. */
+    /** The same, but about a second or more has passed, in which one object may have taken another's place. */
     GAP,
     /** No flow was found: the scene has been cut, or the view has moved too far. */
     BREAK,
-    /** The same, and seconds have passed. */
+    /** The same, after such a time. */
     BREAK_AFTER_GAP;
 
     boolean isBreak() {

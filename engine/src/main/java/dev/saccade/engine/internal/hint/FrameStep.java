@@ -1,6 +1,5 @@
 package dev.saccade.engine.internal.hint;
 
-import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.motion.Flow;
 import java.util.Optional;
 
@@ -10,8 +9,8 @@ import java.util.Optional;
  * @param flow from the frame back to that one; zero if the frame is still, or after a break
  */
 public record FrameStep(LabelledFrame frame, Continuity continuity, Flow flow) {
-    /** In cells: a camera whose view has moved by less is fixed. */
-    private static final float MAX_SHAKE = 2;
+    /** In cells: a camera whose view has moved by less cannot have caused a break. */
+    private static final float MIN_PAN = 2;
 
     /** Joins it to the frame before it. Empty at a scene cut. */
     Optional<FramePair> after(LabelledFrame previous) {
@@ -22,9 +21,6 @@ public record FrameStep(LabelledFrame frame, Continuity continuity, Flow flow) {
     /** Whether an object may have given way to a look-alike: after a gap, or after a break that no motion of the camera explains, as with fast traffic. */
     boolean mayReplaceObjects(FramePair pair) {
         return continuity.isAfterGap()
-                || (continuity.isBreak()
-                        && Shift.of(pair, Region.of(Box.of(frame.grid()), (x, y) -> true), Shift.NONE)
-                                        .length()
-                                < MAX_SHAKE);
+                || (continuity.isBreak() && Shift.ofCamera(pair).length() < MIN_PAN);
     }
 }

@@ -44,10 +44,13 @@ final class ObjectSelector {
     /** In cells. Limbs stray this far from the motion of a body. */
     private static final float FLOW_TOLERANCE = 1.5f;
 
-    /** They stray further by these fractions of the body's speed, and of their own speed against the surroundings. */
+    /** They stray further by these fractions of the body's speed and of their own, both against the surroundings. */
     private static final float SPEED_TOLERANCE = 0.5f;
 
     private static final float CONTRAST_TOLERANCE = 0.75f;
+
+    /** In times the body's speed. What drives past a parked car is no part of it. */
+    private static final float MAX_LIMB_SPEED = 6;
 
     private final FramePair pair;
     private final Size grid;
@@ -107,7 +110,10 @@ final class ObjectSelector {
         return last.contains(column, row) ? INSIDE : mayJoin.holds(column, row) ? OUTSIDE : -CORE;
     }
 
-    /** A plain patch seems to be at rest, though its object moves. Nothing then moves with it, and its flow is asked. */
+    /**
+     * The part of a segment that moves with the point. By its colours, a plain patch of a moving object seems to be at
+     * rest, so that hardly anything moves with it. Its motion is then taken from the flow instead.
+     */
     private Region movingPartOf(Region segment) {
         Region near = Region.disc(grid, x, y, MOTION_RADIUS);
         Region part = partOf(segment, movingBy(shift));
@@ -144,9 +150,13 @@ final class ObjectSelector {
 
     /** Whether a cell's flow is near a motion, or at least nearer to that than to the surroundings'. */
     private Region.Test movingBy(Shift motion) {
+        // A fixed camera finds no motion inside a plain object that moves slowly, so that counts as a little.
+        float speed =
+                Math.max(motion.distanceTo(surroundingShift), motion.length() == 0 ? OutlineFitter.MIN_MOTION : 0);
         return (column, row) -> pair.deviation(column, row, motion)
                 <= FLOW_TOLERANCE
-                        + SPEED_TOLERANCE * motion.length()
-                        + CONTRAST_TOLERANCE * pair.deviation(column, row, surroundingShift);
+                        + SPEED_TOLERANCE * speed
+                        + CONTRAST_TOLERANCE
+                                * Math.min(MAX_LIMB_SPEED * speed, pair.deviation(column, row, surroundingShift));
     }
 }

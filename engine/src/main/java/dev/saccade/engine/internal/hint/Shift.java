@@ -24,7 +24,19 @@ record Shift(float x, float y) {
      * The median alone will not do, since the flow spreads an object's motion over plain surroundings.
      */
     static Shift of(FramePair pair, Region region, Shift guess) {
-        int[] cells = region.sample(SAMPLES, pair.grid());
+        return of(pair, region.sample(SAMPLES, pair.grid()), guess);
+    }
+
+    /** The same for the whole frame. */
+    static Shift ofCamera(FramePair pair) {
+        // Steps of the golden ratio spread the samples over rows and columns alike.
+        int[] cells = IntStream.range(0, SAMPLES)
+                .map(i -> (int) (i * 0.6180339887 % 1 * pair.grid().area()))
+                .toArray();
+        return of(pair, cells, NONE);
+    }
+
+    private static Shift of(FramePair pair, int[] cells, Shift guess) {
         int width = pair.grid().width();
         return cells.length == 0
                 ? guess

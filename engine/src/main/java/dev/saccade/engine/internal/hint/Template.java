@@ -13,8 +13,10 @@ record Template(RegionColours colours) {
     /** In levels: noise and compression stay within it. */
     static final int MAX_DISTANCE = 24;
 
-    /** How far a fixed camera may shake. */
-    private static final List<Shift> SHAKES = Shift.within(5);
+    /** In cells: how far a fixed camera may shake. */
+    static final int MAX_SHAKE = 5;
+
+    private static final List<Shift> SHAKES = Shift.within(MAX_SHAKE);
 
     private static final int SAMPLES = 200;
 

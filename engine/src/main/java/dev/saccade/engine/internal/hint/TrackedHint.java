@@ -44,6 +44,8 @@ final class TrackedHint {
             return Optional.of(Reason.SCENE_CUT);
         }
         Size grid = previous.grid();
+        // The motion in its first step may be wrong, and then does not show that the object was leaving.
+        boolean wasFollowed = object != null;
         if (object == null) {
             int cell = hint.cell(grid);
             object = TrackedObject.at(pair.get().reversed(previous), cell % grid.width(), cell / grid.width());
@@ -51,15 +53,8 @@ final class TrackedHint {
         if (step.continuity() == Continuity.STILL && !object.region().isEmpty()) {
             return Optional.empty();
         }
-        Box last = Region.widen(
-                object.region().bounds(), 1 + (int) object.velocity().length(), grid);
-        boolean wasAtEdge = !object.region().isEmpty()
-                && (last.left() == 0
-                        || last.top() == 0
-                        || last.right() == grid.width()
-                        || last.bottom() == grid.height());
         if (!object.follow(pair.get(), step.mayReplaceObjects(pair.get()))) {
-            return Optional.of(wasAtEdge && !step.continuity().isAfterGap() ? Reason.LEFT : Reason.LOST);
+            return Optional.of(wasFollowed && object.isLeaving() ? Reason.LEFT : Reason.LOST);
         }
         movePoint(object, grid);
         return Optional.empty();

@@ -27,16 +27,17 @@ final class TrackedObject {
     /** In cells a frame. A skipped frame or two may triple an object's speed; a change beyond that and this is a jump. */
     private static final float MAX_ACCELERATION = 5;
 
-    /** In sides of the object a frame. A change of speed under the first is no jump, and a speed over the second is one. */
+    /** A change of speed under this many times the object's side, in a frame, is never a jump. */
     private static final float MIN_JUMP_SIDES = 0.5f;
 
+    /** A speed over this many times its side always is. */
     private static final float MAX_SPEED_SIDES = 1.5f;
 
     /**
-     * An object that moves by less than this many sides a frame is also known again by this correlation. Similar cars on a
-     * highway reached 0.89, so it will not do where another is likely to have come.
+     * An object that moves by less than this fraction of its side in a frame is also known again by this correlation.
+     * Similar cars on a highway reached 0.89, so it will not do where another is likely to have come.
      */
-    private static final float SLOW_SIDES = 0.1f;
+    private static final float SLOW_SIDES = 0.05f;
 
     private static final float MIN_CORRELATION = 0.85f;
 
@@ -60,6 +61,7 @@ final class TrackedObject {
     private static final float SHIFT_INSIDE = 0.35f;
     private static final float SHIFT_OUTSIDE = -0.2f;
     private static final float UNCHANGED = 1;
+    private static final float NEVER = -100;
 
     /** In cells: how far the object is looked for, beyond where its last speed would take it. */
     private static final int REACH = 12;
@@ -69,6 +71,9 @@ final class TrackedObject {
 
     /** The same for one that is at rest. What stays behind of an object that moved is seldom the object. */
     private static final float MIN_RESTING_AREA_FRACTION = 0.22f;
+
+    /** The same for a single frame's shrinking, as when a smaller object has come in its place. */
+    private static final float MIN_KEPT_FRACTION = 0.25f;
 
     /** The factor by which that largest area shrinks in each frame, since an object may be going away. */
     private static final float PEAK_DECAY = 0.997f;
@@ -93,6 +98,11 @@ final class TrackedObject {
     /** The motion that was left over when the region was last moved by whole cells. */
     private Shift remainder = Shift.NONE;
 
+    /** How far the camera has turned while the object was hidden. */
+    private Shift cameraDrift = Shift.NONE;
+
+    private ShareInView inView = ShareInView.WHOLE;
+
     private float peakArea;
     private int hiddenFrames;
     private int restingFrames;
@@ -116,15 +126,17 @@ final class TrackedObject {
         Region around = Region.of(
                 Region.widen(region.bounds(), REACH, pair.grid()), (column, row) -> !region.contains(column, row));
         Shift behind = Shift.of(pair, around, Shift.NONE).reversed();
-        // A fixed camera may shake, which moves an object and its surroundings alike. An object that is too fast for
-        // the flow
-        // seems to move so too, but does not match.
-        boolean atRest = velocity.distanceTo(behind) < OutlineFitter.MIN_MOTION
-                && looksTheSame(pair, region, velocity.reversed());
+        // An object that is too fast for the flow seems to be at rest too, but does not match.
+        boolean atRest = isAtRest(velocity, behind) && looksTheSame(pair, region, velocity.reversed());
         TrackedObject object = new TrackedObject(
                 region, Appearance.of(frame, region), atRest ? Template.of(frame, region) : Template.NONE, velocity);
         object.learnBackground(frame, behind);
         return object;
+    }
+
+    /** A fixed camera may shake, which moves an object and its surroundings alike. */
+    private static boolean isAtRest(Shift own, Shift surroundings) {
+        return own.distanceTo(surroundings) < OutlineFitter.MIN_MOTION && own.length() <= Template.MAX_SHAKE;
     }
 
     /**
@@ -142,6 +154,8 @@ final class TrackedObject {
             template = template.adaptedTo(frame, match);
             velocity = Shift.NONE;
             hiddenFrames = 0;
+            cameraDrift = Shift.NONE;
+            inView = ShareInView.WHOLE;
             return true;
         }
         if (!region.isEmpty() && refit(pair, match.region(), mayBeReplaced)) {
@@ -154,7 +168,9 @@ final class TrackedObject {
             return true;
         }
         region = Region.EMPTY;
-        return template.exists() && ++hiddenFrames <= MAX_HIDDEN_FRAMES;
+        // Once the camera has turned away, something else comes to the template's place.
+        cameraDrift = cameraDrift.plus(Shift.ofCamera(pair));
+        return template.exists() && ++hiddenFrames <= MAX_HIDDEN_FRAMES && cameraDrift.length() <= Template.MAX_SHAKE;
     }
 
     /** {@code unchanged} holds the cells that look as they do in the template. */
@@ -173,12 +189,17 @@ final class TrackedObject {
         Shift whole = shift.plus(remainder).rounded();
         Region moved = last.before(whole, pair.grid());
         Region expected = Region.of(reach, (x, y) -> moved.contains(x, y) || trusted.contains(x, y));
-        if (expected.isEmpty() || ((mayBeReplaced || isJump(shift)) && !isRecognised(pair, moved, shift))) {
+        inView = inView.afterExit(last, moved);
+        if (moved.isEmpty() || ((mayBeReplaced || isJump(shift)) && !isRecognised(pair, moved, shift))) {
             return false;
         }
         OutlineFitter fitter = new OutlineFitter(pair, FitWeights.FOLLOWING, expected, shift);
         work += fitter.work();
         region = fitter.fit(recent, (x, y) -> {
+            // On its way out it takes in nothing new, or it would pass from each parked car to the next.
+            if (inView.isLeaving() && !warped.contains(x, y) && flow.origin(x, y) >= 0) {
+                return NEVER;
+            }
             float byFlow = (warped.contains(x, y) ? FLOW_INSIDE : FLOW_OUTSIDE) * trust(pair.errorAlongFlow(x, y));
             float byShift = moved.contains(x, y) ? SHIFT_INSIDE * (1 + trust(pair.error(x, y, shift))) : SHIFT_OUTSIDE;
             return byFlow + byShift + (unchanged.contains(x, y) ? UNCHANGED : background.logOdds(pair.frame(), x, y));
@@ -189,14 +210,16 @@ final class TrackedObject {
         float minFraction =
                 shift.length() < OutlineFitter.MIN_MOTION / 3 ? MIN_RESTING_AREA_FRACTION : MIN_AREA_FRACTION;
         Appearance now = Appearance.of(pair.frame(), region);
-        if (region.area() < minFraction * peakArea || !now.resembles(lasting)) {
+        if (region.area() < Math.max(minFraction * peakArea, MIN_KEPT_FRACTION * moved.area())
+                || inView.hasLeft(region, peakArea, pair.grid())
+                || !now.resembles(lasting)) {
             return false;
         }
+        inView = inView.afterEntry(region, whole, pair.grid());
         recent = recent.towards(now, RECENT_RATE, LASTING_RATE);
         lasting = lasting.towards(now, LASTING_RATE, LASTING_RATE);
         learnBackground(pair.frame(), fitter.surroundingShift());
-        boolean rests = shift.distanceTo(fitter.surroundingShift()) < OutlineFitter.MIN_MOTION
-                && trusted.area() >= RESTING_MATCH * last.area();
+        boolean rests = isAtRest(shift, fitter.surroundingShift()) && trusted.area() >= RESTING_MATCH * last.area();
         restingFrames = rests ? restingFrames + 1 : 0;
         return true;
     }
@@ -237,6 +260,11 @@ final class TrackedObject {
         background = Background.UNKNOWN;
     }
 
+    /** Whether it is on its way out of the frame. */
+    boolean isLeaving() {
+        return inView.isLeaving();
+    }
+
     Region region() {
         return region;
     }
@@ -261,6 +289,8 @@ final class TrackedObject {
         lasting.write(out);
         background.seen().write(out);
         remainder.write(out);
+        cameraDrift.write(out);
+        out.writeFloat(inView.fraction());
         out.writeFloat(peakArea);
         out.writeInt(hiddenFrames);
         out.writeInt(restingFrames);
@@ -272,6 +302,8 @@ final class TrackedObject {
         object.lasting = Appearance.read(in);
         object.background = new Background(RegionColours.read(in, grid));
         object.remainder = Shift.read(in);
+        object.cameraDrift = Shift.read(in);
+        object.inView = new ShareInView(in.getFloat());
         object.peakArea = in.getFloat();
         object.hiddenFrames = in.getInt();
         object.restingFrames = in.getInt();
