@@ -52,6 +52,9 @@ final class ObjectSelector {
     /** In times the body's speed. What drives past a parked car is no part of it. */
     private static final float MAX_LIMB_SPEED = 6;
 
+    /** In cells a frame. A fixed camera finds no motion inside a plain object that moves slowly, so this much is assumed. */
+    private static final float UNSEEN_SPEED = 0.5f;
+
     private final FramePair pair;
     private final Size grid;
     private final int x;
@@ -150,9 +153,7 @@ final class ObjectSelector {
 
     /** Whether a cell's flow is near a motion, or at least nearer to that than to the surroundings'. */
     private Region.Test movingBy(Shift motion) {
-        // A fixed camera finds no motion inside a plain object that moves slowly, so that counts as a little.
-        float speed =
-                Math.max(motion.distanceTo(surroundingShift), motion.length() == 0 ? OutlineFitter.MIN_MOTION : 0);
+        float speed = Math.max(motion.distanceTo(surroundingShift), surroundingShift.length() == 0 ? UNSEEN_SPEED : 0);
         return (column, row) -> pair.deviation(column, row, motion)
                 <= FLOW_TOLERANCE
                         + SPEED_TOLERANCE * speed
