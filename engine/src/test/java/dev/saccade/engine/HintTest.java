@@ -123,6 +123,18 @@ class HintTest {
     }
 
     @Test
+    void underADeadlineCatchingUpIsSpreadOverFrames() {
+        IntStream.rangeClosed(0, 15).forEach(frame -> show(movingAt(frame)));
+        camera.addHint(movingAt(0).hint("a"), 15);
+        assertThat(IntStream.range(16, 20)
+                        .mapToObj(frame ->
+                                segmenter.segment(camera, SIZE, scene(0, movingAt(frame)), Budget.parse("500ms")))
+                        .flatMap(result -> fates(result).stream())
+                        .distinct())
+                .containsExactly("a PENDING", "a APPLIED");
+    }
+
+    @Test
     void aHintOnAnObjectThatHasSinceLeftOrOnAForgottenFrameIsRefused() {
         IntStream.rangeClosed(0, 40).forEach(frame -> show(movingAt(frame)));
         camera.addHint(movingAt(0).hint("gone"), 40);

@@ -16,6 +16,9 @@ public final class HintFollower {
      */
     private static final int MAX_PENDING_WORK = 16;
 
+    /** The same in a frame with a deadline. That takes about 0.1 s, and more would make a live camera skip frames. */
+    private static final int MAX_LIVE_PENDING_WORK = 8;
+
     /** The same for applied hints: dozens of objects, or a few that fill a moving view. Past it, the oldest end. */
     private static final int MAX_APPLIED_WORK = 5;
 
@@ -33,10 +36,13 @@ public final class HintFollower {
     private final LabelledFrame previous;
     private final Optional<FramePair> currentPair;
     private final Size grid;
+    private final int maxPendingWork;
     private float pendingWork;
     private float appliedWork;
 
-    private HintFollower(HintTracker hints, GreyCodec codec, FrameStep current, byte[][] previousLab) {
+    private HintFollower(
+            HintTracker hints, GreyCodec codec, FrameStep current, byte[][] previousLab, boolean hasDeadline) {
+        maxPendingWork = hasDeadline ? MAX_LIVE_PENDING_WORK : MAX_PENDING_WORK;
         this.hints = hints;
         this.codec = codec;
         this.current = current;
@@ -65,8 +71,9 @@ public final class HintFollower {
      *
      * @param previousLab the frame before it, as it was and not as the history has it
      */
-    public static boolean follow(HintTracker hints, FrameStep current, byte[][] previousLab, GreyCodec codec) {
-        HintFollower follower = new HintFollower(hints, codec, current, previousLab);
+    public static boolean follow(
+            HintTracker hints, FrameStep current, byte[][] previousLab, GreyCodec codec, boolean hasDeadline) {
+        HintFollower follower = new HintFollower(hints, codec, current, previousLab, hasDeadline);
         List<TrackedHint> all = hints.tracked();
         all.forEach(TrackedHint::fallBehind);
         List<TrackedHint> newestFirst = new ArrayList<>(all);
@@ -142,7 +149,7 @@ public final class HintFollower {
     }
 
     private boolean hasTime() {
-        return pendingWork < MAX_PENDING_WORK;
+        return pendingWork < maxPendingWork;
     }
 
     /** Two hints are about the same object if each covers most of the other. */

@@ -70,7 +70,8 @@ final class HintStep {
         if (!unchanged) {
             HintFollower.remember(hints, step, codec);
         }
-        return !hints.inForce().isEmpty() && HintFollower.follow(hints, step, previousLab, codec);
+        return !hints.inForce().isEmpty()
+                && HintFollower.follow(hints, step, previousLab, codec, Double.isFinite(job.policy.deadlineMs()));
     }
 
     private LabelledFrame labelled(TemporalState temporal) {
