@@ -88,6 +88,9 @@ final class ViewerState implements PageData {
         LiveCamera camera = findOrAdd(status.camera());
         if (camera != null) {
             camera.report(status, nanoClock.getAsLong());
+            if (camera.isIn(State.REMOVED)) {
+                forgetPictures(status.camera());
+            }
         }
     }
 

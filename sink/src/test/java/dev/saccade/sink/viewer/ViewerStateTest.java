@@ -287,4 +287,13 @@ class ViewerStateTest {
         assertThat(ImageHeader.read(snapshot.image())).isEqualTo(new ImageHeader(true, 1280, 50));
         assertThat(ImageHeader.read(snapshot.mask())).isEqualTo(new ImageHeader(false, 1280, 50));
     }
+
+    @Test
+    void aCameraThatLeavesTheSiteGivesUpItsTimeline() {
+        state.setSite(Map.of("door", Map.of()));
+        sendLive("run", 200, 0);
+        assertThat(overview("door").detail().timeline()).matches(timeline -> timeline.last() == timeline.first());
+        state.setSite(Map.of());
+        assertThat(overview("door").detail().timeline()).matches(timeline -> timeline.last() < timeline.first());
+    }
 }
