@@ -1,5 +1,6 @@
 package dev.saccade.engine.model;
 
+import static dev.saccade.engine.model.ColourModels.planar;
 import static dev.saccade.engine.model.TinyOnnx.FLOAT;
 import static dev.saccade.engine.model.TinyOnnx.INT8;
 import static dev.saccade.engine.model.TinyOnnx.UINT8;
@@ -10,8 +11,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.saccade.engine.CameraState;
 import dev.saccade.engine.Segmenter;
 import dev.saccade.engine.Settings;
-import dev.saccade.engine.image.Box;
-import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.scene.Drive;
@@ -49,29 +48,14 @@ class PrecisionTest {
         Files.write(folder.resolve("net.int8.onnx"), graph.output("out", FLOAT).bytes());
     }
 
-    private static TinyOnnx planar() {
-        return new TinyOnnx(FLOAT, 1, 3, -1, -1);
-    }
-
     /** The first score for a white picture. */
     private static float score(Path model, Compute compute) {
         Size size = new Size(32, 32);
-        Frame white = new Frame() {
-            @Override
-            public Size size() {
-                return size;
-            }
-
-            @Override
-            public byte[] crop(Box box, Size scaled, boolean mirrored) {
-                byte[] bgr = new byte[3 * scaled.area()];
-                Arrays.fill(bgr, (byte) 255);
-                return bgr;
-            }
-        };
+        byte[] white = new byte[3 * size.area()];
+        Arrays.fill(white, (byte) 255);
         try (Network network = OnnxNetwork.load(model, compute)) {
             return network.runner()
-                    .run(new InferenceRequest(white, Box.of(size), size, false, Deadline.NONE))
+                    .run(ColourModels.request(white, size, Deadline.NONE))
                     .orElseThrow()
                     .values()[0];
         }

@@ -168,9 +168,12 @@ final class TrackedObject {
             return true;
         }
         region = Region.EMPTY;
+        if (!template.exists()) {
+            return false;
+        }
         // Once the camera has turned away, something else comes to the template's place.
         cameraDrift = cameraDrift.plus(Shift.ofCamera(pair));
-        return template.exists() && ++hiddenFrames <= MAX_HIDDEN_FRAMES && cameraDrift.length() <= Template.MAX_SHAKE;
+        return ++hiddenFrames <= MAX_HIDDEN_FRAMES && cameraDrift.length() <= Template.MAX_SHAKE;
     }
 
     /** {@code unchanged} holds the cells that look as they do in the template. */
