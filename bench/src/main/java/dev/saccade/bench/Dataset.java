@@ -13,19 +13,26 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Frames in order, with true labels or without.
+ * Frames in order, of which all, some or none have true labels.
  *
  * @param voidIds label values that count for nothing
- * @param foreground the one class of the model's that is scored, if the labels are 1 for that class and 0 for all else
+ * @param foreground the one class of the model's that is scored, if the labels are 0 for all else. They may
+ *     give each object of that class a value of its own
  */
 public record Dataset(List<Sample> samples, Set<Integer> voidIds, OptionalInt foreground) {
     /** The label of the foreground class. */
@@ -33,6 +40,8 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds, OptionalInt fo
 
     /** What {@link #truth} turns every void id into. */
     static final int VOID = 255;
+
+    private static final Pattern FRAME_NUMBER = Pattern.compile("(?i)\\D*0*(\\d{1,9})\\.png");
 
     /** A frame's JPEG or PNG file, read when it is needed, and the PNG of its labels if there is one. */
     public record Sample(
@@ -78,6 +87,37 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds, OptionalInt fo
                 .toList();
     }
 
+    /**
+     * The labels of some of a video's frames, by frame number: the PNG files of a folder, each named with its frame's
+     * number, counted from 0.
+     */
+    public static Map<Integer, Path> labelsByFrame(Path folder) {
+        Map<Integer, Path> byFrame = new TreeMap<>();
+        try (Stream<Path> files = Files.list(folder)) {
+            for (Path file : files.sorted().toList()) {
+                String name = String.valueOf(file.getFileName());
+                if (name.startsWith(".") || !name.toLowerCase(Locale.ROOT).endsWith(".png")) {
+                    continue;
+                }
+                Matcher number = FRAME_NUMBER.matcher(name);
+                if (!number.matches()) {
+                    throw new IllegalArgumentException(
+                            file + " is not named with a frame's number, as 000120.png is for a video's frame 120");
+                }
+                Path twin = byFrame.put(Integer.valueOf(number.group(1)), file);
+                if (twin != null) {
+                    throw new IllegalArgumentException(twin + " and " + file + " are labels of the same frame");
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read the labels", e);
+        }
+        if (byFrame.isEmpty()) {
+            throw new IllegalArgumentException(folder + " holds no PNG files of labels");
+        }
+        return byFrame;
+    }
+
     private static byte[] read(Path file) {
         try {
             return Files.readAllBytes(file);
@@ -86,16 +126,16 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds, OptionalInt fo
         }
     }
 
-    /** Whether the frames have true labels. */
+    /** Whether any frame has true labels. */
     public boolean isLabelled() {
-        return samples.get(0).labels() != null;
+        return samples.stream().anyMatch(sample -> sample.labels() != null);
     }
 
     /** Whether there are labels, and all are 0, 1 or void, as those of a foreground are. */
     public boolean hasOnlyBinaryLabels() {
         return isLabelled()
                 && samples.stream()
-                        .map(sample -> Objects.requireNonNull(sample.labels()))
+                        .flatMap(sample -> Stream.ofNullable(sample.labels()))
                         .flatMapToInt(file -> Arrays.stream(readIds(file)))
                         .allMatch(id -> id <= FOREGROUND || voidIds.contains(id));
     }
@@ -113,19 +153,38 @@ public record Dataset(List<Sample> samples, Set<Integer> voidIds, OptionalInt fo
             boolean repeats = at > 0 && ids[at] == ids[at - 1];
             labels[at] = repeats ? labels[at - 1] : label(ids[at], classes, file);
         }
+        if (foreground.isPresent()) {
+            requireObjectsOnBackground(ids, file);
+        }
         return labels;
+    }
+
+    /** Several values that leave under half of the frame as background are class ids, and not objects of one class. */
+    private void requireObjectsOnBackground(int[] ids, Path file) {
+        long background = Arrays.stream(ids).filter(id -> id == 0).count();
+        if (2 * background >= ids.length) {
+            return;
+        }
+        int[] objects = Arrays.stream(ids)
+                .filter(id -> id != 0 && !voidIds.contains(id))
+                .toArray();
+        if (objects.length > background && Arrays.stream(objects).anyMatch(id -> id != objects[0])) {
+            throw new IllegalArgumentException(
+                    file + " seems to hold class ids, but --foreground needs labels of 0 and 1,"
+                            + " or of 0 and a value for each object");
+        }
     }
 
     private byte label(int id, int classes, Path file) {
         if (voidIds.contains(id)) {
             return (byte) VOID;
         }
-        if (foreground.isPresent() ? id > FOREGROUND : id >= classes) {
-            String allowed = foreground.isPresent()
-                    ? "--foreground needs labels of 0 and 1"
-                    : "there are " + classes + " classes";
-            throw new IllegalArgumentException(
-                    file + " holds the id " + id + ", but " + allowed + "; if it means void, give --void " + id);
+        if (foreground.isPresent()) {
+            return (byte) Math.min(id, FOREGROUND);
+        }
+        if (id >= classes) {
+            throw new IllegalArgumentException(file + " holds the id " + id + ", but there are " + classes
+                    + " classes; if it means void, give --void " + id);
         }
         return (byte) id;
     }

@@ -18,6 +18,7 @@ import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.LongSupplier;
 
 /**
  * The engine with any scorer and budget policy. Like a {@code Segmenter}, it times everything from file in to PNG out.
@@ -26,6 +27,7 @@ final class EngineRunner implements MethodRunner {
     private final ModelInfo model;
     private final BudgetPolicy policy;
     private final InferenceThreads threads;
+    private final LongSupplier nanoClock;
     private final EngineCore core;
     private final WorkingFrame frame = new WorkingFrame();
     private final OutputEncoder encoder = new OutputEncoder();
@@ -40,10 +42,22 @@ final class EngineRunner implements MethodRunner {
             ProbeScorer.Factory scorers,
             BudgetPolicy policy,
             InferenceThreads threads) {
+        this(network, settings, scorers, policy, threads, System::nanoTime);
+    }
+
+    /** The same, on any clock. */
+    EngineRunner(
+            Network network,
+            Settings settings,
+            ProbeScorer.Factory scorers,
+            BudgetPolicy policy,
+            InferenceThreads threads,
+            LongSupplier nanoClock) {
+        this.nanoClock = nanoClock;
         this.policy = policy;
         this.threads = threads;
         model = network.info();
-        core = new EngineCore(network, settings, scorers, threads, new GreyJpeg(), System::nanoTime);
+        core = new EngineCore(network, settings, scorers, threads, new GreyJpeg(), nanoClock);
         if (Double.isFinite(policy.deadlineMs())) {
             core.timeNetwork();
         }
@@ -51,7 +65,7 @@ final class EngineRunner implements MethodRunner {
 
     @Override
     public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
-        Stopwatch stopwatch = new Stopwatch(System::nanoTime);
+        Stopwatch stopwatch = new Stopwatch(nanoClock);
         FrameDecoder.decode(image, model::workingSize, frame);
         FrameResult<OutputEncoder.Output> result =
                 core.segment(new FrameJob(frame, captureNanos, camera, policy, stopwatch), encoder::toFiles, lastFiles);

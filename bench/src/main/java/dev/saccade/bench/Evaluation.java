@@ -137,8 +137,8 @@ public final class Evaluation {
                         Method.SACCADE, settings.withConfidence(true), budget(budgetText, wMs()), 1, 0)
                 .outcomes();
         for (int i = 0; i < outcomes.size(); i++) {
-            reliability.add(
-                    scorer.truth(i), outcomes.get(i).labels(), outcomes.get(i).confidence());
+            FrameOutcome outcome = outcomes.get(i);
+            scorer.truth(i).ifPresent(truth -> reliability.add(truth, outcome.labels(), outcome.confidence()));
         }
         return new Calibrated(
                 reliability.error(), reliability.fit(network.info().calibration()), ChangeForecast.of(outcomes));

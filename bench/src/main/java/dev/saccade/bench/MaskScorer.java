@@ -16,7 +16,7 @@ final class MaskScorer {
 
     private final Dataset data;
     private final ModelInfo model;
-    private final boolean stills;
+    private final boolean withoutFlicker;
     private final List<FrameOutcome> plainOutcomes;
     private final Map<Integer, Reference> cache = new HashMap<>();
     private long cacheBytesLeft = Runtime.getRuntime().maxMemory() / HEAP_DIVISOR;
@@ -25,13 +25,16 @@ final class MaskScorer {
     record Scores(Accuracy accuracy, double boundaryIou, Optional<Double> flicker) {}
 
     /** What one frame's masks are compared with. */
-    private record Reference(byte[] labels, boolean[] band, Optional<PixelMotion> motion) {}
+    private record Reference(Optional<Truth> truth, Optional<PixelMotion> motion) {}
+
+    /** A frame's true labels, and the band around their contours. */
+    private record Truth(byte[] labels, boolean[] band) {}
 
     /** If the data set has no labels, the plain model's masks stand for them. */
-    MaskScorer(Dataset data, ModelInfo model, boolean stills, List<FrameOutcome> plainOutcomes) {
+    MaskScorer(Dataset data, ModelInfo model, boolean withoutFlicker, List<FrameOutcome> plainOutcomes) {
         this.data = data;
         this.model = model;
-        this.stills = stills;
+        this.withoutFlicker = withoutFlicker;
         this.plainOutcomes = plainOutcomes;
     }
 
@@ -42,10 +45,15 @@ final class MaskScorer {
         byte[] previous = new byte[0];
         for (int index = 0; index < outcomes.size(); index++) {
             Size size = outcomes.get(index).size();
-            byte[] labels = labelsOf(outcomes.get(index));
             Reference reference = reference(index);
-            confusion.add(reference.labels(), labels);
-            boundaries.add(reference.labels(), reference.band(), labels, size);
+            if (withoutFlicker && reference.truth().isEmpty()) {
+                continue;
+            }
+            byte[] labels = labelsOf(outcomes.get(index));
+            reference.truth().ifPresent(truth -> {
+                confusion.add(truth.labels(), labels);
+                boundaries.add(truth.labels(), truth.band(), labels, size);
+            });
             if (reference.motion().isPresent()) {
                 flicker.add(reference.motion().get(), size, previous, labels);
             }
@@ -69,9 +77,9 @@ final class MaskScorer {
                 flicker.percent());
     }
 
-    /** A frame's true labels, which the caller must not change. */
-    byte[] truth(int index) {
-        return reference(index).labels();
+    /** A frame's true labels, if it has any. The caller must not change them. */
+    Optional<byte[]> truth(int index) {
+        return reference(index).truth().map(Truth::labels);
     }
 
     private byte[] labelsOf(FrameOutcome outcome) {
@@ -92,17 +100,18 @@ final class MaskScorer {
         }
         Dataset.Sample sample = data.samples().get(index);
         Size size = plainOutcomes.get(index).size();
-        byte[] labels = data.isLabelled()
-                ? data.truth(sample, size, model.classes().size())
-                : labelsOf(plainOutcomes.get(index));
-        Optional<PixelMotion> motion = stills || index == 0
+        Optional<byte[]> labels = data.isLabelled()
+                ? Optional.ofNullable(sample.labels())
+                        .map(file -> data.truth(sample, size, model.classes().size()))
+                : Optional.of(labelsOf(plainOutcomes.get(index)));
+        Optional<PixelMotion> motion = withoutFlicker || index == 0
                 ? Optional.empty()
                 : PixelMotion.between(
                         data.samples().get(index - 1).image().get(),
                         sample.image().get(),
                         model::workingSize);
-        Reference reference = new Reference(labels, BoundaryIou.band(labels, size), motion);
-        cacheBytesLeft -= (long) CACHED_BYTES_PER_PIXEL * size.area();
+        Reference reference = new Reference(labels.map(ids -> new Truth(ids, BoundaryIou.band(ids, size))), motion);
+        cacheBytesLeft -= (long) (labels.isPresent() ? CACHED_BYTES_PER_PIXEL : 1) * size.area();
         if (cacheBytesLeft >= 0) {
             cache.put(index, reference);
         }

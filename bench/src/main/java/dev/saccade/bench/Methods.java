@@ -58,7 +58,7 @@ final class Methods {
         return budget instanceof Budget.Share share ? share.percent() / 100 : 1;
     }
 
-    private static MethodRunner saccade(Network network, Settings settings, Budget budget) {
+    static MethodRunner saccade(Network network, Settings settings, Budget budget) {
         return engine(network, settings, budget, EngineCore.activeMap(network.info(), settings));
     }
 

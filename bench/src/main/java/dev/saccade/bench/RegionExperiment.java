@@ -52,7 +52,11 @@ public final class RegionExperiment {
         if (!data.isLabelled()) {
             throw new IllegalArgumentException("the region experiment needs labels");
         }
-        this.data = data;
+        this.data = new Dataset(
+                data.samples().stream()
+                        .filter(sample -> sample.labels() != null)
+                        .toList(),
+                data.voidIds());
         this.network = network;
         this.regions = regions;
         this.sigma = sigma;

@@ -10,6 +10,7 @@ import dev.saccade.cli.lifecycle.TemporaryFolder;
 import dev.saccade.cli.offline.EvalCommand;
 import dev.saccade.cli.offline.ModelCommand;
 import dev.saccade.cli.offline.RefineCommand;
+import dev.saccade.cli.offline.SuiteCommand;
 import dev.saccade.cli.options.Converters;
 import dev.saccade.cli.options.Defaults;
 import dev.saccade.cli.options.Secrets;
@@ -60,6 +61,7 @@ import picocli.CommandLine.Option;
             TopicsCommand.class,
             LabelCommand.class,
             EvalCommand.class,
+            SuiteCommand.class,
             RefineCommand.class,
             ModelCommand.class,
             picocli.AutoComplete.GenerateCompletion.class

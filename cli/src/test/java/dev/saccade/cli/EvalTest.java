@@ -5,12 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.engine.CameraState;
+import dev.saccade.engine.Segmenter;
+import dev.saccade.engine.Settings;
+import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.engine.probe.Budget;
+import dev.saccade.ingest.source.SourceFrame;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
@@ -111,6 +118,74 @@ class EvalTest {
         Path frames = Files.move(Street.write(folder, 1, 2), folder.resolve("unlabelled"));
         assertThat(evalAtFullBudget(frames, "--foreground", "road").succeeded().out())
                 .containsPattern("whole-frame +full +100.00 +100.00");
+    }
+
+    @Test
+    void aVideoIsScoredOnTheFramesThatHaveLabels() throws IOException {
+        Path labels = labelsOfVideo(4, 8);
+        evalAtFullBudget(Street.VIDEO, "--labels", labels, "--frames", 9).succeeded();
+        assertThat(firstIou("eval")).isEqualTo(100);
+
+        Files.move(labels.resolve("000008.png"), labels.resolve("frame_0.png"));
+        evalAtFullBudget(Street.VIDEO, "--labels", labels, "--frames", 9).succeeded();
+        assertThat(firstIou("eval-2")).isBetween(30.0, 99.0);
+
+        Files.copy(labels.resolve("frame_0.png"), labels.resolve("150.png"));
+        assertThat(evalAtFullBudget(Street.VIDEO, "--labels", labels).err()).contains("150.png is past the end");
+        Files.move(labels.resolve("150.png"), labels.resolve("last.png"));
+        assertThat(evalAtFullBudget(Street.VIDEO, "--labels", labels).err()).contains("last.png is not named");
+    }
+
+    /** The plain model's masks of some of the video's frames. */
+    private Path labelsOfVideo(int... frames) throws IOException {
+        Path labels = Files.createDirectory(folder.resolve("labels"));
+        List<SourceFrame> images = Street.read(Street.VIDEO);
+        try (OnnxNetwork network = OnnxNetwork.bundled(Compute.ONE_CORE);
+                Segmenter plain =
+                        new Segmenter(network, Settings.DEFAULT.withReuse(false).withPolish(false))) {
+            for (int frame : frames) {
+                Files.write(
+                        labels.resolve("%06d.png".formatted(frame)),
+                        plain.segment(
+                                        new CameraState("plain"),
+                                        images.get(frame).image(),
+                                        new Budget.Full())
+                                .maskPng());
+            }
+        }
+        return labels;
+    }
+
+    @Test
+    void eachObjectOfTheForegroundMayHaveAValueOfItsOwn() throws IOException {
+        Street.write(folder, 1, 2);
+        writeRoadAs(1);
+        evalAtFullBudget(folder, "--foreground", "road").succeeded();
+        for (Path file : Street.listed(folder.resolve("labels"), ".png")) {
+            BufferedImage image = ImageIO.read(file.toFile());
+            int[] labels = Street.pixels(file);
+            Arrays.setAll(labels, at -> labels[at] * (1 + at % 20));
+            image.getRaster().setPixels(0, 0, image.getWidth(), image.getHeight(), labels);
+            ImageIO.write(image, "png", file.toFile());
+        }
+        evalAtFullBudget(folder, "--foreground", "road").succeeded();
+        assertThat(firstIou("eval-2")).isEqualTo(firstIou("eval"));
+    }
+
+    @Test
+    void aSuiteGivesTheSameScoresOnEveryRunAndLeavesOutWhatIsHeldOut() throws IOException {
+        Street.write(folder.resolve("street"), 1, 6);
+        Path suite = Files.writeString(
+                folder.resolve("suite.json"), "[{\"frames\": \"street\"}, {\"frames\": \"gone\", \"held_out\": true}]");
+        Cli.run("eval-suite", suite, "--seeds", 1, "--out", folder.resolve("before.json"))
+                .succeeded();
+        assertThat(results("before").findValuesAsText("scenario")).containsExactly("auto", "20%", "slow");
+        assertThat(results("before").findValues("iou")).allMatch(iou -> iou.asDouble() > 30);
+
+        Cli again =
+                Cli.run("eval-suite", suite, "--seeds", 1, "--held-out", "--against", folder.resolve("before.json"));
+        assertThat(again.out()).containsPattern("street(.* \\+0\\.00 ){3}");
+        assertThat(again.err()).contains("gone");
     }
 
     /** Makes each frame's labels this value on the road, and 0 elsewhere. */

@@ -9,8 +9,10 @@ import dev.saccade.ingest.source.Sources;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -29,7 +31,8 @@ final class DatasetOptions {
     @Option(
             names = "--labels",
             paramLabel = "DIR",
-            description = "Grey or palette PNGs of class ids, named as the images are.")
+            description =
+                    "Grey or palette PNGs of class ids, named as the images are. For a video, those of any of its frames, named by frame number from 0, as 000120.png.")
     @Nullable
     Path labels;
 
@@ -37,14 +40,15 @@ final class DatasetOptions {
             names = "--void",
             paramLabel = "ID",
             split = ",",
-            description = "Labels that count for nothing (default: 255, and the id after the model's last class).")
+            description =
+                    "Labels that count for nothing (default: 255, and without --foreground the id after the model's last class).")
     Set<Integer> voidIds = new HashSet<>();
 
     @Option(
             names = "--foreground",
             paramLabel = "CLASS",
             description =
-                    "Score only this class of the model's, by name or id. In the labels, 1 is that class and 0 is all else. `none` says that labels of only 0 and 1 are the model's own ids.")
+                    "Score only this class of the model's, by name or id. In the labels, 0 is all else, and 1 is that class, or each of its objects has a value of its own. `none` says that labels of only 0 and 1 are the model's own ids.")
     @Nullable
     String foreground;
 
@@ -79,7 +83,7 @@ final class DatasetOptions {
         Converters.within("--frames", frames, 1, 1e7);
         return new Dataset(
                 Files.isDirectory(path) ? folder() : video(),
-                voidIds.isEmpty() ? Set.copyOf(List.of(255, classes)) : Set.copyOf(voidIds),
+                Set.copyOf(voidIds.isEmpty() ? List.of(255, foregroundId.isPresent() ? 255 : classes) : voidIds),
                 foregroundId);
     }
 
@@ -121,19 +125,27 @@ final class DatasetOptions {
     }
 
     private List<Dataset.Sample> video() {
-        if (labels != null) {
-            throw new IllegalArgumentException("--labels needs a folder of images, and " + path + " is not one");
-        }
+        Map<Integer, Path> labelled = labels == null ? Map.of() : Dataset.labelsByFrame(labels);
+        int index = 0;
         List<Dataset.Sample> samples = new ArrayList<>();
         try (Source source = Sources.IMAGES.open(List.of(path.toString())).get(0)) {
-            int index = 0;
             for (SourceFrame frame = source.next(); frame != null && samples.size() < frames; frame = source.next()) {
                 if (index++ % every == 0) {
-                    Dataset.Sample sample = new Dataset.Sample("frame " + (index - 1), frame::image, null);
+                    Dataset.Sample sample =
+                            new Dataset.Sample("frame " + (index - 1), frame::image, labelled.get(index - 1));
                     Long captureNs = frame.captureNs();
                     samples.add(captureNs == null ? sample : sample.capturedAt(captureNs));
                 }
             }
+        }
+        int read = index;
+        if (samples.size() < frames && labelled.keySet().stream().anyMatch(frame -> frame >= read)) {
+            throw new IllegalArgumentException(labelled.get(Collections.max(labelled.keySet())) + " is past the end of "
+                    + path + ", whose frames are numbered 0 to " + (read - 1));
+        }
+        if (labels != null && samples.stream().allMatch(sample -> sample.labels() == null)) {
+            throw new IllegalArgumentException(
+                    "none of the frames that --every and --frames take has labels in " + labels);
         }
         return samples;
     }

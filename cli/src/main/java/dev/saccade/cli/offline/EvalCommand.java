@@ -49,7 +49,7 @@ import picocli.CommandLine.Spec;
             "  saccade eval msrc --reveal person"
         })
 public final class EvalCommand implements Callable<Integer> {
-    private static final JsonMapper JSON = JsonMapper.builder()
+    static final JsonMapper JSON = JsonMapper.builder()
             .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
             .enable(SerializationFeature.INDENT_OUTPUT)
             .build();
