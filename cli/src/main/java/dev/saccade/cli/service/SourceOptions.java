@@ -69,7 +69,7 @@ final class SourceOptions {
             description = "How long a camera may be silent before it is connected again.")
     Duration timeout = Duration.ZERO;
 
-    @Option(names = "--rtsp-udp", description = "Take RTSP over UDP and not TCP.")
+    @Option(names = "--rtsp-udp", description = "Try RTSP over UDP before TCP.")
     boolean udp;
 
     @Option(

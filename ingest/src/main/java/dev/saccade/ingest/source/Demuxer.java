@@ -43,6 +43,8 @@ final class Demuxer implements AutoCloseable {
     };
     /** A file's packets may end this much before the duration in its header, through rounding and edit lists. */
     private static final double DURATION_TOLERANCE_SECONDS = 0.5;
+    /** A higher guess is the rate of the time base's ticks, from timestamps that hardly move. */
+    private static final double MAX_FRAME_RATE = 10_000;
 
     private final DemuxerInput input;
     private final AVFormatContext format;
@@ -68,9 +70,14 @@ final class Demuxer implements AutoCloseable {
         try {
             open();
             stream = findVideo();
+            if (isPastDeadline() && stream.start_time() == AV_NOPTS_VALUE && hasTimestamps()) {
+                // FFmpeg is content with what the header says, although no frame has come.
+                throw new SourceException(Causes.TIMEOUT);
+            }
         } catch (SourceException e) {
+            boolean silentOnceOpen = !format.isNull() && isPastDeadline();
             close();
-            throw e;
+            throw silentOnceOpen ? new SourceException(Causes.TIMEOUT, Remedy.OTHER_TRANSPORT) : e;
         }
     }
 
@@ -151,7 +158,7 @@ final class Demuxer implements AutoCloseable {
     /** Frames a second, as best FFmpeg can tell. */
     double frameRate() {
         try (AVRational guess = av_guess_frame_rate(format, stream, null)) {
-            return guess.num() > 0 && guess.den() > 0 ? av_q2d(guess) : 25;
+            return guess.num() > 0 && guess.den() > 0 && av_q2d(guess) < MAX_FRAME_RATE ? av_q2d(guess) : 25;
         }
     }
 

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 final class FrameSelector {
     private final long periodNs;
     private final long maxFrames;
+    private final SourceClock clock = new SourceClock();
     private long seen;
     private long selected;
     private long lastNs;
@@ -28,7 +29,12 @@ final class FrameSelector {
         this.maxFrames = maxFrames;
     }
 
-    /** Takes the next frame, by its time on the source's own clock. */
+    /** Takes the next frame of a source whose clock may be wrong. {@code arrivalNs} is when it came, or was logged. */
+    Choice next(long timestampNs, long arrivalNs) {
+        return next(clock.next(timestampNs, arrivalNs));
+    }
+
+    /** Takes the next frame, by a time that can be trusted. */
     Choice next(long timeNs) {
         boolean wanted = !isExhausted() && (periodNs == 0 || isNearestToTick(timeNs));
         selected += wanted ? 1 : 0;

@@ -8,10 +8,13 @@ import java.io.InputStream;
 import java.net.ProxySelector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hc.client5.http.auth.AuthScope;
 import org.apache.hc.client5.http.auth.UsernamePasswordCredentials;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
@@ -25,6 +28,7 @@ import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.client5.http.ssl.DefaultClientTlsStrategy;
 import org.apache.hc.client5.http.ssl.HostnameVerificationPolicy;
 import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.io.SocketConfig;
@@ -45,10 +49,14 @@ final class HttpSession implements AutoCloseable {
     private static final Pattern URL = Pattern.compile("(?is)(https?://)(?:[^/?#]*@)?([^/?#@]+)([^#]*).*");
     private static final Set<Integer> REDIRECTS = Set.of(301, 302, 303, 307, 308);
     private static final int MAX_REDIRECTS = 8;
+    private static final List<String> CLIENT_DIGESTS =
+            List.of("MD5", "MD5-sess", "SHA-256", "SHA-256-sess", "SHA-512-256", "SHA-512-256-sess");
 
     private final Address address;
     private final CloseableHttpClient client;
     private final HttpClientContext context = HttpClientContext.create();
+    /** Why the last response's challenges cannot be answered, if that is so. */
+    private volatile Optional<String> loginObstacle = Optional.empty();
 
     HttpSession(Address address, Address.Interpretation interpretation, Trust trust, Duration timeout) {
         this.address = address;
@@ -74,6 +82,7 @@ final class HttpSession implements AutoCloseable {
                 .setUserAgent("Saccade")
                 .disableRedirectHandling()
                 .setRetryStrategy(new RetryClosedConnection())
+                .addResponseInterceptorLast((response, entity, unused) -> keepAnswerableChallenges(response))
                 .setDefaultCredentialsProvider(
                         (scope, unused) -> !interpretation.login().isEmpty() && mayLogIn(scope)
                                 ? new UsernamePasswordCredentials(
@@ -81,6 +90,17 @@ final class HttpSession implements AutoCloseable {
                                         interpretation.password().toCharArray())
                                 : null)
                 .build();
+    }
+
+    private void keepAnswerableChallenges(HttpResponse response) {
+        Challenges challenges = Challenges.of(
+                Stream.of(response.getHeaders(Challenges.HEADER))
+                        .map(Header::getValue)
+                        .toList(),
+                CLIENT_DIGESTS);
+        loginObstacle = challenges.obstacle();
+        response.removeHeaders(Challenges.HEADER);
+        challenges.answerable().forEach(challenge -> response.addHeader(Challenges.HEADER, challenge));
     }
 
     /** The login goes only to the server that the user named, or to that host's HTTPS side. */
@@ -103,7 +123,9 @@ final class HttpSession implements AutoCloseable {
                 return response;
             }
             response.close();
-            if (!REDIRECTS.contains(response.status())
+            if (response.status() == 401 && loginObstacle.isPresent()) {
+                throw new SourceException(loginObstacle.get());
+            } else if (!REDIRECTS.contains(response.status())
                     || response.header("Location").isEmpty()) {
                 throw new SourceException(
                         Causes.ofStatus(response.status()), SourceException.Remedy.OTHER_INTERPRETATION);

@@ -83,7 +83,7 @@ final class RosFrames {
             return null;
         }
         CameraSpec camera = cameraOf.apply(topic);
-        FrameSelector.Choice choice = camera.selector().next(origin.timeNs());
+        FrameSelector.Choice choice = camera.selector().next(origin.timeNs(), origin.receivedNs());
         if (!choice.selected()) {
             return null;
         }

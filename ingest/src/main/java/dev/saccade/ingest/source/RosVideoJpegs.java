@@ -71,7 +71,7 @@ final class RosVideoJpegs implements RosVideo.Output {
     }
 
     private void select(Picture picture, RosOrigin origin) {
-        FrameSelector.Choice choice = camera.selector().next(origin.timeNs());
+        FrameSelector.Choice choice = camera.selector().next(origin.timeNs(), origin.receivedNs());
         if (choice.selected()) {
             scaler.toBgr(picture, picture.width(), picture.height(), pixels);
             frames.accept(origin.imageFrame(camera.id(), ImageCodec.encodeJpeg(pixels), choice.number()));

@@ -87,7 +87,7 @@ final class RosVideoPackets implements RosVideo.Output {
 
     private void place(Queued frame) {
         long timeNs = frame.packet.origin().timeNs();
-        frame.choice = camera.selector().next(timeNs);
+        frame.choice = camera.selector().next(timeNs, frame.packet.origin().receivedNs());
         dueNs.add(timeNs);
     }
 

@@ -8,6 +8,8 @@ public final class SourceException extends RuntimeException {
         RETRY,
         /** The server refused the request, so first another interpretation of the address, if it has one. */
         OTHER_INTERPRETATION,
+        /** The server agreed to send video and none came, so first another transport, if it has one. */
+        OTHER_TRANSPORT,
         /** Nothing: the source is a recording that cannot be read. */
         NONE
     }

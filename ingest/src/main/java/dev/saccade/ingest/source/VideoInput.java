@@ -10,15 +10,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The packets of a recording or of one connection to a camera, at the pace at which they are due, and their times. */
 final class VideoInput implements AutoCloseable {
+    /** A muxer moves a timestamp that stands still on by one tick, which is at most a millisecond. */
+    private static final double MIN_STEP_SECONDS = 0.0015;
+
     private final String name;
     private final Demuxer demuxer;
     private final FrameSelector selector;
     private final StreamFormat format;
     private final long expectedFrames;
     private final double secondsPerTick;
-    private final long openedNs = wallClockNs();
     private final @Nullable JitterBuffer jitterBuffer;
     private long frames;
+    private long liveTimestampNs;
     private double firstSeconds;
     private double captureSeconds;
 
@@ -63,21 +66,24 @@ final class VideoInput implements AutoCloseable {
             long captureNs = recordedNs(seconds);
             return new Timed(selector.next(captureNs), captureNs);
         }
-        // The camera's own clock is the steadier one.
         boolean stamped = demuxer.hasTimestamps() && !Double.isNaN(seconds);
-        return new Timed(selector.next(stamped ? Math.round(seconds * 1e9) : arrivalNs - openedNs), arrivalNs);
+        // Without a timestamp the camera's clock stands still, so the arrival counts.
+        liveTimestampNs = stamped ? Math.round(seconds * 1e9) : liveTimestampNs;
+        return new Timed(selector.next(liveTimestampNs, arrivalNs), arrivalNs);
     }
 
     /**
      * A frame's time since the recording's first. A raw stream has no timestamps, and those of files that were joined
-     * may jump back; such a frame is placed one frame period after the one before.
+     * may jump back, and a broken recorder's stand still; such a frame is placed one frame period after the one before.
      */
     private long recordedNs(double seconds) {
         if (frames == 1) {
             firstSeconds = seconds;
         } else {
             double sinceFirst = seconds - firstSeconds;
-            captureSeconds = sinceFirst > captureSeconds ? sinceFirst : captureSeconds + 1 / demuxer.frameRate();
+            captureSeconds = sinceFirst > captureSeconds + MIN_STEP_SECONDS
+                    ? sinceFirst
+                    : captureSeconds + 1 / demuxer.frameRate();
         }
         return Math.round(captureSeconds * 1e9);
     }

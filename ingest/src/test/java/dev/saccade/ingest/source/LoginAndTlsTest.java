@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
@@ -18,18 +17,14 @@ import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.Base64;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -123,43 +118,59 @@ class LoginAndTlsTest {
                 });
     }
 
-    private static HttpHandler behindLogin(String scheme, String password, HttpHandler content) {
+    /** {@code offer} is Basic, or the algorithms of a {@link DigestLogin}. */
+    private static HttpHandler behindLogin(String offer, String password, HttpHandler content) {
+        DigestLogin digest = new DigestLogin(offer, password);
+        String basic = "Basic " + Base64.getEncoder().encodeToString(("me:" + password).getBytes(UTF_8));
         return exchange -> {
             String given = String.valueOf(exchange.getRequestHeaders().getFirst("Authorization"));
-            String basic = "Basic " + Base64.getEncoder().encodeToString(("me:" + password).getBytes(UTF_8));
-            if (scheme.equals("Basic") ? given.equals(basic) : isRightDigest(exchange, given, password)) {
+            if (offer.equals("Basic")
+                    ? given.equals(basic)
+                    : digest.accepts("GET", exchange.getRequestURI().toString(), given)) {
                 content.handle(exchange);
             } else {
                 exchange.getResponseHeaders()
-                        .add("WWW-Authenticate", scheme + " realm=\"cam\", nonce=\"abc\", qop=\"auth\"");
+                        .put(
+                                "WWW-Authenticate",
+                                offer.equals("Basic") ? List.of("Basic realm=\"cam\"") : digest.challenges());
                 exchange.sendResponseHeaders(401, -1);
             }
         };
     }
 
-    private static boolean isRightDigest(HttpExchange exchange, String header, String password) {
-        Map<String, String> fields = new HashMap<>();
-        Pattern.compile("(\\w+)=\"?([^\",]*)")
-                .matcher(header)
-                .results()
-                .forEach(field -> fields.putIfAbsent(field.group(1), field.group(2)));
-        return md5(md5("me:cam:" + password) + ":abc:" + fields.get("nc") + ":" + fields.get("cnonce") + ":auth:"
-                        + md5("GET:" + exchange.getRequestURI()))
-                .equals(fields.get("response"));
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SHA-256",
+                "sha-256",
+                "SHA-256 MD5",
+                "MD5 SHA-256",
+                "SHA-256+MD5",
+                "MD5-sess",
+                "SHA-256-sess",
+                "SHA-512-256",
+                "SHA-512-256-sess",
+                "SHA3-256 MD5",
+                "SHA3-256+MD5"
+            })
+    void anHttpCameraIsLoggedInToByAnyKnownDigestThatItOffers(String offer) throws IOException {
+        try (WebServer server = new WebServer(behindLogin(offer, "secret", SNAPSHOT))) {
+            assertThat(frames(server.url("/snap").replace("://", "://me:secret@"), Trust.SYSTEM))
+                    .isEqualTo(20);
+        }
     }
 
-    private static String md5(String text) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("MD5").digest(text.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new AssertionError(e);
+    @Test
+    void anUnknownDigestIsBlamedAndNotThePassword() throws IOException {
+        try (WebServer server = new WebServer(behindLogin("SHA3-256", "secret", SNAPSHOT))) {
+            assertFails(server.url("/").replace("://", "://me:secret@"), Trust.SYSTEM, "only by SHA3-256 digests");
         }
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"p@ss#w/o?r:d", "two words", "100%", "50%25+", "pä€ß"})
     void aPasswordLogsInAsTypedAndEncoded(String password) throws IOException {
-        for (String scheme : List.of("Basic", "Digest")) {
+        for (String scheme : List.of("Basic", "MD5")) {
             try (WebServer server = new WebServer(behindLogin(scheme, password, SNAPSHOT))) {
                 for (String typed :
                         List.of(password, URLEncoder.encode(password, UTF_8).replace("+", "%20"))) {

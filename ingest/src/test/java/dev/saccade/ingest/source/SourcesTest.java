@@ -96,6 +96,18 @@ class SourcesTest {
                 .hasMessageContainingAll(name, cause);
     }
 
+    @ParameterizedTest
+    @CsvSource({"0, a.mkv", "0, a.mp4", "N, a.mkv", "N, a.ts"})
+    void aRecordingWhoseTimestampsHardlyMoveIsStillTakenAtTheRate(String ticks, String name) throws Exception {
+        Clips.ffmpeg(folder, "-f lavfi -i testsrc2=s=64x48:r=25 -t 2 -c:v libx264 -preset ultrafast good.mkv");
+        Clips.ffmpeg(folder, "-i good.mkv -c copy -bsf:v setts=ts=" + ticks + " " + name);
+        try (Source source =
+                sources.open(List.of(folder.resolve(name).toString())).get(0)) {
+            assertThat(Stream.generate(source::next).takeWhile(frame -> frame != null))
+                    .hasSizeBetween(20, 21);
+        }
+    }
+
     @Test
     void whatIsNotThereIsNamedWithoutItsPassword() {
         assertThatThrownBy(() -> sources.open(List.of(folder.toString()))).hasMessageContaining("holds no images");

@@ -14,6 +14,7 @@ import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -21,28 +22,38 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A TLS connection to an rtsps:// camera, which FFmpeg uses as plain RTSP through a loopback port. So the camera's
- * certificate is checked by {@link Trust}, as every other is. The port serves one connection, and adds no login to it.
+ * A connection to a camera, which FFmpeg uses as plain RTSP through a loopback port. So an rtsps:// camera's
+ * certificate is checked by {@link Trust}, as every other is, and replies pass through {@link RtspReplies}. The port
+ * serves one connection, and adds no login to it.
  */
-final class TlsTunnel implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(TlsTunnel.class);
+final class RtspRelay implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(RtspRelay.class);
+    private static final int RTSP_PORT = 554;
     private static final int RTSPS_PORT = 322;
-    private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
     private final List<Closeable> sockets = new CopyOnWriteArrayList<>();
-    private final int port;
+    private final RtspReplies replies;
+    private final String entrance;
 
-    /** Connects to the camera and checks its certificate, or throws {@link SourceException}. */
-    TlsTunnel(Address address, Trust trust, Duration timeout) {
+    /** Connects to the camera and checks any certificate, or throws {@link SourceException}. */
+    RtspRelay(Address address, Trust trust, Duration timeout, RtspTransport transport) {
+        boolean secure = address.scheme().equals("rtsps");
+        int cameraPort = address.port() >= 0 ? address.port() : secure ? RTSPS_PORT : RTSP_PORT;
+        int timeoutMs = (int) timeout.toMillis();
         try {
-            Socket camera = handshake(address, trust, (int) timeout.toMillis());
-            ServerSocket listener = closedWithThis(new ServerSocket(0, 1, LOOPBACK));
-            port = listener.getLocalPort();
+            Socket plain = connect(address.host(), cameraPort, timeoutMs);
+            Socket camera = secure ? handshake(plain, address.host(), trust, timeoutMs) : plain;
+            replies = new RtspReplies(transport, plain.getInetAddress());
+            // FFmpeg's UDP sockets are of the family of the address that it connects to.
+            boolean ipv6 = transport == RtspTransport.UDP && plain.getInetAddress() instanceof Inet6Address;
+            String loopback = ipv6 ? "[::1]" : "127.0.0.1";
+            ServerSocket listener = closedWithThis(new ServerSocket(0, 1, InetAddress.getByName(loopback)));
+            entrance = loopback + ":" + listener.getLocalPort();
             inBackground(() -> {
                 try (Socket demuxer = closedWithThis(listener.accept())) {
                     demuxer.setTcpNoDelay(true);
                     inBackground(() -> demuxer.getInputStream().transferTo(camera.getOutputStream()));
-                    camera.getInputStream().transferTo(demuxer.getOutputStream());
+                    replies.copy(camera.getInputStream(), demuxer.getOutputStream());
                 }
             });
         } catch (IOException e) {
@@ -51,11 +62,9 @@ final class TlsTunnel implements AutoCloseable {
         }
     }
 
-    private Socket handshake(Address address, Trust trust, int timeoutMs) throws IOException {
-        int cameraPort = address.port() < 0 ? RTSPS_PORT : address.port();
-        Socket plain = connect(address.host(), cameraPort, timeoutMs);
+    private static Socket handshake(Socket plain, String host, Trust trust, int timeoutMs) throws IOException {
         SSLSocket secure =
-                (SSLSocket) trust.context().getSocketFactory().createSocket(plain, address.host(), cameraPort, true);
+                (SSLSocket) trust.context().getSocketFactory().createSocket(plain, host, plain.getPort(), true);
         SSLParameters parameters = secure.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");
         secure.setSSLParameters(parameters);
@@ -84,7 +93,12 @@ final class TlsTunnel implements AutoCloseable {
 
     /** The HOST:PORT for FFmpeg to connect to. */
     String entrance() {
-        return (LOOPBACK instanceof Inet6Address ? "[::1]:" : "127.0.0.1:") + port;
+        return entrance;
+    }
+
+    /** Why no password can work with this camera, if its last reply has shown that. */
+    Optional<String> loginObstacle() {
+        return replies.loginObstacle();
     }
 
     private <T extends Closeable> T closedWithThis(T socket) {
@@ -102,10 +116,10 @@ final class TlsTunnel implements AutoCloseable {
                     try {
                         transfer.run();
                     } catch (IOException e) {
-                        LOG.debug("the tunnel closed: {}", Causes.of(e));
+                        LOG.debug("the relay closed: {}", Causes.of(e));
                     }
                 },
-                "saccade-rtsps");
+                "saccade-rtsp");
         thread.setDaemon(true);
         thread.start();
     }
