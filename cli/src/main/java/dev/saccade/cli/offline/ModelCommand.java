@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -63,11 +64,15 @@ public final class ModelCommand {
                 inspectCard(compute, out);
                 return 0;
             }
-            Inspection inspection = Inspection.of(file, compute);
+            if (card != null) {
+                Files.createDirectories(
+                        Objects.requireNonNull(card.toAbsolutePath().getParent()));
+            }
+            Inspection inspection = Inspection.of(file, Objects.requireNonNullElse(card, file), compute);
             inspection.findings().forEach(out::println);
             out.printf(
-                    "%nA draft card. The graph cannot tell the fields that are null: fill them in from how the model was trained, and name the classes.%n%s%n",
-                    inspection.draft());
+                    "%nA draft card, %s. Fill in any field that is null from how the model was trained, and check the classes' names.%n%s%n",
+                    card == null ? "to be saved beside the model" : "for " + card, inspection.draft());
             if (card != null) {
                 Files.writeString(card, inspection.draft() + "\n", StandardOpenOption.CREATE_NEW);
             }

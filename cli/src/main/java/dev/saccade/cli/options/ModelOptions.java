@@ -76,9 +76,7 @@ public final class ModelOptions {
      * written beside the card.
      */
     public void writeTunedCard(Path file, Tuning tuning) throws IOException {
-        Path folder = Files.createDirectories(
-                        Objects.requireNonNull(file.toAbsolutePath().normalize().getParent()))
-                .toRealPath();
+        Files.createDirectories(Objects.requireNonNull(file.toAbsolutePath().getParent()));
         Optional<CardFiles> source = file().map(CardFiles::read);
         ModelCard card = source.map(CardFiles::card).orElseGet(OnnxNetwork::bundledCard);
         Path weights;
@@ -91,8 +89,8 @@ public final class ModelOptions {
             twin = Optional.of(Files.write(Path.of(file + ".int8.onnx"), OnnxNetwork.bundledInt8Weights(), CREATE_NEW));
         }
         ModelCard tuned = card.tuned(
-                folder.relativize(weights.toRealPath()).toString(),
-                twin.isPresent() ? folder.relativize(twin.get().toRealPath()).toString() : null,
+                CardFiles.pathFrom(file, weights),
+                twin.map(path -> CardFiles.pathFrom(file, path)).orElse(null),
                 tuning);
         Files.writeString(file, tuned.toJson(), CREATE_NEW);
     }

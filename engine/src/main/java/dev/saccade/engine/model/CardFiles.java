@@ -1,8 +1,11 @@
 package dev.saccade.engine.model;
 
+import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -32,6 +35,29 @@ public record CardFiles(Path path, ModelCard card) {
                                     + " with \"channels\", \"mean\", \"std\" and \"classes\"; `saccade model inspect` drafts one");
         }
         return card;
+    }
+
+    /**
+     * How a card names a file: by its path from the card's folder. Both folders must exist.
+     *
+     * @throws ModelException if one cannot be found
+     */
+    public static String pathFrom(Path card, Path file) {
+        try {
+            Path from = realFolderOf(card);
+            // A link keeps its own name, since that gives the format, and external weights lie beside it.
+            Path to = realFolderOf(file).resolve(file.getFileName());
+            // No relative path leads to another drive on Windows.
+            Path path = Objects.equals(from.getRoot(), to.getRoot()) ? from.relativize(to) : to;
+            return path.toString().replace(File.separatorChar, '/');
+        } catch (IOException e) {
+            throw new ModelException("cannot find the folder " + e.getMessage(), e);
+        }
+    }
+
+    /** Links are followed, as the system does before it takes a path's "..". */
+    private static Path realFolderOf(Path file) throws IOException {
+        return file.toAbsolutePath().resolveSibling(".").toRealPath();
     }
 
     private static String stem(Path file) {

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * How a graph takes its image.
  *
  * @param planar true for NCHW, false for NHWC
+ * @param batch the number of pictures that it must be given at once; 1 if it leaves that free
  * @param channels 1 or 3, or 0 if the graph leaves that free
  * @param fixed the only size it takes, if it takes only one
  */
@@ -22,8 +23,12 @@ record InputFormat(
         String name,
         OnnxJavaType type,
         boolean planar,
+        int batch,
         int channels,
         @Nullable Size fixed) {
+    /** Batches for inference seldom pass 32, and each picture of one costs its full time and memory. */
+    private static final int MAX_BATCH = 64;
+
     static InputFormat of(OrtSession session) throws OrtException {
         Map<String, NodeInfo> inputs = session.getInputInfo();
         if (inputs.size() != 1) {
@@ -36,9 +41,13 @@ record InputFormat(
         long[] shape = tensor.getShape();
         boolean planar = isPlanar(shape);
         long channels = Math.max(0, shape[planar ? 1 : 3]);
-        if (shape[0] > 1 || channels == 2 || channels > 3) {
-            throw new ModelException("the model must take one image of one or three channels, but its input is "
-                    + Arrays.toString(shape));
+        if (shape[0] > MAX_BATCH) {
+            throw new ModelException("the model takes " + shape[0] + " pictures at once, and the limit is " + MAX_BATCH
+                    + "; export it with a batch of 1");
+        }
+        if (channels == 2 || channels > 3) {
+            throw new ModelException(
+                    "the model must take images of one or three channels, but its input is " + Arrays.toString(shape));
         }
         if (!Set.of(OnnxJavaType.FLOAT, OnnxJavaType.FLOAT16, OnnxJavaType.UINT8)
                 .contains(tensor.type)) {
@@ -54,6 +63,7 @@ record InputFormat(
                 input.getName(),
                 tensor.type,
                 planar,
+                (int) Math.max(1, shape[0]),
                 (int) channels,
                 height > 0 ? new Size((int) width, (int) height) : null);
     }
@@ -70,7 +80,7 @@ record InputFormat(
 
     long[] shape(Size size, int depth) {
         return planar
-                ? new long[] {1, depth, size.height(), size.width()}
-                : new long[] {1, size.height(), size.width(), depth};
+                ? new long[] {batch, depth, size.height(), size.width()}
+                : new long[] {batch, size.height(), size.width(), depth};
     }
 }

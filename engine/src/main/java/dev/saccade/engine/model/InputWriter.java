@@ -77,7 +77,8 @@ final class InputWriter {
     }
 
     /**
-     * The tensor shares this writer's memory, and the caller closes it.
+     * The tensor shares this writer's memory, and the caller closes it. A fixed batch is filled with copies of the
+     * picture, so that statistics over the batch are the picture's own.
      *
      * @param padded the tensor's size. What lies right of or below the picture is zero, as a convolution's padding is
      */
@@ -85,7 +86,8 @@ final class InputWriter {
         int area = padded.area();
         if (values.length < depth * area) {
             values = new float[depth * area];
-            buffer = ByteBuffer.allocateDirect(Float.BYTES * values.length).order(ByteOrder.nativeOrder());
+            buffer = ByteBuffer.allocateDirect(Math.multiplyExact(format.batch() * format.type().size, values.length))
+                    .order(ByteOrder.nativeOrder());
         }
         if (depth == 1) {
             normaliseGrey(bgr, size, padded);
@@ -104,7 +106,11 @@ final class InputWriter {
                 buffer.put(i, (byte) (int) values[i]);
             }
         }
-        buffer.limit(depth * area * format.type().size);
+        int pictureBytes = depth * area * format.type().size;
+        for (int copy = 1; copy < format.batch(); copy++) {
+            buffer.put(copy * pictureBytes, buffer, 0, pictureBytes);
+        }
+        buffer.limit(format.batch() * pictureBytes);
         return OnnxTensor.createTensor(
                 OrtEnvironment.getEnvironment(), buffer, format.shape(padded, depth), format.type());
     }

@@ -2,7 +2,6 @@ package dev.saccade.engine.model;
 
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OrtException;
-import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.codec.SampleFrames;
 import dev.saccade.tflite.TfliteImport;
@@ -11,13 +10,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What an ONNX or TFLite file shows of itself, without a card.
@@ -28,28 +23,33 @@ import org.jspecify.annotations.Nullable;
 public record Inspection(List<String> findings, String draft) {
     private static final int TIMED_RUNS = 5;
 
-    /** Loads a model, runs it on a sample picture, and times it. */
+    /** Loads a model, runs it on a sample picture, and times it. The draft is for a card beside the model. */
     public static Inspection of(Path file, Compute compute) {
-        return of(file, path -> ModelFile.at(path, /* isTflite= */ false, /* keepSize= */ false), compute);
+        return of(file, file, compute);
+    }
+
+    /** The same, with a draft for a card that is to be at {@code card}, in a folder that exists. */
+    public static Inspection of(Path file, Path card, Compute compute) {
+        return of(file, card, path -> ModelFile.at(path, /* isTflite= */ false, /* keepSize= */ false), compute);
     }
 
     /** The same for a card's model, as the card has it run. */
     public static Inspection of(CardFiles files, Compute compute) {
-        return of(files.weights(), files::modelAt, compute);
+        return of(files.weights(), files.path(), files::modelAt, compute);
     }
 
-    private static Inspection of(Path file, Function<Path, ModelFile> reader, Compute compute) {
+    private static Inspection of(Path file, Path card, Function<Path, ModelFile> reader, Compute compute) {
         if (!Files.isRegularFile(file)) {
             throw new ModelException("there is no model at " + file);
         }
         try (OnnxSession graph = new OnnxSession(reader.apply(file), compute)) {
-            return of(graph, String.valueOf(file.getFileName()), compute);
+            return of(graph, CardFiles.pathFrom(card, file), compute);
         } catch (OrtException e) {
             throw new ModelException("ONNX Runtime cannot run " + file + ": " + e.getMessage(), e);
         }
     }
 
-    private static Inspection of(OnnxSession graph, String name, Compute compute) throws OrtException {
+    private static Inspection of(OnnxSession graph, String path, Compute compute) throws OrtException {
         InputFormat input = graph.input();
         boolean raw = input.type() == OnnxJavaType.UINT8;
         int depth = input.channels() == 1 ? 1 : 3;
@@ -61,28 +61,19 @@ public record Inspection(List<String> findings, String draft) {
         Size size = graph.trialSize();
         byte[] trial = SampleFrames.pixels(size);
         List<String> findings = new ArrayList<>();
-        Map<String, OutputTensor> maps = new LinkedHashMap<>();
-        for (String output : graph.outputs()) {
-            try {
-                OutputTensor tensor = graph.run(writer, trial, size, graph.reader(output, 0));
-                findings.add(String.format(
+        ModelOutputs outputs = ModelOutputs.of(graph, writer, 0);
+        outputs.maps()
+                .forEach((name, map) -> findings.add(String.format(
                         Locale.ROOT,
                         "Output  %s: %s, %d channel(s) %s, %s for an input of %s",
-                        output,
-                        tensor.kind().name().toLowerCase(Locale.ROOT),
-                        tensor.channels(),
-                        tensor.planar() ? "first" : "last",
-                        tensor.size(),
-                        size));
-                maps.put(output, tensor);
-            } catch (ModelException e) {
-                findings.add("Output  " + output + ": " + e.getMessage());
-            }
-        }
-        if (maps.isEmpty()) {
-            throw new ModelException(name + " has no output that is a map of classes: " + String.join("; ", findings));
-        }
-        String output = maps.keySet().iterator().next();
+                        name,
+                        map.kind().name().toLowerCase(Locale.ROOT),
+                        map.channels(),
+                        map.planar() ? "first" : "last",
+                        map.size(),
+                        size)));
+        outputs.refusals().forEach((name, reason) -> findings.add("Output  " + name + " cannot be used. It " + reason));
+        String output = outputs.maps().keySet().iterator().next();
         findings.add(
                 0,
                 String.format(
@@ -103,6 +94,10 @@ public record Inspection(List<String> findings, String draft) {
                                     ? ". Its input is quantised: if it takes a picture's bytes as they are, give a mean of 0 and a std of 1"
                                     : ""));
         }
+        if (input.batch() > 1) {
+            findings.add("Batch   fixed at " + input.batch()
+                    + ", so each call does the work of that many pictures; an export with a batch of 1 is faster");
+        }
         double[] times = new double[TIMED_RUNS];
         for (int i = 0; i < times.length; i++) {
             long started = System.nanoTime();
@@ -117,33 +112,6 @@ public record Inspection(List<String> findings, String draft) {
                 size,
                 compute.threads(),
                 TIMED_RUNS));
-        return new Inspection(
-                findings,
-                draft(
-                        name,
-                        depth,
-                        raw,
-                        graph.outputs().size() > 1 ? output : null,
-                        maps.values().iterator().next()));
-    }
-
-    private static String draft(String name, int depth, boolean raw, @Nullable String output, OutputTensor tensor) {
-        Map<String, @Nullable Object> card = new LinkedHashMap<>();
-        card.put(TfliteFile.isNamedSo(Path.of(name)) ? "tflite" : "onnx", name);
-        card.put("channels", depth == 1 ? "grey" : null);
-        card.put("mean", raw ? Collections.nCopies(depth, 0) : null);
-        card.put("std", raw ? Collections.nCopies(depth, 1) : null);
-        if (output != null) {
-            card.put("output", output);
-        }
-        // Ids do not tell how many classes there are.
-        card.put(
-                "classes",
-                tensor.kind() == Scores.Kind.IDS
-                        ? null
-                        : IntStream.range(0, Math.max(2, tensor.channels()))
-                                .mapToObj(id -> "class " + id)
-                                .toList());
-        return new JsonMapper().valueToTree(card).toPrettyString();
+        return new Inspection(findings, CardDraft.of(path, graph, outputs, output));
     }
 }

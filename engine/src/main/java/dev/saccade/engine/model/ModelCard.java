@@ -2,8 +2,11 @@ package dev.saccade.engine.model;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
@@ -63,7 +66,14 @@ public record ModelCard(
     /** Hundreds of times the size of a card with 255 named classes. */
     private static final int MAX_BYTES = 1 << 20;
 
-    private static final JsonMapper JSON = JsonMapper.builder()
+    /** Far more than any notes in "about" need, and few enough for any thread's stack. */
+    private static final int MAX_DEPTH = 100;
+
+    private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(StreamReadConstraints.builder()
+                            .maxNestingDepth(MAX_DEPTH)
+                            .build())
+                    .build())
             .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
@@ -111,10 +121,7 @@ public record ModelCard(
                                         .allMatch(colour -> colour != null && colour.matches("#\\p{XDigit}{6}"))),
                 "\"colours\" needs one \"#rrggbb\" for each class");
         require(
-                size == null
-                        || (size.size() == 2
-                                && size.stream().allMatch(side -> side != null && side >= 64)
-                                && (long) size.get(0) * size.get(1) <= ModelInfo.MAX_WORKING_PIXELS),
+                size == null || isWorkingSize(size),
                 "\"size\" must be a width and a height, each from 64, of at most " + ModelInfo.MAX_WORKING_PIXELS
                         + " pixels");
         require(!Boolean.TRUE.equals(enlarge) || size != null, "\"enlarge\" needs the \"size\" to enlarge frames to");
@@ -122,6 +129,12 @@ public record ModelCard(
         require(
                 temperature == null || (temperature > 0 && Float.isFinite(temperature)),
                 "\"temperature\" must be above 0");
+    }
+
+    static boolean isWorkingSize(List<Integer> sides) {
+        return sides.size() == 2
+                && sides.stream().allMatch(side -> side != null && side >= 64)
+                && (long) sides.get(0) * sides.get(1) <= ModelInfo.MAX_WORKING_PIXELS;
     }
 
     private static boolean areNumbers(List<Float> values, int count) {
@@ -176,6 +189,9 @@ public record ModelCard(
                                             ? e.getOriginalMessage()
                                             : "\"" + field + "\" is missing, misspelt or of the wrong type"),
                     e);
+        } catch (StreamConstraintsException e) {
+            throw new ModelException(
+                    name + " is not a model card: " + e.getOriginalMessage().replaceFirst(", from `[^`]*`", ""), e);
         } catch (JsonProcessingException e) {
             throw new ModelException(
                     name + " is not JSON at line " + e.getLocation().getLineNr() + ": " + e.getOriginalMessage(), e);

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import ai.onnxruntime.OrtException;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.codec.SampleFrames;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -68,19 +67,14 @@ public final class OnnxNetwork implements Network {
         this.card = card;
         this.graph = graph;
 
-        List<String> outputs = graph.outputs();
-        if (card.output() == null ? outputs.size() > 1 : !outputs.contains(card.output())) {
-            throw new ModelException(
-                    "set the card's \"output\" to one of the model's outputs: " + String.join(", ", outputs));
-        }
-        output = card.output() == null ? outputs.get(0) : card.output();
         writer = InputWriter.of(graph, card);
         merger = new ClassMerger(card.classes());
         int classes = card.classes().size();
+        ModelOutputs outputs = ModelOutputs.of(graph, writer, classes);
+        output = outputs.select(card.output());
         sizeRule = graph.findSizeRule(writer, output, classes);
         Size trialSize = graph.trialSize();
-        OutputTensor trial =
-                graph.run(writer, SampleFrames.pixels(trialSize), trialSize, graph.reader(output, classes));
+        OutputTensor trial = Objects.requireNonNull(outputs.maps().get(output));
         kind = trial.scores(trial.kind(), classes).kind();
         if (kind == Scores.Kind.IDS && merger.dropsClasses()) {
             throw new ModelException(

@@ -46,9 +46,13 @@ final class OnnxSession implements AutoCloseable {
         return input;
     }
 
-    /** A value of the file's {@code metadata_props}. */
+    /** The file's {@code metadata_props}. */
+    Map<String, String> metadata() throws OrtException {
+        return session.getMetadata().getCustomMetadata();
+    }
+
     Optional<String> metadata(String key) throws OrtException {
-        return session.getMetadata().getCustomMetadataValue(key);
+        return Optional.ofNullable(metadata().get(key));
     }
 
     /** The only size that the graph takes, or that the TFLite file took from which it was imported. */
@@ -85,7 +89,7 @@ final class OnnxSession implements AutoCloseable {
 
     /** A reader of one output. {@code classes} is 0 if their number is not known. */
     SessionRunner reader(String output, int classes) {
-        return new SessionRunner(output, classes, input.planar());
+        return new SessionRunner(output, classes, input);
     }
 
     /**

@@ -5,13 +5,15 @@ import ai.onnxruntime.TensorInfo;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * One output tensor as floats, with its axes identified. The array may be longer than the tensor.
  *
+ * @param shape as the graph gave it for one picture, before any crop
  * @param planar true if the class axis comes first
  */
-record OutputTensor(Size size, int channels, boolean planar, boolean integerType, float[] values) {
+record OutputTensor(long[] shape, Size size, int channels, boolean planar, boolean integerType, float[] values) {
     /**
      * One minus a sigmoid cannot be nearer 0 than this in a float. Both classes get the same floor, so neither is
      * favoured.
@@ -19,13 +21,17 @@ record OutputTensor(Size size, int channels, boolean planar, boolean integerType
     private static final float MIN_SIGMOID = 0x1p-24f;
 
     /**
-     * Identifies a tensor's axes. Leading axes of length 1 are batch axes. Of the remaining three, the class axis is
+     * Identifies a tensor's axes. Only the first picture of a batch is read, and leading axes of length 1 are
+     * passed over. Of the remaining three, the class axis is
      * the first or the last: whichever leaves the other two in the input's aspect ratio.
      *
      * @param classes decides if the aspect ratio does not; failing both, the input's layout does
      */
-    static OutputTensor of(TensorInfo info, float[] values, int classes, Size input, boolean planarInput) {
-        long[] shape = info.getShape();
+    static OutputTensor of(TensorInfo info, float[] values, int classes, Size input, InputFormat format) {
+        long[] shape = info.getShape().clone();
+        if (shape.length > 0 && shape[0] == format.batch()) {
+            shape[0] = 1;
+        }
         int first = 0;
         while (shape.length - first > 2 && shape[first] == 1) {
             first++;
@@ -33,13 +39,14 @@ record OutputTensor(Size size, int channels, boolean planar, boolean integerType
         int[] axes = Arrays.stream(shape, first, shape.length)
                 .mapToInt(Math::toIntExact)
                 .toArray();
-        if (axes.length < 2 || axes.length > 3 || Math.min(axes[axes.length - 2], axes[axes.length - 1]) < 1) {
-            throw new ModelException("the model's output " + Arrays.toString(shape) + " is not a map of classes");
+        if (axes.length < 2 || axes.length > 3 || Arrays.stream(axes).anyMatch(length -> length < 1)) {
+            throw new ModelException("is " + Arrays.toString(shape)
+                    + ": not a picture's rows and columns, but a list such as a detector's or a classifier's");
         }
         OnnxJavaType type = info.type;
         boolean integerType = type != OnnxJavaType.FLOAT && type != OnnxJavaType.FLOAT16 && type != OnnxJavaType.DOUBLE;
         if (axes.length == 2) {
-            return new OutputTensor(new Size(axes[1], axes[0]), 1, true, integerType, values);
+            return new OutputTensor(shape, new Size(axes[1], axes[0]), 1, true, integerType, values);
         }
         double aspect = (double) input.width() / input.height();
         double misfitIfPlanar = Math.abs(Math.log(axes[2] / aspect / axes[1]));
@@ -48,11 +55,11 @@ record OutputTensor(Size size, int channels, boolean planar, boolean integerType
         if (Math.max(misfitIfPlanar, misfitIfNot) < 0.2 && (axes[0] == classes) != (axes[2] == classes)) {
             planar = axes[0] == classes;
         } else {
-            planar = misfitIfPlanar == misfitIfNot ? planarInput : axes[2] != 1 && misfitIfPlanar < misfitIfNot;
+            planar = misfitIfPlanar == misfitIfNot ? format.planar() : axes[2] != 1 && misfitIfPlanar < misfitIfNot;
         }
         return planar
-                ? new OutputTensor(new Size(axes[2], axes[1]), axes[0], true, integerType, values)
-                : new OutputTensor(new Size(axes[1], axes[0]), axes[2], false, integerType, values);
+                ? new OutputTensor(shape, new Size(axes[2], axes[1]), axes[0], true, integerType, values)
+                : new OutputTensor(shape, new Size(axes[1], axes[0]), axes[2], false, integerType, values);
     }
 
     /**
@@ -77,7 +84,14 @@ record OutputTensor(Size size, int channels, boolean planar, boolean integerType
                 System.arraycopy(values, from, values, to, rowLength);
             }
         }
-        return new OutputTensor(part, channels, planar, integerType, values);
+        return new OutputTensor(shape, part, channels, planar, integerType, values);
+    }
+
+    /** Whether every value could be a class's id. */
+    boolean holdsIds() {
+        return IntStream.range(0, channels * size.area())
+                .allMatch(at ->
+                        values[at] == Math.rint(values[at]) && values[at] >= 0 && values[at] <= ModelInfo.MAX_CLASSES);
     }
 
     /** What the values are, judged from the output for a varied picture. */

@@ -30,18 +30,22 @@ final class SessionRunner {
 
     private final String output;
     private final int classes;
-    private final boolean planarInput;
+    private final InputFormat format;
     private final Map<Size, TensorInfo> shapes = new HashMap<>();
     private FloatBuffer memory = FloatBuffer.allocate(0);
     private float[] values = new float[0];
 
-    SessionRunner(String output, int classes, boolean planarInput) {
+    SessionRunner(String output, int classes, InputFormat format) {
         this.output = output;
         this.classes = classes;
-        this.planarInput = planarInput;
+        this.format = format;
     }
 
-    /** The next call may overwrite the tensor. */
+    /**
+     * The next call may overwrite the tensor.
+     *
+     * @throws ModelException if the output cannot be a map, in words that follow the output's name
+     */
     OutputTensor run(
             OrtSession session, Map<String, OnnxTensor> inputs, Size size, OrtSession.@Nullable RunOptions options)
             throws OrtException {
@@ -53,18 +57,18 @@ final class SessionRunner {
                 session.run(inputs, Set.of(), Map.of(output, target), options).close();
             }
             memory.get(0, values, 0, count);
-            return OutputTensor.of(known, values, classes, size, planarInput);
+            return OutputTensor.of(known, values, classes, size, format);
         }
         try (OrtSession.Result result = session.run(inputs, Set.of(output), options)) {
             if (!(result.get(0) instanceof OnnxTensor tensor)) {
-                throw new ModelException("the model's output is not a tensor");
+                throw new ModelException("is not a tensor");
             }
             if (tensor.getInfo().type == OnnxJavaType.FLOAT
                     && shapes.size() < MAX_SHAPES
                     && isAsDeclared(session, tensor.getInfo().getShape())) {
                 shapes.put(size, tensor.getInfo());
             }
-            return OutputTensor.of(tensor.getInfo(), floats(tensor), classes, size, planarInput);
+            return OutputTensor.of(tensor.getInfo(), floats(tensor), classes, size, format);
         }
     }
 
@@ -109,7 +113,7 @@ final class SessionRunner {
             case INT32 -> tensor.getIntBuffer()::get;
             case DOUBLE -> tensor.getDoubleBuffer()::get;
             case UINT8, BOOL -> unsigned(tensor.getByteBuffer());
-            default -> throw new ModelException("the model's output is of type " + type + ", which cannot be read");
+            default -> throw new ModelException("is of type " + type + ", which cannot be read");
         };
         float[] floats = new float[Math.toIntExact(tensor.getInfo().getNumElements())];
         for (int i = 0; i < floats.length; i++) {

@@ -42,6 +42,11 @@ final class ColourModels {
                 new TinyOnnx(FLOAT, -1, -1, -1, -1).output("as from Optimum", FLOAT),
                 new TinyOnnx(FLOAT16, -1, 3, -1, -1).output("half", FLOAT16),
                 new TinyOnnx(FLOAT, 1, 3, 96, 96).output("fixed", FLOAT),
+                new TinyOnnx(FLOAT, 4, 3, -1, -1).then("Relu").output("batch", FLOAT),
+                new TinyOnnx(FLOAT16, 2, 96, 96, 3).output("batch", FLOAT16),
+                new TinyOnnx(UINT8, 3, 3, -1, -1)
+                        .then("ArgMax", attribute("axis", 1), attribute("keepdims", 0))
+                        .output("a batch of as many as there are classes", INT64),
                 new TinyOnnx(UINT8, 1, 65, 97, 3)
                         .then("Cast", attribute("to", FLOAT))
                         .output("raw", FLOAT),

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -136,6 +137,34 @@ class ModelCardTest {
                 folder.resolve("saved.json"),
                 ("\uFEFF// mine\r\n" + CARD.replace("]}", ",],\r\n}")).getBytes(encoding));
         assertThat(ModelCard.read(file)).isEqualTo(ModelCard.parse(CARD.getBytes(UTF_8), "clean"));
+    }
+
+    @Test
+    void aCardPastTheParsersLimitsIsRefusedWithItsCause() {
+        String deep = "[".repeat(100_000) + "]".repeat(100_000);
+        Map.of(deep, "nesting depth", "1".repeat(5000), "Number value length")
+                .forEach((about, cause) -> assertThatThrownBy(() -> ModelCard.parse(
+                                CARD.replace("{", "{\"about\": " + about + ",").getBytes(UTF_8), "net.json"))
+                        .isInstanceOf(ModelException.class)
+                        .hasMessageContainingAll("net.json", cause));
+    }
+
+    @Test
+    void aDraftInAnotherFolderFindsItsModelThroughLinks() throws IOException {
+        Path blob = Files.write(
+                folder.resolve("blob"), planar().output("out", FLOAT).bytes());
+        Path onnx = Files.createSymbolicLink(
+                Files.createDirectory(folder.resolve("models")).resolve("net.onnx"), blob);
+        Path cards = Files.createSymbolicLink(folder.resolve("cards"), Files.createDirectories(folder.resolve("a/b")));
+        Path card = cards.resolve("mine.json");
+        String draft = Inspection.of(onnx, card, Compute.ONE_CORE).draft();
+        assertThat(draft).contains("\"../../models/net.onnx\"");
+        Files.writeString(
+                card,
+                draft.replaceFirst("null", "\"rgb\"")
+                        .replaceFirst("null", "[0, 0, 0]")
+                        .replaceFirst("null", "[1, 1, 1]"));
+        assertThat(stripes(OnnxNetwork.load(card, Compute.ONE_CORE), true)).containsExactly(0, 1, 2);
     }
 
     @Test

@@ -3,6 +3,8 @@ package dev.saccade.engine.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** Writes a one-input ONNX graph, as protobuf by hand. The numbers are the fields of {@code onnx.proto}. */
@@ -44,6 +46,23 @@ final class TinyOnnx {
         byte[] dimensions =
                 join(Arrays.stream(shape).mapToObj(side -> number(1, side)).toArray(byte[][]::new));
         graph.writeBytes(field(5, join(dimensions, number(2, type), text(8, name), field(9, values))));
+        return this;
+    }
+
+    /** Adds a constant list of 64-bit integers, such as a shape. */
+    TinyOnnx integers(String name, long... values) {
+        ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES * values.length).order(ByteOrder.LITTLE_ENDIAN);
+        bytes.asLongBuffer().put(values);
+        return constant(name, INT64, bytes.array(), values.length);
+    }
+
+    /** Adds an output of this shape that is filled with the input's mean. It leaves the chain as it is. */
+    TinyOnnx filledOutput(String name, long... shape) {
+        integers(name + " shape", shape);
+        graph.writeBytes(
+                field(1, join(inputs("in"), text(2, name + " mean"), text(4, "ReduceMean"), attribute("keepdims", 0))));
+        aside(name, "Expand", name + " mean", name + " shape");
+        graph.writeBytes(field(12, value(name, FLOAT)));
         return this;
     }
 
