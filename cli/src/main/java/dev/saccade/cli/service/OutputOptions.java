@@ -130,7 +130,7 @@ final class OutputOptions {
         /** Tells the viewer of the file's cameras and zones. */
         void show(Site site) {
             if (viewer != null) {
-                viewer.setSite(site.zoneCorners());
+                viewer.setSite(site.zones());
             }
         }
 

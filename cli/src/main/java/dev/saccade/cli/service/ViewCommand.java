@@ -2,11 +2,14 @@ package dev.saccade.cli.service;
 
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.site.Site;
+import dev.saccade.cli.site.SiteListener;
+import dev.saccade.cli.site.SiteWatcher;
 import dev.saccade.sink.viewer.FolderViewer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -41,11 +44,15 @@ public final class ViewCommand implements Callable<Integer> {
     ViewerOptions page;
 
     @Override
+    @SuppressWarnings("try")
     public Integer call() throws IOException {
-        try (FolderViewer viewer = new FolderViewer(
-                page.access(),
-                folder,
-                cameras == null ? Map.of() : Site.read(cameras).zoneCorners())) {
+        Site site = cameras == null ? null : Site.read(cameras);
+        try (FolderViewer viewer = new FolderViewer(page.access(), folder, site == null ? Map.of() : site.zones());
+                SiteWatcher watcher = SiteOptions.watch(
+                        site,
+                        SiteWatcher.SETTLE_TIME,
+                        Stream.of(edited -> new SiteListener.Change(() -> viewer.setSite(edited.zones()), () -> {})),
+                        null)) {
             Shutdown.windDownOnSignal();
             Shutdown.serve(
                     () -> {}, () -> true, () -> spec.commandLine().getOut().println("Viewer    " + viewer.url()));

@@ -1,5 +1,6 @@
 package dev.saccade.cli.site;
 
+import dev.saccade.sink.viewer.CameraZones;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,10 +18,18 @@ public final class Site {
     /** By camera id and field name. */
     private final Map<String, Map<String, Location>> locations;
 
-    Site(Path file, List<SiteCamera> cameras, Map<String, Map<String, Location>> locations) {
+    /** By camera id. */
+    private final Map<String, CameraZones.Insertion> zoneInsertions;
+
+    Site(
+            Path file,
+            List<SiteCamera> cameras,
+            Map<String, Map<String, Location>> locations,
+            Map<String, CameraZones.Insertion> zoneInsertions) {
         this.file = file;
         this.cameras = cameras;
         this.locations = locations;
+        this.zoneInsertions = zoneInsertions;
     }
 
     /** Reads a file, or throws {@link IllegalArgumentException} with the line of its first mistake. */
@@ -67,13 +76,13 @@ public final class Site {
         return Stream.concat(present, removed).collect(Collectors.joining(", "));
     }
 
-    /** By camera and zone name, x and y of each of the zone's corners. */
-    public Map<String, Map<String, double[]>> zoneCorners() {
-        Map<String, Map<String, double[]>> zonesByCamera = new LinkedHashMap<>();
+    /** Each camera's zones, as the viewer takes them. */
+    public Map<String, CameraZones> zones() {
+        Map<String, CameraZones> zonesByCamera = new LinkedHashMap<>();
         for (SiteCamera camera : cameras()) {
             Map<String, double[]> zones = new LinkedHashMap<>();
             camera.zones().forEach((name, zone) -> zones.put(name, zone.corners()));
-            zonesByCamera.put(camera.id(), zones);
+            zonesByCamera.put(camera.id(), new CameraZones(zones, zoneInsertions.get(camera.id())));
         }
         return zonesByCamera;
     }

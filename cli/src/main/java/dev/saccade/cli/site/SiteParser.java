@@ -7,6 +7,7 @@ import dev.saccade.engine.Zone;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.ingest.source.Sources;
 import dev.saccade.protocol.CameraId;
+import dev.saccade.sink.viewer.CameraZones;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -56,6 +57,7 @@ final class SiteParser {
                 .orElseThrow(() -> new IllegalArgumentException(file + " is empty; " + SHAPE));
         List<SiteCamera> cameras = new ArrayList<>();
         Map<String, Map<String, Location>> locations = new LinkedHashMap<>();
+        Map<String, CameraZones.Insertion> insertions = new HashMap<>();
         for (YamlValue entry : cameraList(root)) {
             Map<String, YamlValue.Field> fields = cameraFields(entry);
             SiteCamera camera = camera(entry, fields);
@@ -67,8 +69,9 @@ final class SiteParser {
                 throw entry.location().error("a file may have at most " + MAX_CAMERAS + " cameras");
             }
             cameras.add(camera);
+            insertions.put(camera.id(), ZoneInsertion.of(entry));
         }
-        return new Site(file, List.copyOf(cameras), locations);
+        return new Site(file, List.copyOf(cameras), locations, insertions);
     }
 
     /** A name that starts with {@code x-} is free for settings that cameras share through YAML's anchors. */

@@ -16,6 +16,8 @@ import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +26,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.ObjLongConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,33 +52,48 @@ public final class StoredFolder {
     private final long[] timingsStarts;
 
     private final long[] statsStarts;
+    private final long[] frames;
+    private final @Nullable Long segmentStartMs;
+
+    /** The first line of the timings. It has measured times, so another run's differs. */
+    private final byte[] firstLine;
 
     /** By the index of the first mask that each holds for. */
     private final NavigableMap<Integer, ClassList> classes = new TreeMap<>();
 
     private int masks;
     private int masksThroughOverlay;
+    private long lastLineStart;
 
     /** Reads a folder's index, and gives each of its timings to {@code each}. */
     public StoredFolder(Path folder, Consumer<Timings> each) throws IOException {
         this.folder = folder;
+        firstLine = line(CameraFolder.TIMINGS, 0);
+        Segment.Origin segment = Segment.originOf(folder);
+        segmentStartMs = segment == null ? null : Long.valueOf(segment.startMs());
         Checkpoint checkpoint = Checkpoint.readFrom(folder);
         WrittenOffsets overlaid = checkpoint == null ? null : new WrittenOffsets(checkpoint.overlayOffsets());
         Map<JsonLinesFile.Line, Long> statsByPlace = new HashMap<>();
-        forEachLine(CameraFolder.STATS, JsonLinesFile.Line.class, statsByPlace::put);
+        forEachLine(
+                CameraFolder.STATS,
+                (line, start) -> statsByPlace.put(Json.read(line, JsonLinesFile.Line.class), start));
         Map<Long, ClassList> laterClasses = laterClasses();
         if (Files.exists(folder.resolve("classes.json"))) {
             classes.put(0, readClasses(folder.resolve("classes.json")));
         }
         LongStream.Builder timings = LongStream.builder();
         LongStream.Builder stats = LongStream.builder();
-        forEachLine(CameraFolder.TIMINGS, Timings.class, (frame, start) -> {
+        LongStream.Builder numbers = LongStream.builder();
+        forEachLine(CameraFolder.TIMINGS, (line, start) -> {
+            Timings frame = Json.read(line, Timings.class);
             if (frame.camera() == null || frame.status() == null) {
                 throw new IllegalArgumentException("timings need camera and status");
             }
             each.accept(frame);
+            lastLineStart = start;
             if (frame.status() == Timings.Status.SEGMENTED) {
                 timings.add(start);
+                numbers.add(frame.frame());
                 stats.add(statsByPlace.getOrDefault(
                         new JsonLinesFile.Line(frame.sourcePartition(), frame.sourceOffset()), NONE));
                 Optional.ofNullable(laterClasses.remove(frame.frame())).ifPresent(list -> classes.put(masks, list));
@@ -85,6 +104,7 @@ public final class StoredFolder {
         });
         timingsStarts = timings.build().toArray();
         statsStarts = stats.build().toArray();
+        frames = numbers.build().toArray();
     }
 
     /** The folders with results in an output folder, a camera's folder or a segment, of which there must be some. */
@@ -120,7 +140,7 @@ public final class StoredFolder {
     }
 
     /** A last line that cannot be read is still being written, and is left out. */
-    private <T> void forEachLine(String name, Class<T> type, ObjLongConsumer<T> action) throws IOException {
+    private void forEachLine(String name, ObjLongConsumer<byte[]> action) throws IOException {
         Path file = folder.resolve(name);
         if (!Files.exists(file)) {
             return;
@@ -132,7 +152,7 @@ public final class StoredFolder {
             for (long number = 1, start = 0; line != null; number++) {
                 String next = lines.readLine();
                 try {
-                    action.accept(Json.read(line.getBytes(ISO_8859_1), type), start);
+                    action.accept(line.getBytes(ISO_8859_1), start);
                 } catch (IllegalArgumentException e) {
                     if (next != null) {
                         throw new IllegalArgumentException(file + ", line " + number + ": " + e.getMessage(), e);
@@ -152,12 +172,16 @@ public final class StoredFolder {
     private static byte[] lineAt(Path file, long start) throws IOException {
         try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
             in.skipNBytes(start);
-            ByteArrayOutputStream line = new ByteArrayOutputStream();
-            for (int next = in.read(); next >= 0 && next != '\n'; next = in.read()) {
-                line.write(next);
-            }
-            return line.toByteArray();
+            return nextLine(in);
         }
+    }
+
+    private static byte[] nextLine(InputStream in) throws IOException {
+        ByteArrayOutputStream line = new ByteArrayOutputStream();
+        for (int next = in.read(); next >= 0 && next != '\n'; next = in.read()) {
+            line.write(next);
+        }
+        return line.toByteArray();
     }
 
     private byte[] line(String name, long start) {
@@ -195,14 +219,71 @@ public final class StoredFolder {
         return masks;
     }
 
+    /** False once it has been deleted, as an old segment is, or another run has taken its name. */
+    public boolean isUnchanged() {
+        try {
+            return Arrays.equals(firstLine, lineAt(folder.resolve(CameraFolder.TIMINGS), 0));
+        } catch (IOException gone) {
+            return false;
+        }
+    }
+
+    /** When its first result was published, in milliseconds since 1970; null unless it is a segment. */
+    public @Nullable Long segmentStartMs() {
+        return segmentStartMs;
+    }
+
+    /** A mask's frame number. */
+    public long frame(int index) {
+        return frames[index];
+    }
+
+    /**
+     * The timings of at most {@code count} frames up to a mask's, with those that were skipped or rejected. The last
+     * mask's take in the frames after it.
+     */
+    public List<Timings> timingsUpTo(int index, int count) {
+        long start = index < count ? 0 : timingsStarts[index - count];
+        long last = index == masks - 1 ? lastLineStart : timingsStarts[index];
+        List<Timings> read = new ArrayList<>();
+        Path file = folder.resolve(CameraFolder.TIMINGS);
+        try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+            in.skipNBytes(start);
+            while (start <= last) {
+                byte[] line = nextLine(in);
+                start += line.length + 1;
+                Timings frame = Json.read(line, Timings.class);
+                if (frame.status() != Timings.Status.OMITTED) {
+                    read.add(frame);
+                }
+                if (read.size() > count) {
+                    read.remove(0);
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException("cannot read " + file + " any more", e);
+        }
+        return read;
+    }
+
+    /** Gives the stats of each mask that has them, as JSON, with the mask's index. It reads the file once. */
+    public void forEachStats(ObjIntConsumer<byte[]> action) throws IOException {
+        Map<Long, Integer> indexByStart = new HashMap<>();
+        IntStream.range(0, masks).forEach(index -> indexByStart.put(statsStarts[index], index));
+        forEachLine(
+                CameraFolder.STATS,
+                (line, start) ->
+                        Optional.ofNullable(indexByStart.get(start)).ifPresent(index -> action.accept(line, index)));
+    }
+
     /** A mask's timings. */
     public Timings timings(int index) {
         return Json.read(line(CameraFolder.TIMINGS, timingsStarts[index]), Timings.class);
     }
 
-    /** A mask's stats, as JSON. Release 0.1.0 wrote none. */
+    /** A mask's stats, as JSON. Release 0.1.0 wrote none, and the file may have been deleted. */
     public Optional<byte[]> stats(int index) {
-        return statsStarts[index] == NONE
+        return statsStarts[index] == NONE || !Files.exists(folder.resolve(CameraFolder.STATS))
                 ? Optional.empty()
                 : Optional.of(line(CameraFolder.STATS, statsStarts[index]));
     }

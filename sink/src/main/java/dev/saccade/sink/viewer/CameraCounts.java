@@ -11,7 +11,6 @@ final class CameraCounts {
     private long rejected;
     private long late;
     private @Nullable String reason;
-    private @Nullable Timings last;
 
     /** {@code rejection} is why the frame was rejected, if that is known. */
     void add(Timings timings, @Nullable String rejection) {
@@ -22,7 +21,6 @@ final class CameraCounts {
             case SEGMENTED -> {
                 segmented++;
                 late += timings.isLate() ? 1 : 0;
-                last = timings;
             }
         }
         reason = rejection != null ? rejection : reason;
@@ -44,6 +42,6 @@ final class CameraCounts {
             @Nullable Double rate,
             @Nullable CameraStatus connection) {
         return new PageData.Status(
-                id, epoch, condition, ageMs, segmented, skipped, rejected, late, rate, reason, last, connection);
+                id, epoch, condition, ageMs, segmented, skipped, rejected, late, rate, reason, connection);
     }
 }

@@ -24,7 +24,7 @@ final class CorrectionList {
     private static final long ANSWER_MS = 15_000;
 
     /** Of those that are over, only the latest are listed. */
-    private static final int MAX_FINISHED = 5;
+    static final int MAX_FINISHED = 5;
 
     /** Twice what a processor keeps, so that those on their way have room. */
     private static final int MAX_LISTED = 128;

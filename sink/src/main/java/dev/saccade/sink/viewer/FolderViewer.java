@@ -9,11 +9,16 @@ public final class FolderViewer implements AutoCloseable {
     private final StoredRun run;
     private final WebServer server;
 
-    /** Reads the folder, and starts serving. The zones' corners are by camera and zone name. */
-    public FolderViewer(Viewer.Access access, Path folder, Map<String, Map<String, double[]>> zonesByCamera)
-            throws IOException {
-        run = new StoredRun(folder, zonesByCamera);
+    /** Reads the folder, and starts serving. */
+    public FolderViewer(Viewer.Access access, Path folder, Map<String, CameraZones> zonesByCamera) throws IOException {
+        run = new StoredRun(folder);
+        run.setSite(zonesByCamera);
         server = new WebServer(access, run, null);
+    }
+
+    /** Takes an edit of the cameras file. Any thread may call it. */
+    public void setSite(Map<String, CameraZones> zonesByCamera) {
+        run.setSite(zonesByCamera);
     }
 
     /** The page's address. */

@@ -9,7 +9,6 @@ import dev.saccade.sink.viewer.PageData.Condition;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -33,7 +32,6 @@ final class LiveCamera {
     private static final long BEHIND_MS = 4000;
 
     private final CorrectionList corrections = new CorrectionList();
-    private final Deque<Timings> timings = new ArrayDeque<>();
     private final Deque<Long> maskTimesMs = new ArrayDeque<>();
     private CameraCounts counts = new CameraCounts();
     private String epoch = UUID.randomUUID().toString();
@@ -66,7 +64,6 @@ final class LiveCamera {
         if (hadRun) {
             epoch = UUID.randomUUID().toString();
             counts = new CameraCounts();
-            timings.clear();
             maskTimesMs.clear();
         }
         return hadRun;
@@ -80,10 +77,6 @@ final class LiveCamera {
         live = Boolean.TRUE.equals(result.headers().live());
         lagMs = nowMs - result.publishedMs() + (long) frame.latencyMs();
         counts.add(frame, result.reason());
-        timings.add(frame);
-        if (timings.size() > PageData.CHART_FRAMES) {
-            timings.remove();
-        }
         if (frame.status() == Timings.Status.SEGMENTED) {
             partition = result.partition();
             lastMaskNanos = nowNanos;
@@ -196,8 +189,8 @@ final class LiveCamera {
         };
     }
 
-    List<Timings> timings() {
-        return List.copyOf(timings);
+    String epoch() {
+        return epoch;
     }
 
     CorrectionList corrections() {

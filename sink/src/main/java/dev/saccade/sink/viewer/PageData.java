@@ -14,6 +14,9 @@ interface PageData {
     /** The charts of time show this many frames. */
     int CHART_FRAMES = 150;
 
+    /** The position of a page that follows a camera. */
+    long NEWEST = Long.MAX_VALUE;
+
     /**
      * The whole page's state.
      *
@@ -53,7 +56,7 @@ interface PageData {
     /**
      * A camera's line on the page. The counts are those of its present run.
      *
-     * @param epoch changes whenever its timeline starts again
+     * @param epoch names its timeline: it changes with each run, and whenever the command is started again
      * @param ageMs how long it has been stalled, or how far it is behind
      * @param late the masks that took longer than their budget
      * @param rate masks a second; null unless they are coming
@@ -71,25 +74,28 @@ interface PageData {
             long late,
             @Nullable Double rate,
             @Nullable String reason,
-            @Nullable Timings last,
             @Nullable CameraStatus connection) {}
 
-    /** One camera's charts, timeline, zones (by name, x and y of each corner) and corrections, with the number of each by its id. */
+    /**
+     * One camera's charts, timeline and corrections. What is about a single frame is in its {@link Snapshot}.
+     *
+     * @param timings of the frames up to the position that was asked about; none if that is no longer kept
+     * @param zones as the cameras file has them now
+     * @param corrections of a live camera, as they stand now
+     * @param numbers by id, each correction's number
+     */
     record Detail(
             String camera,
             List<Timings> timings,
             Timeline timeline,
-            Map<String, double[]> zones,
+            CameraZones zones,
             List<CorrectionList.Correction> corrections,
             Map<String, Integer> numbers) {}
 
-    /** The positions of a camera's first and last mask, the names of its zones, and the shares in one of them. */
-    record Timeline(long first, long last, List<String> zones, List<Shares> shares) {}
+    /** The positions of a camera's first and last mask, the zones that any of them counts, and the shares of one. */
+    record Timeline(long first, long last, List<String> zones, String zone, List<ShareSeries.Span> shares) {}
 
-    /** By class name, the shares above 0 in the mask at a position. */
-    record Shares(long position, Map<String, Double> classes) {}
-
-    /** {@code position} is that of the frame which the page shows of {@code camera}, and {@code zone} may be empty. */
+    /** {@code position} is that of the frame which the page shows of {@code camera}, or {@link #NEWEST}. */
     Overview overview(String camera, String zone, long position) throws IOException;
 
     /** A camera's newest snapshot, unless that is the one which the page has. A {@code detail} is waited for briefly. */

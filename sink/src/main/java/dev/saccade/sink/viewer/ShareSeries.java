@@ -2,47 +2,84 @@ package dev.saccade.sink.viewer;
 
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Stats;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.IntFunction;
+import java.util.TreeMap;
 
-/** Reads the classes' shares over a timeline, for its chart. */
+/**
+ * The classes' shares of one zone along a timeline, reduced for its chart by min-max decimation: each span of positions
+ * keeps every class's least and greatest share, so a peak of one frame shows however long the timeline is.
+ */
 final class ShareSeries {
-    /** About one for every few pixels of the chart. */
-    private static final int MAX_POINTS = 150;
+    /** The name that stands for the whole frame, where a zone's is expected. */
+    static final String WHOLE_FRAME = "";
 
-    private ShareSeries() {}
+    /** About one for every three pixels of the chart. */
+    static final int MAX_SPANS = 300;
 
     /**
-     * Describes a timeline of {@code count} masks.
-     *
-     * @param stats the record of the mask at an index from 0, if it has one
-     * @param zone the empty name stands for the whole frame
+     * By position, without its lowest {@link #spanBits}. So as a live timeline moves on, the same masks stay together,
+     * and the chart does not shimmer.
      */
-    static PageData.Timeline timeline(long first, int count, IntFunction<Optional<byte[]>> stats, String zone) {
-        // As a live timeline moves on, the same masks stay chosen, so that the chart does not shimmer.
-        int stride = count / MAX_POINTS + 1;
-        Set<String> zones = new LinkedHashSet<>();
-        List<PageData.Shares> points = new ArrayList<>();
-        for (int index = Math.floorMod(-first, stride); index < count; index += stride) {
-            Stats read = stats.apply(index).flatMap(ShareSeries::read).orElse(null);
-            if (read != null) {
-                zones.addAll(read.zones().keySet());
-                Map<String, Double> shares =
-                        zone.isEmpty() ? read.classes() : read.zones().get(zone);
-                if (shares != null) {
-                    Map<String, Double> present = new LinkedHashMap<>(shares);
-                    present.values().removeIf(share -> share == 0);
-                    points.add(new PageData.Shares(first + index, present));
-                }
-            }
+    private NavigableMap<Long, Span> spans = new TreeMap<>();
+
+    private int spanBits;
+
+    /** A class's least and greatest share. */
+    record Range(double min, double max) {
+        private static final Range ABSENT = new Range(0, 0);
+
+        Range union(Range other) {
+            return new Range(Math.min(min, other.min), Math.max(max, other.max));
         }
-        return new PageData.Timeline(first, first + count - 1, List.copyOf(zones), points);
+    }
+
+    /** The masks from one position to another, and by name the classes that are in any of them. */
+    record Span(long first, long last, Map<String, Range> classes) {
+        static Span of(long position, Map<String, Double> shares) {
+            Map<String, Range> present = new HashMap<>();
+            shares.forEach((name, share) -> {
+                if (share > 0) {
+                    present.put(name, new Range(share, share));
+                }
+            });
+            return new Span(position, position, present);
+        }
+
+        Span union(Span other) {
+            Map<String, Range> both = new HashMap<>(other.classes);
+            both.putAll(classes);
+            both.replaceAll((name, any) ->
+                    classes.getOrDefault(name, Range.ABSENT).union(other.classes.getOrDefault(name, Range.ABSENT)));
+            return new Span(Math.min(first, other.first), Math.max(last, other.last), both);
+        }
+    }
+
+    /** Adds the span of one mask. */
+    void add(Span mask) {
+        spans.merge(mask.first() >> spanBits, mask, Span::union);
+        while (spans.size() > MAX_SPANS) {
+            NavigableMap<Long, Span> wider = new TreeMap<>();
+            spans.forEach((key, span) -> wider.merge(key >> 1, span, Span::union));
+            spans = wider;
+            spanBits++;
+        }
+    }
+
+    /** In order. Positions in which the zone was not counted are in none, unless they lie within one. */
+    List<Span> spans() {
+        return List.copyOf(spans.values());
+    }
+
+    /** A mask's shares by zone name, starting with those of {@link #WHOLE_FRAME}. */
+    static Map<String, Map<String, Double>> byZone(Stats stats) {
+        Map<String, Map<String, Double>> all = new LinkedHashMap<>(Map.of(WHOLE_FRAME, stats.classes()));
+        stats.zones().forEach(all::putIfAbsent);
+        return all;
     }
 
     /** Empty if the record is damaged. */

@@ -6,7 +6,6 @@ import dev.saccade.sink.output.FrameImage;
 import dev.saccade.sink.output.FrameSize;
 import dev.saccade.sink.output.Result;
 import dev.saccade.sink.output.StillImages;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes snapshots of a live viewer's results. Only the sink's thread may use it, since it fetches their images. */
@@ -23,40 +22,45 @@ final class SnapshotMaker implements AutoCloseable {
     /** A snapshot, the longest side of a view that it is good for, and the memory that it takes. */
     record Made(Snapshot snapshot, int side, long bytes) {}
 
-    /** Empty if the result has no mask that can be read. */
-    Optional<Made> make(Result result, long position, int side) {
+    /** A mask that is gone, or cannot be read, gives a snapshot with only the frame's figures. */
+    Made make(LiveFrame shown, int side) {
+        Result result = shown.result();
         byte[] mask = result.mask();
         FrameSize size = mask == null ? null : StillImages.sizeOf(mask);
         if (mask == null || size == null) {
-            return Optional.empty();
+            return make(shown, null, null, DETAIL_SIDE);
         }
         FrameImage frame = result.image().get().orElse(null);
-        byte[] image = frame instanceof FrameImage.File file ? file.bytes() : null;
-        boolean asPublished = image != null && image.length + mask.length <= MAX_UNSCALED_BYTES;
-        if (!asPublished) {
-            image = frame == null ? null : stills().imageJpeg(frame, size.within(side));
-            mask = mask.length > MAX_UNSCALED_BYTES / 2 ? StillImages.maskPng(mask, size.within(side)) : mask;
+        if (frame instanceof FrameImage.File file && file.bytes().length + mask.length <= MAX_UNSCALED_BYTES) {
+            return make(shown, file.bytes(), mask, DETAIL_SIDE);
         }
-        if (mask == null) {
-            return Optional.empty();
-        }
+        return make(
+                shown,
+                frame == null ? null : stills().imageJpeg(frame, size.within(side)),
+                mask.length > MAX_UNSCALED_BYTES / 2 ? StillImages.maskPng(mask, size.within(side)) : mask,
+                side);
+    }
+
+    private Made make(LiveFrame shown, byte @Nullable [] image, byte @Nullable [] mask, int side) {
+        Result result = shown.result();
         byte[] traceJson = result.trace().get().orElse(new byte[0]);
         Snapshot snapshot = new Snapshot(
                 ++sequence,
-                position,
+                shown.epoch(),
+                shown.position(),
                 result.timings().frame(),
                 result.headers().run(),
+                new Snapshot.Time(result.headers().captureNs(), result.publishedMs(), null, null),
                 image,
                 false,
                 mask,
                 readTrace(traceJson),
                 result.classes(),
-                result.timings().hints(),
+                result.timings(),
+                shown.stats().orElse(null),
+                shown.outlines(),
                 null);
-        return Optional.of(new Made(
-                snapshot,
-                asPublished ? DETAIL_SIDE : side,
-                (long) mask.length + traceJson.length + (image == null ? 0 : image.length)));
+        return new Made(snapshot, side, LiveFrame.bytesOf(image, mask, traceJson));
     }
 
     /** Made when it is first needed, because it loads native libraries. */

@@ -36,9 +36,8 @@ final class Snapshots {
     private long bytes;
     private boolean finished;
 
-    /** A result, and the snapshot that has been made of it for a view of {@code side} pixels; 0 if for none. */
-    private record Latest(
-            Result result, long position, @Nullable Snapshot snapshot, int side, long bytes) {}
+    /** A frame, and the snapshot that has been made of it for a view of {@code side} pixels; 0 if for none. */
+    private record Latest(LiveFrame frame, @Nullable Snapshot snapshot, int side, long bytes) {}
 
     private static final class Entry {
         @Nullable
@@ -54,10 +53,10 @@ final class Snapshots {
         gridRequestNanos = lastRequestNanos;
     }
 
-    /** Takes a camera's newest result that has a mask. */
-    void accept(Result result, long position) {
-        Entry entry = moveToEnd(result.timings().camera());
-        store(entry, prepare(result, position, wantedSide(entry)));
+    /** Takes a camera's newest frame that has a mask. */
+    void accept(LiveFrame frame) {
+        Entry entry = moveToEnd(frame.camera());
+        store(entry, prepare(frame, wantedSide(entry)));
     }
 
     /** Makes the snapshots that a page has begun to ask for since their results came. */
@@ -69,7 +68,7 @@ final class Snapshots {
             Latest latest = entry.latest;
             int side = wantedSide(entry);
             if (latest != null && latest.side() < side) {
-                store(entry, prepare(latest.result(), latest.position(), side));
+                store(entry, prepare(latest.frame(), side));
             }
         }
     }
@@ -99,12 +98,12 @@ final class Snapshots {
         return nanoClock.getAsLong() - requestNanos < SHOWN_NANOS;
     }
 
-    private Latest prepare(Result result, long position, int side) {
-        long maskBytes = result.mask() == null ? 0 : result.mask().length;
-        Optional<SnapshotMaker.Made> made = side == 0 ? Optional.empty() : maker.make(result, position, side);
-        return made.map(found ->
-                        new Latest(result, position, found.snapshot(), found.side(), maskBytes + found.bytes()))
-                .orElse(new Latest(result, position, null, side, maskBytes));
+    private Latest prepare(LiveFrame frame, int side) {
+        if (side == 0) {
+            return new Latest(frame, null, 0, frame.bytes());
+        }
+        SnapshotMaker.Made made = maker.make(frame, side);
+        return new Latest(frame, made.snapshot(), made.side(), frame.bytes() + made.bytes());
     }
 
     private synchronized void store(Entry entry, Latest latest) {
@@ -127,7 +126,7 @@ final class Snapshots {
     synchronized Optional<Result> latestResult(String camera) {
         return Optional.ofNullable(cameras.get(camera))
                 .map(entry -> entry.latest)
-                .map(Latest::result);
+                .map(latest -> latest.frame().result());
     }
 
     synchronized void remove(String camera) {

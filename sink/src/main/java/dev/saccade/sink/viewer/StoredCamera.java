@@ -1,17 +1,20 @@
 package dev.saccade.sink.viewer;
 
+import dev.saccade.protocol.HintResult;
+import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
 import dev.saccade.sink.output.StoredFolder;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.IntStream;
 
 /** One camera's folder on the page: a recording's run, or all of a live camera's segments, one after another. */
 final class StoredCamera {
@@ -20,8 +23,12 @@ final class StoredCamera {
     /** Those that have masks, by the position of their first. */
     private final NavigableMap<Integer, StoredFolder> folders = new TreeMap<>();
 
-    private final Map<String, PageData.Timeline> timelinesByZone = new ConcurrentHashMap<>();
+    private final Map<String, ShareSeries> sharesByZone = new LinkedHashMap<>();
     private final CorrectionNumbers correctionNumbers = new CorrectionNumbers();
+
+    /** The corrections that were refused or have ended, by the position of the mask that reports it. */
+    private final NavigableMap<Long, List<HintResult>> finishedHints = new TreeMap<>();
+
     private String id = "";
     private int masks;
 
@@ -30,15 +37,33 @@ final class StoredCamera {
 
     /** Adds a folder at the end. */
     void add(Path path) throws IOException {
-        StoredFolder folder = new StoredFolder(path, timings -> {
-            counts.add(timings, null);
-            id = timings.camera();
-            timings.hints().forEach(hint -> correctionNumbers.add(hint.id()));
-        });
+        StoredFolder folder = new StoredFolder(path, this::count);
+        folder.forEachStats(
+                (json, index) -> ShareSeries.read(json).ifPresent(stats -> addShares(masks + index, stats)));
         if (folder.masks() > 0) {
             folders.put(masks, folder);
             masks += folder.masks();
         }
+    }
+
+    private void count(Timings frame) {
+        counts.add(frame, null);
+        id = frame.camera();
+        for (HintResult hint : frame.hints()) {
+            correctionNumbers.add(hint.id());
+            if (!hint.inForce()) {
+                finishedHints
+                        .computeIfAbsent(counts.segmented() - 1, any -> new ArrayList<>())
+                        .add(hint);
+            }
+        }
+    }
+
+    private void addShares(int position, Stats stats) {
+        ShareSeries.byZone(stats)
+                .forEach((zone, shares) -> sharesByZone
+                        .computeIfAbsent(zone, any -> new ShareSeries())
+                        .add(ShareSeries.Span.of(position, shares)));
     }
 
     /** The camera's id, from which its folder's name may differ. */
@@ -48,6 +73,19 @@ final class StoredCamera {
 
     Map<String, Integer> correctionNumbers() {
         return correctionNumbers.all();
+    }
+
+    /** The corrections that a mask reports, after the latest that were over by then. */
+    List<CorrectionList.Correction> correctionsAt(long position, List<HintResult> report) {
+        List<List<HintResult>> earlier =
+                new ArrayList<>(finishedHints.headMap(position, false).descendingMap().values().stream()
+                        .limit(CorrectionList.MAX_FINISHED)
+                        .toList());
+        Collections.reverse(earlier);
+        CorrectionList corrections = new CorrectionList();
+        earlier.forEach(finished -> corrections.accept(finished, position));
+        corrections.accept(report, position);
+        return corrections.all();
     }
 
     int masks() {
@@ -60,30 +98,40 @@ final class StoredCamera {
         return new Place(entry.getValue(), position - entry.getKey());
     }
 
-    Optional<byte[]> stats(int position) {
-        Place place = at(position);
-        return place.folder().stats(place.index());
+    /** Empty if the position is past the end, or its stats are missing or damaged. */
+    Optional<Stats> stats(int position) {
+        return Optional.of(position)
+                .filter(any -> position < masks)
+                .map(this::at)
+                .filter(place -> place.folder().isUnchanged())
+                .flatMap(place -> place.folder().stats(place.index()))
+                .flatMap(ShareSeries::read);
     }
 
-    /** Those of the masks up to a position, for the charts. */
+    /** Those of the frames up to a position's, for the charts. They reach back no further than a deleted folder. */
     List<Timings> timingsUpTo(long position) {
-        int end = (int) Math.max(0, Math.min(masks, position + 1));
-        return IntStream.range(Math.max(0, end - PageData.CHART_FRAMES), end)
-                .mapToObj(this::at)
-                .map(place -> place.folder().timings(place.index()))
-                .toList();
+        List<Timings> frames = new ArrayList<>();
+        int last = (int) Math.min(position, masks - 1);
+        while (last >= 0
+                && frames.size() < PageData.CHART_FRAMES
+                && at(last).folder().isUnchanged()) {
+            Place place = at(last);
+            frames.addAll(0, place.folder().timingsUpTo(place.index(), PageData.CHART_FRAMES - frames.size()));
+            last -= place.index() + 1;
+        }
+        return frames;
     }
 
     PageData.Timeline timeline(String zone) {
-        PageData.Timeline whole = timelinesByZone.computeIfAbsent("", this::readTimeline);
-        return whole.zones().contains(zone) ? timelinesByZone.computeIfAbsent(zone, this::readTimeline) : whole;
+        return new PageData.Timeline(
+                0,
+                masks - 1,
+                List.copyOf(sharesByZone.keySet()),
+                zone,
+                sharesByZone.getOrDefault(zone, new ShareSeries()).spans());
     }
 
-    private PageData.Timeline readTimeline(String zone) {
-        return ShareSeries.timeline(0, masks, this::stats, zone);
-    }
-
-    PageData.Status status(String name) {
-        return counts.status(name, "", PageData.Condition.FINISHED, 0, null, null);
+    PageData.Status status(String name, String epoch) {
+        return counts.status(name, epoch, PageData.Condition.FINISHED, 0, null, null);
     }
 }

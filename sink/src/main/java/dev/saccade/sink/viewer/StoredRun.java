@@ -11,23 +11,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** What the page shows of an output folder, as that was when it was opened. A camera is named after its folder. */
 final class StoredRun implements PageData, AutoCloseable {
     private final Path root;
-    private final Map<String, Map<String, double[]>> zonesByCamera;
+    private final String epoch = UUID.randomUUID().toString();
     private final Map<String, StoredCamera> cameras = new TreeMap<>();
+    private volatile Map<String, CameraZones> site = Map.of();
 
     /** The overlay that was read last stays open, since the next frame is most likely of the same. */
     private @Nullable StoredFolder openFolder;
 
     private @Nullable StoredOverlay overlay;
 
-    StoredRun(Path root, Map<String, Map<String, double[]>> zonesByCamera) throws IOException {
+    StoredRun(Path root) throws IOException {
         this.root = root;
-        this.zonesByCamera = zonesByCamera;
         Path base = root.toAbsolutePath().normalize();
         for (Path folder : StoredFolder.findIn(root)) {
             Path camera = StoredFolder.cameraFolderOf(folder);
@@ -35,6 +35,14 @@ final class StoredRun implements PageData, AutoCloseable {
             cameras.computeIfAbsent(String.valueOf(name), any -> new StoredCamera())
                     .add(folder);
         }
+    }
+
+    void setSite(Map<String, CameraZones> zonesByCamera) {
+        site = zonesByCamera;
+    }
+
+    private CameraZones zonesOf(StoredCamera camera) {
+        return site.getOrDefault(camera.id(), CameraZones.NONE);
     }
 
     @Override
@@ -45,21 +53,18 @@ final class StoredRun implements PageData, AutoCloseable {
                 null,
                 root.toString(),
                 cameras.entrySet().stream()
-                        .map(entry -> entry.getValue().status(entry.getKey()))
+                        .map(entry -> entry.getValue().status(entry.getKey(), epoch))
                         .toList(),
                 chosen == null ? null : detail(name, chosen, zone, position));
     }
 
     private Detail detail(String name, StoredCamera camera, String zone, long position) {
-        List<Timings> timings = camera.timingsUpTo(position);
-        CorrectionList corrections = new CorrectionList();
-        timings.forEach(frame -> corrections.accept(frame.hints(), position));
         return new Detail(
                 name,
-                timings,
+                camera.timingsUpTo(position),
                 camera.timeline(zone),
-                zonesByCamera.getOrDefault(camera.id(), Map.of()),
-                corrections.all(),
+                zonesOf(camera),
+                List.of(),
                 camera.correctionNumbers());
     }
 
@@ -75,22 +80,35 @@ final class StoredRun implements PageData, AutoCloseable {
         if (camera == null || position < 0 || position >= camera.masks()) {
             return Optional.empty();
         }
-        StoredCamera.Place place = camera.at((int) position);
-        Timings timings = place.folder().timings(place.index());
-        return place.folder()
-                .mask(place.index())
-                .map(mask -> new Snapshot(
-                        position + 1,
-                        position,
-                        timings.frame(),
-                        "",
-                        picture(place).orElse(null),
-                        true,
-                        mask,
-                        null,
-                        place.folder().classes(place.index()),
-                        timings.hints(),
-                        periodMs(camera, (int) position)));
+        return Optional.of(snapshot(camera, (int) position));
+    }
+
+    /** A frame whose files have gone keeps its place on the timeline, with what is left of it. */
+    private Snapshot snapshot(StoredCamera camera, int position) {
+        StoredCamera.Place place = camera.at(position);
+        StoredFolder folder = place.folder();
+        boolean kept = folder.isUnchanged();
+        Timings timings = kept ? folder.timings(place.index()) : null;
+        Optional<Stats> stats = camera.stats(position);
+        Optional<Long> captureNs = stats.map(Stats::captureNs);
+        Optional<Double> periodMs = captureNs.flatMap(
+                now -> camera.stats(position + 1).map(Stats::captureNs).map(next -> (next - now) / 1e6));
+        return new Snapshot(
+                position + 1L,
+                epoch,
+                position,
+                folder.frame(place.index()),
+                "",
+                new Snapshot.Time(captureNs.orElse(null), null, folder.segmentStartMs(), periodMs.orElse(null)),
+                kept ? picture(place).orElse(null) : null,
+                true,
+                kept ? folder.mask(place.index()).orElse(null) : null,
+                null,
+                folder.classes(place.index()),
+                timings,
+                stats.orElse(null),
+                zonesOf(camera).corners(),
+                camera.correctionsAt(position, timings == null ? List.of() : timings.hints()));
     }
 
     private synchronized Optional<byte[]> picture(StoredCamera.Place place) {
@@ -100,15 +118,6 @@ final class StoredRun implements PageData, AutoCloseable {
             openFolder = place.folder();
         }
         return overlay.jpeg(place.index(), SnapshotMaker.DETAIL_SIDE);
-    }
-
-    private static @Nullable Double periodMs(StoredCamera camera, int position) {
-        long[] captureNs = IntStream.range(position, Math.min(camera.masks(), position + 2))
-                .mapToObj(camera::stats)
-                .flatMap(json -> json.flatMap(ShareSeries::read).map(Stats::captureNs).stream())
-                .mapToLong(Long::longValue)
-                .toArray();
-        return captureNs.length == 2 ? Double.valueOf((captureNs[1] - captureNs[0]) / 1e6) : null;
     }
 
     @Override

@@ -1,12 +1,10 @@
 package dev.saccade.sink.viewer;
 
 import dev.saccade.protocol.ClusterException;
-import dev.saccade.sink.output.Result;
+import dev.saccade.protocol.Timings;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,8 +15,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Each live camera's last half minute of masks. Their images stay on the frames topic, and the sink's thread fetches one
@@ -30,92 +26,75 @@ final class Timelines {
     /** For all cameras together. Beyond it, the camera that has most loses its oldest. */
     static final long MAX_BYTES = 64 << 20;
 
-    /** What a result takes besides its records. */
-    private static final int OVERHEAD_BYTES = 2048;
-
     /** A video's picture is decoded from its key frame, which may be seconds before it. */
     private static final Duration FETCH_TIMEOUT = Duration.ofSeconds(6);
 
     private final SnapshotMaker maker;
-    private final Map<String, Timeline> cameras = new HashMap<>();
+    private final Map<String, LiveTimeline> cameras = new HashMap<>();
     private final Queue<Request> requests = new ConcurrentLinkedQueue<>();
     private long bytes;
 
-    private record Entry(long position, Result result, byte @Nullable [] stats, long bytes) {}
-
-    private record Request(Entry entry, CompletableFuture<Optional<Snapshot>> answer) {}
-
-    private static final class Timeline {
-        final Deque<Entry> entries = new ArrayDeque<>();
-        long bytes;
-    }
+    private record Request(LiveFrame frame, CompletableFuture<Snapshot> answer) {}
 
     Timelines(SnapshotMaker maker) {
         this.maker = maker;
     }
 
-    /** Takes a camera's next result that has a mask, on the sink's thread. */
-    void accept(Result result, long position) {
-        byte[] stats = result.stats().get().orElse(null);
-        long size = Stream.of(result.mask(), result.json(), stats)
-                .mapToLong(part -> part == null ? 0 : part.length)
-                .sum();
-        add(new Entry(position, result.forKeeping(), stats, size + OVERHEAD_BYTES));
+    /** Takes a camera's next frame that was skipped or rejected. */
+    synchronized void acceptWithoutMask(Timings frame) {
+        cameras.computeIfAbsent(frame.camera(), id -> new LiveTimeline()).addWithoutMask(frame);
     }
 
-    private synchronized void add(Entry entry) {
-        Timeline timeline = cameras.computeIfAbsent(entry.result().timings().camera(), id -> new Timeline());
-        timeline.entries.add(entry);
-        timeline.bytes += entry.bytes();
-        bytes += entry.bytes();
-        while (entry.result().publishedMs()
-                        - timeline.entries.element().result().publishedMs()
-                > LENGTH.toMillis()) {
-            dropOldest(timeline);
+    /** Takes a camera's next frame that was segmented. */
+    synchronized void accept(LiveFrame frame) {
+        LiveTimeline timeline = cameras.computeIfAbsent(frame.camera(), id -> new LiveTimeline());
+        change(timeline, () -> timeline.add(frame));
+        while (timeline.lengthMs() > LENGTH.toMillis()) {
+            change(timeline, timeline::dropOldest);
         }
         while (bytes > MAX_BYTES) {
-            dropOldest(Collections.max(cameras.values(), Comparator.comparingLong(one -> one.bytes)));
+            LiveTimeline largest = Collections.max(cameras.values(), Comparator.comparingLong(LiveTimeline::bytes));
+            change(largest, largest::dropOldest);
         }
     }
 
-    private void dropOldest(Timeline timeline) {
-        long size = timeline.entries.remove().bytes();
-        timeline.bytes -= size;
-        bytes -= size;
+    private void change(LiveTimeline timeline, Runnable edit) {
+        bytes -= timeline.bytes();
+        edit.run();
+        bytes += timeline.bytes();
     }
 
     synchronized void remove(String camera) {
-        Timeline timeline = cameras.remove(camera);
-        bytes -= timeline == null ? 0 : timeline.bytes;
+        LiveTimeline timeline = cameras.remove(camera);
+        bytes -= timeline == null ? 0 : timeline.bytes();
     }
 
-    private synchronized List<Entry> entriesOf(String camera) {
-        Timeline timeline = cameras.get(camera);
-        return timeline == null ? List.of() : List.copyOf(timeline.entries);
+    private synchronized List<LiveTimeline.Entry> entriesOf(String camera) {
+        return cameras.getOrDefault(camera, new LiveTimeline()).entries();
     }
 
-    /** The camera's positions, with the classes' shares of a zone, or of the frame for the empty name. */
+    synchronized List<Timings> timingsUpTo(String camera, long position) {
+        return cameras.getOrDefault(camera, new LiveTimeline()).timingsUpTo(position);
+    }
+
+    /** The camera's positions, with the classes' shares of a zone. */
     PageData.Timeline describe(String camera, String zone) {
-        List<Entry> entries = entriesOf(camera);
-        return ShareSeries.timeline(
-                entries.isEmpty() ? 0 : entries.get(0).position(),
-                entries.size(),
-                index -> Optional.ofNullable(entries.get(index).stats()),
-                zone);
+        return LiveTimeline.describe(entriesOf(camera), zone);
     }
 
     /** Waits for the sink's thread to make a snapshot. A position that has just been dropped gives the oldest. */
     Optional<Snapshot> await(String camera, long position) throws InterruptedException {
-        Optional<Entry> entry = entriesOf(camera).stream()
+        Optional<LiveFrame> frame = entriesOf(camera).stream()
+                .map(LiveTimeline.Entry::frame)
                 .filter(one -> one.position() >= position)
                 .findFirst();
-        if (entry.isEmpty()) {
+        if (frame.isEmpty()) {
             return Optional.empty();
         }
-        Request request = new Request(entry.get(), new CompletableFuture<>());
+        Request request = new Request(frame.get(), new CompletableFuture<>());
         requests.add(request);
         try {
-            return request.answer().get(FETCH_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+            return Optional.of(request.answer().get(FETCH_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS));
         } catch (ExecutionException | TimeoutException e) {
             requests.remove(request);
             throw new ClusterException("The sink is too busy to fetch that frame.");
@@ -126,10 +105,9 @@ final class Timelines {
     void serveNext() {
         Request request = requests.poll();
         if (request != null) {
-            Entry entry = request.entry();
             request.answer()
-                    .complete(maker.make(entry.result(), entry.position(), SnapshotMaker.DETAIL_SIDE)
-                            .map(SnapshotMaker.Made::snapshot));
+                    .complete(maker.make(request.frame(), SnapshotMaker.DETAIL_SIDE)
+                            .snapshot());
         }
     }
 }

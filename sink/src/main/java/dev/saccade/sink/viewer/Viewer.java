@@ -90,8 +90,8 @@ public final class Viewer implements Output {
         state.accept(status);
     }
 
-    /** Takes the cameras of the cameras file, each with the corners of its zones by name. Any thread may call it. */
-    public void setSite(Map<String, Map<String, double[]>> zonesByCamera) {
+    /** Takes the cameras of the cameras file, each with its zones. Any thread may call it. */
+    public void setSite(Map<String, CameraZones> zonesByCamera) {
         state.setSite(zonesByCamera);
     }
 

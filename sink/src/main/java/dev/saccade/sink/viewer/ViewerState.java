@@ -12,7 +12,6 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -47,11 +46,14 @@ final class ViewerState implements PageData {
     private volatile long lastRequestNanos;
     private volatile long lastDetailRequestNanos;
 
-    /** By camera and zone name, the corners of the zones of the cameras in the cameras file. */
-    private Map<String, Map<String, double[]>> site = Map.of();
+    /** The cameras of the cameras file. */
+    private Map<String, CameraZones> site = Map.of();
 
     private boolean warnedOfLimit;
     private Viewer.@Nullable Ending ending;
+
+    /** A camera's timeline, and a position on it. */
+    private record Place(String epoch, long position) {}
 
     ViewerState(Viewer.Origin origin, HintSender hints, LongSupplier nanoClock, InstantSource wallClock) {
         this.origin = origin;
@@ -68,12 +70,22 @@ final class ViewerState implements PageData {
             markEnded(result.timings().camera());
             return;
         }
-        OptionalLong position = update(result);
-        if (position.isPresent() && result.timings().status() == Timings.Status.SEGMENTED) {
-            timelines.accept(result, position.getAsLong());
-            if (result.mask() != null) {
-                snapshots.accept(result, position.getAsLong());
-            }
+        Place place = update(result).orElse(null);
+        if (place == null) {
+            return;
+        } else if (result.timings().status() != Timings.Status.SEGMENTED) {
+            timelines.acceptWithoutMask(result.timings());
+            return;
+        }
+        LiveFrame frame = new LiveFrame(
+                result.forKeeping(),
+                place.epoch(),
+                place.position(),
+                result.stats().get().orElse(null),
+                zonesOf(result.timings().camera()));
+        timelines.accept(frame);
+        if (result.mask() != null) {
+            snapshots.accept(frame);
         }
     }
 
@@ -95,7 +107,7 @@ final class ViewerState implements PageData {
     }
 
     /** Takes the cameras of the cameras file, with their zones. Each has a place on the page from now on. */
-    synchronized void setSite(Map<String, Map<String, double[]>> zonesByCamera) {
+    synchronized void setSite(Map<String, CameraZones> zonesByCamera) {
         site.keySet().stream()
                 .filter(id -> !zonesByCamera.containsKey(id))
                 .forEach(id -> accept(new CameraStatus(id, State.REMOVED, null, null, 0)));
@@ -109,7 +121,7 @@ final class ViewerState implements PageData {
     }
 
     synchronized Map<String, double[]> zonesOf(String camera) {
-        return site.getOrDefault(camera, Map.of());
+        return site.getOrDefault(camera, CameraZones.NONE).corners();
     }
 
     /** Whether there is such a camera to stream. One of the cameras file gets a place even in a list that is full. */
@@ -168,12 +180,12 @@ final class ViewerState implements PageData {
         timelines.remove(camera);
     }
 
-    /** Counts a result, and returns the position of its camera's newest mask; empty if the list has no room for it. */
-    private synchronized OptionalLong update(Result result) {
+    /** Counts a result, and returns the place of its camera's newest mask; empty if the list has no room for it. */
+    private synchronized Optional<Place> update(Result result) {
         String id = result.timings().camera();
         LiveCamera camera = findOrAdd(id);
         if (camera == null) {
-            return OptionalLong.empty();
+            return Optional.empty();
         }
         cameras.remove(id);
         cameras.put(id, camera);
@@ -181,16 +193,22 @@ final class ViewerState implements PageData {
             forgetPictures(id);
         }
         camera.accept(result, nanoClock.getAsLong(), wallClock.millis());
-        return OptionalLong.of(camera.position());
+        return Optional.of(new Place(camera.epoch(), camera.position()));
     }
 
     @Override
     public Overview overview(String camera, String zone, long position) {
-        // Outside the lock, since it reads many records.
-        return overview(camera, timelines.describe(camera, zone));
+        Optional<String> epoch = epochOf(camera);
+        // Outside the lock, since it reads many records. A new run may start meanwhile.
+        Timeline timeline = timelines.describe(camera, zone);
+        return overview(camera, epoch, timeline, position);
     }
 
-    private synchronized Overview overview(String id, Timeline timeline) {
+    private synchronized Optional<String> epochOf(String camera) {
+        return Optional.ofNullable(cameras.get(camera)).map(LiveCamera::epoch);
+    }
+
+    private synchronized Overview overview(String id, Optional<String> epoch, Timeline timeline, long position) {
         lastRequestNanos = nanoClock.getAsLong();
         LiveCamera chosen = cameras.get(id);
         if (chosen != null) {
@@ -205,13 +223,13 @@ final class ViewerState implements PageData {
                         .map(entry -> entry.getValue().status(entry.getKey(), lastRequestNanos))
                         .sorted(Comparator.comparing(Status::id))
                         .toList(),
-                chosen == null
+                chosen == null || !epoch.equals(epochOf(id))
                         ? null
                         : new Detail(
                                 id,
-                                chosen.timings(),
+                                timelines.timingsUpTo(id, position),
                                 timeline,
-                                zonesOf(id),
+                                site.getOrDefault(id, CameraZones.NONE),
                                 chosen.corrections().all(),
                                 chosen.corrections().numbers()));
     }

@@ -131,7 +131,7 @@ final class WebServer implements AutoCloseable {
 
     private void answer(HttpExchange exchange, String route) throws IOException, InterruptedException {
         String camera = parameter(exchange, "camera", "");
-        long position = Long.parseLong(parameter(exchange, "position", "0"));
+        long position = Long.parseLong(parameter(exchange, "position", String.valueOf(PageData.NEWEST)));
         switch (route) {
             case "GET /api/state" ->
                 sendJson(exchange, Optional.of(data.overview(camera, parameter(exchange, "zone", ""), position)));

@@ -21,17 +21,19 @@ export async function ask(path, query, body) {
 
 export const sleep = (ms) => new Promise((wake) => setTimeout(wake, ms));
 
-function bitmap(base64, options) {
+/** Null if the file is missing or damaged. */
+async function bitmap(base64, options) {
+  if (!base64) return null;
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return createImageBitmap(new Blob([bytes]), options);
+  return createImageBitmap(new Blob([bytes]), options).catch(() => null);
 }
 
 /** Class ids must not be colour-managed or blended, so a large mask is thinned by its nearest pixels. */
 async function grey(base64, maxWidth) {
-  if (!base64) return null;
   const image = await bitmap(base64, { colorSpaceConversion: "none" });
+  if (!image) return null;
   const width = Math.min(image.width, maxWidth);
   const height = Math.max(1, Math.round((image.height * width) / image.width));
   const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
@@ -47,26 +49,36 @@ async function grey(base64, maxWidth) {
 /** Each camera's newest snapshot, still encoded. It is what the page shows once the server has gone. */
 const newest = new Map();
 
-export const lastSnapshot = (camera) => newest.get(camera) ?? null;
+/** By camera, the epoch of the run that the page is about. A snapshot of any other is dropped as it arrives. */
+let epochs = new Map();
 
-export const forgetSnapshot = (camera) => newest.delete(camera);
+export const isOfShownRun = (camera, snapshot) => snapshot.epoch === epochs.get(camera);
 
-/** Asks for a camera's newest snapshot. Returns null if that is the one with the sequence number `after`. */
-export async function nextSnapshot(camera, after, large) {
-  const snapshot = await ask("picture", { camera, after, wait: large ? "yes" : "" });
-  if (snapshot) newest.set(camera, snapshot);
-  return snapshot;
+export function showRuns(cameras) {
+  epochs = new Map(cameras.map(({ id, epoch }) => [id, epoch]));
+  for (const [camera, snapshot] of newest) if (!isOfShownRun(camera, snapshot)) newest.delete(camera);
 }
 
-/** A snapshot as a picture to draw. The caller closes its `image`, which is null if the frame is not kept. */
+export const lastSnapshot = (camera) => newest.get(camera) ?? null;
+
+/** Asks for a camera's newest snapshot, and says whether there was one since that with the sequence number `after`. */
+export async function nextSnapshot(camera, after, large) {
+  const snapshot = await ask("picture", { camera, after, wait: large ? "yes" : "" });
+  if (!snapshot || !isOfShownRun(camera, snapshot)) return false;
+  newest.set(camera, snapshot);
+  return true;
+}
+
+export const NO_CLASSES = { model: "", names: [], colours: [] };
+
+/** A snapshot as a picture to draw. The caller closes its `image`. That and its `mask` are null if they are not kept. */
 export async function decode(snapshot, large) {
   const trace = large ? snapshot.trace : null;
   const [image, mask, regions, confidence, age] = await Promise.all([
-    snapshot.image ? bitmap(snapshot.image) : null,
+    bitmap(snapshot.image),
     ...[snapshot.mask, trace?.regions, trace?.confidence, trace?.age].map((png) => grey(png, large ? 1280 : 480)),
   ]);
-  const classes = snapshot.classes ?? { model: "", names: [], colours: [] };
-  return { ...snapshot, classes, trace, image, mask, regions, confidence, age };
+  return { ...snapshot, classes: snapshot.classes ?? NO_CLASSES, trace, image, mask, regions, confidence, age };
 }
 
 /** The value of a grey picture at a point whose x and y run from 0 to 1. */

@@ -1,6 +1,6 @@
 // Keeps the page in step with the server, and chooses what it shows.
 
-import { ask, forgetSnapshot, NeedsToken, nextSnapshot, sleep } from "./api.js";
+import { ask, NeedsToken, nextSnapshot, Refusal, showRuns, sleep } from "./api.js";
 import { choose, detailQuery, updateDetail } from "./detail.js";
 import { byId, setBadge, setText } from "./dom.js";
 import { focusTile, playGrid, updateGrid } from "./grid.js";
@@ -13,6 +13,7 @@ let shown = { part: null, camera: null };
 let gridScroll = 0;
 let requests = 0;
 let newestAnswer = 0;
+let refusal = "";
 
 const chosen = () => new URLSearchParams(location.hash.slice(1)).get("camera");
 
@@ -46,7 +47,7 @@ function render() {
   const part = link === "locked" ? "login" : status ? "detail" : grid ? "grid" : "empty";
   if (shown.part === "grid") gridScroll = scrollY;
   for (const id of ["login", "detail", "grid", "empty"]) byId(id).hidden = id !== part || link === "connecting";
-  const { badge, banner = "" } = describeLink(link, state);
+  const { badge, banner = "" } = describeLink(link, state, refusal);
   setBadge(byId("link"), badge);
   byId("banner").hidden = !banner;
   setText(byId("banner"), banner);
@@ -72,12 +73,12 @@ async function refresh() {
   if (request < newestAnswer) return;
   newestAnswer = request;
   if (answer instanceof NeedsToken) link = "locked";
+  else if (answer instanceof Refusal) [link, refusal] = ["refused", answer.message];
   else if (answer instanceof Error) link = linkOf(state, false);
   else {
     const before = state;
     state = answer;
-    for (const { id, epoch } of before.cameras)
-      if (!state.cameras.some((camera) => camera.id === id && camera.epoch === epoch)) forgetSnapshot(id);
+    showRuns(state.cameras);
     if (state.ending && !before.ending) await keepLastPictures();
     link = linkOf(state, true);
   }
@@ -102,6 +103,8 @@ addEventListener("hashchange", () => {
 playGrid();
 play();
 for (;;) {
+  const query = JSON.stringify(detailQuery());
   await refresh().catch(reportError);
-  await sleep(500);
+  // The charts follow a step, or another zone, sooner than they follow a camera.
+  for (let waits = 0; waits < 5 && (waits < 2 || query === JSON.stringify(detailQuery())); waits++) await sleep(100);
 }

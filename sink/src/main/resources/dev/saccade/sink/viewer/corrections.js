@@ -1,6 +1,6 @@
 // A person's corrections: the form, and the list that says what has become of each.
 
-import { ask, Refusal, valueAt } from "./api.js";
+import { ask, NO_CLASSES, Refusal, valueAt } from "./api.js";
 import { byId, element, rebuild, setText } from "./dom.js";
 import { hold, player, seek } from "./player.js";
 import { classColour, className } from "./words.js";
@@ -24,6 +24,9 @@ const REASONS = {
   forgotten: "the processor no longer has it",
 };
 
+/** The usual limit between the two clicks of a double click. */
+const DOUBLE_CLICK_MS = 500;
+
 const form = byId("hint");
 let camera = null;
 let listed = [];
@@ -36,6 +39,12 @@ let point = null;
 
 /** What this page sent last: `hint`, the `position` of its picture, and an `error` if there was no answer. */
 let sent = null;
+
+/** Where the form was when it last closed, and when. */
+let closed = { box: new DOMRect(), at: 0 };
+
+/** By id, the classes of the model under which a correction was first listed. They may change while it still is. */
+let classesById = new Map();
 
 const numberOf = (id) => (Object.hasOwn(numbers, id) ? numbers[id] : "");
 
@@ -87,8 +96,9 @@ function showEffect() {
   if (player.paused && player.picture?.position === sent.position && entry.hint.state !== "refused") seek(entry.since);
 }
 
-function row(entry, classes, canUndo) {
+function row(entry, canUndo) {
   const { id, label } = entry.hint;
+  const classes = classesById.get(id) ?? NO_CLASSES;
   const name = className(classes, label);
   const dot = element("span", numberOf(id));
   dot.className = "dot";
@@ -98,7 +108,9 @@ function row(entry, classes, canUndo) {
   if (canUndo && inForce(entry.hint) && !entry.undoing) {
     const undo = element("button", "Undo");
     undo.setAttribute("aria-label", `Undo correction ${numberOf(id)}, ${name}`);
-    undo.onclick = () => {
+    undo.onclick = (event) => {
+      // After the first click of two, another row's button may have moved here.
+      if (event.detail > 1) return;
       byId("view").focus({ preventScroll: true });
       send({ id, undo: true });
     };
@@ -107,15 +119,25 @@ function row(entry, classes, canUndo) {
   return item;
 }
 
-/** Lists a camera's corrections. With `canUndo` false they are of a stored run, or as they last were. */
-export function updateCorrections(detail, classes, canUndo) {
-  [listed, numbers] = [detail?.corrections ?? [], detail?.numbers ?? {}];
-  const rows = listed.toSorted((one, other) => numberOf(one.hint.id) - numberOf(other.hint.id));
+/**
+ * Lists a stored run's corrections as they stood at the picture, or a live camera's as they stand now. The latest is
+ * first, where it needs no scrolling.
+ */
+export function updateCorrections(detail, picture, canUndo) {
+  [listed, numbers] = [picture?.corrections ?? detail?.corrections ?? [], detail?.numbers ?? {}];
+  classesById = new Map(listed.map(({ hint: { id } }) => [id, classesById.get(id) ?? picture?.classes]));
+  const rows = listed.toSorted((one, other) => numberOf(other.hint.id) - numberOf(one.hint.id));
+  byId("hints-now").hidden = rows.length === 0 || Boolean(picture?.corrections) || !(player.paused || player.held);
   const focused = byId("hints").contains(document.activeElement) && document.activeElement.ariaLabel;
   rebuild(
     byId("hints"),
-    [camera, classes.model, canUndo, rows.map((entry) => [entry.hint.id, numberOf(entry.hint.id), fateOf(entry)])],
-    () => rows.map((entry) => row(entry, classes, canUndo)),
+    [
+      camera,
+      picture?.classes.model,
+      canUndo,
+      rows.map((entry) => [entry.hint.id, numberOf(entry.hint.id), fateOf(entry)]),
+    ],
+    () => rows.map((entry) => row(entry, canUndo)),
   );
   if (focused) [...byId("hints").querySelectorAll("button")].find((undo) => undo.ariaLabel === focused)?.focus();
   showEffect();
@@ -124,7 +146,7 @@ export function updateCorrections(detail, classes, canUndo) {
 
 /** The dots to draw on a picture: its own corrections, and one that was made on it and is not in any mask yet. */
 export function dotsOn(picture) {
-  const dots = picture.hints.filter((hint) => hint.state === "applied" && hint.area > 0);
+  const dots = (picture.timings?.hints ?? []).filter((hint) => hint.state === "applied" && hint.area > 0);
   const entry = listed.find(({ hint }) => hint.id === sent?.hint.id);
   if (sent && !sent.hint.undo && sent.position === picture.position && (!entry || inForce(entry.hint)))
     dots.push(sent.hint);
@@ -140,7 +162,15 @@ export function dotsOn(picture) {
 /** The point that the open form is about, or null. */
 export const askedPoint = () => point;
 
+/** The second click of a double click on one of the form's buttons lands on the picture, since the form has gone. */
+export function isSecondClick({ detail, clientX: x, clientY: y, timeStamp }) {
+  const { box, at } = closed;
+  const onForm = x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
+  return detail > 1 || (onForm && timeStamp - at < DOUBLE_CLICK_MS);
+}
+
 function closeForm() {
+  closed = { box: form.getBoundingClientRect(), at: performance.now() };
   point = null;
   form.hidden = true;
   hold(false);
@@ -167,21 +197,23 @@ function dismiss() {
   player.onChange();
 }
 
-/** Turns to another camera, or to none. */
+/** Turns to another camera or run, or to none. */
 export function startCorrections(id) {
-  [camera, listed, sent] = [id, [], null];
+  if (point && id === camera) byId("view").focus({ preventScroll: true });
+  [camera, listed, sent, classesById] = [id, [], null, new Map()];
   closeForm();
 }
 
 byId("cancel").onclick = dismiss;
 form.addEventListener("keydown", (event) => {
   if (event.key === "Escape") dismiss();
-  else if (event.key === "Enter" && event.target === byId("label")) form.requestSubmit();
-  else return;
+  else if (event.key !== "Enter" || event.target !== byId("label")) return;
+  else if (!event.repeat) form.requestSubmit();
   event.preventDefault();
 });
 form.onsubmit = (event) => {
   event.preventDefault();
+  if (!point) return;
   const id = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
   const { frame, run } = player.picture;
   send({ id, frame, run, x: point[0], y: point[1], label: Number(byId("label").value) });

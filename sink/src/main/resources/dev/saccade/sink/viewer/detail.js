@@ -1,17 +1,17 @@
 // The view of one camera: its picture, and what the pointer and the keys do there.
 
-import { valueAt } from "./api.js";
-import { drawCharts, drawShares } from "./charts.js";
-import { askAbout, askedPoint, dotsOn, startCorrections, updateCorrections } from "./corrections.js";
-import { byId, setBadge, setText, swatch } from "./dom.js";
+import { NO_CLASSES, valueAt } from "./api.js";
+import { drawCharts } from "./charts.js";
+import { askAbout, askedPoint, dotsOn, isSecondClick, startCorrections, updateCorrections } from "./corrections.js";
+import { byId, rebuild, setBadge, setText, swatch } from "./dom.js";
 import { look, showLayers } from "./layers.js";
 import { paint } from "./paint.js";
 import { player, start, step, togglePause, updateTimeline } from "./player.js";
-import { classColour, className, problemOf, stateOf } from "./words.js";
-import { addCorner, chosenZone, removeCorner, stopDrawing, updateZones, zones } from "./zones.js";
+import { drawShares } from "./shares.js";
+import { classColour, className, missingFrom, problemOf, rateOf, stateOf, timeOf } from "./words.js";
+import { addCorner, chosenZone, forgetZones, removeCorner, updateZones, zones } from "./zones.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const NO_CLASSES = { model: "", names: [], colours: [] };
 
 /** The ring moves this seldom, so that a person can follow it. It stays only where the doubt does, out of 255. */
 const QUESTION_MS = 1500;
@@ -20,11 +20,10 @@ const DOUBT = 0.7 * 255;
 const view = byId("view");
 let status = null;
 let detail = null;
+let timings = [];
 let link = "connecting";
 let stored = false;
 
-/** Those of the camera's last picture. They outlast it, as when the camera starts a new run. */
-let classes = NO_CLASSES;
 let question = { point: null, at: 0, picture: null };
 
 /** Where the mouse is, and where the arrow keys have put the cursor. Whichever moved last is the only one. */
@@ -32,7 +31,11 @@ let pointer = null;
 let cursor = null;
 
 const canCorrect = () =>
-  !stored && link === "connected" && status?.condition !== "finished" && player.picture?.classes.names.length > 0;
+  !stored &&
+  link === "connected" &&
+  status?.condition !== "finished" &&
+  player.picture?.mask &&
+  player.picture?.classes.names.length > 0;
 
 function chooseQuestion(picture) {
   if (picture === question.picture) return;
@@ -45,21 +48,33 @@ function chooseQuestion(picture) {
 function showPointed() {
   const { picture } = player;
   const point = askedPoint() ?? cursor ?? pointer;
-  byId("pointed").hidden = !point || !picture;
-  if (!point || !picture) return;
+  byId("pointed").hidden = !point || !picture?.mask;
+  if (byId("pointed").hidden) return;
   const id = valueAt(picture.mask, point);
   const sure = picture.confidence ? ` · ${Math.round(valueAt(picture.confidence, point) / 2.55)}% sure` : "";
   byId("pointed").replaceChildren(swatch(classColour(picture.classes, id)), className(picture.classes, id) + sure);
 }
 
+/** The page may hold a frame, whatever the camera does meanwhile. So each has a badge, and the camera's says so. */
 function showStatus() {
   const { picture, paused, held, problem } = player;
-  const still = (paused || held) && link === "connected";
-  setBadge(byId("state"), still ? ["Paused", "warn"] : stored ? ["Playing", "good"] : stateOf(status, link));
+  const still = paused || held;
+  setBadge(byId("playback"), still ? ["Paused", "warn"] : [stored ? "Playing" : "", "good"]);
+  const [state, tone] = stateOf(status, link);
+  const now = [state, rateOf(status, link)].filter(Boolean).join(" · ");
+  setBadge(byId("condition"), [stored ? "" : still ? `Camera now: ${now}` : now, tone]);
   const absent = picture || link === "connected" ? "" : "No picture of this camera reached the page";
-  setText(byId("problem"), (still ? "" : problemOf(status, link)) || absent);
-  const alone = picture && !picture.image ? " · no picture was kept, only the mask" : "";
-  setText(byId("frame"), problem || (picture ? `Frame ${picture.frame}${alone}` : ""));
+  const missing = picture ? missingFrom(picture) : "";
+  const blank = picture && !picture.image && !picture.mask;
+  setText(byId("problem"), (blank ? missing : still ? "" : problemOf(status, link)) || absent);
+  setText(byId("camera-problem"), still ? problemOf(status, link) : "");
+  setText(byId("frame"), picture ? `Frame ${picture.frame}${missing && !blank ? ` · ${missing}` : ""}` : "");
+  setText(byId("time"), picture ? timeOf(picture.time) : "");
+  setText(byId("seek-problem"), problem);
+}
+
+function showCorrecting() {
+  const { picture } = player;
   const ring = canCorrect() && question.point;
   byId("correcting").hidden = stored;
   byId("stored").hidden = !stored;
@@ -72,25 +87,30 @@ function showStatus() {
   setText(byId("question"), note);
 }
 
+/** Draws all that depends on the frame, at once, so that no part of the page is ever a frame behind. */
 function draw() {
   if (!status) return;
   const { picture } = player;
+  const classes = picture?.classes ?? NO_CLASSES;
+  updateZones(detail, picture, stored);
   if (picture) {
-    classes = picture.classes;
     chooseQuestion(picture);
     showLayers(picture);
-    paint(view, picture, 1280, {
-      ...look,
-      outlines: zones.outlines,
-      chosenZone: chosenZone(),
-      draft: zones.draft,
-      dots: dotsOn(picture),
-      question: canCorrect() ? question.point : null,
-      cursor: askedPoint() ?? cursor,
-    });
-  } else view.getContext("2d").reset();
-  drawShares(detail?.timeline, classes, picture?.position);
+  }
+  paint(view, picture, 1280, {
+    ...look,
+    zones: true,
+    chosenZone: chosenZone(),
+    draft: zones.draft,
+    dots: picture ? dotsOn(picture) : [],
+    question: canCorrect() ? question.point : null,
+    cursor: askedPoint() ?? cursor,
+  });
+  drawShares(detail?.timeline, chosenZone(), picture, classes, link);
+  drawCharts(status, timings, picture);
+  updateCorrections(detail, picture, !stored && link === "connected");
   showStatus();
+  showCorrecting();
   showPointed();
 }
 
@@ -111,9 +131,9 @@ view.onpointerleave = () => {
   pointer = null;
   showPointed();
 };
-view.onclick = (event) => activate(pointOf(event));
+view.onclick = (event) => isSecondClick(event) || activate(pointOf(event));
 view.onkeydown = (event) => {
-  if (event.altKey || event.ctrlKey || event.metaKey) return;
+  if ((event.repeat && event.key === "Enter") || event.altKey || event.ctrlKey || event.metaKey) return;
   const from = cursor ?? pointer ?? question.point ?? [0.5, 0.5];
   if (Object.hasOwn(ARROWS, event.key))
     cursor = from.map((share, axis) => clamp(share + ARROWS[event.key][axis] * (event.shiftKey ? 0.1 : 0.02)));
@@ -130,6 +150,7 @@ byId("answer").onclick = () => {
   view.scrollIntoView({ block: "nearest" });
   askAbout(question.point);
 };
+addEventListener("resize", draw);
 player.onChange = look.onChange = zones.onChange = draw;
 
 /** Turns to a camera, or to none; or to its new run. Nothing of the one before stays. */
@@ -139,29 +160,25 @@ export function choose(next, host) {
   if (next?.id === before?.id && next?.epoch === before?.epoch) return;
   stored = host === "view";
   detail = pointer = cursor = null;
+  timings = [];
   question = { point: null, at: 0, picture: null };
-  if (next?.id !== before?.id) {
-    classes = NO_CLASSES;
-    startCorrections(next?.id ?? null);
-    updateZones({}, []);
-    stopDrawing();
-    for (const id of ["legend", "layer-note"]) {
-      byId(id).replaceChildren();
-      delete byId(id).dataset.key;
-    }
-  }
+  startCorrections(next?.id ?? null);
+  for (const id of ["legend", "layer-note"]) rebuild(byId(id), null, () => []);
+  if (next?.id !== before?.id) forgetZones();
   start(next?.id ?? null, stored);
 }
 
-/** What the server needs to know to describe the chosen camera. */
-export const detailQuery = () => ({ zone: chosenZone(), position: player.picture?.position ?? 0 });
+/** What the server needs to know to describe the chosen camera. While frames play, its charts are of the newest. */
+export function detailQuery() {
+  const { picture, paused, held } = player;
+  return { zone: chosenZone(), ...((stored || paused || held) && { position: picture?.position ?? 0 }) };
+}
 
 /** `fresh` is null if the server's last answer was not about this camera. */
 export function updateDetail(camera, fresh, currentLink) {
   [status, detail, link] = [camera, fresh ?? detail, currentLink];
+  // The server forgets a live camera's old frames, but their bars still belong to one that the page holds.
+  if (fresh && (stored || fresh.timings.length > 0)) timings = fresh.timings;
   updateTimeline(detail?.timeline, link);
-  updateZones(detail?.zones ?? {}, detail?.timeline.zones ?? []);
-  updateCorrections(detail, classes, !stored && link === "connected");
-  drawCharts(status, detail?.timings ?? [], link);
   draw();
 }

@@ -1,9 +1,9 @@
 // The grid of all cameras.
 
-import { decode, lastSnapshot, nextSnapshot, sleep } from "./api.js";
+import { decode, isOfShownRun, lastSnapshot, nextSnapshot, sleep } from "./api.js";
 import { byId, setBadge, setText } from "./dom.js";
 import { paint } from "./paint.js";
-import { problemOf, rateOf, stateOf } from "./words.js";
+import { missingFrom, problemOf, rateOf, stateOf } from "./words.js";
 
 const tiles = new Map();
 let connected = false;
@@ -17,7 +17,7 @@ function makeTile(id) {
 
 function figuresOf(camera, link) {
   const rate = rateOf(camera, link);
-  if (rate) return `${rate} · ${camera.last.total_ms.toFixed(0)} ms`;
+  if (rate) return rate;
   if (camera.segmented > 0) return `${camera.segmented} ${camera.segmented === 1 ? "mask" : "masks"}`;
   return camera.rejected > 0 ? `${camera.rejected} rejected` : "";
 }
@@ -35,7 +35,9 @@ export function updateGrid(cameras, link) {
       tiles.set(camera.id, makeTile(camera.id));
       byId("grid").insertBefore(tiles.get(camera.id).node, byId("grid").children[index] ?? null);
     }
-    const { node } = tiles.get(camera.id);
+    const tile = tiles.get(camera.id);
+    const { node } = tile;
+    if (tile.drawn && !isOfShownRun(camera.id, tile.drawn)) showOn(tile, null, null);
     setText(node.querySelector(".muted"), figuresOf(camera, link));
     setText(node.querySelector(".problem"), problemOf(camera, link));
     setBadge(node.querySelector(".badge"), stateOf(camera, link));
@@ -44,16 +46,21 @@ export function updateGrid(cameras, link) {
 
 export const focusTile = (id) => tiles.get(id)?.node.querySelector("a").focus({ preventScroll: true });
 
+function showOn(tile, snapshot, picture) {
+  tile.drawn = snapshot;
+  paint(tile.node.querySelector("canvas"), picture, 640);
+  const time = picture?.timings && `${picture.timings.total_ms.toFixed(0)} ms`;
+  const facts = picture ? [`Frame ${picture.frame}`, time, missingFrom(picture)] : [];
+  setText(tile.node.querySelector(".tip"), facts.filter(Boolean).join(" · "));
+}
+
 async function drawTile(id, tile) {
   if (connected) await nextSnapshot(id, lastSnapshot(id)?.sequence ?? 0, false).catch(() => null);
   const snapshot = lastSnapshot(id);
   if (snapshot === tile.drawn) return;
-  tile.drawn = snapshot;
-  const canvas = tile.node.querySelector("canvas");
-  const picture = snapshot && (await decode(snapshot, false).catch(() => null));
-  if (!picture) return canvas.getContext("2d").reset();
-  paint(canvas, picture, 640);
-  picture.image?.close();
+  const picture = snapshot && (await decode(snapshot, false));
+  if (!snapshot || isOfShownRun(id, snapshot)) showOn(tile, snapshot, picture);
+  picture?.image?.close();
 }
 
 /** Fetches one picture at a time, so that many cameras lower each one's rate and never queue up. */

@@ -16,7 +16,7 @@ const NOTES = {
 export const look = { opacity: 0.45, hidden: new Set(), layers: new Set(["looks"]), onChange() {} };
 
 function showLegend({ classes, tinted }) {
-  rebuild(byId("legend"), [classes.model, tinted], () => {
+  rebuild(byId("legend"), [classes, tinted], () => {
     look.hidden.clear();
     return classes.names.map((name, id) => {
       // A stored overlay has its colours for good, so its classes cannot be switched off.

@@ -97,11 +97,14 @@ function drawPolygon(context, corners, colour) {
   stroke(context, path, colour);
 }
 
-function drawZone(context, name, xy, chosen) {
-  const corners = Array.from({ length: xy.length / 2 }, (_, at) => xy.slice(2 * at, 2 * at + 2));
+/** Corners as [x, y], from their coordinates in one list. */
+export const pairsOf = (xy) => Array.from({ length: xy.length / 2 }, (_, at) => xy.slice(2 * at, 2 * at + 2));
+
+function drawZone(context, name, xy, chosen, counted) {
+  const corners = pairsOf(xy);
   drawPolygon(context, corners, chosen ? "#fff" : "#ffffff90");
   const middle = [0, 1].map((axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / corners.length);
-  write(context, name, middle, "center");
+  write(context, counted ? name : `${name} (not counted)`, middle, "center");
 }
 
 function drawMask(context, picture, { opacity = 0.45, hidden = new Set(), layers = new Set() }) {
@@ -115,7 +118,7 @@ function drawMask(context, picture, { opacity = 0.45, hidden = new Set(), layers
     context.fillStyle = "#00000060";
     context.fillRect(0, 0, width, height);
     tint(context, heat, heat === picture.age ? AGE : DOUBT);
-  } else if (!picture.tinted || !picture.image) {
+  } else if (picture.mask && (!picture.tinted || !picture.image)) {
     context.globalAlpha = picture.image ? opacity : 1;
     tint(context, picture.mask, classColours(picture.classes, hidden));
     context.globalAlpha = 1;
@@ -128,17 +131,20 @@ function drawMask(context, picture, { opacity = 0.45, hidden = new Set(), layers
   }
 }
 
-/** Draws a picture this many pixels along its longer side. */
+/** Draws a picture this many pixels along its longer side. With nothing to draw, the canvas is blank and keeps its size. */
 export function paint(canvas, picture, side, options = {}) {
-  const { outlines = {}, chosenZone, draft, dots = [], question, cursor } = options;
-  const { image, mask } = picture;
-  const scale = side / Math.max(mask.width, mask.height);
-  const [width, height] = [mask.width, mask.height].map((length) => Math.max(1, Math.round(length * scale)));
+  const { zones, chosenZone, draft, dots = [], question, cursor } = options;
+  const { image, mask, stats } = picture ?? {};
+  const shape = mask ?? image;
+  if (!shape) return canvas.getContext("2d").reset();
+  const scale = side / Math.max(shape.width, shape.height);
+  const [width, height] = [shape.width, shape.height].map((length) => Math.max(1, Math.round(length * scale)));
   Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");
   if (image) context.drawImage(image, 0, 0, width, height);
   drawMask(context, picture, options);
-  for (const [name, xy] of Object.entries(outlines)) drawZone(context, name, xy, name === chosenZone);
+  for (const [name, xy] of Object.entries(zones ? picture.outlines : {}))
+    drawZone(context, name, xy, name === chosenZone, Object.hasOwn(stats?.zones ?? {}, name));
   if (draft) drawPolygon(context, draft, DRAFT);
   for (const corner of draft ?? []) ring(context, corner, 3, DRAFT);
   for (const dot of dots) drawDot(context, dot);

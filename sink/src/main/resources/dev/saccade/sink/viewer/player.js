@@ -1,6 +1,6 @@
 // Which frame of the chosen camera is shown: the newest, or one on its timeline.
 
-import { ask, decode, lastSnapshot, nextSnapshot, Refusal, sleep } from "./api.js";
+import { ask, decode, isOfShownRun, lastSnapshot, nextSnapshot, Refusal, sleep } from "./api.js";
 import { byId, setText } from "./dom.js";
 
 /** For a stored run whose frames have no capture times. Longer gaps are shortened to the maximum. */
@@ -29,9 +29,12 @@ function showControls() {
   const seekable = connected && range !== null && range.last >= range.first;
   setText(byId("pause"), !player.paused ? "Pause" : stored ? "Play" : "Resume");
   byId("pause").disabled = !connected || player.held || (stored && !seekable);
-  slider.disabled = byId("back").disabled = byId("forward").disabled = !seekable || player.held;
+  slider.disabled = !seekable || player.held;
+  byId("back").ariaDisabled = slider.disabled || position() <= range.first;
+  byId("forward").ariaDisabled = slider.disabled || position() >= range.last;
+  // The chart above the slider takes its axis from these.
   Object.assign(slider, { min: range?.first ?? 0, max: Math.max(range?.last ?? 0, position()) });
-  slider.value = player.paused || player.held || stored ? position() : slider.max;
+  slider.value = position();
   slider.setAttribute("aria-valuetext", player.picture ? `Frame ${player.picture.frame}` : "No frame");
 }
 
@@ -46,17 +49,19 @@ function show(picture) {
   changed();
 }
 
-/** Starts on a camera, or on its new run. A picture that is held stays. */
+/** Starts on a camera, or on its new run. */
 export function start(id, isStored) {
   generation++;
   [camera, stored, range, newestShown] = [id, isStored, null, null];
   Object.assign(player, { paused: stored, wanted: stored ? 0 : null });
-  if (!player.held) show(null);
+  show(null);
 }
 
 export function updateTimeline(timeline, link) {
   range = timeline ?? range;
   connected = link === "connected";
+  if (stored && !connected) player.paused = true;
+  else if (stored && !player.picture) player.wanted ??= 0;
   showControls();
 }
 
@@ -82,26 +87,32 @@ export function seek(to) {
   changed();
 }
 
-export const step = (frames) => seek(position() + frames);
+/** Does nothing at the timeline's ends, or from a frame that is older than all of it backwards. */
+export function step(frames) {
+  if (frames > 0 || position() > range?.first) seek(position() + frames);
+}
 
 async function fetchWanted(isCurrent) {
   const at = player.wanted;
   let problem = "That frame is no longer kept.";
-  const picture = await ask("frame", { camera, position: at })
-    .then((snapshot) => snapshot && decode(snapshot, true))
-    .catch((error) => {
-      problem = error instanceof Refusal ? error.message : "That frame could not be fetched.";
-    });
+  let snapshot = await ask("frame", { camera, position: at }).catch((error) => {
+    problem = error instanceof Refusal ? error.message : "That frame could not be fetched.";
+  });
+  // For a frame that has just been dropped the server gives its oldest, which may be no step back at all.
+  const from = player.picture?.position;
+  if (snapshot && (!isOfShownRun(camera, snapshot) || (at < from && snapshot.position >= from))) snapshot = null;
+  const picture = snapshot && (await decode(snapshot, true));
   if (!isCurrent() || player.wanted === null) return picture?.image?.close();
   if (player.wanted === at) player.wanted = null;
   if (picture && !player.held) return show(picture);
+  picture?.image?.close();
   Object.assign(player, { problem: picture ? "" : problem, paused: true });
   changed();
 }
 
 async function playStored(isCurrent) {
   if (position() >= (range?.last ?? 0)) return togglePause();
-  const due = sleep(Math.min(MAX_PERIOD_MS, player.picture?.period_ms ?? USUAL_PERIOD_MS));
+  const due = sleep(Math.min(MAX_PERIOD_MS, player.picture?.time.period_ms ?? USUAL_PERIOD_MS));
   player.wanted = position() + 1;
   await Promise.all([fetchWanted(isCurrent), due]);
 }
@@ -110,7 +121,7 @@ async function followNewest(isCurrent) {
   const id = camera;
   const fetched = connected && (await nextSnapshot(id, newestShown?.sequence ?? 0, true).catch(() => null));
   const snapshot = lastSnapshot(id);
-  const picture = snapshot && snapshot !== newestShown && (await decode(snapshot, true).catch(() => null));
+  const picture = snapshot && snapshot !== newestShown && (await decode(snapshot, true));
   if (picture && isCurrent() && !player.paused && !player.held) {
     newestShown = snapshot;
     show(picture);

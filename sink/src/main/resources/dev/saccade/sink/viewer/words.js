@@ -6,6 +6,46 @@ export function duration(ms) {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
+/** A class that is there is never given as 0%. */
+export function percent(share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return `${share > 0 && share < 0.0095 ? (100 * share).toFixed(1) : Math.round(100 * share)}%`;
+}
+
+/** A file's capture times count from its start, and a camera's from 1970. No file is this long. */
+const TEN_YEARS_MS = 10 * 365 * 24 * 3600 * 1000;
+
+const TIME_OF_DAY = new Intl.DateTimeFormat(undefined, {
+  year: "numeric",
+  month: "short",
+  day: "numeric",
+  hour: "2-digit",
+  minute: "2-digit",
+  second: "2-digit",
+  fractionalSecondDigits: 2,
+  hourCycle: "h23",
+  timeZoneName: "short",
+});
+
+/** When a frame was taken, as far as that is known. */
+export function timeOf({ capture_ns, published_ms, segment_ms }) {
+  const ms = Math.round(capture_ns / 1e6);
+  if (ms > TEN_YEARS_MS) return TIME_OF_DAY.format(ms);
+  const parts = [];
+  if (capture_ns !== null && ms >= 0)
+    parts.push(`${Math.floor(ms / 60000)}:${((ms % 60000) / 1000).toFixed(3).padStart(6, "0")} from the start`);
+  if (published_ms !== null) parts.push(`received ${TIME_OF_DAY.format(published_ms)}`);
+  if (segment_ms !== null) parts.push(`in the segment of ${TIME_OF_DAY.format(segment_ms)}`);
+  return parts.join(" · ");
+}
+
+/** What a picture lacks; empty if nothing. */
+export function missingFrom({ image, mask, timings }) {
+  if (!timings) return "its files have been deleted or replaced since saccade view started";
+  if (!mask) return image ? "its mask is gone, so this is the overlay video alone" : "its mask is gone";
+  return image ? "" : "no picture was kept, only the mask";
+}
+
 /** Empty unless masks are coming. */
 export function rateOf({ rate }, link) {
   if (!rate || link !== "connected") return "";
@@ -28,7 +68,7 @@ export function linkOf({ host, ending }, answered) {
 }
 
 /** The badge and banner of each link. */
-export function describeLink(link, { host, folder }) {
+export function describeLink(link, { host, folder }, refusal) {
   const rest = folder ? ` To look through all of it, run saccade view on the folder ${folder}.` : "";
   const sink = "Its cameras may still be running. The page goes on when the sink is back.";
   return {
@@ -38,6 +78,10 @@ export function describeLink(link, { host, folder }) {
     lost: {
       badge: ["Connection lost", "bad"],
       banner: "Saccade does not answer. The page keeps trying, and shows the last that it had.",
+    },
+    refused: {
+      badge: ["Error", "bad"],
+      banner: `Saccade cannot answer: ${refusal}. The page shows the last that it had.`,
     },
     finished: { badge: ["Run finished", ""], banner: `The run has finished.${rest}` },
     incomplete: { badge: ["Run incomplete", "warn"], banner: `A source broke off; the terminal says why.${rest}` },

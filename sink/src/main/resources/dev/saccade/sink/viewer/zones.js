@@ -1,14 +1,24 @@
 // A camera's zones: which one the chart of shares is about, and drawing a new one.
 
 import { byId, rebuild, setText } from "./dom.js";
+import { pairsOf } from "./paint.js";
 
 /** The limits of the cameras file. */
+const MAX_ZONES = 32;
 const MAX_CORNERS = 256;
 const MIN_AREA = 1e-5;
 
-/** `outlines` has x and y of each zone's corners by name. `draft` is the corners drawn so far, or null. */
-export const zones = { outlines: {}, draft: null, onChange() {} };
-let names = [];
+/** A camera that is in no cameras file that the command knows is taken to be written as in the manual. */
+const NO_FILE = { corners: {}, insertion: null };
+const USUAL_INDENT = 4;
+
+/** `draft` is the corners drawn so far, or null. */
+export const zones = { draft: null, onChange() {} };
+
+/** The camera's zones in the cameras file, the names of those that it has now, and what to say of their outlines. */
+let file = NO_FILE;
+let taken = [];
+let outlineNote = "";
 let copied = "";
 
 export const chosenZone = () => byId("zone").value;
@@ -31,24 +41,50 @@ function faultOf(corners) {
 const yamlName = (name) =>
   /^[a-z][\w-]*$/i.test(name) && !/^(null|true|false|yes|no|on|off|y|n)$/i.test(name) ? name : JSON.stringify(name);
 
+function nameFaultOf(name) {
+  if (taken.length >= MAX_ZONES) return `The camera has ${MAX_ZONES} zones already, which is the limit.`;
+  if (taken.includes(name)) return `The camera has a zone named ${name} already. Give this one another name.`;
+  return name ? "" : "Give the zone a name.";
+}
+
+function unusedName() {
+  let name = "zone";
+  for (let number = 2; taken.includes(name); number++) name = `zone-${number}`;
+  return name;
+}
+
+/** The text that adds a zone to the cameras file, and where it goes. A `zones` that is written anew keeps the others. */
+function additionOf(name, corners) {
+  const all = [...Object.entries(file.corners).map(([other, xy]) => [other, pairsOf(xy)]), [name, corners]];
+  const entries = (nameOf) =>
+    all.map(([one, pairs]) => `${nameOf(one)}: [${pairs.map(([x, y]) => `[${x}, ${y}]`).join(", ")}]`);
+  const unknown = taken.length ? ["add_zone", USUAL_INDENT + 2] : ["add_field", USUAL_INDENT];
+  const { edit = unknown[0], indent = unknown[1], line } = file.insertion ?? {};
+  const lines = (texts) => texts.map((text) => `${" ".repeat(indent)}${text}\n`).join("");
+  // Quotes make it right in a file that is JSON too.
+  const inBraces = `"zones": {${entries(JSON.stringify).join(", ")}}`;
+  const below = line
+    ? `Paste this below line ${line} of the cameras file, on a line of its own.`
+    : `Paste this ${taken.length ? "among the camera's zones" : "under the camera"} in a cameras file. This command has none with this camera, so indent it to match.`;
+  return {
+    add_zone: [lines(entries(yamlName).slice(-1)), below],
+    add_field: [lines(["zones:", ...entries(yamlName).map((entry) => `  ${entry}`)]), below],
+    add_field_in_braces: [`${inBraces}, `, `Paste this just after the camera's { on line ${line} of the cameras file.`],
+    replace_field: [inBraces, `Put this in place of zones and its value, on line ${line} of the cameras file.`],
+  }[edit];
+}
+
 function render() {
   const { draft } = zones;
   const name = byId("zone-name").value.trim();
-  const fault = draft && (faultOf(draft) || (name ? "" : "Give the zone a name."));
-  const corners = draft?.map(([x, y]) => `[${x}, ${y}]`).join(", ");
-  const yaml = draft && !fault ? `    zones:\n      ${yamlName(name)}: [${corners}]\n` : "";
+  const fault = draft && (faultOf(draft) || nameFaultOf(name));
+  const [yaml, where] = draft && !fault ? additionOf(name, draft) : [""];
   if (byId("yaml").value !== yaml) byId("yaml").value = yaml;
   byId("drawing").hidden = !draft;
   byId("copy").disabled = !yaml;
   setText(byId("draw"), draft ? "Stop drawing" : "Draw a zone");
-  let note = "A zone is a part of the picture, such as a gate, in which each class's share is counted.";
-  if (names.some((one) => !Object.hasOwn(zones.outlines, one)))
-    note += " To see the zones' outlines, give this command --cameras too.";
-  if (draft)
-    note =
-      fault ||
-      `${yaml === copied ? "Copied. " : ""}Paste this under the camera in the cameras file. If that has zones already, leave out the first line.`;
-  setText(byId("zone-note"), note);
+  const about = `A zone is a part of the picture, such as a gate, in which each class's share is counted. ${outlineNote}`;
+  setText(byId("zone-note"), draft ? fault || `${yaml === copied ? "Copied. " : ""}${where}` : about.trim());
 }
 
 function edit(draft) {
@@ -65,12 +101,22 @@ export function addCorner(point) {
 
 export const removeCorner = () => edit(zones.draft.slice(0, -1));
 
-export const stopDrawing = () => edit(null);
+/** Turns to another camera. */
+export function forgetZones() {
+  zones.draft = null;
+  byId("zone").value = "";
+}
 
-/** Takes a camera's outlines, and the names of the zones that its stats have. */
-export function updateZones(outlines, counted) {
-  zones.outlines = outlines;
-  names = counted;
+/** Offers the zones that the timeline or the picture counts. */
+export function updateZones(detail, picture, stored) {
+  const counted = Object.keys(picture?.stats?.zones ?? {});
+  const names = [...new Set([...(detail?.timeline.zones ?? []), ...counted])].filter((name) => name !== "");
+  file = detail?.zones ?? NO_FILE;
+  taken = file.insertion ? Object.keys(file.corners) : names;
+  outlineNote = "";
+  if (!file.insertion && names.length) outlineNote = "To see the zones' outlines, give this command --cameras too.";
+  else if (stored && taken.length)
+    outlineNote = "The outlines are as the cameras file has them now, not as in the run.";
   const chosen = chosenZone();
   rebuild(byId("zone"), names, () => [
     new Option("the whole picture", ""),
@@ -80,6 +126,7 @@ export function updateZones(outlines, counted) {
 }
 
 byId("draw").onclick = () => {
+  byId("zone-name").value = unusedName();
   edit(zones.draft ? null : []);
   if (zones.draft) byId("view").focus();
 };

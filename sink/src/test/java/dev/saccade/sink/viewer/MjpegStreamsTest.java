@@ -112,7 +112,7 @@ class MjpegStreamsTest {
 
     @Test
     void picturesAreMadeOnceForAllWatchersAndOnlyWhileThereAreAny() throws Exception {
-        viewer.setSite(Map.of(CAMERA, Map.of("gate", new double[] {0, 0.5, 1, 0.5, 1, 1})));
+        viewer.setSite(Map.of(CAMERA, new CameraZones(Map.of("gate", new double[] {0, 0.5, 1, 0.5, 1, 1}), null)));
         viewer.accept(frame(100));
         viewer.tick();
         assertThat(fetched).hasValue(0);

@@ -16,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -55,7 +54,7 @@ class StoredRunTest {
                 }
             }
         }
-        try (StoredRun run = new StoredRun(out, Map.of())) {
+        try (StoredRun run = new StoredRun(out)) {
             assertThat(run.overview("door", "", 0).detail().timeline().last()).isEqualTo(79);
             for (int position : List.of(79, 3, 4, 61, 59, 60, 0)) {
                 Snapshot snapshot = run.at("door", position).orElseThrow();
@@ -75,7 +74,7 @@ class StoredRunTest {
                 files.accept(frame(number, number > 0));
             }
         }
-        try (StoredRun run = new StoredRun(out.resolve("door"), Map.of())) {
+        try (StoredRun run = new StoredRun(out.resolve("door"))) {
             assertThat(run.at("door", 1).orElseThrow()).matches(one -> one.image() == null && one.mask().length > 0);
         }
     }
@@ -89,7 +88,7 @@ class StoredRunTest {
         }
         Path timings = out.resolve("door/timings.jsonl");
         Files.writeString(timings, "\uFEFF" + Files.readString(timings).replace("\n", "\r\n") + "{\"camera\": \"do");
-        try (StoredRun run = new StoredRun(out, Map.of())) {
+        try (StoredRun run = new StoredRun(out)) {
             assertThat(run.overview("door", "", 4).detail().timings())
                     .map(Timings::frame)
                     .containsExactly(0L, 1L, 2L, 3L, 4L);
@@ -97,7 +96,31 @@ class StoredRunTest {
     }
 
     @Test
+    void theChartsHaveRejectedFramesTooAndAnotherRunInTheFoldersPlaceIsNotRead() throws IOException {
+        try (FileOutput files = open()) {
+            for (int number = 0; number < 4; number++) {
+                files.accept(
+                        number % 2 == 0
+                                ? frame(number, true)
+                                : Results.of("door", "run", number, number, false, null, null));
+            }
+        }
+        try (StoredRun run = new StoredRun(out)) {
+            assertThat(run.overview("door", "", 1).detail().timings())
+                    .map(Timings::frame)
+                    .containsExactly(0L, 1L, 2L, 3L);
+            Files.move(out.resolve("door"), out.resolve("moved"));
+            try (FileOutput files = open()) {
+                files.accept(Results.of("door", "other", 0, 9, false, null, Results.png(64, 48, 1)));
+            }
+            assertThat(out.resolve("door/masks/000000.png")).exists();
+            assertThat(run.at("door", 0).orElseThrow()).matches(one -> one.mask() == null && one.timings() == null);
+            assertThat(run.overview("door", "", 0).detail().timings()).isEmpty();
+        }
+    }
+
+    @Test
     void aFolderWithNoResultsIsRefused() {
-        assertThatThrownBy(() -> new StoredRun(out, Map.of())).hasMessageContaining("has no timings.jsonl");
+        assertThatThrownBy(() -> new StoredRun(out)).hasMessageContaining("has no timings.jsonl");
     }
 }

@@ -42,7 +42,7 @@ class ViewerStateTest {
     }
 
     private PageData.Overview overview(String camera) {
-        return state.overview(camera, "", 0);
+        return state.overview(camera, "", PageData.NEWEST);
     }
 
     private static HintRecord click(String id) {
@@ -236,7 +236,7 @@ class ViewerStateTest {
 
     @Test
     void aCameraIsListedFromTheFileOrItsStatusUntilItIsRemoved() {
-        state.setSite(Map.of("door", Map.of()));
+        state.setSite(Map.of("door", CameraZones.NONE));
         state.accept(new CameraStatus("yard", CameraStatus.State.FAILED, "refused", null, 0));
         assertThat(overview("").cameras())
                 .map(camera -> camera.id() + " "
@@ -252,7 +252,7 @@ class ViewerStateTest {
         assertThat(overview("").cameras())
                 .singleElement()
                 .matches(camera -> camera.id().equals("yard") && camera.connection() == null);
-        state.setSite(Map.of("door", Map.of()));
+        state.setSite(Map.of("door", CameraZones.NONE));
         assertThat(state.admit("door")).isTrue();
     }
 
@@ -290,7 +290,7 @@ class ViewerStateTest {
 
     @Test
     void aCameraThatLeavesTheSiteGivesUpItsTimeline() {
-        state.setSite(Map.of("door", Map.of()));
+        state.setSite(Map.of("door", CameraZones.NONE));
         sendLive("run", 200, 0);
         assertThat(overview("door").detail().timeline()).matches(timeline -> timeline.last() == timeline.first());
         state.setSite(Map.of());

@@ -1,0 +1,69 @@
+package dev.saccade.cli.site;
+
+import dev.saccade.sink.viewer.CameraZones.Edit;
+import dev.saccade.sink.viewer.CameraZones.Insertion;
+import java.util.List;
+import java.util.Optional;
+import org.snakeyaml.engine.v2.common.FlowStyle;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+
+/** Finds where a zone that is drawn in the viewer goes in the cameras file, as that is laid out. */
+final class ZoneInsertion {
+    private ZoneInsertion() {}
+
+    /** For a camera's entry that has been checked. */
+    static Insertion of(YamlValue entry) {
+        MappingNode camera = (MappingNode) entry.node();
+        List<NodeTuple> fields = ownFields(camera);
+        Optional<NodeTuple> zones = fields.stream()
+                .filter(field ->
+                        ((ScalarNode) field.getKeyNode()).getValue().strip().equals("zones"))
+                .findFirst();
+        if (zones.isPresent()) {
+            return into(zones.get());
+        } else if (camera.getFlowStyle() == FlowStyle.FLOW) {
+            return new Insertion(Edit.ADD_FIELD_IN_BRACES, line(camera), 0);
+        }
+        // A value may run over several lines, so the new field goes just above another, or else below the only one.
+        int line = fields.size() > 1 ? line(fields.get(1).getKeyNode()) - 1 : line(camera);
+        return new Insertion(
+                Edit.ADD_FIELD,
+                line,
+                start(fields.isEmpty() ? camera : fields.get(0).getKeyNode()).getColumn());
+    }
+
+    private static Insertion into(NodeTuple zones) {
+        Node key = zones.getKeyNode();
+        if (zones.getValueNode() instanceof MappingNode list
+                && list.getFlowStyle() == FlowStyle.BLOCK
+                && isAfter(list, key)
+                && !ownFields(list).isEmpty()) {
+            Node first = ownFields(list).get(0).getKeyNode();
+            return new Insertion(Edit.ADD_ZONE, line(first) - 1, start(first).getColumn());
+        }
+        return new Insertion(Edit.REPLACE_FIELD, line(key), 0);
+    }
+
+    /** Those that are written in a mapping. What {@code <<} or an alias brings in was written before it. */
+    private static List<NodeTuple> ownFields(MappingNode mapping) {
+        return mapping.getValue().stream()
+                .filter(field -> isAfter(field.getKeyNode(), mapping))
+                .toList();
+    }
+
+    private static boolean isAfter(Node one, Node other) {
+        return start(one).getIndex() >= start(other).getIndex();
+    }
+
+    private static int line(Node node) {
+        return start(node).getLine() + 1;
+    }
+
+    private static Mark start(Node node) {
+        return node.getStartMark().orElseThrow();
+    }
+}
