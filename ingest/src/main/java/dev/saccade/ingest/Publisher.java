@@ -63,7 +63,6 @@ final class Publisher {
     private final Losses losses;
     private final TimeSource time;
     private final Listener published;
-    private final String run;
     private final Map<String, Long> counts = new HashMap<>();
     /** A recording's latest frame of each camera, held until it is known whether it is the last. */
     private final Map<String, SourceFrame> held = new LinkedHashMap<>();
@@ -74,6 +73,7 @@ final class Publisher {
     private final Deque<InFlight> recorded = new ArrayDeque<>();
 
     private final PausePoints pausePoints = new PausePoints();
+    private String run;
     private boolean dropping;
     /** After a live packet is dropped, those before the next key frame could not be decoded, and are dropped too. */
     private boolean awaitsKeyFrame;
@@ -111,14 +111,21 @@ final class Publisher {
 
     /** Returns at the source's end, after {@code maxFrames}, or when the thread is interrupted. */
     void publish(Source source) {
+        boolean wasLive = false;
         try {
             for (long taken = 0; taken < maxFrames && !Thread.currentThread().isInterrupted(); ) {
                 SourceFrame frame = source.next();
                 if (frame == null) {
                     break;
                 }
+                if (wasLive && !source.isLive()) {
+                    // It has proved to be a recording, and starts again so that every frame gets a mask.
+                    run += ".recording";
+                    taken = 0;
+                }
+                wasLive = source.isLive();
                 taken += frame.isSelected() ? 1 : 0;
-                if (source.isLive()) {
+                if (wasLive) {
                     sendLive(frame, source.isPaced(), taken == maxFrames || source.isAtEnd());
                 } else {
                     SourceFrame before = held.put(frame.camera(), frame);

@@ -96,6 +96,31 @@ class PublishingTest {
     }
 
     @Test
+    void aSourceThatProvesToBeARecordingStartsANewRun() {
+        Iterator<Long> numbers = List.of(0L, 1L, 0L, 1L).iterator();
+        AtomicInteger given = new AtomicInteger();
+        publisher(unbounded(), 3).publish(new Source() {
+            @Override
+            public SourceFrame next() {
+                given.incrementAndGet();
+                return numbers.hasNext()
+                        ? new SourceFrame("door", new byte[100], null, numbers.next(), null, "")
+                        : null;
+            }
+
+            @Override
+            public boolean isLive() {
+                return given.get() <= 2;
+            }
+        });
+        assertThat(sent()).containsExactly("0", "1", "0", "1 end");
+        assertThat(producer.history())
+                .map(record -> HeaderCodec.read(record.headers()))
+                .map(headers -> headers.run() + " " + headers.live())
+                .containsExactly("run true", "run true", "run.recording false", "run.recording false");
+    }
+
+    @Test
     void theLastFrameIsMarkedWhenALimitEndsTheSource() {
         publisher(unbounded(), 2).publish(frames(5, false));
         assertThat(sent()).containsExactly("0", "1 end");

@@ -12,7 +12,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
-import java.util.function.LongSupplier;
 import org.bytedeco.ffmpeg.avcodec.AVPacket;
 import org.bytedeco.ffmpeg.avformat.AVFormatContext;
 import org.bytedeco.ffmpeg.avformat.AVIOInterruptCB;
@@ -167,27 +166,32 @@ final class Demuxer implements AutoCloseable {
      * is if its header gives a duration, or else if {@link LiveStreamDetector} says so. No packet is lost.
      *
      * @param fragmented whether the header's duration is only that of the first fragments
-     * @param waitedNanos how long reading has had to wait for the server so far
+     * @param response what its bytes come from
      */
-    boolean turnsOutToBeRecording(boolean fragmented, LongSupplier waitedNanos) {
+    boolean turnsOutToBeRecording(boolean fragmented, Response response) {
         boolean statesDuration = !fragmented
                 && format.duration() > 0
                 && format.duration_estimation_method() == AVFMT_DURATION_FROM_STREAM;
-        live = !hasTimestamps() || !(statesDuration || arrivesLikeRecording(waitedNanos));
+        live = !(statesDuration || arrivesLikeRecording(response));
         return !live;
     }
 
-    private boolean arrivesLikeRecording(LongSupplier waitedNanos) {
-        LiveStreamDetector rate = new LiveStreamDetector(System.nanoTime());
+    private boolean arrivesLikeRecording(Response response) {
+        LiveStreamDetector rate = new LiveStreamDetector();
         LiveStreamDetector.Verdict verdict = LiveStreamDetector.Verdict.UNDECIDED;
         while (verdict == LiveStreamDetector.Verdict.UNDECIDED) {
             AVPacket packet = av_packet_alloc();
             if (!demux(packet)) {
                 av_packet_free(packet);
-                return rate.atEnd(waitedNanos.getAsLong()) == LiveStreamDetector.Verdict.RECORDING;
+                return rate.atEnd(response.elapsedNanos(), response.waitedNanos())
+                        == LiveStreamDetector.Verdict.RECORDING;
             }
             readAhead.add(packet);
-            verdict = rate.add(timestampNs(packet), packet.size(), System.nanoTime());
+            verdict = rate.add(
+                    hasTimestamps() ? timestampNs(packet) : null,
+                    packet.size(),
+                    response.elapsedNanos(),
+                    response.waitedNanos());
         }
         return verdict == LiveStreamDetector.Verdict.RECORDING;
     }

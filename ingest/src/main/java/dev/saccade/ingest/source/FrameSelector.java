@@ -55,6 +55,12 @@ final class FrameSelector {
         return true;
     }
 
+    /** Starts again at frame 0. */
+    void restart() {
+        seen = 0;
+        selected = 0;
+    }
+
     /** The number that the next frame will get. */
     long nextNumber() {
         return seen;

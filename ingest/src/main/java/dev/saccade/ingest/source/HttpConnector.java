@@ -29,7 +29,7 @@ final class HttpConnector {
     private final double snapshotRate;
     private final TimeSource time;
     private final HlsStream hls = new HlsStream();
-    /** Once a source has been live it stays so, whatever it answers with while it restarts. */
+    /** Once a source has been live it stays so, whatever it answers with while it restarts, unless it repeats itself. */
     private boolean wasLive;
 
     private @Nullable Response lastAnswer;
@@ -96,20 +96,22 @@ final class HttpConnector {
         if (isFile && wasLive) {
             throw new SourceException("it answers with a file, and no longer with its live stream");
         } else if (isFile) {
-            ByteInput bytes = response.rangeStart() == 0 && response.size() >= 0
-                    ? new RangeReader(session, url, response)
-                    : spooled(response);
-            return video(new DemuxerInput("", format, Map.of("protocol_whitelist", "none"), null)
-                    .through(new CustomIo(bytes, true, null)));
+            return file(
+                    format,
+                    response.rangeStart() == 0 && response.size() >= 0
+                            ? new RangeReader(session, url, response)
+                            : spooled(response));
         }
         // MJPEG has no timestamps, so a camera that shows a still picture would repeat itself too.
-        if (content != HttpContent.MULTIPART && content != HttpContent.RAW_MJPEG && repeatsLastAnswer(response)) {
-            LOG.warn(
-                    "camera {}: {} serves a file, which came too slowly to be told from a camera. It was played once, as a"
-                            + " live source; to be sure of a mask for every frame, download it first",
+        if (content != HttpContent.MULTIPART
+                && repeatsLastAnswer(response)
+                && (content != HttpContent.RAW_MJPEG || HttpContent.startsWithMotion(response))) {
+            LOG.info(
+                    "camera {}: {} serves a recording, which came too slowly to be told from a camera",
                     camera.id(),
                     address);
-            return new EndedStream();
+            camera.selector().restart();
+            return file(format, spooled(response));
         }
         SpooledResponse download = new SpooledResponse(response);
         Demuxer demuxer = new Demuxer(
@@ -117,7 +119,8 @@ final class HttpConnector {
         try {
             if (!wasLive
                     && content != HttpContent.MULTIPART
-                    && demuxer.turnsOutToBeRecording(content == HttpContent.MP4_FRAGMENTED, response::waitedNanos)) {
+                    && content != HttpContent.RAW_MJPEG
+                    && demuxer.turnsOutToBeRecording(content == HttpContent.MP4_FRAGMENTED, response)) {
                 download.spool();
             }
         } catch (SourceException e) {
@@ -125,6 +128,11 @@ final class HttpConnector {
             throw e;
         }
         return VideoSources.of(camera, name(), demuxer);
+    }
+
+    private Source file(@Nullable String format, ByteInput bytes) {
+        return video(new DemuxerInput("", format, Map.of("protocol_whitelist", "none"), null)
+                .through(new CustomIo(bytes, true, null)));
     }
 
     /** Whether the server ended its last answer in good order, and now starts with the very same bytes. */

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** What an HTTP response holds, judged by its first bytes, since cameras often give a wrong Content-Type. */
 enum HttpContent {
@@ -49,7 +51,7 @@ enum HttpContent {
         if (head.startsWith(HlsPlaylist.SIGNATURE)) {
             return HLS;
         } else if (head.startsWith(JPEG_START)) {
-            return holdsManyImages(response) ? RAW_MJPEG : IMAGE;
+            return firstImages(response).size() > MAX_IMAGES_IN_JPEG ? RAW_MJPEG : IMAGE;
         } else if (head.startsWith("\u0089PNG") || type.matches("image/(x-ms-)?(bmp|webp|tiff).*")) {
             return IMAGE;
         } else if (head.startsWith("ftyp", 4)) {
@@ -76,7 +78,17 @@ enum HttpContent {
         return new String(index, ISO_8859_1).contains("mvex") ? MP4_FRAGMENTED : CONTAINER;
     }
 
-    private static boolean holdsManyImages(Response response) {
+    /** Whether the first pictures of raw MJPEG differ. It leaves them unread. */
+    static boolean startsWithMotion(Response response) {
+        return firstImages(response).stream()
+                        .limit(MAX_IMAGES_IN_JPEG)
+                        .distinct()
+                        .count()
+                > 1;
+    }
+
+    /** What follows each start of a JPEG image, for more of them than one file has. The last may be incomplete. */
+    private static List<String> firstImages(Response response) {
         ByteArrayOutputStream seen = new ByteArrayOutputStream();
         byte[] buffer = new byte[16 << 10];
         int images = 0;
@@ -92,6 +104,8 @@ enum HttpContent {
             }
         }
         response.unread(seen.toByteArray());
-        return images > MAX_IMAGES_IN_JPEG;
+        return Stream.of(seen.toString(ISO_8859_1).split(JPEG_START, -1))
+                .skip(1)
+                .toList();
     }
 }

@@ -11,6 +11,7 @@ public final class PacedSource implements Source {
     /** The clock's time minus the recording's, fixed at the first frame. */
     private @Nullable Long offsetNs;
 
+    private boolean wasLive;
     private boolean readsAhead;
     private @Nullable SourceFrame following;
     private @Nullable SourceException failure;
@@ -28,7 +29,11 @@ public final class PacedSource implements Source {
         }
         SourceFrame frame = readsAhead ? following : source.next();
         if (frame == null || source.isLive()) {
+            wasLive = true;
             return frame;
+        } else if (wasLive) {
+            // It has proved to be a recording, and has just been played like a camera.
+            return null;
         }
         readAhead();
         Long dueNs = frame.dueNs();

@@ -24,6 +24,7 @@ final class Response implements AutoCloseable {
     private final String url;
     private final HttpResponse head;
     private final Runnable abort;
+    private final long beganNanos = System.nanoTime();
     private InputStream body;
     private volatile long waitedNanos;
     private volatile boolean readToEnd;
@@ -91,6 +92,11 @@ final class Response implements AutoCloseable {
 
     private synchronized void addWait(long startedNanos) {
         waitedNanos += System.nanoTime() - startedNanos;
+    }
+
+    /** The time since its headers came. */
+    long elapsedNanos() {
+        return System.nanoTime() - beganNanos;
     }
 
     /** How long reading the body has had to wait for the server. */

@@ -15,7 +15,8 @@ public interface Source extends AutoCloseable {
 
     /**
      * Whether frames come at their own pace, and cannot be held back. A network source knows this only once it has
-     * connected, so ask after the first frame. From then on the answer does not change.
+     * connected, so ask after the first frame. The answer then changes only if what seemed live proves to be a
+     * recording, whose frames are given again from the first.
      */
     default boolean isLive() {
         return false;

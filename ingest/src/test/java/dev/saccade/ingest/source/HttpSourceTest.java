@@ -119,22 +119,51 @@ class HttpSourceTest {
         assertThat(frames).hasSizeBetween(10, 25);
     }
 
-    /** Serves the first second of a clip in real time, under a stated length, or chunked if that is 0. */
-    private WebServer realTime(long statedLength, boolean hangUp) throws Exception {
-        Clips.make(folder, 1, "a.ts");
-        byte[] file = Files.readAllBytes(folder.resolve("a.ts"));
+    /** Serves a file in ten parts, under a stated length, or chunked if that is 0. */
+    private WebServer inParts(String name, Duration pause, long statedLength, boolean hangUp) throws Exception {
+        byte[] file = Files.readAllBytes(folder.resolve(name));
         return new WebServer(exchange -> {
             exchange.sendResponseHeaders(200, statedLength);
             for (int part = 0; part < 10; part++) {
                 exchange.getResponseBody()
                         .write(Arrays.copyOfRange(file, part * file.length / 10, (part + 1) * file.length / 10));
                 exchange.getResponseBody().flush();
-                TimeSource.SYSTEM.sleep(Duration.ofMillis(100));
+                TimeSource.SYSTEM.sleep(pause);
             }
             if (hangUp) {
                 throw new IOException("cut");
             }
         });
+    }
+
+    /** Serves a second of video in real time. */
+    private WebServer realTime(long statedLength, boolean hangUp) throws Exception {
+        Clips.make(folder, 1, "a.ts");
+        return inParts("a.ts", Duration.ofMillis(100), statedLength, hangUp);
+    }
+
+    /** The frames of a source from when it is known to be a recording. */
+    private static List<String> recordedFrames(String name) {
+        try (Source source = open(name, false)) {
+            return Stream.generate(source::next)
+                    .limit(200)
+                    .takeWhile(frame -> frame != null)
+                    .filter(frame -> !source.isLive())
+                    .map(frame -> frame.number() + " " + Arrays.hashCode(frame.image()))
+                    .toList();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"a.ts, 3, 150", "a.ts, 1, 100", "a.h264, 3, 0", "-c:v mjpeg a.mjpeg, 1, 0"})
+    void aRecordingOfUnknownLengthLosesNothingAtAnySpeed(String output, int seconds, int pauseMs) throws Exception {
+        Clips.make(folder, seconds, output);
+        String name = output.replaceFirst(".* ", "");
+        try (WebServer server = inParts(name, Duration.ofMillis(pauseMs), 0, false)) {
+            assertThat(recordedFrames(server.url("/video")))
+                    .hasSize(10 * seconds)
+                    .isEqualTo(recordedFrames(folder.resolve(name).toString()));
+        }
     }
 
     @ParameterizedTest
@@ -150,9 +179,9 @@ class HttpSourceTest {
     }
 
     @Test
-    void aFileThatComesAsSlowlyAsACameraIsPlayedOnce() throws Exception {
+    void aFileThatComesAsSlowlyAsACameraIsPlayedOnceIfItIsWantedLive() throws Exception {
         try (WebServer server = realTime(0, false);
-                Source source = open(server.url("/slow.ts"), false)) {
+                Source source = open(server.url("/slow.ts"), true)) {
             assertThat(Stream.generate(source::next)
                             .takeWhile(frame -> frame != null)
                             .limit(30))

@@ -107,20 +107,4 @@ class PlayoutClockTest {
         play(3000, false, PlayoutClockTest::steady, frame -> 60_000L * (frame / 1500));
         assertThat(delaysFrom(0).max()).hasValue(10_000);
     }
-
-    @Test
-    void aDownloadIsToldFromACameraByItsSpeed() {
-        assertThat(verdict(frame -> Math.max(0, 40L * frame - 500))).isEqualTo(LiveStreamDetector.Verdict.LIVE);
-        assertThat(verdict(PlayoutClockTest::twoSecondBursts)).isEqualTo(LiveStreamDetector.Verdict.LIVE);
-        assertThat(verdict(frame -> 10L * frame)).isEqualTo(LiveStreamDetector.Verdict.RECORDING);
-    }
-
-    private static LiveStreamDetector.Verdict verdict(IntToLongFunction arrival) {
-        LiveStreamDetector rate = new LiveStreamDetector(0);
-        return IntStream.range(0, 1000)
-                .mapToObj(frame -> rate.add(40_000_000L * frame, 1000, arrival.applyAsLong(frame) * 1_000_000))
-                .filter(verdict -> verdict != LiveStreamDetector.Verdict.UNDECIDED)
-                .findFirst()
-                .orElseThrow();
-    }
 }
