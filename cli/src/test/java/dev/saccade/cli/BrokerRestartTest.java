@@ -7,6 +7,7 @@ import dev.saccade.cli.options.Addresses;
 import dev.saccade.protocol.ClusterWatchdog;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Offsets;
+import dev.saccade.protocol.TopicMetadata;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
@@ -119,6 +121,41 @@ class BrokerRestartTest {
         }
         assertThat(broker().log()).contains("aborted", TIMINGS.toString());
         assertAborted();
+    }
+
+    @Test
+    void aTransactionWhoseOffsetsAloneHaveTheirMarkerIsCommittedAndWritesGoToTheDisk() throws Exception {
+        Service first = broker();
+        Path results = folder.resolve("data/" + TIMINGS + "/00000000000000000000.log");
+        byte[] withoutMarker;
+        try (Producer<byte[], byte[]> producer =
+                        new Connection(connection.bootstrap(), Map.of("transactional.id", "cut")).producer();
+                Consumer<byte[], byte[]> consumer = connection.consumer(Map.of("group.id", "group"));
+                Admin admin = connection.admin()) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.sendOffsetsToTransaction(Map.of(FRAMES, new OffsetAndMetadata(1)), consumer.groupMetadata());
+            producer.send(new ProducerRecord<>(TIMINGS.topic(), new byte[1])).get();
+            withoutMarker = Files.readAllBytes(results);
+            producer.commitTransaction();
+            Needs.eventually(
+                    "the end of the transaction",
+                    () -> admin.describeTransactions(List.of("cut"))
+                                    .description("cut")
+                                    .toCompletionStage()
+                                    .toCompletableFuture()
+                                    .join()
+                                    .state()
+                            == TransactionState.COMPLETE_COMMIT);
+            for (String topic : List.of(FRAMES.topic(), TIMINGS.topic(), "__consumer_offsets", "__transaction_state")) {
+                assertThat(TopicMetadata.numericSettings(admin, topic)).containsEntry("flush.messages", 1L);
+            }
+        }
+        first.close();
+        Files.write(results, withoutMarker);
+
+        assertThat(broker().log()).contains("committed", TIMINGS.toString()).doesNotContain("aborted");
+        assertThat(Cluster.read(connection.bootstrap(), TIMINGS.topic())).hasSize(1);
     }
 
     @Test

@@ -13,12 +13,12 @@ import dev.saccade.protocol.TopicSetup;
 import dev.saccade.protocol.Topics;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +43,8 @@ public final class BrokerCommand implements Callable<Integer> {
     @Option(
             names = "--data",
             paramLabel = "DIR",
-            description = "Where to keep the topics (default: a temporary folder, removed at the end).")
+            description =
+                    "Where to keep the topics, safe from a power cut (default: a temporary folder, removed at the end).")
     @Nullable
     Path data;
 
@@ -66,7 +67,8 @@ public final class BrokerCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Map<String, String> server = serverConfig == null ? Map.of() : PropertiesFile.read(serverConfig);
+        Map<String, String> server = new HashMap<>(data == null ? Map.of() : BrokerSettings.DURABLE);
+        server.putAll(serverConfig == null ? Map.of() : PropertiesFile.read(serverConfig));
         Map<String, String> client = clientConfig == null ? Map.of() : PropertiesFile.read(clientConfig);
         Topics names = topics.topics();
         // These topics may come to serve any frames topic.
@@ -77,8 +79,9 @@ public final class BrokerCommand implements Callable<Integer> {
             BrokerFailure.explainOnHalt(folder, temporary, spec.commandLine().getErr());
             try (EmbeddedBroker broker =
                     new EmbeddedBroker(folder, Converters.within("--port", port, 0, 65_535), server)) {
-                try (Admin admin = new Connection(broker.bootstrap(), client).admin()) {
-                    freePartitions(admin);
+                Connection connection = new Connection(broker.bootstrap(), client);
+                try (Admin admin = connection.admin()) {
+                    freePartitions(connection, admin, folder);
                     new TopicSetup(admin, names, layout).prepare(TopicNeeds.usual(names));
                 }
                 spec.commandLine().getOut().println("Broker ready at " + broker.bootstrap());
@@ -89,17 +92,22 @@ public final class BrokerCommand implements Callable<Integer> {
     }
 
     /** The broker is of use even if this fails, as it does when its own client lacks an administrator's rights. */
-    private static void freePartitions(Admin admin) {
+    private static void freePartitions(Connection connection, Admin admin, Path folder) {
         // Not a constant: commands are loaded before the logs are configured, and the first logger fixes their level.
         Logger log = LoggerFactory.getLogger(BrokerCommand.class);
         try {
-            List<TopicPartition> freed = HangingTransactions.abortAll(admin);
-            if (!freed.isEmpty()) {
+            HangingTransactions.Ended ended = HangingTransactions.endAll(connection, admin, folder);
+            if (!ended.committed().isEmpty()) {
                 log.warn(
-                        "aborted transactions that an earlier run left open for good on {}; frames whose offsets they had not committed will be segmented again",
-                        freed);
+                        "committed transactions that an earlier run left open on {}, since their other partitions had them committed",
+                        ended.committed());
             }
-        } catch (ClusterException e) {
+            if (!ended.aborted().isEmpty()) {
+                log.warn(
+                        "aborted transactions that an earlier run left open for good on {}; their frames will be segmented again",
+                        ended.aborted());
+            }
+        } catch (ClusterException | KafkaException | IOException e) {
             log.warn(
                     "{}; if readers stand still, run `kafka-transactions.sh find-hanging` against this broker",
                     e.getMessage());

@@ -1,5 +1,7 @@
 package dev.saccade.cli.broker;
 
+import static java.util.Map.entry;
+
 import dev.saccade.cli.options.Addresses;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,6 +12,33 @@ import java.util.Map;
 /** The embedded broker's properties: every departure from Kafka's defaults, with its reason. */
 final class BrokerSettings {
     static final int NODE_ID = 1;
+
+    /**
+     * For data that outlives the process. Kafka relies on other nodes' copies and leaves writing to the operating
+     * system, so on one node a power cut could keep a frame's offset and lose its result. This has each write reach the
+     * disk before it is acknowledged.
+     */
+    static final Map<String, String> DURABLE = Map.of("log.flush.interval.messages", "1");
+
+    /** For a {@link PrivateBroker}, whose folder must stay within its {@link DiskQuota} however long it runs. */
+    static final Map<String, String> PRIVATE = Map.ofEntries(
+            // Nobody reads its metrics, and registering them with JMX is slow.
+            entry("metrics.jmx.exclude", ".*"),
+            entry("metric.reporters", ""),
+            // With Kafka's delay, a minute of video would lie on the disk beyond the retention. A fetch that is still
+            // reading a deleted segment fails and is repeated. A flush that did so would stop the broker, so flushes
+            // and deletions share one thread.
+            entry("log.retention.check.interval.ms", "200"),
+            entry("log.segment.delete.delay.ms", "50"),
+            entry("background.threads", "1"),
+            // Each transaction leaves a marker in the compacted topics, which Kafka keeps for a day: 80 MB in each.
+            entry("log.cleaner.delete.retention.ms", "60000"),
+            entry("offsets.topic.segment.bytes", String.valueOf(1 << 20)),
+            entry("transaction.state.log.segment.bytes", String.valueOf(1 << 20)),
+            // An idle controller would add two records a second to its log, for the sake of monitoring.
+            entry("metadata.max.idle.interval.ms", "0"),
+            // Each open segment has two indexes of this size, which not every file system keeps sparse.
+            entry("log.index.size.max.bytes", String.valueOf(256 << 10)));
 
     private BrokerSettings() {}
 

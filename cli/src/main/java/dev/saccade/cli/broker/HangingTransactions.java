@@ -3,7 +3,11 @@ package dev.saccade.cli.broker;
 import static dev.saccade.protocol.ClusterException.await;
 
 import dev.saccade.protocol.ClusterException;
+import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.TopicMetadata;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -12,6 +16,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.clients.admin.ProducerState;
 import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 
@@ -27,11 +32,41 @@ final class HangingTransactions {
 
     private record Membership(TopicPartition partition, long producerId) {}
 
+    /** The partitions on which a hanging transaction was ended, by its outcome. */
+    record Ended(List<TopicPartition> committed, List<TopicPartition> aborted) {}
+
     /**
-     * Aborts every hanging transaction, and returns the partitions that were freed. Kafka sends a transaction's
-     * markers together, so as a rule its offsets hang with its results, and the processor segments its frames again.
+     * Ends every hanging transaction of the broker whose folder is {@code data}. One that is committed on another
+     * partition is committed, or its frames' offsets would stand without their results. Any other is aborted, and the
+     * processor segments its frames again.
      */
-    static List<TopicPartition> abortAll(Admin admin) {
+    static Ended endAll(Connection connection, Admin admin, Path data) throws IOException {
+        Ended ended = new Ended(new ArrayList<>(), new ArrayList<>());
+        for (Open open : find(admin)) {
+            TopicPartition partition = open.partition();
+            if (TransactionMarkers.isCommitted(data, open.producerId(), open.producerEpoch())) {
+                Node broker = await(admin.describeCluster().nodes(), "find the broker")
+                        .iterator()
+                        .next();
+                TransactionMarkers.commit(
+                        connection,
+                        broker,
+                        partition,
+                        open.producerId(),
+                        open.producerEpoch(),
+                        open.coordinatorEpoch());
+                ended.committed().add(partition);
+            } else {
+                AbortTransactionSpec abort = new AbortTransactionSpec(
+                        partition, open.producerId(), (short) open.producerEpoch(), open.coordinatorEpoch());
+                await(admin.abortTransaction(abort).all(), "abort a hanging transaction on " + partition);
+                ended.aborted().add(partition);
+            }
+        }
+        return ended;
+    }
+
+    private static Set<Open> find(Admin admin) {
         List<TopicPartition> partitions =
                 await(
                                 admin.listTopics(new ListTopicsOptions().listInternal(true))
@@ -42,18 +77,13 @@ final class HangingTransactions {
                         .toList();
         Set<Open> hanging = openOn(admin, partitions);
         if (hanging.isEmpty()) {
-            return List.of();
+            return hanging;
         }
         Set<Membership> known = knownToCoordinator(admin);
         // Only one that was open both before and after the coordinator was asked cannot have ended in the usual way.
         hanging.retainAll(openOn(admin, partitions));
         hanging.removeIf(open -> known.contains(new Membership(open.partition(), open.producerId())));
-        for (Open open : hanging) {
-            AbortTransactionSpec abort = new AbortTransactionSpec(
-                    open.partition(), open.producerId(), (short) open.producerEpoch(), open.coordinatorEpoch());
-            await(admin.abortTransaction(abort).all(), "abort a hanging transaction on " + open.partition());
-        }
-        return hanging.stream().map(Open::partition).distinct().toList();
+        return hanging;
     }
 
     private static Set<Open> openOn(Admin admin, List<TopicPartition> partitions) {

@@ -12,10 +12,6 @@ import java.util.concurrent.CompletionException;
  * set to start and stop quickly.
  */
 public final class PrivateBroker implements AutoCloseable {
-    /** Nobody reads this broker's metrics, and registering them with JMX is slow. */
-    private static final Map<String, String> BROKER_SETTINGS =
-            Map.of("metrics.jmx.exclude", ".*", "metric.reporters", "");
-
     private static final Map<String, String> CLIENT_SETTINGS = Map.of(
             // Nor the clients' metrics.
             "metric.reporters", "",
@@ -40,7 +36,7 @@ public final class PrivateBroker implements AutoCloseable {
             clientSettings.putAll(SHORT_POLLS);
         }
         started = CompletableFuture.supplyAsync(
-                () -> new EmbeddedBroker(data, 0, BROKER_SETTINGS),
+                () -> new EmbeddedBroker(data, 0, BrokerSettings.PRIVATE),
                 start -> new Thread(start, "saccade-start").start());
     }
 
