@@ -63,7 +63,7 @@ def write(video: Path, camera: str, bootstrap: str, topic: str) -> None:
     while packet is not None:
         headers, value = packet
         packet = next(packets, None)
-        headers |= {"run": run, "end": str(packet is None).lower()}
+        headers |= {"run": run, "live": "false", "end": str(packet is None).lower()}
         producer.produce(
             topic,
             value,

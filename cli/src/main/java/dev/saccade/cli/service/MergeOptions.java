@@ -5,6 +5,7 @@ import dev.saccade.ingest.source.Sources;
 import dev.saccade.sink.output.McapMergedFile;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
@@ -46,8 +47,10 @@ final class MergeOptions {
         if (merged == null) {
             return true;
         }
+        // A live camera's oldest segments may have been deleted.
+        List<Path> remaining = results.stream().distinct().filter(Files::exists).toList();
         try {
-            McapMergedFile.Written written = writeUntilSignal(merged, results);
+            McapMergedFile.Written written = writeUntilSignal(merged, remaining);
             out.println("Merged    " + written.file());
             if (!written.report().undefinedTypes().isEmpty()) {
                 err.println("The recording does not define these types, so their messages are copied but Foxglove"

@@ -61,8 +61,8 @@ final class OutputOptions {
             names = "--live-output-mb",
             paramLabel = "MB",
             description =
-                    "The most that live cameras' output may take in --out; the oldest segments are deleted (default: the"
-                            + " last one given for that folder, or else 10240 or a fifth of the free space, if that is less).")
+                    "The most that live cameras' output may take in --out, and again under --mcap; the oldest segments are deleted (default: the"
+                            + " last one given for that folder, or else 10240 or a fifth of the free space, if that is less; for --mcap, half that).")
     @Nullable
     Long liveOutputMb;
 
@@ -193,15 +193,20 @@ final class OutputOptions {
                                 + ", and then lose their oldest segments; --live-output-mb sets that for the folder");
                 if (!topics.ownsFrames()) {
                     announce.println(
-                            "          Frames with no `live` header are kept for good, unless the processor has --skip-unmarked");
+                            "          Frames with no `live` header are kept for good up to as much again, and then count as live");
                 }
             }
         }
         if (mcap != null) {
-            outputs.add(new McapOutput(mcap, file -> {
+            McapOutput messages = new McapOutput(mcap, liveSettings(), file -> {
                 mcapFiles.add(file);
                 summary.wroteTo(file);
-            }));
+            });
+            outputs.add(messages);
+            if (mayBeLive) {
+                announce.println("Disk      live cameras keep at most " + (messages.liveLimitBytes() >> 20) + " MB in "
+                        + mcap + " and the segments beside it");
+            }
         }
         if (rosbridge != null) {
             outputs.add(new RosbridgeOutput(
@@ -224,15 +229,16 @@ final class OutputOptions {
         return new Opened(outputs, files, viewer);
     }
 
-    private FileOutput openFiles(Summary summary) {
+    private LiveSettings liveSettings() {
         Converters.within("--segment-length, in seconds,", segmentLength.toSeconds(), 1, 86_400);
         Long maxBytes = liveOutputMb == null
                 ? null
                 : Long.valueOf(Converters.within("--live-output-mb", liveOutputMb, 1, 1e10) << 20);
+        return new LiveSettings(segmentLength, maxBytes);
+    }
+
+    private FileOutput openFiles(Summary summary) {
         return new FileOutput(
-                folder(),
-                noOverlay ? FileOutput.NO_OVERLAY : overlaySide,
-                new LiveSettings(segmentLength, maxBytes),
-                summary::wroteTo);
+                folder(), noOverlay ? FileOutput.NO_OVERLAY : overlaySide, liveSettings(), summary::wroteTo);
     }
 }

@@ -10,13 +10,18 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Writes each camera's masks, timings, stats and overlay video under one folder, and never over an earlier run's. A
  * recording's are kept for good, and take no memory once closed, because all that is needed to continue a run is on
- * disk. A live camera's go to {@link LiveSegments}.
+ * disk. A live camera's go to {@link LiveSegments}. Results that do not say which they are count as a recording's
+ * until they have taken as much room as the segments may, and as a live camera's from then on.
  */
 public final class FileOutput implements Output {
+    private static final Logger LOG = LoggerFactory.getLogger(FileOutput.class);
+
     /** The overlay is for looking at, and encoding it takes time in proportion to its pixels. */
     public static final int DEFAULT_OVERLAY_SIDE = 960;
     /** One macroblock; some players show nothing smaller. */
@@ -33,6 +38,7 @@ public final class FileOutput implements Output {
 
     private final RunFolders runFolders;
     private final LiveSegments live;
+    private final UnmarkedUsage unmarked;
     private final Consumer<Path> opened;
     private final Overlays overlays;
     private final int maxOpenFolders;
@@ -62,7 +68,9 @@ public final class FileOutput implements Output {
         requireWritable(parent);
         try {
             runFolders = new RunFolders(parent);
-            live = new LiveSegments(parent, runFolders, liveSettings, overlays, opened, maxOpenFolders);
+            unmarked = new UnmarkedUsage(parent);
+            live = new LiveSegments(
+                    parent, runFolders, liveSettings, overlays, opened, maxOpenFolders, unmarked.bytes());
         } catch (IOException e) {
             throw new UncheckedIOException("cannot index the earlier runs in " + parent, e);
         }
@@ -101,13 +109,41 @@ public final class FileOutput implements Output {
 
     @Override
     public void accept(Result result) throws IOException {
-        String camera = result.timings().camera();
-        if (result.headers().fromLiveCamera() || (result.lacksRun() && live.isOpen(camera))) {
+        if (goesToSegment(result)) {
             writeLive(result);
         } else {
-            live.close(camera);
+            live.close(result.timings().camera());
             writeRecorded(result);
         }
+    }
+
+    private boolean goesToSegment(Result result) throws IOException {
+        String camera = result.timings().camera();
+        if (result.headers().fromLiveCamera() || (result.lacksRun() && live.isOpen(camera))) {
+            return true;
+        }
+        OpenRun run = runsByCamera.get(camera);
+        if (!result.isUnmarked() || (result.lacksRun() && run != null && !unmarked.counts(run.folder()))) {
+            return false;
+        } else if (unmarked.bytes() < live.maxBytes() && !live.hasUnmarkedRunOf(result)) {
+            return false;
+        } else if (live.isOpen(camera)) {
+            return true;
+        } else if (isInRunFolder(result)) {
+            return false;
+        }
+        LOG.warn(
+                "results of frames with no `live` header have reached their limit, so those of camera {} go on in segments, of"
+                        + " which the oldest are deleted; to keep a recording whole, give its frames the header"
+                        + " live=false, or raise --live-output-mb",
+                camera.replaceAll("\\p{Cntrl}", "?"));
+        return true;
+    }
+
+    /** Whether a frame has come before, and went to its run's folder. */
+    private boolean isInRunFolder(Result result) throws IOException {
+        String key = runKey(result);
+        return runFolders.find(key) != null && open(result, key).has(result.timings());
     }
 
     private void writeLive(Result result) throws IOException {
@@ -129,9 +165,10 @@ public final class FileOutput implements Output {
         if (omitted && !alreadyOpen && runFolders.find(key) == null) {
             return;
         }
-        CameraFolder folder = run != null && alreadyOpen ? run.folder() : open(camera, key);
+        CameraFolder folder = open(result, key);
         if (!omitted) {
             folder.write(result, overlays);
+            unmarked.update(folder);
         }
         // After the write, so that the latest run's timings cover any earlier record that is delivered again.
         if (result.headers().end()) {
@@ -155,13 +192,21 @@ public final class FileOutput implements Output {
                 result.lacksRun() ? runFolders.latestKey(result) : null, RunFolders.key(result));
     }
 
-    private CameraFolder open(String camera, String key) throws IOException {
+    private CameraFolder open(Result result, String key) throws IOException {
+        String camera = result.timings().camera();
+        OpenRun run = runsByCamera.get(camera);
+        if (run != null && run.key().equals(key)) {
+            return run.folder();
+        }
         closeRun(camera);
         if (runsByCamera.size() >= maxOpenFolders) {
             closeRun(runsByCamera.keySet().iterator().next());
         }
         CameraFolder folder = new CameraFolder(runFolders.folderFor(key, camera));
         runsByCamera.put(camera, new OpenRun(key, folder));
+        if (result.isUnmarked()) {
+            unmarked.opened(folder);
+        }
         opened.accept(folder.path());
         return folder;
     }
@@ -170,6 +215,7 @@ public final class FileOutput implements Output {
         OpenRun run = runsByCamera.remove(camera);
         if (run != null) {
             overlays.encoders().release(run.folder());
+            unmarked.closed(run.folder());
         }
     }
 
@@ -178,6 +224,7 @@ public final class FileOutput implements Output {
         for (OpenRun run : runsByCamera.values()) {
             run.folder().flush();
         }
+        unmarked.flush();
         live.flush();
         overlays.encoders().releaseIdle();
     }

@@ -55,14 +55,19 @@ final class LiveSegments {
         }
     }
 
-    /** Finds the segments of earlier starts. Nothing is deleted until a live result is written. */
+    /**
+     * Finds the segments of earlier starts. Nothing is deleted until a live result is written.
+     *
+     * @param unmarkedBytes what {@link UnmarkedUsage} has counted
+     */
     LiveSegments(
             Path parent,
             RunFolders runFolders,
             LiveSettings settings,
             Overlays overlays,
             Consumer<Path> opened,
-            int maxOpen)
+            int maxOpen,
+            long unmarkedBytes)
             throws IOException {
         this.runFolders = runFolders;
         this.overlays = overlays;
@@ -82,7 +87,7 @@ final class LiveSegments {
                     found.segment(),
                     (one, other) -> one.origin().number() > other.origin().number() ? one : other);
         }
-        maxBytes = settings.limitFor(parent, usedBytes);
+        maxBytes = settings.limitFor(parent, usedBytes + unmarkedBytes);
     }
 
     long maxBytes() {
@@ -96,6 +101,15 @@ final class LiveSegments {
 
     boolean isOpen(String camera) {
         return open.containsKey(camera);
+    }
+
+    /** Whether a result's run has no {@code live} header, and has already gone on in segments. */
+    boolean hasUnmarkedRunOf(Result result) {
+        Segment last =
+                newest.get(new CameraStream(result.topicId(), result.timings().camera()));
+        return last != null
+                && last.origin().unmarked()
+                && last.origin().run().equals(result.headers().runKey());
     }
 
     void write(Result result) throws IOException {
@@ -134,7 +148,8 @@ final class LiveSegments {
                 camera,
                 result.headers().runKey(),
                 last == null ? 0 : last.origin().number() + 1,
-                result.publishedMs());
+                result.publishedMs(),
+                result.isUnmarked() && !result.lacksRun());
         Segment next = Segment.create(
                 runFolders.folderFor(RunFolders.liveKey(camera), camera),
                 origin,
@@ -191,6 +206,9 @@ final class LiveSegments {
             if (!hasDeleted) {
                 LOG.info("live output has reached {} MB, so the oldest segments are being deleted", maxBytes >> 20);
                 hasDeleted = true;
+            }
+            if (oldest.origin().unmarked()) {
+                LOG.warn("deleting {}, whose frames had no `live` header", oldest.path());
             }
             try {
                 oldest.delete();

@@ -37,13 +37,18 @@ public record LiveSettings(Duration segmentLength, @Nullable Long maxBytes) {
             AtomicFiles.write(file, (maxBytes + "\n").getBytes(UTF_8), folder.resolve(LIMIT_FILE + ".tmp"));
             return maxBytes;
         } else if (!Files.exists(file)) {
-            long available = Files.getFileStore(folder).getUsableSpace() + usedBytes;
-            return Math.min(DEFAULT_MAX_BYTES, available / FREE_SPACE_DIVISOR);
+            return defaultLimit(folder, usedBytes);
         }
         String stored = Files.readString(file).strip();
         if (!stored.matches("[1-9]\\d{6,17}")) {
             throw new IllegalArgumentException(file + " is damaged; give --live-output-mb to set the limit again");
         }
         return Long.parseLong(stored);
+    }
+
+    /** {@code usedBytes} count as free, so that the limit is the same after a restart. */
+    static long defaultLimit(Path folder, long usedBytes) throws IOException {
+        long available = Files.getFileStore(folder).getUsableSpace() + usedBytes;
+        return Math.min(DEFAULT_MAX_BYTES, available / FREE_SPACE_DIVISOR);
     }
 }

@@ -40,6 +40,17 @@ public record Result(
     public boolean lacksRun() {
         return timings.status() == Timings.Status.REJECTED && headers.runKey().isEmpty();
     }
+
+    /** Whether its frame has no {@code live} header, and so may be a camera's or a recording's. A replay always ends. */
+    boolean isUnmarked() {
+        return headers.live() == null && headers.origin() == null;
+    }
+
+    /** Whether its source may go on until the disk is full. */
+    boolean mayNeverEnd() {
+        return headers.fromLiveCamera() || isUnmarked();
+    }
+
     /** This result without its stats and confidence, which it would hold once they had been fetched. */
     public Result forKeeping() {
         return new Result(

@@ -43,8 +43,9 @@ final class Segment {
      * @param topicId of the frames topic
      * @param number one more than that of the camera's previous segment from this topic
      * @param startMs when its first result was published
+     * @param unmarked whether its frames have no {@code live} header, and so may be a recording's
      */
-    record Origin(String topicId, String camera, String run, long number, long startMs) {}
+    record Origin(String topicId, String camera, String run, long number, long startMs, boolean unmarked) {}
 
     /** {@code bytes} is null while the segment is being written, and so after a crash. */
     private record Marker(
@@ -63,13 +64,18 @@ final class Segment {
 
     /** Makes a new segment in a camera's folder. It takes no frame that {@code previous} has. */
     static Segment create(Path cameraFolder, Origin origin, @Nullable CameraFolder previous) throws IOException {
-        Path wanted = cameraFolder.resolve(NAME.format(Instant.ofEpochMilli(origin.startMs())));
+        Path wanted = cameraFolder.resolve(nameAt(origin.startMs()));
         Segment segment = new Segment(Files.createDirectory(UniqueNames.folder(wanted)), origin);
         if (previous != null) {
             previous.handOverTo(segment.folder);
         }
         segment.writeMarker(null);
         return segment;
+    }
+
+    /** A time in UTC, as part of a file name. */
+    static String nameAt(long timeMs) {
+        return NAME.format(Instant.ofEpochMilli(timeMs));
     }
 
     /** The segments in a camera's folder, which may itself be a link. Links within it are not followed. */

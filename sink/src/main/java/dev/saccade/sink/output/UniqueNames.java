@@ -12,11 +12,13 @@ final class UniqueNames {
 
     /** {@code out.mp4} if it is free, and otherwise {@code out-2.mp4}, {@code out-3.mp4} and so on. */
     static Path file(Path wanted) {
-        String name = String.valueOf(wanted.getFileName());
-        return find(
-                wanted,
-                n -> wanted.resolveSibling(name.replaceFirst("(\\.[^.]*)?$", "-" + n + "$1")),
-                UniqueNames::exists);
+        return find(wanted, n -> withSuffix(wanted, String.valueOf(n)), UniqueNames::exists);
+    }
+
+    /** {@code out-SUFFIX.mp4} for {@code out.mp4}. */
+    static Path withSuffix(Path file, String suffix) {
+        return file.resolveSibling(
+                String.valueOf(file.getFileName()).replaceFirst("(\\.[^.]*)?$", "-" + suffix + "$1"));
     }
 
     /** The same for a folder, whose number goes at the very end. */

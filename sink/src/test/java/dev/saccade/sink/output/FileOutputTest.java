@@ -76,7 +76,7 @@ class FileOutputTest {
         try (Stream<Path> all = Files.walk(root)) {
             return all.filter(Files::isRegularFile)
                     .map(file -> root.relativize(file).toString().replace('\\', '/'))
-                    .filter(name -> !name.matches("out/(\\.runs/.*|[^/]+/\\.(run|checkpoint))"))
+                    .filter(name -> !name.matches("out/(\\.runs/.*|[^/]+/\\.(run|checkpoint|unmarked))"))
                     .sorted()
                     .toList();
         }

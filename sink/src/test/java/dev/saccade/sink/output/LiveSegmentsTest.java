@@ -182,6 +182,64 @@ class LiveSegmentsTest {
         assertThat(first.get(3)).doesNotExist();
     }
 
+    /** Segments, unlike run folders, are named after a time, so the results are given one. */
+    private static Result marked(Boolean live, String camera, int frame) {
+        Result result = Results.of(camera, "one", frame, frame, false, PNG, PNG);
+        FrameHeaders headers = new FrameHeaders((long) frame, "one", null, live, null, false);
+        return Results.with(result, headers, "topic", START_MS + 6000L * frame);
+    }
+
+    private List<Long> framesOfRunFolder(String name) throws IOException {
+        return Files.readAllLines(out.resolve(name).resolve("timings.jsonl")).stream()
+                .map(line -> Json.read(line.getBytes(UTF_8), Timings.class).frame())
+                .toList();
+    }
+
+    @Test
+    void framesWithNoLiveHeaderAreKeptUpToTheLimitAndThenGoToSegmentsAcrossRestarts() throws IOException {
+        for (int restart = 0; restart < 6; restart++) {
+            try (FileOutput output = start(MB)) {
+                for (int frame = Math.max(0, 100 * restart - 3); frame < 100 * restart + 100; frame++) {
+                    output.accept(marked(null, "door", frame));
+                    output.accept(marked(false, "recording", frame));
+                }
+            }
+        }
+        List<Long> kept = framesOfRunFolder("door");
+        // A mask takes a block of 4 kB.
+        assertThat(kept).hasSizeBetween(180, 256).isEqualTo(range(0, kept.size()));
+        List<Long> latest = frames("door-2");
+        assertThat(latest).hasSizeBetween(60, 256).isEqualTo(range(latest.get(0), 600));
+        assertThat(diskBytes()).isLessThan(MB + MB / 20);
+        assertThat(framesOfRunFolder("recording")).isEqualTo(range(0, 600));
+
+        Files.move(
+                out.resolve("door"),
+                Files.createDirectory(out.resolve("archive")).resolve("door"));
+        try (FileOutput output = start(MB)) {
+            output.accept(marked(null, "yard", 0));
+        }
+        assertThat(framesOfRunFolder("yard")).as("once there is room again").containsExactly(0L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1", "100"})
+    void noFrameIsRepeatedByAKillJustAfterTheChangeToSegmentsWhateverTheNextLimit(long nextMb) throws IOException {
+        FileOutput killed = start(MB);
+        int next = 0;
+        while (killed.liveBytes() == 0) {
+            killed.accept(marked(null, "door", next++));
+        }
+        try (FileOutput output = start(nextMb * MB)) {
+            for (int frame = next - 5; frame < next + 5; frame++) {
+                output.accept(marked(null, "door", frame));
+            }
+        }
+        assertThat(Stream.concat(framesOfRunFolder("door").stream(), frames("door-2").stream())
+                        .sorted())
+                .isEqualTo(range(0, next + 5));
+    }
+
     @Test
     void aSegmentThatCannotBeDeletedStopsNothing() throws IOException {
         runSink(MB, 0, 11);
