@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saccade.cli.broker.BrokerCommand;
 import dev.saccade.cli.label.LabelCommand;
 import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.lifecycle.FullDisk;
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.lifecycle.TemporaryFolder;
 import dev.saccade.cli.offline.EvalCommand;
@@ -29,9 +30,13 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +79,9 @@ import picocli.CommandLine.Option;
             "3:The Kafka cluster could not be reached, or refused."
         })
 public final class Main {
+    /** It prints a stack trace for a failure that it also throws. A logger keeps its level only while it is held. */
+    private static final Logger ONNX_LOG = Logger.getLogger("ai.onnxruntime");
+
     @Option(
             names = {"-v", "--verbose"},
             scope = CommandLine.ScopeType.INHERIT,
@@ -93,19 +101,22 @@ public final class Main {
 
     /** Runs a command and exits with its status. */
     @SuppressWarnings("try") // The folder is only held, so that it is removed at the end.
-    public static void main(String[] args) throws IOException {
+    public static void main(String[] args) {
         // The launcher gives each process a folder of its own as java.io.tmpdir, where native libraries unpack
         // themselves.
-        String own = System.getProperty("saccade.temporary");
+        String own = System.getProperty(TemporaryFolder.LAUNCHER_PROPERTY);
         Shutdown.onSignals();
+        PrintWriter err = new PrintWriter(System.err, true, UTF_8);
         int status = ExitCode.FAILED;
         try (TemporaryFolder temporary = own == null ? null : new TemporaryFolder(Path.of(own))) {
             status = execute(
                     args,
                     System.getenv(),
                     new PrintWriter(System.out, true, UTF_8),
-                    new PrintWriter(System.err, true, UTF_8),
+                    err,
                     temporary == null ? () -> {} : temporary::removeAbandonedSiblings);
+        } catch (IOException e) {
+            status = report(e, List.of(), false, err);
         } finally {
             Shutdown.finished(status);
         }
@@ -131,7 +142,7 @@ public final class Main {
             try {
                 Secrets.refuseMisplacedAddresses(parsed);
             } catch (IllegalArgumentException e) {
-                return report(e, false, err);
+                return report(e, List.of(), false, err);
             }
             return new CommandLine.RunLast().execute(parsed);
         });
@@ -144,20 +155,38 @@ public final class Main {
             }
             return ExitCode.MISTAKE;
         });
-        command.setExecutionExceptionHandler((error, ignored, parsed) -> report(error, main.verbose, err));
+        command.setExecutionExceptionHandler(
+                (error, ignored, parsed) -> report(error, pathsIn(command), main.verbose, err));
         try {
             return command.execute(args);
         } catch (OutOfMemoryError e) {
             err.println("saccade: out of memory; allow more with JAVA_OPTS=-Xmx8g");
             return ExitCode.FAILED;
+        } catch (LinkageError e) {
+            return report(e, pathsIn(command), main.verbose, err);
         }
     }
 
-    private static int report(Exception thrown, boolean verbose, PrintWriter err) {
-        Exception error =
+    /** The files and folders that the command's options name, among which are those that it writes to. */
+    private static List<Path> pathsIn(CommandLine command) {
+        return command.getParseResult().asCommandLineList().stream()
+                .flatMap(each -> each.getCommandSpec().args().stream())
+                .<Object>map(CommandLine.Model.ArgSpec::getValue)
+                .filter(Path.class::isInstance)
+                .map(Path.class::cast)
+                .toList();
+    }
+
+    private static int report(Throwable thrown, List<Path> paths, boolean verbose, PrintWriter err) {
+        Throwable error =
                 thrown instanceof AuthorizationException ? new ClusterException("the cluster refused", thrown) : thrown;
         if (verbose) {
             error.printStackTrace(err);
+        }
+        Optional<String> fullDisk = FullDisk.explain(error, paths);
+        if (fullDisk.isPresent()) {
+            err.println(oneLine(fullDisk.orElseThrow()));
+            return ExitCode.FAILED;
         }
         boolean mistake = error instanceof IllegalArgumentException || error instanceof SourceException;
         boolean explained = mistake || error instanceof ClusterException;
@@ -191,6 +220,7 @@ public final class Main {
     }
 
     private static void configureLogs(boolean verbose) {
+        ONNX_LOG.setLevel(verbose ? Level.INFO : Level.OFF);
         Map.of(
                         "defaultLogLevel",
                         verbose ? "info" : "off",

@@ -33,6 +33,7 @@ public final class BrokerFailure {
     private static synchronized void halt(Path data, @Nullable TemporaryFolder temporary, PrintWriter err) {
         try (temporary) {
             err.println("saccade: " + describe(data, temporary != null));
+            TemporaryFolder.removeLaunchersFolder();
         } catch (IOException e) {
             err.println("saccade: the broker's temporary folder could not be removed: " + e.getMessage());
         } finally {
@@ -44,10 +45,9 @@ public final class BrokerFailure {
         if (!data.toFile().isDirectory()) {
             return "the broker stopped, because its folder " + data + " is gone";
         } else if (data.toFile().getUsableSpace() < FULL_BELOW_BYTES) {
-            return "the broker stopped, because the disk that holds " + data + " is full; free some space"
-                    + (temporary
-                            ? ", give a smaller --retention-mb, or choose another disk with the TMPDIR variable"
-                            : " and start it again");
+            return "the broker stopped, because the disk that holds "
+                    + (temporary ? TemporaryFolder.systemFolder() : data) + " is full; free some space"
+                    + (temporary ? ", or choose another disk with the TMPDIR variable" : " and start it again");
         }
         return "the broker stopped, because it could not read or write " + data + "; --verbose shows Kafka's reason";
     }

@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
@@ -19,6 +20,7 @@ import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.BrokerIdNotRegisteredException;
 import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.metadata.storage.Formatter;
 
 /**
@@ -91,20 +93,32 @@ public final class EmbeddedBroker implements AutoCloseable {
     }
 
     private static void format(Path data) throws Exception {
-        try (Stream<Path> entries = Files.list(Files.createDirectories(data))) {
-            if (entries.anyMatch(entry -> !entry.endsWith("lost+found"))) {
-                throw new IOException("the folder holds other files; give an empty one, or one that a broker made");
-            }
+        if (!entriesOf(Files.createDirectories(data)).isEmpty()) {
+            throw new IOException("the folder holds other files; give an empty one, or one that a broker made");
         }
         String folder = data.toAbsolutePath().toString();
-        new Formatter()
-                .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
-                .setNodeId(BrokerSettings.NODE_ID)
-                .setClusterId(Uuid.randomUuid().toString())
-                .setControllerListenerName("CONTROLLER")
-                .addDirectory(folder)
-                .setMetadataLogDirectory(folder)
-                .run();
+        try {
+            new Formatter()
+                    .setPrintStream(new PrintStream(OutputStream.nullOutputStream(), false, UTF_8))
+                    .setNodeId(BrokerSettings.NODE_ID)
+                    .setClusterId(Uuid.randomUuid().toString())
+                    .setControllerListenerName("CONTROLLER")
+                    .addDirectory(folder)
+                    .setMetadataLogDirectory(folder)
+                    .run();
+        } catch (Exception e) {
+            // What a full disk has left half written would get the folder refused at the next start.
+            for (Path entry : entriesOf(data)) {
+                Utils.delete(entry.toFile());
+            }
+            throw e;
+        }
+    }
+
+    private static List<Path> entriesOf(Path data) throws IOException {
+        try (Stream<Path> entries = Files.list(data)) {
+            return entries.filter(entry -> !entry.endsWith("lost+found")).toList();
+        }
     }
 
     public String bootstrap() {

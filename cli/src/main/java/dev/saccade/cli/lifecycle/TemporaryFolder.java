@@ -16,6 +16,9 @@ import org.slf4j.LoggerFactory;
  * each new folder's maker also removes those whose process has gone.
  */
 public final class TemporaryFolder implements AutoCloseable {
+    /** The system property in which the launcher names the folder that it has made for this process. */
+    public static final String LAUNCHER_PROPERTY = "saccade.temporary";
+
     private static final String PREFIX = "saccade-";
     /**
      * Made once the folder is locked. It tells the folder from a user's own of a like name, and from one being set up.
@@ -30,6 +33,22 @@ public final class TemporaryFolder implements AutoCloseable {
         TemporaryFolder created = new TemporaryFolder(Files.createTempDirectory(PREFIX));
         created.removeAbandonedSiblings();
         return created;
+    }
+
+    /** The folder that {@code TMPDIR} names, and not the launcher's within it, which is gone when a user looks. */
+    public static Path systemFolder() {
+        Path folder = Path.of(System.getProperty("java.io.tmpdir")).toAbsolutePath();
+        return System.getProperty(LAUNCHER_PROPERTY) == null
+                ? folder
+                : folder.resolve("..").normalize();
+    }
+
+    /** Removes the folder that the launcher made for this process, for one that is about to halt. */
+    public static void removeLaunchersFolder() throws IOException {
+        String own = System.getProperty(LAUNCHER_PROPERTY);
+        if (own != null) {
+            Utils.delete(Path.of(own).toFile());
+        }
     }
 
     /** Takes charge of an empty folder that was made for this process. */

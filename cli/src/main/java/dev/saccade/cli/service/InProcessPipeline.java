@@ -1,6 +1,7 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.broker.BrokerFailure;
+import dev.saccade.cli.broker.DiskQuota;
 import dev.saccade.cli.broker.PrivateBroker;
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.Progress;
@@ -26,7 +27,6 @@ import dev.saccade.protocol.Topics;
 import dev.saccade.sink.SinkService;
 import dev.saccade.sink.StatusReader;
 import dev.saccade.sink.viewer.Viewer;
-import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
@@ -53,6 +53,7 @@ final class InProcessPipeline {
     private final PrintWriter out;
     private final PrintWriter err;
     private final Summary summary = new Summary();
+    private int framesAhead = FRAMES_AHEAD;
 
     /**
      * What to segment, and on which topics.
@@ -100,7 +101,6 @@ final class InProcessPipeline {
     /** Runs the sources through, prints the summary, and returns the exit code. */
     int run(TopicOptions topicOptions, Monitor.Options monitoring) throws IOException {
         int workers = processing.workers(job.cluster());
-        TopicLayout layout = job.cluster() == null ? privateLayout(topicOptions, workers) : job.layout();
         // Read now, so that a mistake is found before a broker starts.
         processing.json.frames();
         Shutdown.windDownOnSignal();
@@ -111,6 +111,8 @@ final class InProcessPipeline {
                 LoadedModels models = new LoadedModels(processing, job.site(), workers, job.mayMeetLiveFrames())) {
             models.describe().forEach(model -> out.println("Model: " + model));
             models.purposes().forEach(purpose -> out.println("       " + purpose));
+            // Only now, since the model's native library takes some of the room.
+            DiskQuota quota = broker == null ? null : diskQuota(topicOptions, workers);
             Supplier<Connection> cluster =
                     broker == null ? () -> Objects.requireNonNull(job.cluster()) : broker::connection;
             OutputOptions.Opened outputs =
@@ -124,7 +126,11 @@ final class InProcessPipeline {
             try {
                 Connection connection = cluster.get();
                 try (Admin admin = connection.admin()) {
-                    Topics topics = prepareTopics(admin, layout);
+                    Topics topics = prepareTopics(admin, quota == null ? job.layout() : quota.layout());
+                    if (quota != null) {
+                        quota.applyTo(admin, topics);
+                        framesAhead = (int) Math.min(framesAhead, quota.framesAhead());
+                    }
                     Path state =
                             broker == null ? processing.stateFolder(admin, job.topics()) : temporary.resolve("state");
                     outcome = runServices(connection, admin, topics, outputs, models, warming, state, monitor);
@@ -142,17 +148,34 @@ final class InProcessPipeline {
         return outcome.sourcesWhole() && summary.rejected() == 0 ? status : ExitCode.FAILED;
     }
 
-    private TopicLayout privateLayout(TopicOptions options, int workers) {
+    /** Fits the private broker's topics to its disk, and says how much they may take if they may go on for ever. */
+    private DiskQuota diskQuota(TopicOptions options, int workers) throws IOException {
+        Path parent = TemporaryFolder.systemFolder();
+        long freeBytes = parent.toFile().getUsableSpace();
+        int cameras = job.opened().sources().size();
         // Cameras fall on partitions by hash, so several workers need partitions to spare.
-        File temporary = new File(System.getProperty("java.io.tmpdir"));
-        TopicLayout layout = options.layoutWithin(workers == 1 ? 1 : 4 * workers, temporary.getUsableSpace());
+        int partitions = workers == 1 ? 1 : 4 * workers;
+        DiskQuota quota;
+        do {
+            TopicLayout usual = options.layout(partitions);
+            // A replay's results have the timestamps of their frames, which may be older than any retention.
+            TopicLayout layout = job.mayBeLive() ? usual : usual.withoutTimeLimit();
+            quota = options.layoutWithin(1, 0).retentionBytes() == usual.retentionBytes()
+                    ? DiskQuota.asGiven(layout, job.topics(), cameras)
+                    : DiskQuota.within(freeBytes, layout, job.topics(), cameras);
+        } while (quota.isCramped() && --partitions > 0);
         if (job.mayBeLive()) {
-            out.println("Topics    frames, masks, timings and stats each keep up to "
-                    + layout.partitions() * (layout.retentionBytes() >> 20) + " MB in " + temporary
-                    + "; --retention-mb and TMPDIR change that");
+            quota.requireRoom(parent, freeBytes);
+            out.println("Topics    take up to " + (quota.maxBytes() >> 20) + " MB in " + parent
+                    + ", with the cameras' state; --retention-mb and TMPDIR change that");
         }
-        // A replay's results have the timestamps of their frames, which may be older than any retention.
-        return job.mayBeLive() ? layout : layout.withoutTimeLimit();
+        if (quota.maxFrameBytes()
+                        < Math.min(Topics.MAX_RECORD_BYTES, job.layout().segmentBytes())
+                && job.layout().maxRecordBytes() == null) {
+            out.println(
+                    "Topics    are so small that a frame may have at most " + (quota.maxFrameBytes() >> 20) + " MB");
+        }
+        return quota;
     }
 
     private Topics prepareTopics(Admin admin, TopicLayout layout) {
@@ -186,7 +209,7 @@ final class InProcessPipeline {
             throws IOException {
         SinkService.Scope allRuns = job.readsTopic() ? output.scopeOfAllRuns(topics) : null;
         String group = topics.sinkGroupPrefix() + UUID.randomUUID();
-        Ingest.Limits limits = new Ingest.Limits(job.maxFrames(), FRAMES_AHEAD, Set.of(group));
+        Ingest.Limits limits = new Ingest.Limits(job.maxFrames(), framesAhead, Set.of(group));
         try (ClusterWatchdog watchdog = ClusterWatchdog.ofProcessor(admin, connection, topics);
                 RecentPictures pictures = new RecentPictures(outputs::wantsImages);
                 Ingest ingest = new Ingest(
