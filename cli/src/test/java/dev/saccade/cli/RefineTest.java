@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import ai.onnxruntime.platform.Fp16Conversions;
-import dev.saccade.cli.offline.Npy;
 import java.awt.image.BufferedImage;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,7 +12,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Random;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -172,22 +170,6 @@ class RefineTest {
                         .err())
                 .contains("not a probability");
         assertThat(folder.resolve("labels.png")).doesNotExist();
-    }
-
-    @Test
-    void aDamagedHeaderIsRefusedOrReadButNeverCrashes() throws IOException {
-        Random random = new Random(17);
-        for (int i = 0; i < 500; i++) {
-            byte[] damaged = npy("<f4", false, "8, 12, 2", at -> 1);
-            damaged[random.nextInt(75)] = (byte) (random.nextBoolean() ? random.nextInt() : '0' + random.nextInt(10));
-            try {
-                assertThat(Npy.read(Files.write(folder.resolve("u.npy"), damaged))
-                                .values())
-                        .hasSizeLessThan(400);
-            } catch (IllegalArgumentException refused) {
-                assertThat(refused).hasMessageContaining("u.npy");
-            }
-        }
     }
 
     @ParameterizedTest

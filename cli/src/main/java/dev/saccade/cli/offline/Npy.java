@@ -12,7 +12,6 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -42,21 +41,25 @@ public record Npy(int[] shape, float[] values) {
                             : "is not a .npy file");
             ByteBuffer lengths = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN);
             long dataAt = start[6] == 1 ? 10 + lengths.getChar(8) : 12 + Integer.toUnsignedLong(lengths.getInt(8));
+            require(start[6] >= 1 && start[6] <= 3, file, "is of an unknown version of the .npy format");
             require(dataAt <= start.length, file, "has a damaged header");
-            String header = text.substring(0, (int) dataAt);
-            String type = field(header, "'descr':\\s*(?:'([^']*)'|\\[)", file);
+            // Python reads the same dictionary with either quote and any spacing.
+            String header =
+                    text.substring(start[6] == 1 ? 10 : 12, (int) dataAt).replace('"', '\'');
+            String type = field(header, "'descr'\\s*:\\s*(?:'([^']*)'|\\[)", file);
             require(
                     type.matches("[<>]f[248]"),
                     file,
                     "holds '" + type + "' values; it must hold float16, float32 or float64");
-            int[] shape = shape(field(header, "'shape':\\s*\\(([^)]*)\\)", file), file);
+            int[] shape = shape(field(header, "'shape'\\s*:\\s*\\(([^)]*)\\)", file), file);
             int size = type.charAt(2) - '0';
             long bytes = (long) count(shape) * size;
+            long present = channel.size() - dataAt;
             require(
-                    channel.size() - dataAt >= bytes,
+                    present == bytes,
                     file,
-                    "is cut short: it has " + (channel.size() - dataAt) + " bytes of data, and its shape needs "
-                            + bytes);
+                    (present < bytes ? "is cut short" : "has a damaged header, or more than one array") + ": it has "
+                            + present + " bytes of data, and its shape needs " + bytes);
             ByteBuffer data = channel.map(FileChannel.MapMode.READ_ONLY, dataAt, bytes)
                     .order(type.startsWith("<") ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
             return new Npy(
@@ -65,7 +68,7 @@ public record Npy(int[] shape, float[] values) {
                             data,
                             size,
                             shape,
-                            field(header, "'fortran_order':\\s*(True|False)", file)
+                            field(header, "'fortran_order'\\s*:\\s*(True|False)", file)
                                     .equals("True")));
         } catch (IOException e) {
             throw new IllegalArgumentException(
@@ -81,11 +84,13 @@ public record Npy(int[] shape, float[] values) {
     }
 
     private static int[] shape(String tuple, Path file) {
-        List<String> sides = Pattern.compile("\\d+")
-                .matcher(tuple)
-                .results()
-                .map(MatchResult::group)
-                .toList();
+        // Python 2 wrote a long integer as 3L.
+        List<String> sides = tuple.isBlank()
+                ? List.of()
+                : Arrays.stream(tuple.strip().split(","))
+                        .map(side -> side.strip().replaceFirst("L$", ""))
+                        .toList();
+        require(sides.stream().allMatch(side -> side.matches("\\d+")), file, "has a damaged header");
         require(
                 sides.size() >= 2 && sides.size() <= 4,
                 file,
