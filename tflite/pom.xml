@@ -20,7 +20,6 @@
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
-      <version>3.25.5</version>
     </dependency>
   </dependencies>
 </project>

@@ -1,7 +1,5 @@
 package dev.saccade.hub;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,13 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.security.DigestInputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Downloads from the hub: resuming, checked against the hub's own digest, and with the token sent to the hub alone. */
@@ -100,17 +97,11 @@ final class Downloader {
         if (!expected.matches("\\p{XDigit}{64}|\\p{XDigit}{40}")) {
             throw new IOException("the server gave no digest to check the model against");
         }
-        try (DigestInputStream in = new DigestInputStream(
-                Files.newInputStream(part), MessageDigest.getInstance(expected.length() == 64 ? "SHA-256" : "SHA-1"))) {
-            if (expected.length() == 40) {
-                in.getMessageDigest().update(("blob " + Files.size(part) + "\0").getBytes(UTF_8));
-            }
-            in.transferTo(OutputStream.nullOutputStream());
-            if (HexFormat.of().formatHex(in.getMessageDigest().digest()).equalsIgnoreCase(expected)) {
-                return;
-            }
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
+        MessageDigest digest = expected.length() == 64
+                ? DigestUtils.getSha256Digest()
+                : DigestUtils.updateDigest(DigestUtils.getSha1Digest(), "blob " + Files.size(part) + "\0");
+        if (HexFormat.of().formatHex(DigestUtils.digest(digest, part)).equalsIgnoreCase(expected)) {
+            return;
         }
         Files.delete(part);
         throw new IOException("the download does not match the hub's digest");

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.apache.commons.codec.digest.DigestUtils;
 
 /** MOSAIC, the model for rooms, people and the outdoors, which is fetched from its publisher once. */
 public final class GeneralModel {
@@ -57,7 +58,7 @@ public final class GeneralModel {
 
     private static boolean isPublished(Path file) throws IOException {
         return Files.size(file) <= Downloader.MAX_SMALL_BYTES
-                && ModelCache.sha256(Files.readAllBytes(file)).equals(SHA_256);
+                && DigestUtils.sha256Hex(Files.readAllBytes(file)).equals(SHA_256);
     }
 
     private byte[] download(Path file) {
@@ -70,7 +71,7 @@ public final class GeneralModel {
             String cause = e instanceof UnknownHostException ? "no connection to " + address.getHost() : e.getMessage();
             throw new ModelException("cannot download the model " + NAME + ": " + cause + remedy, e);
         }
-        if (!ModelCache.sha256(model).equals(SHA_256)) {
+        if (!DigestUtils.sha256Hex(model).equals(SHA_256)) {
             throw new ModelException("the download of the model " + NAME + " does not match its digest" + remedy);
         }
         return model;

@@ -1,8 +1,11 @@
 package dev.saccade.engine.model;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static com.google.protobuf.WireFormat.WIRETYPE_LENGTH_DELIMITED;
+import static com.google.protobuf.WireFormat.WIRETYPE_VARINT;
 
-import java.io.BufferedInputStream;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.WireFormat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -20,19 +23,12 @@ import org.jspecify.annotations.Nullable;
 public final class ExternalWeights {
     /** Protobuf's own limit on nested messages. */
     private static final int MAX_DEPTH = 100;
-    /** Linux's limit on a path. */
-    private static final int MAX_LOCATION_BYTES = 4096;
 
-    private static final int WIRE_VARINT = 0;
-    private static final int WIRE_FIXED_64 = 1;
-    private static final int WIRE_BYTES = 2;
-    private static final int WIRE_FIXED_32 = 5;
-
-    private static final int TENSOR_EXTERNAL_DATA = 13;
-    private static final int TENSOR_DATA_LOCATION = 14;
+    private static final int TENSOR_EXTERNAL_DATA_TAG = 13 << 3 | WIRETYPE_LENGTH_DELIMITED;
+    private static final int TENSOR_DATA_LOCATION_TAG = 14 << 3 | WIRETYPE_VARINT;
     private static final int DATA_LOCATION_EXTERNAL = 1;
-    private static final int ENTRY_KEY = 1;
-    private static final int ENTRY_VALUE = 2;
+    private static final int ENTRY_KEY_TAG = 1 << 3 | WIRETYPE_LENGTH_DELIMITED;
+    private static final int ENTRY_VALUE_TAG = 2 << 3 | WIRETYPE_LENGTH_DELIMITED;
 
     /** The messages that lead to tensors. */
     private enum Message {
@@ -46,7 +42,7 @@ public final class ExternalWeights {
 
         /** What a field holds, or null if no tensor can be in it. */
         @Nullable
-        Message child(long field) {
+        Message child(int field) {
             return switch (this) {
                 case MODEL -> field == 7 ? GRAPH : field == 25 ? FUNCTION : null;
                 case FUNCTION -> field == 7 ? NODE : field == 11 ? ATTRIBUTE : null;
@@ -64,16 +60,11 @@ public final class ExternalWeights {
         }
     }
 
-    private static final class MalformedException extends IOException {
-        private static final long serialVersionUID = 1;
-    }
-
-    private final InputStream in;
+    private final CodedInputStream in;
     private final SortedSet<String> locations = new TreeSet<>();
-    private long position;
 
     private ExternalWeights(InputStream in) {
-        this.in = in;
+        this.in = CodedInputStream.newInstance(in);
     }
 
     /**
@@ -83,9 +74,11 @@ public final class ExternalWeights {
      * @throws ModelException if a location is not inside the model's folder
      */
     public static List<String> locations(Path model) throws IOException {
-        try (InputStream in = new BufferedInputStream(Files.newInputStream(model))) {
+        try (InputStream in = Files.newInputStream(model)) {
             ExternalWeights reader = new ExternalWeights(in);
-            reader.readMessage(Message.MODEL, Files.size(model), 0);
+            // With this limit, a length that leads past the end of the file is refused before anything is allocated.
+            reader.in.pushLimit((int) Math.min(Files.size(model), Integer.MAX_VALUE));
+            reader.readMessage(Message.MODEL, 0);
             for (String location : reader.locations) {
                 if (!staysInFolder(location)) {
                     throw new ModelException(model + " keeps weights at \"" + location
@@ -93,7 +86,7 @@ public final class ExternalWeights {
                 }
             }
             return List.copyOf(reader.locations);
-        } catch (MalformedException e) {
+        } catch (InvalidProtocolBufferException e) {
             return List.of();
         }
     }
@@ -111,33 +104,39 @@ public final class ExternalWeights {
         }
     }
 
-    private void readMessage(Message message, long end, int depth) throws IOException {
-        require(depth <= MAX_DEPTH);
-        while (position < end) {
-            long tag = readVarint(end);
-            Message child = (tag & 7) == WIRE_BYTES ? message.child(tag >>> 3) : null;
+    private void readMessage(Message message, int depth) throws IOException {
+        if (depth > MAX_DEPTH) {
+            throw new InvalidProtocolBufferException("messages are nested too deeply");
+        }
+        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+            Message child = WireFormat.getTagWireType(tag) == WIRETYPE_LENGTH_DELIMITED
+                    ? message.child(WireFormat.getTagFieldNumber(tag))
+                    : null;
             if (child == null) {
-                skipValue(tag, end);
-            } else if (child == Message.TENSOR) {
-                readTensor(readEnd(end));
-            } else {
-                readMessage(child, readEnd(end), depth + 1);
+                in.skipField(tag);
+                continue;
             }
+            int outerLimit = in.pushLimit(in.readRawVarint32());
+            if (child == Message.TENSOR) {
+                readTensor();
+            } else {
+                readMessage(child, depth + 1);
+            }
+            in.popLimit(outerLimit);
         }
     }
 
-    private void readTensor(long end) throws IOException {
+    private void readTensor() throws IOException {
         String location = null;
         boolean external = false;
-        while (position < end) {
-            long tag = readVarint(end);
-            if (tag == (TENSOR_DATA_LOCATION << 3 | WIRE_VARINT)) {
-                external = readVarint(end) == DATA_LOCATION_EXTERNAL;
-            } else if (tag == (TENSOR_EXTERNAL_DATA << 3 | WIRE_BYTES)) {
-                String found = readLocationEntry(readEnd(end));
-                location = found != null ? found : location;
-            } else {
-                skipValue(tag, end);
+        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+            switch (tag) {
+                case TENSOR_DATA_LOCATION_TAG -> external = in.readEnum() == DATA_LOCATION_EXTERNAL;
+                case TENSOR_EXTERNAL_DATA_TAG -> {
+                    String found = readLocationEntry();
+                    location = found != null ? found : location;
+                }
+                default -> in.skipField(tag);
             }
         }
         if (external && location != null) {
@@ -146,69 +145,18 @@ public final class ExternalWeights {
     }
 
     /** Returns null for the other entries, such as the offset and the length. */
-    private @Nullable String readLocationEntry(long end) throws IOException {
+    private @Nullable String readLocationEntry() throws IOException {
+        int outerLimit = in.pushLimit(in.readRawVarint32());
         String key = "";
         String value = "";
-        while (position < end) {
-            long tag = readVarint(end);
-            if (tag == (ENTRY_KEY << 3 | WIRE_BYTES)) {
-                key = readText(end);
-            } else if (tag == (ENTRY_VALUE << 3 | WIRE_BYTES)) {
-                value = readText(end);
-            } else {
-                skipValue(tag, end);
+        for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
+            switch (tag) {
+                case ENTRY_KEY_TAG -> key = in.readString();
+                case ENTRY_VALUE_TAG -> value = in.readString();
+                default -> in.skipField(tag);
             }
         }
+        in.popLimit(outerLimit);
         return key.equals("location") ? value : null;
-    }
-
-    private String readText(long limit) throws IOException {
-        long length = readEnd(limit) - position;
-        require(length <= MAX_LOCATION_BYTES);
-        position += length;
-        return new String(in.readNBytes((int) length), UTF_8);
-    }
-
-    private void skipValue(long tag, long limit) throws IOException {
-        long end = switch ((int) (tag & 7)) {
-            case WIRE_VARINT -> {
-                readVarint(limit);
-                yield position;
-            }
-            case WIRE_FIXED_64 -> position + Long.BYTES;
-            case WIRE_BYTES -> readEnd(limit);
-            case WIRE_FIXED_32 -> position + Integer.BYTES;
-            default -> throw new MalformedException();
-        };
-        require(end <= limit);
-        in.skipNBytes(end - position);
-        position = end;
-    }
-
-    /** Reads a value's length, and returns the position at which the value ends. */
-    private long readEnd(long limit) throws IOException {
-        long length = readVarint(limit);
-        require(length >= 0 && length <= limit - position);
-        return position + length;
-    }
-
-    private long readVarint(long limit) throws IOException {
-        long value = 0;
-        for (int shift = 0; shift < Long.SIZE; shift += 7) {
-            int next = in.read();
-            position++;
-            require(next >= 0 && position <= limit);
-            value |= (long) (next & 0x7f) << shift;
-            if (next < 0x80) {
-                return value;
-            }
-        }
-        throw new MalformedException();
-    }
-
-    private static void require(boolean wellFormed) throws MalformedException {
-        if (!wellFormed) {
-            throw new MalformedException();
-        }
     }
 }

@@ -7,12 +7,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,15 +39,6 @@ public final class ModelCache {
         }
     }
 
-    /** A file's SHA-256, in hexadecimal. */
-    public static String sha256(byte[] file) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(file));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
-    }
-
     /** The ONNX graph of a TFLite file. It is converted once, or at every call if the cache cannot be written. */
     static byte[] imported(Path tflite, boolean keepSize, Path cache) throws IOException {
         byte[] source;
@@ -57,7 +46,8 @@ public final class ModelCache {
             source = in.readNBytes(TfliteImport.MAX_BYTES + 1);
         }
         Path cached = cache.resolve("imported")
-                .resolve(sha256(source) + "-" + TfliteImport.VERSION + (keepSize ? "-fixed" : "") + ".onnx");
+                .resolve(DigestUtils.sha256Hex(source) + "-" + TfliteImport.VERSION + (keepSize ? "-fixed" : "")
+                        + ".onnx");
         if (Files.isReadable(cached)) {
             return Files.readAllBytes(cached);
         }
