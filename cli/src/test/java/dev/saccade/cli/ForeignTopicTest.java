@@ -91,15 +91,15 @@ class ForeignTopicTest {
     }
 
     @Test
-    void anAdministratorsShortRetentionStaysAndCostsOnlyTheFirstResultItsTimestamp() throws Exception {
-        long oldMs = System.currentTimeMillis() - Duration.ofDays(2).toMillis();
+    void oldFramesChangeNoTopicsRetentionAndTheirResultsKeepTheirTimestamps() throws Exception {
+        long oldMs = 1000;
         Connection connection = Connection.to(Cluster.bootstrap());
         Street.write(folder, 1, 1);
         byte[] image = Files.readAllBytes(folder.resolve("images/000000.png"));
         try (Admin admin = connection.admin();
                 Producer<byte[], byte[]> producer = connection.producer()) {
             admin.createTopics(List.of(
-                            new NewTopic("archive", 1, (short) 1),
+                            new NewTopic("archive", 1, (short) 1).configs(Map.of("retention.ms", "-1")),
                             new NewTopic("brief.masks", 1, (short) 1).configs(Map.of("retention.ms", "3600000"))))
                     .all()
                     .get();
@@ -127,10 +127,12 @@ class ForeignTopicTest {
                 run.terminate();
             }
             assertThat(TopicMetadata.numericSettings(admin, "brief.masks")).containsEntry("retention.ms", 3_600_000L);
+            assertThat(TopicMetadata.numericSettings(admin, "brief.timings"))
+                    .containsEntry("retention.ms", Duration.ofDays(1).toMillis());
         }
         assertThat(Cluster.read(Cluster.bootstrap(), "brief.masks"))
-                .map(mask -> mask.timestamp() < oldMs + 3)
-                .containsExactly(false, true, true);
+                .map(ConsumerRecord::timestamp)
+                .containsExactly(oldMs, oldMs + 1, oldMs + 2);
         assertThat(Cluster.read(Cluster.bootstrap(), "brief.timings"))
                 .map(ConsumerRecord::timestamp)
                 .containsExactly(oldMs, oldMs + 1, oldMs + 2);
@@ -215,7 +217,7 @@ class ForeignTopicTest {
             assertThat(admin.listTopics().names().get()).doesNotContain("plant.frames");
             for (String masks : List.of("plant.masks", "trial.masks")) {
                 assertThat(TopicMetadata.numericSettings(admin, masks).get("retention.ms"))
-                        .isGreaterThan(System.currentTimeMillis() - FIRST_MS);
+                        .isEqualTo(Duration.ofDays(1).toMillis());
             }
         }
         assertThat(Cli.run("process", "--bootstrap", Cluster.bootstrap(), "--frames-topic", "mistyped")

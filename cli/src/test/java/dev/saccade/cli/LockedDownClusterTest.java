@@ -1,9 +1,11 @@
 package dev.saccade.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.saccade.cli.options.Converters;
 import dev.saccade.protocol.Timings;
+import dev.saccade.protocol.TopicMetadata;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,6 +34,8 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A cluster on which each account has only the rights that it is given. */
 @Timeout(300)
@@ -82,8 +86,9 @@ class LockedDownClusterTest {
 
     /** Does what Kafka's tools would with the script's lines. */
     private void follow(Stream<String> script) throws Exception {
+        boolean refused = false;
         for (String line : script.toList()) {
-            if (line.startsWith("kafka-topics.sh")) {
+            if (line.startsWith("kafka-topics.sh") || (refused && line.startsWith("    kafka-topics.sh"))) {
                 NewTopic topic = new NewTopic(
                                 valuesOf("--topic", line).get(0),
                                 Integer.parseInt(valuesOf("--partitions", line).get(0)),
@@ -92,7 +97,8 @@ class LockedDownClusterTest {
                         .configs(valuesOf("--config", line).stream()
                                 .collect(Collectors.toMap(
                                         pair -> pair.split("=", 2)[0], pair -> pair.split("=", 2)[1])));
-                admin.createTopics(List.of(topic)).all().get();
+                refused = catchThrowable(admin.createTopics(List.of(topic)).all()::get) != null;
+                assertThat(!refused || line.endsWith("||")).as(line).isTrue();
             } else if (line.startsWith("kafka-acls.sh")) {
                 for (ResourceType type :
                         List.of(ResourceType.TOPIC, ResourceType.GROUP, ResourceType.TRANSACTIONAL_ID)) {
@@ -135,8 +141,40 @@ class LockedDownClusterTest {
                 .doesNotContain("team.confidence", "team.trace");
     }
 
-    @Test
+    @ParameterizedTest
     @Order(2)
+    @ValueSource(strings = {"serverless", "express"})
+    void theServicesAndThePrintedScriptMakeEveryTopicWithinAmazonsListOfSettings(String prefix) throws Exception {
+        assertThat(Cli.run(as(
+                                "admin",
+                                prefix,
+                                "run",
+                                images,
+                                "--partitions",
+                                1,
+                                "--no-files",
+                                "--no-viewer",
+                                "--state",
+                                folder))
+                        .succeeded()
+                        .out())
+                .contains("6 segmented");
+        assertThat(TopicMetadata.numericSettings(admin, prefix + ".masks"))
+                .containsEntry("retention.ms", 86_400_000L)
+                .containsEntry("max.message.bytes", 8L << 20);
+
+        String printed = prefix + "-printed";
+        follow(Cli.run(as("admin", printed, "topics", "--partitions", 1))
+                .succeeded()
+                .out()
+                .lines()
+                .filter(line -> line.contains("kafka-topics.sh")));
+        assertThat(TopicMetadata.partitions(admin, printed + ".processor-cameras-changelog"))
+                .hasSize(1);
+    }
+
+    @Test
+    @Order(3)
     void thePrintedRightsSufficeWithoutTheOptionalTopicsAndABrokersDeathLosesNothing() throws Exception {
         String script = Cli.run(as("camera", "prod.cam", "topics", "--partitions", 3))
                 .succeeded()

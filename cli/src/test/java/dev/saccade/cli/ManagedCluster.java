@@ -15,11 +15,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.stream.Collectors;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
@@ -35,12 +37,37 @@ public final class ManagedCluster implements AutoCloseable {
     private final Peers peers;
     private final Process last;
 
-    /** What Confluent Cloud is reported to insist on. */
+    /** What Confluent Cloud is reported to insist on, and under their prefixes, what two kinds of Amazon MSK document. */
     public static final class Policy implements CreateTopicPolicy {
+        private static final Set<String> SERVERLESS = Set.of(
+                "cleanup.policy",
+                "compression.type",
+                "max.message.bytes",
+                "message.timestamp.difference.max.ms",
+                "message.timestamp.type",
+                "retention.bytes",
+                "retention.ms");
+        private static final Set<String> EXPRESS = Set.of(
+                "cleanup.policy",
+                "compression.type",
+                "delete.retention.ms",
+                "max.message.bytes",
+                "message.timestamp.after.max.ms",
+                "message.timestamp.before.max.ms",
+                "message.timestamp.type",
+                "min.compaction.lag.ms",
+                "max.compaction.lag.ms",
+                "retention.bytes",
+                "retention.ms");
+
         @Override
         public void validate(RequestMetadata request) {
             Map<String, String> settings = request.configs();
-            if (!request.topic().startsWith("__")
+            if (request.topic().startsWith("serverless") && !SERVERLESS.containsAll(settings.keySet())) {
+                throw new InvalidConfigurationException("only these can be set: " + SERVERLESS);
+            } else if (request.topic().startsWith("express") && !EXPRESS.containsAll(settings.keySet())) {
+                throw new PolicyViolationException("only these can be set: " + EXPRESS);
+            } else if (!request.topic().startsWith("__")
                     && (request.replicationFactor() != 3
                             || Long.parseLong(settings.getOrDefault("segment.bytes", "104857600")) < 50 << 20
                             || Long.parseLong(settings.getOrDefault("max.message.bytes", "0")) > 8 << 20

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.cli.Cluster;
+import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.JsonFrames;
 import dev.saccade.protocol.Losses;
@@ -14,10 +15,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.ProducerFencedException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -37,10 +41,27 @@ class KafkaClientsTest {
                 newest,
                 new WorkerLoad(),
                 new ProcessorSettings(JsonFrames.NONE, false, Duration.ofHours(1), () -> false),
-                new ExpiredInput(topics, losses));
+                new ExpiredInput(topics, losses),
+                () -> {});
         consumer.assign(
                 List.of(names).stream().map(name -> new TopicPartition(name, 0)).toList());
         return consumer;
+    }
+
+    private static SendAtCommitProducer producer(Topics topics, String id, int timeoutMs) throws Exception {
+        try (Admin admin = Connection.to(Cluster.bootstrap()).admin()) {
+            SendAtCommitProducer producer = new SendAtCommitProducer(
+                    Map.of(
+                            "bootstrap.servers",
+                            Cluster.bootstrap(),
+                            "transactional.id",
+                            id,
+                            "transaction.timeout.ms",
+                            timeoutMs),
+                    OutputLimits.read(admin, topics.without(Set.of(topics.confidence(), topics.trace())), 1 << 20));
+            producer.initTransactions();
+            return producer;
+        }
     }
 
     private static List<ConsumerRecord<byte[], byte[]>> nextBatch(CatchingUpConsumer consumer) {
@@ -114,16 +135,53 @@ class KafkaClientsTest {
     }
 
     @Test
+    void aResultFrom1970OutlastsChecksOfRetentionBeforeAndAfterItsCommit() throws Exception {
+        Topics topics = Cluster.topics("old-result");
+        try (SendAtCommitProducer producer = producer(topics, "old", 60_000)) {
+            producer.beginTransaction();
+            var sent = producer.send(new ProducerRecord<>(topics.masks(), 0, 1000L, DOOR, new byte[] {1}));
+            producer.flush();
+            // The embedded broker checks every two seconds.
+            Thread.sleep(2500);
+            producer.commitTransaction();
+            assertThat(sent.get().timestamp()).isEqualTo(1000);
+        }
+        Thread.sleep(2500);
+        assertThat(Cluster.read(Cluster.bootstrap(), topics.masks()))
+                .map(ConsumerRecord::timestamp)
+                .containsExactly(1000L);
+    }
+
+    @Test
+    void aTakeoverAbortsOnlyItsOwnGroupsTransactionsThatHaveLongBeenOpen() throws Exception {
+        Topics topics = Cluster.topics("takeover");
+        String process = "-" + UUID.randomUUID() + "-";
+        try (Admin admin = Connection.to(Cluster.bootstrap()).admin();
+                SendAtCommitProducer dead = producer(topics, "group" + process + 1, 60_000);
+                SendAtCommitProducer foreign = producer(topics, "group-b" + process + 1, 60_000);
+                SendAtCommitProducer healthy = producer(topics, "group" + process + 2, 60_000)) {
+            open(dead, topics);
+            open(foreign, topics);
+            Thread.sleep(4200);
+            open(healthy, topics);
+            new Takeover(admin, "group").abortAbandonedTransactions();
+            foreign.commitTransaction();
+            healthy.commitTransaction();
+            assertThatThrownBy(dead::commitTransaction).isInstanceOf(ProducerFencedException.class);
+        }
+    }
+
+    private static void open(SendAtCommitProducer producer, Topics topics) {
+        producer.beginTransaction();
+        var sent = producer.send(new ProducerRecord<>(topics.masks(), DOOR));
+        producer.flush();
+        assertThat(sent).isDone();
+    }
+
+    @Test
     void workThatOutlastsTheTransactionTimeoutIsStillCommittedAndAbortedWorkIsNot() throws Exception {
         Topics topics = Cluster.topics("slow-frames");
-        try (SendAtCommitProducer producer = new SendAtCommitProducer(Map.of(
-                "bootstrap.servers",
-                Cluster.bootstrap(),
-                "transactional.id",
-                "slow",
-                "transaction.timeout.ms",
-                2000))) {
-            producer.initTransactions();
+        try (SendAtCommitProducer producer = producer(topics, "slow", 2000)) {
             producer.beginTransaction();
             var aborted = producer.send(new ProducerRecord<>(topics.masks(), new byte[] {0}));
             producer.abortTransaction();

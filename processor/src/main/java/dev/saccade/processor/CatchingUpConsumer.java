@@ -44,6 +44,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
     private final NewestFrames newest;
     private final WorkerLoad load;
     private final ExpiredInput expired;
+    private final Runnable onNewPartitions;
     private final ProcessorSettings processing;
     private final Map<TopicPartition, ExpiredOffsets> uncommittedGaps = new HashMap<>();
     /** Polled, and not yet handed over. */
@@ -57,10 +58,12 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
             NewestFrames newest,
             WorkerLoad load,
             ProcessorSettings processing,
-            ExpiredInput expired) {
+            ExpiredInput expired,
+            Runnable onNewPartitions) {
         super(withoutOffsetReset(settings), new ByteArrayDeserializer(), new ByteArrayDeserializer());
         this.framesTopic = framesTopic;
         this.expired = expired;
+        this.onNewPartitions = onNewPartitions;
         this.newest = newest;
         this.load = load;
         this.processing = processing;
@@ -199,6 +202,9 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
             @Override
             public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
                 putBack();
+                if (!partitions.isEmpty()) {
+                    onNewPartitions.run();
+                }
                 listener.onPartitionsAssigned(partitions);
             }
 

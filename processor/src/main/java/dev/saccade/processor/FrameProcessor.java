@@ -14,6 +14,8 @@ import dev.saccade.protocol.VideoRecords;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -168,12 +170,17 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
                         hint, resources.profiles().of(id).model().classes().size());
                 cameras.save(camera, false);
             } catch (IllegalArgumentException e) {
+                // With no offset, which a sink would take for a frame's.
+                Headers place = new RecordHeaders();
+                HeaderCodec.put(place, FrameHeaders.SOURCE_TOPIC, source.topic());
+                HeaderCodec.put(place, FrameHeaders.SOURCE_PARTITION, source.partition());
                 context.forward(
                         new Record<>(
                                 id.getBytes(UTF_8),
                                 Json.write(ResultEmitter.reject(
                                         id, e.getMessage(), source.topic(), source.partition(), source.offset())),
-                                resources.clock().millis()),
+                                resources.limits().timestamp(resources.topics().rejects(), record.timestamp()),
+                                place),
                         resources.topics().rejects());
             }
         }

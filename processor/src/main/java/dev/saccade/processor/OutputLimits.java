@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -25,13 +24,16 @@ import org.slf4j.LoggerFactory;
  *     largest record to be Saccade's
  * @param requestBytes the producer's {@code max.request.size}
  */
-record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes, RetentionGuard guard) {
+record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes, BrokerClock clock) {
     private static final Logger LOG = LoggerFactory.getLogger(OutputLimits.class);
 
     /** More than a record's key and framing can take. */
     private static final int OVERHEAD_BYTES = 1024;
     /** For the time until a record is sent, and for the difference between the processor's clock and the broker's. */
-    static final long MARGIN_MS = Duration.ofMinutes(5).toMillis();
+    private static final long MARGIN_MS = Duration.ofMinutes(5).toMillis();
+
+    /** A result may be deleted early by at most its topic's retention over this. */
+    private static final int RETENTION_DIVISOR = 10;
 
     private static final long WEEK_MS = Duration.ofDays(7).toMillis();
     private static final long HOUR_MS = Duration.ofHours(1).toMillis();
@@ -50,7 +52,7 @@ record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes, R
                     "this account lacks DescribeConfigs on {}, so a record that one of them refuses will stop the processor",
                     unread);
         }
-        return new OutputLimits(byTopic, requestBytes, new RetentionExtender(admin));
+        return new OutputLimits(byTopic, requestBytes, new BrokerClock(System::currentTimeMillis));
     }
 
     private long setting(String topic, String name, long otherwise) {
@@ -75,25 +77,32 @@ record OutputLimits(Map<String, Map<String, Long>> byTopic, long requestBytes, R
     }
 
     /**
-     * The timestamp for a frame's output: the frame's own, unless the topic would refuse that or could delete the record
-     * at once. It could if the record is older than both its retention and the time after which it starts a new segment,
-     * or is not protected by the {@link RetentionGuard}.
+     * The timestamp for a frame's output: the frame's own, unless it has none or the topic would refuse it. Nor may it be
+     * over an hour ahead on any topic, since Kafka deletes nothing by age from such a record on until its time has come.
      */
-    long timestamp(TopicPartition partition, long frameMs, long nowMs) {
-        String topic = partition.topic();
-        long retentionMs = setting(topic, TopicConfig.RETENTION_MS_CONFIG, WEEK_MS);
-        long keptMs = retentionMs < 0
-                ? Long.MAX_VALUE
-                : Math.max(retentionMs, setting(topic, TopicConfig.SEGMENT_MS_CONFIG, WEEK_MS));
+    long timestamp(String topic, long frameMs) {
+        long nowMs = clock.millis();
         long eitherWayMs = setting(topic, MAX_DIFFERENCE, Long.MAX_VALUE);
-        long maxAgeMs =
-                Math.min(keptMs, setting(topic, TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG, eitherWayMs));
+        long maxAgeMs = setting(topic, TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG, eitherWayMs);
         long maxLeadMs =
-                setting(topic, TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG, Math.min(HOUR_MS, eitherWayMs));
+                Math.min(HOUR_MS, setting(topic, TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG, eitherWayMs));
         boolean fits = frameMs > 0
                 && nowMs - frameMs < maxAgeMs - MARGIN_MS
                 && (frameMs <= nowMs || frameMs - nowMs < maxLeadMs - MARGIN_MS);
-        boolean mayExpire = retentionMs >= 0 && nowMs - frameMs >= Math.max(retentionMs / 2, retentionMs - MARGIN_MS);
-        return fits && (!mayExpire || guard.protects(partition, nowMs - frameMs)) ? frameMs : nowMs;
+        return fits ? frameMs : nowMs;
+    }
+
+    /**
+     * Whether retention could delete an output well before its time. Kafka deletes a partition's log segments in order,
+     * each when its newest timestamp has expired. So a record with an old timestamp is safe behind a recent one, such as
+     * the marker with which the broker ends every transaction.
+     *
+     * @param sinceMarkerMs the time since a transaction is known to have ended on the output's partition
+     */
+    boolean mayExpireEarly(String topic, long timestampMs, long sinceMarkerMs) {
+        long retentionMs = setting(topic, TopicConfig.RETENTION_MS_CONFIG, WEEK_MS);
+        return byTopic.containsKey(topic)
+                && retentionMs >= 0
+                && Math.min(clock.millis() - timestampMs, sinceMarkerMs) > retentionMs / RETENTION_DIVISOR;
     }
 }

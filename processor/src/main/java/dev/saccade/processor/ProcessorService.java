@@ -4,10 +4,13 @@ import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.SteadyClock;
 import dev.saccade.protocol.Topics;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -17,6 +20,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -41,12 +45,16 @@ public final class ProcessorService implements AutoCloseable {
     /** Kafka Streams names the topic of a refused record only in its message. */
     private static final Pattern REFUSING_TOPIC = Pattern.compile("record to topic (\\S+)");
 
+    /** Long enough for every stream thread to have been replaced. */
+    private static final long CLOCK_STEP_PATIENCE_MS = 30_000;
+
     private final String group;
     private final StateDirectory state;
     private final KafkaStreams streams;
     private final Losses losses = new Losses();
     private final StallDetector stalls = new StallDetector(System::nanoTime, LOG::warn);
     private volatile @Nullable Throwable failure;
+    private long firstRefusalMs = SteadyClock.millis() - 2 * CLOCK_STEP_PATIENCE_MS;
 
     /**
      * Starts the application, with a stream thread for each segmenter of a pool. The topics must exist.
@@ -80,15 +88,22 @@ public final class ProcessorService implements AutoCloseable {
                 FrameHistory.of(connection, topics.frames(), settings.json()),
                 pictures,
                 OutputLimits.read(admin, topics, requestBytes),
+                () -> Instant.ofEpochMilli(SteadyClock.millis()),
                 Clock.systemUTC(),
                 losses,
                 listener);
+        Takeover takeover = new Takeover(admin, group);
         streams = new KafkaStreams(
                 SegmentationTopology.build(resources),
                 properties,
-                new Clients(resources, new ExpiredInput(topics, losses)));
+                new Clients(resources, new ExpiredInput(topics, losses), takeover));
         streams.setGlobalStateRestoreListener(stalls);
         streams.setUncaughtExceptionHandler(this::onThreadFailure);
+        // The cameras that move here would otherwise wait for it.
+        loadLibraries();
+        takeover.awaitExpiryOfKilled(
+                state.identity(),
+                Duration.ofMillis(ManagementFactory.getRuntimeMXBean().getUptime()));
         streams.start();
     }
 
@@ -99,12 +114,25 @@ public final class ProcessorService implements AutoCloseable {
 
     private StreamThreadExceptionResponse onThreadFailure(Throwable error) {
         ClusterException described = new ClusterException("a stream thread failed", error);
-        if (TRANSIENT.stream().anyMatch(described::isCausedBy)) {
+        if (TRANSIENT.stream().anyMatch(described::isCausedBy)
+                || (described.isCausedBy(InvalidTimestampException.class) && mayBeClockStep())) {
             LOG.warn("{}; going on from the last commit", described.getMessage());
             return StreamThreadExceptionResponse.REPLACE_THREAD;
         }
         failure = error;
         return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+    }
+
+    /**
+     * A broker whose clock has just been set back refuses the results that were stamped before that, and takes them when
+     * they are made again. A topic that goes on refusing has limits that this processor could not read.
+     */
+    private synchronized boolean mayBeClockStep() {
+        long nowMs = SteadyClock.millis();
+        if (nowMs - firstRefusalMs > 2 * CLOCK_STEP_PATIENCE_MS) {
+            firstRefusalMs = nowMs;
+        }
+        return nowMs - firstRefusalMs < CLOCK_STEP_PATIENCE_MS;
     }
 
     /** Whether it holds its partitions and is taking frames. */
@@ -151,7 +179,8 @@ public final class ProcessorService implements AutoCloseable {
         state.close();
     }
 
-    private record Clients(TopologyResources resources, ExpiredInput expired) implements KafkaClientSupplier {
+    private record Clients(TopologyResources resources, ExpiredInput expired, Takeover takeover)
+            implements KafkaClientSupplier {
         @Override
         public Admin getAdmin(Map<String, Object> settings) {
             return Admin.create(settings);
@@ -159,7 +188,7 @@ public final class ProcessorService implements AutoCloseable {
 
         @Override
         public Producer<byte[], byte[]> getProducer(Map<String, Object> settings) {
-            return new SendAtCommitProducer(settings);
+            return new SendAtCommitProducer(settings, resources.limits());
         }
 
         @Override
@@ -170,7 +199,8 @@ public final class ProcessorService implements AutoCloseable {
                     resources.newest(),
                     resources.load(),
                     resources.settings(),
-                    expired);
+                    expired,
+                    takeover::abortAbandonedTransactions);
         }
 
         @Override

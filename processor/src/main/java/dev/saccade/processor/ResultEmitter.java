@@ -26,7 +26,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -233,7 +232,7 @@ final class ResultEmitter {
 
     private long now() {
         if (nowMs == 0) {
-            nowMs = resources.clock().millis();
+            nowMs = resources.wallClock().millis();
         }
         return nowMs;
     }
@@ -243,9 +242,7 @@ final class ResultEmitter {
         if (topic.equals(resources.topics().timings()) && !extras.isEmpty()) {
             HeaderCodec.put(all, Trace.EXTRAS, String.join(",", extras));
         }
-        long timestamp = resources
-                .limits()
-                .timestamp(new TopicPartition(topic, source.partition()), source.timestampMs(), now());
+        long timestamp = resources.limits().timestamp(topic, source.timestampMs());
         context.forward(new Record<>(camera.getBytes(UTF_8), value, timestamp, all), topic);
     }
 

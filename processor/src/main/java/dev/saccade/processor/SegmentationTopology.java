@@ -58,6 +58,8 @@ final class SegmentationTopology {
         public Optional<Set<Integer>> partitions(String topic, byte[] key, byte[] value, Headers headers, int count) {
             return Optional.ofNullable(HeaderCodec.number(headers, FrameHeaders.COPY_PARTITION))
                     .or(() -> Optional.ofNullable(HeaderCodec.number(headers, FrameHeaders.SOURCE_PARTITION)))
+                    // The hints topic may have more partitions than the others.
+                    .filter(partition -> partition < count)
                     .map(partition -> Set.of(partition.intValue()));
         }
 

@@ -13,6 +13,9 @@ import org.apache.kafka.streams.StreamsConfig;
 
 /** The processor's Kafka Streams properties: every departure from Kafka's defaults, with its reason. */
 final class StreamsSettings {
+    /** The least that brokers allow by default. No processor commits while its group waits for one that has died. */
+    static final Duration SESSION_TIMEOUT = Duration.ofSeconds(6);
+
     private StreamsSettings() {}
 
     /** Saccade's settings, then the operator's, then the few that are not the operator's to change. */
@@ -42,7 +45,7 @@ final class StreamsSettings {
         settings.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, Topics.MAX_RECORD_BYTES);
         settings.put(ProducerConfig.BUFFER_MEMORY_CONFIG, 2L * Topics.MAX_RECORD_BYTES);
         // For sending and committing alone, not for segmenting: see SendAtCommitProducer. It is also how long readers
-        // wait if a processor dies during a commit.
+        // wait if the only processor dies during a commit.
         settings.put(ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 30_000);
 
         settings.put(ConsumerConfig.MAX_POLL_RECORDS_CONFIG, 64);
@@ -52,7 +55,7 @@ final class StreamsSettings {
         settings.put(ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, (int)
                 Duration.ofHours(24).toMillis());
         // A restart within this time keeps its partitions; after it, another processor takes them.
-        settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 15_000);
+        settings.put(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, (int) SESSION_TIMEOUT.toMillis());
         settings.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 1000);
         settings.put(StreamsConfig.mainConsumerPrefix(ConsumerConfig.GROUP_INSTANCE_ID_CONFIG), state.identity());
         // State is small and restores quickly, so a new processor takes its share without warming up for ten minutes.

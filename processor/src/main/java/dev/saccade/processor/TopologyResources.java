@@ -9,7 +9,9 @@ import java.time.InstantSource;
  * What all the tasks of one processor share.
  *
  * @param pictures where a sink in the same process finds the pictures that were segmented
- * @param clock wall time; Kafka Streams' own can be most of a second stale
+ * @param clock for delays and ages, and so not moved when the wall clock is set; Kafka Streams' own can be most of a
+ *     second stale
+ * @param wallClock for the times that results state
  */
 record TopologyResources(
         Topics topics,
@@ -23,5 +25,6 @@ record TopologyResources(
         RecentPictures pictures,
         OutputLimits limits,
         InstantSource clock,
+        InstantSource wallClock,
         Losses losses,
         ResultListener listener) {}

@@ -136,5 +136,9 @@ class HintProcessingTest {
                         .map(record -> Json.read(record.value(), Reject.class)))
                 .hasSize(3)
                 .allMatch(reject -> reject.topic().equals(TestPartition.TOPICS.hints()));
+        // An output goes to the partition that this header names, and without it to its key's.
+        assertThat(partition.outputs(TestPartition.TOPICS.rejects()))
+                .map(record -> HeaderCodec.number(record.headers(), FrameHeaders.SOURCE_PARTITION))
+                .containsOnly(0L);
     }
 }

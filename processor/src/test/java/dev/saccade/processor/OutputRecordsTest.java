@@ -13,10 +13,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The outputs' headers, timestamps and sizes. */
 class OutputRecordsTest extends TopologyFixture {
@@ -58,20 +58,33 @@ class OutputRecordsTest extends TopologyFixture {
     @ParameterizedTest
     @CsvSource({
         "-100, , , true",
-        "-200, , , false",
-        "-200, segment.ms, 999999999999, true",
-        "-200, retention.ms, -1, true",
+        "-400000, , , true",
         "-2, message.timestamp.before.max.ms, 3600000, false",
+        "-2, message.timestamp.difference.max.ms, 3600000, false",
         "2, , , false",
-        "2, message.timestamp.after.max.ms, 99999999, true"
+        "2, message.timestamp.after.max.ms, 9223372036854775807, false"
     })
-    void aTimestampThatItsTopicWouldRefuseOrDeleteAtOnceGivesWayToThePresent(
+    void aTimestampThatItsTopicWouldRefuseOrThatWouldHoldUpRetentionGivesWayToThePresent(
             int hours, String setting, Long value, boolean kept) {
-        long now = 1_777_645_800_000L;
-        long frame = now + Duration.ofHours(hours).toMillis();
+        nowMs = 1_777_645_800_000L;
+        long frame = nowMs + Duration.ofHours(hours).toMillis();
         OutputLimits topic = new OutputLimits(
-                setting == null ? Map.of() : Map.of("masks", Map.of(setting, value)), 0, (partition, age) -> true);
-        assertThat(topic.timestamp(new TopicPartition("masks", 0), frame, now)).isEqualTo(kept ? frame : now);
+                setting == null ? Map.of() : Map.of("masks", Map.of(setting, value)), 0, new BrokerClock(() -> nowMs));
+        assertThat(topic.timestamp("masks", frame)).isEqualTo(kept ? frame : nowMs);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {-400, 400})
+    void timestampsAreJudgedByTheBrokersClockHoweverWrongThisMachinesIs(int days) {
+        nowMs = 1_777_645_800_000L;
+        BrokerClock clock = new BrokerClock(() -> nowMs + Duration.ofDays(days).toMillis());
+        clock.observe(nowMs);
+        OutputLimits topic = new OutputLimits(Map.of("masks", Map.of()), 0, clock);
+        assertThat(topic.timestamp("masks", nowMs - 25)).isEqualTo(nowMs - 25);
+        assertThat(topic.timestamp("masks", 0)).isBetween(nowMs, nowMs + 60_000);
+        assertThat(topic.mayExpireEarly("masks", nowMs - 25, Long.MAX_VALUE)).isFalse();
+        assertThat(topic.mayExpireEarly("masks", 1, Long.MAX_VALUE)).isTrue();
+        assertThat(topic.mayExpireEarly("masks", 1, 1000)).isFalse();
     }
 
     @Test

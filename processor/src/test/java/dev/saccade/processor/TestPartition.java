@@ -70,7 +70,8 @@ final class TestPartition implements AutoCloseable {
                         .filter(record -> new String(record.key(), UTF_8).equals(camera))
                         .forEach(action.andThen(record -> recordsReadAgain++)),
                 RecentPictures.none(),
-                new OutputLimits(Map.of(), Topics.MAX_RECORD_BYTES, (partition, age) -> true),
+                new OutputLimits(Map.of(), Topics.MAX_RECORD_BYTES, new BrokerClock(() -> nowMs)),
+                () -> Instant.ofEpochMilli(nowMs),
                 () -> Instant.ofEpochMilli(nowMs),
                 new Losses(),
                 ResultListener.NONE));

@@ -2,21 +2,27 @@ package dev.saccade.protocol;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.concurrent.Future;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.ForwardingAdmin;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The way to a cluster.
@@ -93,7 +99,22 @@ public record Connection(String bootstrap, Map<String, String> properties) {
                 Topics.MAX_RECORD_BYTES,
                 ProducerConfig.BUFFER_MEMORY_CONFIG,
                 4L * Topics.MAX_RECORD_BYTES);
-        return new KafkaProducer<>(settings(ours), new ByteArraySerializer(), new ByteArraySerializer());
+        return new KafkaProducer<>(settings(ours), new ByteArraySerializer(), new ByteArraySerializer()) {
+            /** A record with no timestamp gets the wall clock's, since the producer's own is the {@link SteadyClock}. */
+            @Override
+            public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, @Nullable Callback callback) {
+                long timestamp = Objects.requireNonNullElseGet(record.timestamp(), System::currentTimeMillis);
+                return super.send(
+                        new ProducerRecord<>(
+                                record.topic(),
+                                record.partition(),
+                                timestamp,
+                                record.key(),
+                                record.value(),
+                                record.headers()),
+                        callback);
+            }
+        };
     }
 
     /**

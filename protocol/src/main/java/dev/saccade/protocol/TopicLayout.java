@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * @param retentionBytes for each partition
  * @param replication null for three copies, or one on each broker if there are fewer
  * @param maxRecordBytes null for the most that Saccade can use, or less if the cluster refuses that
- * @param oldFrames whether frames may be more than a week old, and their outputs are to keep that timestamp
  */
 public record TopicLayout(
         int partitions,
@@ -23,18 +22,27 @@ public record TopicLayout(
         long retentionBytes,
         @Nullable Integer replication,
         int segmentBytes,
-        @Nullable Integer maxRecordBytes,
-        boolean oldFrames) {
+        @Nullable Integer maxRecordBytes) {
     /** Retention works on whole segments, so they are as small as Confluent Cloud is reported to allow. */
     public static final int DEFAULT_SEGMENT_BYTES = 50 << 20;
     /** With this many copies, a cluster loses nothing and keeps working while one broker is down. */
     public static final int DEFAULT_REPLICATION = 3;
 
-    /** The largest record that Confluent Cloud is reported to allow. */
+    /** The largest record that Amazon MSK Serverless allows, and that Confluent Cloud is reported to. */
     private static final int MANAGED_MAX_RECORD_BYTES = 8 << 20;
 
     private static final Duration STATE_RETENTION = Duration.ofDays(7);
     private static final Duration NEVER = Duration.ofDays(36_500);
+
+    /** How much a cluster lets its users set, from the most to the least. */
+    public enum Allowance {
+        /** Every setting, as in Apache Kafka. */
+        ALL,
+        /** Smaller records, and no tuning of compaction, as on Confluent Cloud. */
+        LIMITED,
+        /** Nor the size of segments or the copies in sync, as on Amazon MSK Serverless and Express. */
+        MINIMAL
+    }
 
     /** Refuses a layout that could not hold frames until they are read. */
     public TopicLayout {
@@ -50,22 +58,16 @@ public record TopicLayout(
 
     /** A layout with the usual replication and sizes. */
     public TopicLayout(int partitions, Duration retention, long retentionBytes) {
-        this(partitions, retention, retentionBytes, null, DEFAULT_SEGMENT_BYTES, null, false);
+        this(partitions, retention, retentionBytes, null, DEFAULT_SEGMENT_BYTES, null);
     }
 
     /** This layout, with records that are deleted only for want of room. */
     public TopicLayout withoutTimeLimit() {
-        return new TopicLayout(partitions, NEVER, retentionBytes, replication, segmentBytes, maxRecordBytes, true);
+        return new TopicLayout(partitions, NEVER, retentionBytes, replication, segmentBytes, maxRecordBytes);
     }
 
-    /** This layout, for frames of any age. An output topic then deletes nothing until a whole segment is full or idle. */
     public TopicLayout forOldFrames() {
-        return new TopicLayout(partitions, retention, retentionBytes, replication, segmentBytes, maxRecordBytes, true);
-    }
-
-    /** Whether a topic with these settings was made with {@link #forOldFrames}. */
-    public static boolean isForOldFrames(Map<String, Long> settings) {
-        return settings.getOrDefault(TopicConfig.SEGMENT_MS_CONFIG, 0L) == NEVER.toMillis();
+        return this;
     }
 
     /** The number of copies on a cluster of so many brokers. */
@@ -73,39 +75,34 @@ public record TopicLayout(
         return Objects.requireNonNullElse(replication, Math.min(DEFAULT_REPLICATION, brokers));
     }
 
-    /**
-     * One topic's settings, in the order of their names.
-     *
-     * @param managed whether to keep to what a managed cluster allows, unless the user has asked for more
-     */
-    public Map<String, String> settings(String name, Topics topics, int copies, boolean managed) {
+    /** One topic's settings, in the order of their names. */
+    public Map<String, String> settings(String name, Topics topics, int copies, Allowance allowance) {
         Map<String, Object> settings = new HashMap<>();
-        int usualRecordBytes = Math.min(segmentBytes, managed ? MANAGED_MAX_RECORD_BYTES : Topics.MAX_RECORD_BYTES);
-        settings.put(TopicConfig.SEGMENT_BYTES_CONFIG, segmentBytes);
+        int usualRecordBytes =
+                Math.min(segmentBytes, allowance == Allowance.ALL ? Topics.MAX_RECORD_BYTES : MANAGED_MAX_RECORD_BYTES);
         settings.put(
                 TopicConfig.MAX_MESSAGE_BYTES_CONFIG, Objects.requireNonNullElse(maxRecordBytes, usualRecordBytes));
-        if (copies >= DEFAULT_REPLICATION) {
-            settings.put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, 2);
+        if (allowance != Allowance.MINIMAL) {
+            settings.put(TopicConfig.SEGMENT_BYTES_CONFIG, segmentBytes);
+            if (copies >= DEFAULT_REPLICATION) {
+                settings.put(TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG, 2);
+            }
         }
         if (name.equals(topics.classes())) {
             settings.put(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT);
         } else if (name.equals(topics.changelog())) {
             settings.put(TopicConfig.CLEANUP_POLICY_CONFIG, "compact,delete");
             settings.put(TopicConfig.RETENTION_MS_CONFIG, STATE_RETENTION.toMillis());
-            if (!managed) {
+            if (allowance == Allowance.ALL) {
                 settings.put(TopicConfig.MIN_CLEANABLE_DIRTY_RATIO_CONFIG, "0.1");
             }
         } else {
             settings.put(TopicConfig.RETENTION_MS_CONFIG, retention.toMillis());
             settings.put(TopicConfig.RETENTION_BYTES_CONFIG, retentionBytes);
         }
-        if (name.equals(topics.frames()) || name.equals(topics.changelog())) {
-            // The broker's clock: a camera's may be hours off, which would get records refused or deleted.
+        if (!topics.without(Set.of()).outputs().contains(name)) {
+            // The broker's clock: a client's may be hours off, which would get records refused or deleted.
             settings.put(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");
-        } else if (oldFrames && topics.without(Set.of()).outputs().contains(name) && !name.equals(topics.classes())) {
-            // An output has its frame's timestamp, which may be old. Its transaction's marker has the present time,
-            // and keeps their segment from expiring, unless the distance between the two starts a new one.
-            settings.put(TopicConfig.SEGMENT_MS_CONFIG, NEVER.toMillis());
         }
         Map<String, String> sorted = new TreeMap<>();
         settings.forEach((setting, value) -> sorted.put(setting, value.toString()));

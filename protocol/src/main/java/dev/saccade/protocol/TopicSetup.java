@@ -6,12 +6,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.slf4j.Logger;
@@ -26,9 +29,7 @@ public final class TopicSetup {
 
     private final Admin admin;
     private final Topics topics;
-    private TopicLayout layout;
-    /** Whether the cluster has refused Saccade's own settings. */
-    private boolean managed;
+    private final TopicLayout layout;
 
     /** The admin client stays the caller's. */
     public TopicSetup(Admin admin, Topics topics, TopicLayout layout) {
@@ -84,9 +85,6 @@ public final class TopicSetup {
             create(Set.of(topics.frames()), layout.partitions()).values().forEach(TopicSetup::fail);
             // The first service's options hold for all of a new application's topics.
             wanted.addAll(TopicNeeds.usual(topics).all());
-        } else {
-            // It may be someone else's, with the timestamps of its producers.
-            layout = layout.forOldFrames();
         }
         int partitions = partitionCount(topics.frames());
         wanted.remove(topics.frames());
@@ -126,30 +124,52 @@ public final class TopicSetup {
         int copies = layout.replicationOn(
                 ClusterException.await(admin.describeCluster().nodes(), "count the brokers")
                         .size());
-        Map<String, ClusterException> refusals = tryToCreate(names, partitions, copies);
-        if (!managed && refusals.values().stream().anyMatch(TopicSetup::isAgainstPolicy)) {
-            managed = true;
-            LOG.info("the cluster's policy refuses Saccade's topic settings, so it tries those for a managed cluster");
-            return tryToCreate(refusals.keySet(), partitions, copies);
+        Map<String, ClusterException> refusals = new TreeMap<>();
+        Set<String> left = names;
+        for (TopicLayout.Allowance allowance : TopicLayout.Allowance.values()) {
+            refusals.keySet().removeAll(left);
+            refusals.putAll(tryToCreate(left, partitions, copies, allowance));
+            if (allowance != TopicLayout.Allowance.ALL && !refusals.keySet().containsAll(left)) {
+                LOG.info(
+                        "the cluster refuses Saccade's usual topic settings, so the new topics have {}",
+                        allowance == TopicLayout.Allowance.LIMITED
+                                ? "those for a managed cluster"
+                                : "its own segment.bytes and min.insync.replicas");
+            }
+            left = refusals.entrySet().stream()
+                    .filter(refusal -> isAboutSettings(refusal.getValue()))
+                    .map(Map.Entry::getKey)
+                    .collect(Collectors.toSet());
+            if (left.isEmpty()) {
+                break;
+            }
         }
         return refusals;
     }
 
-    private static boolean isAgainstPolicy(ClusterException refusal) {
-        return refusal.isCausedBy(PolicyViolationException.class);
+    /** Hosted services differ in the error with which they refuse a setting. */
+    private static boolean isAboutSettings(ClusterException refusal) {
+        // By the exact class, since Kafka's errors of authorisation extend InvalidConfigurationException.
+        return ClusterException.chain(refusal)
+                .map(Object::getClass)
+                .anyMatch(Set.of(
+                        PolicyViolationException.class,
+                        InvalidConfigurationException.class,
+                        InvalidRequestException.class)::contains);
     }
 
-    private Map<String, ClusterException> tryToCreate(Set<String> names, int partitions, int copies) {
+    private Map<String, ClusterException> tryToCreate(
+            Set<String> names, int partitions, int copies, TopicLayout.Allowance allowance) {
         List<NewTopic> wanted = names.stream()
                 .map(name -> new NewTopic(name, partitions, (short) copies)
-                        .configs(layout.settings(name, topics, copies, managed)))
+                        .configs(layout.settings(name, topics, copies, allowance)))
                 .toList();
         Map<String, ClusterException> refusals = new TreeMap<>();
         admin.createTopics(wanted).values().forEach((name, created) -> {
             try {
                 ClusterException.await(created, "find or create the topic " + name);
             } catch (ClusterException e) {
-                if (e.isCausedBy(PolicyViolationException.class)) {
+                if (isAboutSettings(e)) {
                     refusals.put(
                             name,
                             e.withAdvice("--replication, --topic-segment-mb, --max-record-mb and the retention"

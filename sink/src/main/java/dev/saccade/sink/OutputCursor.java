@@ -6,6 +6,7 @@ import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.OutputSearch;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -76,10 +77,14 @@ final class OutputCursor extends PartitionCursor {
                 while (fetched.isEmpty() && consumer.position(partition) < end) {
                     poll();
                 }
-                Order order = fetched.isEmpty() || positionOf(fetched.element()).isEmpty()
-                        ? Order.UNKNOWN
-                        : order(fetched.element(), result);
-                if (from <= start || order == Order.BEFORE || order == Order.MATCH) {
+                // An output of a later frame may have an earlier time, so the time alone is no proof here.
+                boolean notPast = !fetched.isEmpty()
+                        && positionOf(fetched.element())
+                                .filter(found -> found.watermark() < result.watermark()
+                                        || found.processedMs() == result.processedMs())
+                                .isPresent()
+                        && EnumSet.of(Order.BEFORE, Order.MATCH).contains(order(fetched.element(), result));
+                if (from <= start || notPast) {
                     return true;
                 }
             }

@@ -133,8 +133,7 @@ public final class TopicOptions {
                         ? null
                         : Integer.valueOf(
                                 Converters.within("--max-record-mb", maxRecordMb, 1, Topics.MAX_RECORD_BYTES >> 20)
-                                        << 20),
-                namesFramesTopic());
+                                        << 20));
     }
 
     public TopicLayout layout() {

@@ -6,6 +6,7 @@ import dev.saccade.protocol.Topics;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Prints commands for Kafka's own tools that prepare a cluster. No name that Kafka allows needs quotes in a shell. */
@@ -21,6 +22,8 @@ record AdminScript(Topics topics, TopicNeeds needs, PrintWriter out) {
                 """);
         out.println("# Each topic needs as many partitions as " + topics.frames() + ", which is taken to have "
                 + partitions + ".");
+        out.println(
+                "# The second command of each pair is for a cluster that refuses the first one's settings, as Amazon MSK may.");
         for (String name : needs.all()) {
             if (name.equals(topics.frames()) && !createsFrames) {
                 continue;
@@ -28,12 +31,18 @@ record AdminScript(Topics topics, TopicNeeds needs, PrintWriter out) {
             if (needs.optional().containsKey(name)) {
                 out.println("# Optional: without it, " + needs.optional().get(name) + ".");
             }
-            out.println("kafka-topics.sh " + CONNECT + " --create --if-not-exists --topic " + name + " --partitions "
-                    + partitions + " --replication-factor " + copies
-                    + layout.settings(name, topics, copies, /* managed= */ true).entrySet().stream()
-                            .map(setting -> " --config " + setting.getKey() + "=" + setting.getValue())
-                            .collect(Collectors.joining()));
+            String create = "kafka-topics.sh " + CONNECT + " --create --if-not-exists --topic " + name
+                    + " --partitions " + partitions + " --replication-factor " + copies;
+            out.println(create + options(layout.settings(name, topics, copies, TopicLayout.Allowance.LIMITED)) + " ||");
+            out.println(
+                    "    " + create + options(layout.settings(name, topics, copies, TopicLayout.Allowance.MINIMAL)));
         }
+    }
+
+    private static String options(Map<String, String> settings) {
+        return settings.entrySet().stream()
+                .map(setting -> " --config " + setting.getKey() + "=" + setting.getValue())
+                .collect(Collectors.joining());
     }
 
     void printAcls() {
@@ -41,6 +50,14 @@ record AdminScript(Topics topics, TopicNeeds needs, PrintWriter out) {
         String sinkGroups = "--group " + topics.sinkGroupPrefix() + " --resource-pattern-type prefixed";
         List<String> outputs =
                 topics.outputs().stream().filter(needs.all()::contains).toList();
+
+        out.println("""
+
+                # A cluster that grants rights in another way, as with AWS IAM, needs no more than the topics.
+                if [ -z "${INGEST:-}${PROCESS:-}${SINK:-}" ]; then
+                    echo "No rights were granted, since none of INGEST, PROCESS and SINK is set." >&2
+                    exit 0
+                fi""");
 
         out.println("\n# Ingest, if you run it. A live camera needs only the first.");
         out.println("if [ -n \"${INGEST:-}\" ]; then");

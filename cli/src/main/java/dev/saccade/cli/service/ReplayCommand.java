@@ -112,7 +112,7 @@ public final class ReplayCommand implements Callable<Integer> {
                 losses,
                 target == null ? null : connection,
                 Objects.requireNonNullElse(target, new Topics(original.prefix())),
-                topics.layout(recording.partitions()).forOldFrames(),
+                topics.layout(recording.partitions()),
                 /* readsTopic= */ false);
         return new InProcessPipeline(
                         job,
