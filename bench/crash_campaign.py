@@ -23,7 +23,7 @@ from campaign_check import check, lines_written
 # These fall on different partitions of two.
 CAMERAS = ("door", "yard")
 KINDS = ("kill", "pause", "restart")
-# Mostly short; one in eight outlasts the 15 s session timeout, or the 30 s transaction timeout too.
+# Mostly short; one in eight outlasts the 6 s session timeout, or the 30 s transaction timeout too.
 OUTAGES_S = (0, 0, 0, 0, 0.5, 0.5, 1, 1, 1, 2, 2, 3, 3, 5, 18, 35)
 RECOVERY_LIMIT_S = 240
 CLUSTER_UNREACHABLE = 3

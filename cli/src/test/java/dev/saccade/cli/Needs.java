@@ -1,5 +1,6 @@
 package dev.saccade.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -32,6 +33,11 @@ final class Needs {
                 new ProcessBuilder(python, "-c", "import " + modules).start().waitFor() == 0,
                 "python3 lacks " + modules);
         return python;
+    }
+
+    /** The library with which {@code faketime} sets one process's wall clock. */
+    static String libfaketime() throws Exception {
+        return new String(run(program("faketime"), "-m", "-f", "+0", "printenv", "LD_PRELOAD"), UTF_8).strip();
     }
 
     static Path shared(String path) {

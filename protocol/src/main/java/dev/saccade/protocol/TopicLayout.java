@@ -66,10 +66,6 @@ public record TopicLayout(
         return new TopicLayout(partitions, NEVER, retentionBytes, replication, segmentBytes, maxRecordBytes);
     }
 
-    public TopicLayout forOldFrames() {
-        return this;
-    }
-
     /** The number of copies on a cluster of so many brokers. */
     public int replicationOn(int brokers) {
         return Objects.requireNonNullElse(replication, Math.min(DEFAULT_REPLICATION, brokers));

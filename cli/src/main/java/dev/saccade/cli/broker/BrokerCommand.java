@@ -71,8 +71,7 @@ public final class BrokerCommand implements Callable<Integer> {
         server.putAll(serverConfig == null ? Map.of() : PropertiesFile.read(serverConfig));
         Map<String, String> client = clientConfig == null ? Map.of() : PropertiesFile.read(clientConfig);
         Topics names = topics.topics();
-        // These topics may come to serve any frames topic.
-        TopicLayout layout = topics.layout().forOldFrames();
+        TopicLayout layout = topics.layout();
         Shutdown.windDownOnSignal();
         try (TemporaryFolder temporary = data == null ? TemporaryFolder.create() : null) {
             Path folder = temporary == null ? Objects.requireNonNull(data) : temporary.resolve("broker");

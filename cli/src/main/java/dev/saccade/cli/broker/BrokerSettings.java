@@ -95,6 +95,9 @@ final class BrokerSettings {
         // After Kafka's seven days, a processor that had been stopped would segment all that is retained a second time.
         putAll(settings, Duration.ofDays(3650).toMinutes(), "offsets.retention.minutes");
 
+        // The coordinators stamp their records by Time.SYSTEM, which is ahead of WallTime once that has been set back.
+        putAll(settings, Long.MAX_VALUE, "log.message.timestamp.after.max.ms");
+
         // Waits that gather work from many clients only add latency here.
         putAll(
                 settings,

@@ -113,7 +113,8 @@ final class LiveSegments {
     }
 
     void write(Result result) throws IOException {
-        latestMs = Math.max(latestMs, result.publishedMs());
+        // Not the largest so far, since a clock may be set back.
+        latestMs = result.publishedMs();
         Open target = segmentFor(result);
         try {
             target.files().write(result, overlays);
@@ -227,7 +228,7 @@ final class LiveSegments {
         for (Open each : List.copyOf(open.values())) {
             each.files().flush();
             setSize(each.segment(), each.bytes());
-            if (latestMs - each.segment().origin().startMs() > 2 * segmentMs) {
+            if (Math.abs(latestMs - each.segment().origin().startMs()) > 2 * segmentMs) {
                 close(each.segment().origin().camera());
             }
         }

@@ -85,7 +85,7 @@ final class LiveCamera {
             maskTimesMs.add(result.publishedMs());
             while (maskTimesMs.size() > 2
                     && (maskTimesMs.size() > PageData.CHART_FRAMES
-                            || result.publishedMs() - maskTimesMs.element() > RATE_MS)) {
+                            || Math.abs(result.publishedMs() - maskTimesMs.element()) > RATE_MS)) {
                 maskTimesMs.remove();
             }
         }

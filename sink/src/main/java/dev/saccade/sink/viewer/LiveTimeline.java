@@ -88,10 +88,10 @@ final class LiveTimeline {
         }
     }
 
-    /** The time from its first mask's frame to its last. It must have one. */
+    /** The time from its first mask's frame to its last, which is the earlier if the clock was set back. It must have one. */
     long lengthMs() {
-        return entries.getLast().frame.result().publishedMs()
-                - entries.getFirst().frame.result().publishedMs();
+        return Math.abs(entries.getLast().frame.result().publishedMs()
+                - entries.getFirst().frame.result().publishedMs());
     }
 
     long bytes() {
