@@ -58,6 +58,8 @@ class ViewerFramesTest {
             new ClassList("m", List.of("road", "person"), List.of("#0000ff", "#ff0000"));
     private static final Instant START = Instant.parse("2026-05-01T14:30:00Z");
 
+    private static final int DAMAGED_FRAME = 1001;
+
     private static BrowserPage browser;
     private static Page page;
     private static byte[] png;
@@ -111,7 +113,8 @@ class ViewerFramesTest {
                 0,
                 Map.of(),
                 null,
-                List.of());
+                List.of(),
+                frame == DAMAGED_FRAME);
         long ms = START.plusSeconds(frame).toEpochMilli();
         Stats stats = new Stats(
                 "door",
@@ -344,5 +347,17 @@ class ViewerFramesTest {
                     line, lines.get(line).replaceFirst(note.contains("in place of") ? "zones.*" : "(?<=\\{)", copied));
         }
         return String.join("\n", lines);
+    }
+
+    @Test
+    void aDamagedFrameSaysSoAndIsCounted() throws Exception {
+        startLive();
+        send(DAMAGED_FRAME - 1, DAMAGED_FRAME + 1);
+        figuresAt(DAMAGED_FRAME);
+        assertThat(page.locator("#frame").innerText()).contains("damaged");
+        page.locator("#missed:has-text('1 damaged')").waitFor();
+        send(DAMAGED_FRAME + 1, DAMAGED_FRAME + 2);
+        figuresAt(DAMAGED_FRAME + 1);
+        assertThat(page.locator("#frame").innerText()).doesNotContain("damaged");
     }
 }

@@ -136,7 +136,8 @@ final class ResultEmitter {
                 source.partition(),
                 source.offset(),
                 ClassShares.ofFrame(result, profile),
-                ClassShares.ofZones(result, profile));
+                ClassShares.ofZones(result, profile),
+                headers.damaged());
         sendExtra("stats", resources.topics().stats(), Json.write(stats));
         resources.listener().onStats(stats);
     }
@@ -221,7 +222,8 @@ final class ResultEmitter {
                 result == null ? 0 : result.polishSteps(),
                 stages,
                 headers.other(FrameHeaders.FILE),
-                hints);
+                hints,
+                result != null && headers.damaged());
         send(resources.topics().timings(), Json.write(timings));
         resources.listener().onTimings(timings);
     }

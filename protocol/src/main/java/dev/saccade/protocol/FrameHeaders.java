@@ -2,6 +2,7 @@ package dev.saccade.protocol;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +62,8 @@ public record FrameHeaders(
 
     /** Among a frame's other headers: the name of its image file. */
     public static final String FILE = "file";
+    /** Among a frame's other headers, and so on its outputs: {@code true} if its picture was made from video with a loss. */
+    public static final String DAMAGED = "damaged";
 
     /** On an output: the topic of its frame. For a replay, this and the next three name the original record. */
     public static final String SOURCE_TOPIC = "source-topic";
@@ -125,6 +128,18 @@ public record FrameHeaders(
     /** These headers, saying that the frame is live. */
     public FrameHeaders markedLive() {
         return new FrameHeaders(frame, run, captureNs, true, frameId, end, paced, origin, others);
+    }
+
+    /** These headers, saying that the frame's picture is damaged. */
+    public FrameHeaders markedDamaged() {
+        List<Other> more = new ArrayList<>(others);
+        more.add(Other.of(DAMAGED, true));
+        return new FrameHeaders(frame, run, captureNs, live, frameId, end, paced, origin, more);
+    }
+
+    /** Whether the frame's picture was made from video with a loss, and so only resembles the true one. */
+    public boolean damaged() {
+        return Boolean.parseBoolean(other(DAMAGED));
     }
 
     /** What tells a run from every other. A replay of a run repeats its {@code run} header, but is not the same run. */

@@ -1,5 +1,6 @@
 package dev.saccade.protocol;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param captureNs the frame's {@code capture-ns} header, if it has one
  * @param classes by class name, the share of the frame
  * @param zones by zone name and class name, the share of the zone
+ * @param damaged whether the mask is of a picture that was made from video with a loss
  */
 public record Stats(
         String camera,
@@ -18,7 +20,8 @@ public record Stats(
         int sourcePartition,
         long sourceOffset,
         Map<String, Double> classes,
-        Map<String, Map<String, Double>> zones) {
+        Map<String, Map<String, Double>> zones,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean damaged) {
     /** Refuses stats that lack a field or a share, as those read from a topic might. */
     public Stats {
         if (camera == null
@@ -27,6 +30,18 @@ public record Stats(
                 || !zones.values().stream().allMatch(Stats::isWhole)) {
             throw new IllegalArgumentException("stats need camera, classes and zones, and a number for each share");
         }
+    }
+
+    /** Of a frame that is not damaged. */
+    public Stats(
+            String camera,
+            long frame,
+            @Nullable Long captureNs,
+            int sourcePartition,
+            long sourceOffset,
+            Map<String, Double> classes,
+            Map<String, Map<String, Double>> zones) {
+        this(camera, frame, captureNs, sourcePartition, sourceOffset, classes, zones, false);
     }
 
     private static boolean isWhole(@Nullable Map<String, Double> shares) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param polishSteps PROX-LP's conditional-gradient steps
  * @param file the frame's {@code file} header, if it has one
  * @param hints the camera's hints that are in force, and those that have finished since its last mask
+ * @param damaged whether its mask is of a picture that was made from video with a loss
  */
 public record Timings(
         String camera,
@@ -36,12 +37,51 @@ public record Timings(
         int polishSteps,
         Map<String, Double> stagesMs,
         @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String file,
-        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<HintResult> hints) {
+        @JsonInclude(JsonInclude.Include.NON_EMPTY) List<HintResult> hints,
+        @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean damaged) {
     /** A record without hints has no such field, and another program's may lack more. */
     public Timings {
         budget = budget == null ? "" : budget;
         stagesMs = stagesMs == null ? Map.of() : stagesMs;
         hints = hints == null ? List.of() : List.copyOf(hints);
+    }
+
+    /** Of a frame that is not damaged. */
+    public Timings(
+            String camera,
+            long frame,
+            Status status,
+            int sourcePartition,
+            long sourceOffset,
+            String budget,
+            @Nullable Double budgetMs,
+            double totalMs,
+            double videoDecodeMs,
+            double latencyMs,
+            double observed,
+            int samples,
+            int polishSteps,
+            Map<String, Double> stagesMs,
+            @Nullable String file,
+            List<HintResult> hints) {
+        this(
+                camera,
+                frame,
+                status,
+                sourcePartition,
+                sourceOffset,
+                budget,
+                budgetMs,
+                totalMs,
+                videoDecodeMs,
+                latencyMs,
+                observed,
+                samples,
+                polishSteps,
+                stagesMs,
+                file,
+                hints,
+                false);
     }
 
     /** Whether the frame took longer than its deadline. */

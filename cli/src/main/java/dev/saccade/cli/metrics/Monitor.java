@@ -178,6 +178,10 @@ public final class Monitor implements ResultListener, AutoCloseable {
                 .tag("camera", timings.camera())
                 .register(registry)
                 .increment(late ? 1 : 0);
+        Counter.builder("saccade.damaged.frames")
+                .tag("camera", timings.camera())
+                .register(registry)
+                .increment(timings.damaged() ? 1 : 0);
         record(Timer.builder("saccade.frame").serviceLevelObjectives(BUCKETS), timings.totalMs());
         record(Timer.builder("saccade.latency").serviceLevelObjectives(BUCKETS), timings.latencyMs());
         timings.stagesMs()

@@ -26,6 +26,7 @@ final class Summary implements Output {
     private long skipped;
     private long rejected;
     private long late;
+    private long damaged;
     private double observed;
     private long firstNanos;
     private long lastNanos;
@@ -50,6 +51,7 @@ final class Summary implements Output {
                 firstNanos = segmented++ == 0 ? lastNanos - (long) (timings.totalMs() * 1e6) : firstNanos;
                 observed += timings.observed();
                 late += timings.isLate() ? 1 : 0;
+                damaged += timings.damaged() ? 1 : 0;
                 bins[
                         (int) Math.min(
                                 bins.length - 1, Math.round(Math.log(Math.max(1, timings.totalMs() * 1000)) / BIN))]++;
@@ -98,6 +100,9 @@ final class Summary implements Output {
         List<String> lines = new ArrayList<>();
         lines.add(String.format(
                 Locale.ROOT, "Frames    %d segmented, %d skipped, %d rejected", segmented, skipped, rejected));
+        if (damaged > 0) {
+            lines.add("Damaged   " + damaged + " of the masks are of pictures that were patched up after a loss");
+        }
         if (segmented > 0) {
             lines.add(String.format(Locale.ROOT, "Rate      %.1f frames a second", rate()));
             lines.add(String.format(

@@ -10,6 +10,7 @@ final class CameraCounts {
     private long skipped;
     private long rejected;
     private long late;
+    private long damaged;
     private @Nullable String reason;
 
     /** {@code rejection} is why the frame was rejected, if that is known. */
@@ -21,6 +22,7 @@ final class CameraCounts {
             case SEGMENTED -> {
                 segmented++;
                 late += timings.isLate() ? 1 : 0;
+                damaged += timings.damaged() ? 1 : 0;
             }
         }
         reason = rejection != null ? rejection : reason;
@@ -42,6 +44,6 @@ final class CameraCounts {
             @Nullable Double rate,
             @Nullable CameraStatus connection) {
         return new PageData.Status(
-                id, epoch, condition, ageMs, segmented, skipped, rejected, late, rate, reason, connection);
+                id, epoch, condition, ageMs, segmented, skipped, rejected, late, damaged, rate, reason, connection);
     }
 }

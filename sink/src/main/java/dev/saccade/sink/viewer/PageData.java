@@ -59,6 +59,7 @@ interface PageData {
      * @param epoch names its timeline: it changes with each run, and whenever the command is started again
      * @param ageMs how long it has been stalled, or how far it is behind
      * @param late the masks that took longer than their budget
+     * @param damaged the masks of pictures that were made from video with a loss
      * @param rate masks a second; null unless they are coming
      * @param reason why the last rejected frame was
      * @param connection null unless an ingest has reported on it lately
@@ -72,6 +73,7 @@ interface PageData {
             long skipped,
             long rejected,
             long late,
+            long damaged,
             @Nullable Double rate,
             @Nullable String reason,
             @Nullable CameraStatus connection) {}

@@ -14,7 +14,7 @@ const STAGES = {
   polish: ["#f472b6", "Moving class edges onto colour edges"],
   encode: ["#cbd5e1", "Following corrections, and writing the mask"],
 };
-const FATES = { late: "#a78bfa", skipped: "#fbbf24", rejected: "#fb7185" };
+const FATES = { late: "#a78bfa", damaged: "#38bdf8", skipped: "#fbbf24", rejected: "#fb7185" };
 const BARS = 150;
 
 /** The scale and the budget are written in a strip of this height above the bars. The mark has one below. */
@@ -59,7 +59,8 @@ function budgetOf({ budget, budget_ms }) {
   return `Budget ${budget}: there is no deadline`;
 }
 
-function fateOf({ status, budget_ms, total_ms }) {
+function fateOf({ status, budget_ms, total_ms, damaged }) {
+  if (damaged) return "damaged";
   return status === "segmented" && budget_ms !== null && total_ms > budget_ms ? "late" : status;
 }
 

@@ -68,7 +68,8 @@ function showStatus() {
   const blank = picture && !picture.image && !picture.mask;
   setText(byId("problem"), (blank ? missing : still ? "" : problemOf(status, link)) || absent);
   setText(byId("camera-problem"), still ? problemOf(status, link) : "");
-  setText(byId("frame"), picture ? `Frame ${picture.frame}${missing && !blank ? ` · ${missing}` : ""}` : "");
+  const notes = [picture?.timings?.damaged && "damaged: some of its video was lost", !blank && missing];
+  setText(byId("frame"), picture ? [`Frame ${picture.frame}`, ...notes.filter(Boolean)].join(" · ") : "");
   setText(byId("time"), picture ? timeOf(picture.time) : "");
   setText(byId("seek-problem"), problem);
 }
