@@ -54,7 +54,7 @@ record Authority(int start, int end, String host, int port) {
         do {
             if (matcher.region(start, text.length()).lookingAt()) {
                 int port = matcher.group(2) == null ? -1 : Integer.parseInt(matcher.group(2));
-                if (port <= MAX_PORT) {
+                if (port != 0 && port <= MAX_PORT) {
                     found.add(new Authority(start, matcher.end(), matcher.group(1), port));
                 }
             }

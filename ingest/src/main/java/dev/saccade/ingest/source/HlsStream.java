@@ -1,6 +1,5 @@
 package dev.saccade.ingest.source;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.saccade.net.Causes;
 import java.security.GeneralSecurityException;
@@ -72,7 +71,8 @@ final class HlsStream {
                 "protocol_whitelist", "none");
         Duration maxGap = playlist.targetDuration().multipliedBy(MAX_GAP_SEGMENTS);
         return new DemuxerInput(url, "hls", options, playlist.hasEnded() ? null : timeout.plus(maxGap))
-                .through(new CustomIo(ByteInput.of(file), true, (link, asked) -> fetch(session, link, asked)))
+                .through(new CustomIo(
+                        ByteInput.of(playlist.toBytes()), true, (link, asked) -> fetch(session, link, asked)))
                 .inSegments(maxGap);
     }
 
@@ -87,9 +87,10 @@ final class HlsStream {
             // Once more, since a server may be replacing the playlist or may have dropped one connection.
             bytes = download(session, url, options);
         }
-        if (new String(bytes, 0, Math.min(bytes.length, HlsPlaylist.SIGNATURE.length()), ISO_8859_1)
-                .equals(HlsPlaylist.SIGNATURE)) {
-            latest = new HlsPlaylist(bytes);
+        if (HlsPlaylist.isStart(bytes)) {
+            HlsPlaylist playlist = new HlsPlaylist(bytes);
+            latest = playlist;
+            return ByteInput.of(playlist.toBytes());
         }
         return ByteInput.of(encrypted ? decrypt(bytes, options) : bytes);
     }

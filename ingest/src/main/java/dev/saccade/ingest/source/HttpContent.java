@@ -48,7 +48,7 @@ enum HttpContent {
         byte[] bytes = response.read(HEAD_BYTES);
         response.unread(bytes);
         String head = new String(bytes, ISO_8859_1);
-        if (head.startsWith(HlsPlaylist.SIGNATURE)) {
+        if (HlsPlaylist.isStart(bytes)) {
             return HLS;
         } else if (head.startsWith(JPEG_START)) {
             return firstImages(response).size() > MAX_IMAGES_IN_JPEG ? RAW_MJPEG : IMAGE;

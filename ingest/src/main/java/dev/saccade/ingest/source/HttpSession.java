@@ -8,6 +8,8 @@ import java.io.InputStream;
 import java.net.ProxySelector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -180,17 +182,28 @@ final class HttpSession implements AutoCloseable {
             return link;
         } else if (link.startsWith("//")) {
             return parts.group(1) + link.substring(2);
-        } else if (link.startsWith("/")) {
-            return origin + link;
         } else if (link.startsWith("?")) {
             return origin + path + link;
         }
-        String folder = path.isEmpty() ? "/" : path.substring(0, path.lastIndexOf('/') + 1);
-        while (link.startsWith("./") || link.startsWith("../")) {
-            folder = link.startsWith("../") ? folder.replaceFirst("(?<=/)[^/]*/$", "") : folder;
-            link = link.substring(link.indexOf('/') + 1);
+        String linkPath = link.split("[?#]", 2)[0];
+        String folder = link.startsWith("/") ? "" : path.isEmpty() ? "/" : path.substring(0, path.lastIndexOf('/') + 1);
+        return origin + withoutDotSegments(folder + linkPath) + link.substring(linkPath.length());
+    }
+
+    /** RFC 3986, 5.2.4, for a path that starts with a slash. */
+    private static String withoutDotSegments(String path) {
+        Deque<String> kept = new ArrayDeque<>();
+        for (String segment : path.substring(1).split("/", -1)) {
+            if (segment.equals("..")) {
+                kept.pollLast();
+            } else if (!segment.equals(".")) {
+                kept.add(segment);
+            }
         }
-        return origin + folder + link;
+        if (path.endsWith("/.") || path.endsWith("/..")) {
+            kept.add("");
+        }
+        return "/" + String.join("/", kept);
     }
 
     @Override

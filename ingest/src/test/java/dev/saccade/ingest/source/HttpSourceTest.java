@@ -190,6 +190,16 @@ class HttpSourceTest {
     }
 
     @Test
+    void aPlaylistThatWasEditedByHandIsPlayedWhole() throws Exception {
+        Clips.make(folder, 4, HLS + "-hls_playlist_type vod a.m3u8");
+        String text = Files.readString(folder.resolve("a.m3u8")).replace("#EXT-X-ENDLIST", "");
+        Files.writeString(folder.resolve("a.m3u8"), "\uFEFF" + text.replace("\n", "\r\n  "));
+        try (WebServer server = new WebServer(WebServer.files(folder, Style.LENGTH))) {
+            assertThat(read(server.url("/a.m3u8"))).hasSize(40);
+        }
+    }
+
+    @Test
     void aMissingSegmentIsReported() throws Exception {
         Clips.make(folder, 4, HLS + "a.m3u8");
         Files.delete(folder.resolve("a2.ts"));
