@@ -95,9 +95,9 @@ class LiveCameraTest {
                         "--prefix",
                         "rtsp",
                         "--verbose")) {
-            String id = "127.0.0.1-" + port;
+            String id = "127.0.0.1-" + port + "-db78be";
             Needs.eventually("frames", () -> frames("rtsp", id) > 5);
-            ingest.await("camera 127.0.0.1-" + silent.getLocalPort() + ": .*trying again");
+            ingest.await("camera 127.0.0.1-" + silent.getLocalPort() + "-063976: .*trying again");
             camera.destroyForcibly().waitFor();
             Thread.sleep(1000);
             long before = frames("rtsp", id);

@@ -25,6 +25,9 @@ public final class Address {
 
     private static final Pattern LOGIN_DELIMITER = Pattern.compile("[@/?#\\[\\]+\\p{Cntrl}]");
 
+    /** Twice the request line that most web servers take. */
+    private static final int MAX_LENGTH = 16_384;
+
     private final String scheme;
     private final Authority authority;
     /** All that follows {@code ://}. */
@@ -72,13 +75,15 @@ public final class Address {
     /**
      * Reads an address, without contacting anything.
      *
-     * @throws IllegalArgumentException if it has no host, or more than one of its parts could be the host
+     * @throws IllegalArgumentException if it is too long or has no host, or more than one of its parts could be the host
      */
     public static Address parse(String typed) {
         String text = typed.strip();
         Matcher scheme = SCHEME.matcher(text);
         if (!scheme.lookingAt()) {
             throw new IllegalArgumentException("an address must start with SCHEME://");
+        } else if (text.length() > MAX_LENGTH) {
+            throw new IllegalArgumentException("an address may have at most " + MAX_LENGTH + " characters");
         }
         return new Address(scheme.group(1).toLowerCase(Locale.ROOT), text.substring(scheme.end()));
     }
@@ -101,6 +106,11 @@ public final class Address {
     /** HOST or HOST:PORT, as typed. */
     public String hostAndPort() {
         return text.substring(authority.start(), authority.end());
+    }
+
+    /** A short text that tells this stream from the host's others, and is safe to show. Empty for the host alone. */
+    public String streamTag() {
+        return StreamTag.of(text.substring(authority.end()));
     }
 
     /**
@@ -132,7 +142,8 @@ public final class Address {
     private static Interpretation interpretation(String login, String target) {
         return new Interpretation(
                 percentEncode(login.isEmpty() || login.contains(":") ? login : login + ":", LOGIN_DELIMITER),
-                encodeTarget(target));
+                // An escaped # straight after the host would become part of the host's name.
+                encodeTarget(target.startsWith("%") ? "/" + target : target));
     }
 
     /** Percent-encodes what may not stand in a request line, and nothing else: simple cameras decode nothing. */

@@ -27,12 +27,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Opens sources from their names on the command line.
  *
- * @param cameras ids for the first sources; the rest are named after their file or host
+ * @param cameras ids for the first sources; the rest are named after their file or address
  * @param rosTopics the image topics to take from ROS sources; for a recording, none means all
  * @param paced whether to play recordings like cameras
  * @param selection which frames to take, and in what form
  * @param timeout how long a live source may stay silent
- * @param rtspTransport tcp or udp
+ * @param rtspTransport the one to try first: tcp or udp
  * @param trust the TLS servers to accept
  * @param verbose whether FFmpeg may log
  */
@@ -214,9 +214,10 @@ public record Sources(
         return camera;
     }
 
-    /** An address gives only its host and port, since some cameras take the password in the path or the query. */
+    /** The path and query give only a tag, since some cameras take the password there. */
     private static String defaultId(Address address) {
-        return address.hostAndPort().replaceAll("[^\\w.-]+", "-");
+        String host = address.hostAndPort().replaceAll("[^\\w.-]+", "-");
+        return address.streamTag().isEmpty() ? host : host + "-" + address.streamTag();
     }
 
     private static String defaultId(String name) {
