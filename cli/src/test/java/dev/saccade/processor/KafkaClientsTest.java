@@ -82,8 +82,8 @@ class KafkaClientsTest {
             assertThat(nextBatch(consumer)).hasSize(8);
             assertThat(nextBatch(consumer)).hasSize(100);
         }
-        assertThat(newest.take(0, DOOR, 106).hasLaterFrame()).isTrue();
-        assertThat(newest.take(0, DOOR, 107).hasLaterFrame()).isFalse();
+        assertThat(newest.take(0, DOOR, "", 106).hasLaterFrame()).isTrue();
+        assertThat(newest.take(0, DOOR, "", 107).hasLaterFrame()).isFalse();
     }
 
     @Test
@@ -98,7 +98,7 @@ class KafkaClientsTest {
                 records += nextBatch(consumer).size();
             }
         }
-        assertThat(newest.take(0, DOOR, 0).hasLaterFrame()).isFalse();
+        assertThat(newest.take(0, DOOR, "", 0).hasLaterFrame()).isFalse();
     }
 
     @Test

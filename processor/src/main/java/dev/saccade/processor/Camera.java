@@ -39,6 +39,7 @@ final class Camera {
     private final CameraHints hints = new CameraHints();
     private final VideoPosition video = new VideoPosition();
     private final RedoLog redoLog = new RedoLog();
+    private final ReplacedRuns replacedRuns;
     private long lastOffset = -1;
     private long inputBytesSinceCheckpoint;
     private boolean checkpointRequested;
@@ -46,6 +47,7 @@ final class Camera {
     Camera(String id) {
         this.id = id;
         state = new CameraState(id);
+        replacedRuns = new ReplacedRuns(id);
     }
 
     /** Throws {@link IllegalArgumentException} if the bytes are damaged or of a later version. */
@@ -124,6 +126,9 @@ final class Camera {
      */
     void enterRun(String runId, boolean live) {
         if (!isInRun(runId)) {
+            if (lastOffset >= 0) {
+                replacedRuns.add(run);
+            }
             run = runId;
             boolean keepsHints = live && (!state.hints().isEmpty() || hints.awaitsReport());
             hints.startRun(keepsHints ? List.of() : state.hints());
@@ -181,6 +186,10 @@ final class Camera {
 
     VideoPosition video() {
         return video;
+    }
+
+    ReplacedRuns replacedRuns() {
+        return replacedRuns;
     }
 
     RedoLog redoLog() {

@@ -88,6 +88,10 @@ final class CameraRecovery {
     }
 
     private void replay(ConsumerRecord<byte[], byte[]> record) {
+        if (!camera.isInRun(HeaderCodec.runKey(record.headers()))) {
+            // Another producer's, with the same camera id.
+            return;
+        }
         long offset = record.offset();
         Optional<VideoPacket> packet = VideoRecords.readIfValid(record.headers(), record.value());
         if (packet.isEmpty()) {

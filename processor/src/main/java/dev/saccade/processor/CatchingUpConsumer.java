@@ -104,6 +104,7 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
         newest.fetched(
                 record.partition(),
                 record.key(),
+                HeaderCodec.runKey(record.headers()),
                 record.offset(),
                 packet.filter(VideoPacket::decodeOnly).isEmpty(),
                 packet.filter(VideoPacket::canStartDecoding).isPresent());

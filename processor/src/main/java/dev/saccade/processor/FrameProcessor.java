@@ -110,7 +110,9 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
         }
 
         private void processFrame(Record<byte[], byte[]> record, RecordMetadata source) {
-            NewestFrames.Backlog backlog = resources.newest().take(source.partition(), record.key(), source.offset());
+            NewestFrames.Backlog backlog = resources
+                    .newest()
+                    .take(source.partition(), record.key(), HeaderCodec.runKey(record.headers()), source.offset());
             InputFrame bare = new InputFrame(source.offset(), record.timestamp(), FrameHeaders.NONE, 0);
             String id;
             try {
@@ -135,6 +137,14 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
                 cameras.save(camera, false);
                 return;
             }
+            if (mustGiveWay(camera, headers, packet.isPresent(), record.timestamp())) {
+                // Without its run and its end, so that readers do not take it for a restart of the camera.
+                FrameHeaders runless = HeaderCodec.readOthers(record.headers())
+                        .numbered(Objects.requireNonNullElse(headers.frame(), 0L));
+                finisher.emitter(id, bare.withHeaders(runless)).rejected(ReplacedRuns.REASON);
+                return;
+            }
+            camera.replacedRuns().currentRunSeen(record.timestamp());
             if (packet.isEmpty() || !camera.isInRun(headers.runKey())) {
                 packets.endStream(camera);
             }
@@ -157,6 +167,20 @@ final class FrameProcessor implements Processor<byte[], byte[], byte[], byte[]> 
                 cameras.save(camera, resources.settings().isLive(headers));
                 idle.seen(camera);
             }
+        }
+
+        /**
+         * Of two producers with one camera id, the later keeps the camera. But the images of two recordings may take
+         * turns, since each needs no other to be decoded, and goes to its own run's folder.
+         */
+        private boolean mustGiveWay(Camera camera, FrameHeaders headers, boolean isPacket, long timestampMs) {
+            boolean startsAgain = Objects.equals(headers.frame(), 0L);
+            return !camera.isInRun(headers.runKey())
+                    && !startsAgain
+                    && camera.replacedRuns().conflicts(headers.runKey(), timestampMs)
+                    && (isPacket
+                            || camera.video().keyOffset() != null
+                            || resources.settings().isLive(headers));
         }
 
         private void processHint(Record<byte[], byte[]> record, RecordMetadata source) {

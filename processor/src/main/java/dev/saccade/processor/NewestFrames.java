@@ -24,11 +24,16 @@ final class NewestFrames {
 
     private static final class Waiting {
         final NavigableSet<Long> offsets = new TreeSet<>();
-        long newestKeyFrame = -1;
-        /** The newest record that is to get a mask, and the key frame from which it can be decoded. */
-        long newestFrame = -1;
+        /** By run, since two producers may share a camera id, and one's frames cannot stand in for the other's. */
+        final Map<String, Newest> runs = new HashMap<>();
+    }
 
-        long keyOfNewestFrame = -1;
+    private static final class Newest {
+        long keyFrame = -1;
+        /** The newest record that is to get a mask, and the key frame from which it can be decoded. */
+        long frame = -1;
+
+        long keyOfFrame = -1;
     }
 
     /**
@@ -42,20 +47,22 @@ final class NewestFrames {
     }
 
     /** Notes a record: whether it is to get a mask, and whether video decoding can start at it. */
-    synchronized void fetched(int partition, byte @Nullable [] key, long offset, boolean selected, boolean keyFrame) {
+    synchronized void fetched(
+            int partition, byte @Nullable [] key, String run, long offset, boolean selected, boolean keyFrame) {
         Waiting waiting = cameras(partition).computeIfAbsent(wrap(key), camera -> new Waiting());
         waiting.offsets.add(offset);
+        Newest newest = waiting.runs.computeIfAbsent(run, unused -> new Newest());
         if (keyFrame) {
-            waiting.newestKeyFrame = Math.max(waiting.newestKeyFrame, offset);
+            newest.keyFrame = Math.max(newest.keyFrame, offset);
         }
-        if (selected && offset > waiting.newestFrame) {
-            waiting.newestFrame = offset;
-            waiting.keyOfNewestFrame = waiting.newestKeyFrame;
+        if (selected && offset > newest.frame) {
+            newest.frame = offset;
+            newest.keyOfFrame = newest.keyFrame;
         }
     }
 
     /** Notes that a record is being processed. Taking a camera's newest forgets the camera. */
-    synchronized Backlog take(int partition, byte @Nullable [] key, long offset) {
+    synchronized Backlog take(int partition, byte @Nullable [] key, String run, long offset) {
         Waiting waiting = cameras(partition).get(wrap(key));
         if (waiting == null) {
             return Backlog.NONE;
@@ -64,9 +71,12 @@ final class NewestFrames {
         if (waiting.offsets.isEmpty()) {
             cameras(partition).remove(wrap(key));
         }
+        Newest newest = waiting.runs.getOrDefault(run, new Newest());
+        if (Math.max(newest.frame, newest.keyFrame) <= offset) {
+            waiting.runs.remove(run);
+        }
         return new Backlog(
-                waiting.newestFrame > offset,
-                waiting.keyOfNewestFrame > offset && waiting.offsets.size() >= MIN_PACKETS_TO_JUMP);
+                newest.frame > offset, newest.keyOfFrame > offset && waiting.offsets.size() >= MIN_PACKETS_TO_JUMP);
     }
 
     synchronized boolean isWaiting(int partition, String camera) {

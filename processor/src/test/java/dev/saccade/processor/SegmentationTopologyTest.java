@@ -105,7 +105,7 @@ class SegmentationTopologyTest extends TopologyFixture {
 
     @Test
     void onlyALiveFrameWithASuccessorIsSkipped() throws IOException {
-        newest.fetched(0, "a".getBytes(UTF_8), 4, true, false);
+        newest.fetched(0, "a".getBytes(UTF_8), "", 4, true, false);
         send(TOPICS.frames(), "a", image(), "live", "true");
         send(TOPICS.frames(), "a", image());
         send(TOPICS.frames(), "a", image(), "live", "false");

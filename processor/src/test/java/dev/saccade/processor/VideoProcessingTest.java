@@ -158,6 +158,47 @@ class VideoProcessingTest {
     }
 
     @Test
+    void ofTwoProducersWithOneIdTheLaterIsUndisturbedAndTheEarlierIsToldWhy() throws Exception {
+        List<SourceFrame> earlier = clip(H265, null, FrameFormat.AUTO);
+        List<SourceFrame> later = packets();
+        // With no room for decoders, each is rebuilt from the topic, where the two runs are mixed.
+        try (TestPartition partition = new TestPartition(segmenters, 1)) {
+            partition.publish("other", later.get(0), "run", false, false);
+            for (int i = 0; i < FRAMES; i++) {
+                partition.publish("door", earlier.get(i), "earlier", false, i == FRAMES - 1);
+                partition.publish("door", later.get(i), "later", false, i == FRAMES - 1);
+            }
+            partition.process();
+            assertThat(partition.recordsReadAgain).isPositive();
+            assertThat(partition.masks()).endsWith(undisturbed(later).toArray(String[]::new));
+            assertThat(partition.outputs(TOPICS.rejects())).hasSize(FRAMES - 1).allSatisfy(reject -> {
+                assertThat(Json.read(reject.value(), Reject.class).reason()).contains("another producer", "--camera");
+                assertThat(HeaderCodec.read(reject.headers()).run()).isEmpty();
+            });
+            partition.idle(Duration.ofSeconds(3));
+            partition.assertAccountedFor();
+        }
+    }
+
+    @Test
+    void aLiveFrameIsNotSkippedForAnotherProducersAndTheEarlierReturnsWhenTheLaterStops() throws Exception {
+        List<SourceFrame> images = clip(H264, null, FrameFormat.JPEG);
+        try (TestPartition partition = new TestPartition(segmenters)) {
+            List<String> runs = List.of("earlier", "later", "earlier");
+            for (int i = 0; i < runs.size(); i++) {
+                partition.publish("door", images.get(i), runs.get(i), true, false);
+            }
+            partition.newest.fetched(0, "door".getBytes(UTF_8), "later", 1, true, false);
+            partition.newest.fetched(0, "door".getBytes(UTF_8), "earlier", 2, true, false);
+            partition.process().nowMs += 11_000;
+            partition.publish("door", images.get(3), "earlier", true, false);
+            partition.process().assertAccountedFor();
+            assertThat(partition.frames(Timings.Status.SEGMENTED)).containsExactly(1L, 3L);
+            assertThat(partition.frames(Timings.Status.REJECTED)).containsExactly(2L);
+        }
+    }
+
+    @Test
     void aSilentStreamGetsItsLastMasksAndCanGoOn() throws Exception {
         List<SourceFrame> frames = packets();
         try (TestPartition partition = new TestPartition(segmenters)) {
@@ -248,6 +289,7 @@ class VideoProcessingTest {
                     partition.newest.fetched(
                             0,
                             "door".getBytes(UTF_8),
+                            "run",
                             i,
                             true,
                             frames.get(i).packet().keyFrame());
@@ -269,7 +311,7 @@ class VideoProcessingTest {
         try (TestPartition partition = new TestPartition(segmenters)) {
             for (int camera = 0; camera < 5; camera++) {
                 partition.publish("camera" + camera, image, "run", true, false);
-                partition.newest.fetched(0, ("camera" + camera).getBytes(UTF_8), camera, true, false);
+                partition.newest.fetched(0, ("camera" + camera).getBytes(UTF_8), "run", camera, true, false);
             }
             partition.process(offset -> {
                 commits.add(partition.context.committed());

@@ -76,6 +76,15 @@ public final class HeaderCodec {
                 others(headers));
     }
 
+    /** A frame's {@link FrameHeaders#runKey}, which is empty if its headers cannot be read. */
+    public static String runKey(Headers headers) {
+        try {
+            return read(headers).runKey();
+        } catch (IllegalArgumentException rejectedByProcessor) {
+            return "";
+        }
+    }
+
     /** What can be said of a frame whose headers cannot all be read: no more than its other headers. */
     public static FrameHeaders readOthers(Headers headers) {
         return new FrameHeaders(null, "", null, null, null, false, false, null, others(headers));

@@ -5,7 +5,9 @@ import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.StreamDecoder;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes the pictures of one camera's results again. Asked in the order of the results, it decodes no packet twice,
@@ -22,6 +24,8 @@ final class CameraDecoder implements AutoCloseable {
     private long startOffset = STOPPED;
     /** The decoder has had the camera's packets below this offset. */
     private long nextOffset;
+    /** That of the first packet. Packets of another run among them are from a second producer with the same id. */
+    private @Nullable String run;
 
     /** A picture is the one of the packet at {@code offset}, when those from the key frame on are decoded. */
     record Request(long offset, long keyOffset, long decodedOffset) {}
@@ -44,6 +48,7 @@ final class CameraDecoder implements AutoCloseable {
             decoder = new StreamDecoder();
             startOffset = request.keyOffset();
             nextOffset = startOffset;
+            run = null;
             picture = decodeOn(request, packets);
         }
         return picture;
@@ -57,7 +62,10 @@ final class CameraDecoder implements AutoCloseable {
                     : packets.next(nextOffset, request.decodedOffset());
             if (next.isPresent()) {
                 PacketCursor.Packet packet = next.orElseThrow();
-                ahead.addAll(decoder.decode(packet.offset(), packet.packet()));
+                run = Objects.requireNonNullElse(run, packet.run());
+                if (packet.run().equals(run)) {
+                    ahead.addAll(decoder.decode(packet.offset(), packet.packet()));
+                }
                 nextOffset = packet.offset() + 1;
             } else {
                 ahead.addAll(decoder.drain());

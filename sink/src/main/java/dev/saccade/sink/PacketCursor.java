@@ -3,6 +3,7 @@ package dev.saccade.sink;
 import dev.saccade.media.video.VideoPacket;
 import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.Connection;
+import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.VideoRecords;
 import java.util.LinkedHashMap;
@@ -38,11 +39,11 @@ final class PacketCursor extends PartitionCursor {
     private long end;
     private long bytes;
 
-    /** A packet with its place on the partition. */
-    record Packet(long offset, VideoPacket packet) {}
+    /** A packet with its place on the partition, and the key of its run. */
+    record Packet(long offset, String run, VideoPacket packet) {}
 
     private static final class CameraPackets {
-        final NavigableMap<Long, VideoPacket> byOffset = new TreeMap<>();
+        final NavigableMap<Long, Packet> byOffset = new TreeMap<>();
         /** The offset of the newest packet that is no longer kept. */
         long droppedOffset = -1;
     }
@@ -57,9 +58,9 @@ final class PacketCursor extends PartitionCursor {
             restartAt(first);
         }
         while (true) {
-            Map.Entry<Long, VideoPacket> found = packetsOf(camera).byOffset.ceilingEntry(first);
+            Map.Entry<Long, Packet> found = packetsOf(camera).byOffset.ceilingEntry(first);
             if (found != null && found.getKey() <= last) {
-                return Optional.of(new Packet(found.getKey(), found.getValue()));
+                return Optional.of(found.getValue());
             } else if (end > last || (fetched.isEmpty() && !fetchMore())) {
                 return Optional.empty();
             }
@@ -74,9 +75,9 @@ final class PacketCursor extends PartitionCursor {
 
     private void dropBefore(CameraPackets packets, long offset) {
         while (!packets.byOffset.isEmpty() && packets.byOffset.firstKey() < offset) {
-            Map.Entry<Long, VideoPacket> oldest = packets.byOffset.pollFirstEntry();
+            Map.Entry<Long, Packet> oldest = packets.byOffset.pollFirstEntry();
             owners.remove(oldest.getKey());
-            bytes -= sizeOf(oldest.getValue());
+            bytes -= sizeOf(oldest.getValue().packet());
             packets.droppedOffset = oldest.getKey();
         }
     }
@@ -108,7 +109,8 @@ final class PacketCursor extends PartitionCursor {
             dropBefore(oldest.getValue(), oldest.getKey() + 1);
         }
         CameraPackets packets = packetsOf(camera);
-        packets.byOffset.put(record.offset(), packet);
+        packets.byOffset.put(
+                record.offset(), new Packet(record.offset(), HeaderCodec.runKey(record.headers()), packet));
         owners.put(record.offset(), packets);
         bytes += sizeOf(packet);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.bytedeco.ffmpeg.global.avcodec.*;
 import static org.bytedeco.ffmpeg.global.avutil.*;
 
+import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.StreamFormat;
 import dev.saccade.media.video.VideoCodec;
 import dev.saccade.media.video.VideoPacket;
@@ -59,7 +60,7 @@ class DecoderPoolTest {
                         new CameraDecoder.Request(frame, frame - frame % KEY_FRAME_INTERVAL, frame),
                         (first, last) -> {
                             packetsDecoded[camera]++;
-                            return Optional.of(new PacketCursor.Packet(first, packets.get((int) first)));
+                            return Optional.of(new PacketCursor.Packet(first, "run", packets.get((int) first)));
                         })
                 .orElseThrow()
                 .close();
@@ -76,6 +77,23 @@ class DecoderPoolTest {
             assertThat(packetsDecoded[0])
                     .as("with no packet of the group that is passed over")
                     .isEqualTo(58 + 3);
+        }
+    }
+
+    @Test
+    void thePacketsOfASecondProducerWithTheSameIdAreNotDecoded() {
+        CameraDecoder.Packets interleaved = (first, last) -> Optional.of(
+                first % 2 == 0
+                        ? new PacketCursor.Packet(
+                                first, "run", packets.get((int) first / 2).withSequence(first / 2))
+                        : new PacketCursor.Packet(
+                                first, "other", packets.get(50).withSequence(1000 + first)));
+        try (CameraDecoder decoder = new CameraDecoder()) {
+            for (int offset = 0; offset < 20; offset += 2) {
+                Optional<Picture> picture = decoder.picture(new CameraDecoder.Request(offset, 0, offset), interleaved);
+                assertThat(picture).isPresent();
+                picture.orElseThrow().close();
+            }
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.saccade.ingest.source;
 
-
 import dev.saccade.net.Causes;
 import java.security.GeneralSecurityException;
 import java.time.Duration;
