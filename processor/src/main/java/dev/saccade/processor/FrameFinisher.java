@@ -63,7 +63,9 @@ final class FrameFinisher {
     void finishPicture(
             Camera camera, InputFrame frame, Decoded.Success decoded, long decodedOffset, boolean superseded) {
         EngineAdapter.Job job = engine.ofPicture(camera, frame.headers(), decoded.picture());
-        ResultEmitter emitter = emitter(camera, frame).decodedFrom(decoded.restartId(), decodedOffset);
+        InputFrame marked =
+                decoded.damaged() ? frame.withHeaders(frame.headers().markedDamaged()) : frame;
+        ResultEmitter emitter = emitter(camera, marked).decodedFrom(decoded.restartId(), decodedOffset);
         if (finish(camera, frame, job, superseded, emitter, decoded.restartId())) {
             resources.pictures().offer(context.taskId().partition(), frame.offset(), decoded.picture());
         }

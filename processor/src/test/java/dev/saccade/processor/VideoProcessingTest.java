@@ -18,6 +18,7 @@ import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Reject;
+import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
 import dev.saccade.scene.Drive;
 import java.io.File;
@@ -244,8 +245,33 @@ class VideoProcessingTest {
     }
 
     @Test
-    void aLateStartAndALostPacketAreRejectedWithTheirCauseUntilTheNextKeyFrame() throws Exception {
-        List<SourceFrame> frames = new ArrayList<>(packets().subList(6, FRAMES));
+    void aLostH264PacketGivesMarkedMasksThatNoRestartChanges() throws Exception {
+        List<SourceFrame> frames = new ArrayList<>(packets());
+        frames.remove(12);
+        try (TestPartition partition = new TestPartition(segmenters)) {
+            partition.publishAll(frames, true);
+            partition.process(offset -> true).assertAccountedFor();
+            assertThat(partition.masks()).hasSize(FRAMES - 1).isEqualTo(undisturbed(frames));
+            List<Long> damaged = List.of(12L, 13L, 15L);
+            assertThat(partition.timings())
+                    .filteredOn(Timings::damaged)
+                    .map(Timings::frame)
+                    .isEqualTo(damaged);
+            assertThat(partition.outputs(TOPICS.stats()).map(record -> Json.read(record.value(), Stats.class)))
+                    .filteredOn(Stats::damaged)
+                    .map(Stats::frame)
+                    .isEqualTo(damaged);
+            assertThat(partition.outputs(TOPICS.masks()).map(record -> HeaderCodec.read(record.headers())))
+                    .filteredOn(FrameHeaders::damaged)
+                    .map(FrameHeaders::frame)
+                    .isEqualTo(damaged);
+        }
+    }
+
+    @Test
+    void aLateStartAndALostH265PacketAreRejectedWithTheirCauseUntilTheNextKeyFrame() throws Exception {
+        List<SourceFrame> frames = new ArrayList<>(
+                clip(H265 + ":open-gop=0", null, FrameFormat.AUTO).subList(6, FRAMES));
         frames.remove(12 - 6);
         try (TestPartition partition = new TestPartition(segmenters)) {
             partition.publishAll(frames, true);

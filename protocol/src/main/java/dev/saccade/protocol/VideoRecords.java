@@ -20,14 +20,24 @@ public final class VideoRecords {
     private static final String KEY_FRAME = "key-frame";
     private static final String SEQUENCE = "sequence";
     private static final String DECODE_ONLY = "decode-only";
+    private static final String INCOMPLETE = "incomplete";
     private static final String ROTATION = "rotation";
     private static final String MIRRORED = "mirrored";
     private static final String PIXEL_ASPECT = "pixel-aspect";
     private static final String COLOUR = "colour";
     private static final String REORDER_DEPTH = "reorder-depth";
 
-    static final List<String> HEADERS =
-            List.of(CODEC, KEY_FRAME, SEQUENCE, DECODE_ONLY, ROTATION, MIRRORED, PIXEL_ASPECT, COLOUR, REORDER_DEPTH);
+    static final List<String> HEADERS = List.of(
+            CODEC,
+            KEY_FRAME,
+            SEQUENCE,
+            DECODE_ONLY,
+            INCOMPLETE,
+            ROTATION,
+            MIRRORED,
+            PIXEL_ASPECT,
+            COLOUR,
+            REORDER_DEPTH);
 
     private static final Pattern RATIO = Pattern.compile("(\\d{1,9}(?:\\.\\d{1,20})?)(?:[:/]([1-9]\\d{0,8}))?");
     private static final Pattern CODE_POINTS = Pattern.compile("(\\d\\d?), ?(\\d\\d?), ?(\\d\\d?), ?([01])");
@@ -54,6 +64,7 @@ public final class VideoRecords {
                 keyFrame,
                 HeaderCodec.number(headers, SEQUENCE),
                 isSet(headers, DECODE_ONLY),
+                isSet(headers, INCOMPLETE),
                 keyFrame ? format(headers) : StreamFormat.NONE));
     }
 
@@ -126,6 +137,7 @@ public final class VideoRecords {
         HeaderCodec.put(headers, CODEC, packet.codec().name().toLowerCase(Locale.ROOT));
         HeaderCodec.put(headers, SEQUENCE, packet.sequence());
         HeaderCodec.put(headers, DECODE_ONLY, packet.decodeOnly() ? true : null);
+        HeaderCodec.put(headers, INCOMPLETE, packet.incomplete() ? true : null);
         if (!packet.keyFrame()) {
             return;
         }

@@ -10,6 +10,8 @@ import dev.saccade.media.video.OrientationTracker;
 import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.PictureScaler;
 import dev.saccade.media.video.StreamFormat;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
 import org.bytedeco.ffmpeg.avcodec.AVCodecParameters;
 import org.bytedeco.ffmpeg.avcodec.AVPacket;
@@ -20,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A recording, or one connection to a camera, as JPEG files of what a player would show. */
 final class DecodedVideoSource implements Source {
+    /** A camera that sends nothing decodable cannot fill the memory. */
+    private static final int MAX_DROPPED = 1 << 16;
+
     private final String camera;
     private final AVCodecContext decoder;
     private final VideoInput input;
@@ -28,12 +33,23 @@ final class DecodedVideoSource implements Source {
     private final PictureScaler scaler;
     private final Mat pixels;
     private final OrientationTracker orientation = new OrientationTracker();
+    private final DamageMarker damage;
+    /** The timestamps of the packets that the decoder has refused, until their turn to be shown. */
+    private final Queue<Long> dropped = new PriorityQueue<>();
+
+    private boolean started;
     private int undecodable;
 
     /** Takes over the demuxer, unless it throws. {@code name} is what messages call a recording. */
     DecodedVideoSource(CameraSpec camera, String name, Demuxer demuxer) {
         this.camera = camera.id();
         decoder = openDecoder(demuxer.stream().codecpar());
+        try {
+            damage = new DamageMarker(demuxer.stream().codecpar(), decoder);
+        } catch (SourceException e) {
+            avcodec_free_context(decoder);
+            throw e;
+        }
         packet = av_packet_alloc();
         frame = av_frame_alloc();
         scaler = new PictureScaler();
@@ -58,27 +74,62 @@ final class DecodedVideoSource implements Source {
         while (true) {
             int result = avcodec_receive_frame(decoder, frame);
             if (result >= 0) {
+                numberDroppedPackets();
                 VideoInput.Timed timed = input.nextFrame(frame.best_effort_timestamp(), VideoInput.wallClockNs());
                 StreamFormat format = orientation.next(frame, input.format());
+                boolean damaged = damage.isDamaged(frame);
                 if (timed.choice().selected()) {
-                    return SourceFrame.numbered(
-                            camera,
-                            toJpeg(format),
-                            timed.captureNs(),
-                            timed.choice().number());
+                    try (Picture picture = Picture.of(frame, format)) {
+                        byte[] image = toJpeg(picture, scaler, pixels);
+                        return SourceFrame.numbered(
+                                        camera,
+                                        image,
+                                        timed.captureNs(),
+                                        timed.choice().number())
+                                .markedDamaged(damaged);
+                    }
                 }
             } else if (result == AVERROR_EOF) {
                 input.requireComplete(undecodable);
                 return null;
-            } else if (result != AVERROR_EAGAIN()
-                    || avcodec_send_packet(decoder, input.read(packet) ? packet : null) < 0) {
+            } else if (result != AVERROR_EAGAIN()) {
                 undecodable++;
+            } else {
+                sendPacket();
             }
         }
     }
 
-    private byte[] toJpeg(StreamFormat format) {
-        try (Picture picture = Picture.of(frame, format)) {
+    /** A packet that gave no picture keeps its number, so that the frames after it keep theirs. */
+    private void numberDroppedPackets() {
+        long shown = frame.best_effort_timestamp();
+        while (!dropped.isEmpty() && (dropped.element() <= shown || shown == AV_NOPTS_VALUE)) {
+            long timestamp = dropped.remove();
+            if (timestamp != shown || shown == AV_NOPTS_VALUE) {
+                input.nextLostFrame(timestamp, VideoInput.wallClockNs());
+            }
+        }
+        started = true;
+    }
+
+    private void sendPacket() {
+        if (!input.read(packet)) {
+            avcodec_send_packet(decoder, null);
+            return;
+        }
+        damage.note(packet);
+        if (avcodec_send_packet(decoder, packet) < 0) {
+            undecodable++;
+            damage.noteRefusal();
+            if (started && dropped.size() < MAX_DROPPED) {
+                dropped.add(packet.pts());
+            }
+        }
+    }
+
+    /** Overwrites {@code pixels}. */
+    static byte[] toJpeg(Picture picture, PictureScaler scaler, Mat pixels) {
+        try {
             scaler.toBgr(picture, picture.width(), picture.height(), pixels);
             return ImageCodec.encodeJpeg(pixels);
         } catch (BadImageException e) {
@@ -99,6 +150,7 @@ final class DecodedVideoSource implements Source {
     @Override
     public void close() {
         input.close();
+        damage.close();
         scaler.close();
         pixels.close();
         av_frame_free(frame);

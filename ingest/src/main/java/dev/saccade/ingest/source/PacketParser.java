@@ -32,11 +32,15 @@ final class PacketParser implements AutoCloseable {
     private boolean owesParameterSets;
 
     private boolean temporalLayers;
+    private boolean sawRandomAccessPoint;
+    private boolean lastHadParameterSets;
+    private boolean expectsRefresh;
 
     /**
      * One frame.
      *
      * @param idr whether no later frame refers to an earlier one
+     * @param inexactStart whether it is a key frame from which a decoder only nears the true pictures
      * @param disposable whether every other frame can be decoded without it
      * @param pictureOrder the picture order count, which rises in display order
      * @param mayRestartOrder whether a count that is not the highest so far means that counting has started again
@@ -45,9 +49,13 @@ final class PacketParser implements AutoCloseable {
             byte[] data,
             boolean keyFrame,
             boolean idr,
+            boolean inexactStart,
             boolean disposable,
             int pictureOrder,
-            boolean mayRestartOrder) {}
+            boolean mayRestartOrder) {
+        /** Stands for a frame of which nothing can be read. */
+        static final Parsed UNREADABLE = new Parsed(new byte[0], false, false, false, false, 0, false);
+    }
 
     PacketParser(VideoCodec codec, AVCodecParameters video) {
         this.codec = codec;
@@ -73,10 +81,15 @@ final class PacketParser implements AutoCloseable {
         return bytes;
     }
 
-    /** Converts a packet in place, and says whether it was sound. An empty one would end the filter's stream. */
+    /**
+     * Converts a packet in place, and says whether it was sound. An empty one would end the filter's stream, and one that
+     * has been overwritten with zeros comes out empty.
+     */
     boolean convert(AVPacket packet) {
         return packet.size() == 0
-                || (av_bsf_send_packet(toAnnexB, packet) >= 0 && av_bsf_receive_packet(toAnnexB, packet) >= 0);
+                || (av_bsf_send_packet(toAnnexB, packet) >= 0
+                        && av_bsf_receive_packet(toAnnexB, packet) >= 0
+                        && packet.size() > 0);
     }
 
     /** Reads a converted packet, which it may overwrite. Empty if the packet holds no picture. */
@@ -107,20 +120,44 @@ final class PacketParser implements AutoCloseable {
         // Some containers mark every packet as a key frame, and some streams mark none.
         boolean keyFrame =
                 parser.key_frame() == 1 || (parser.pict_type() == AV_PICTURE_TYPE_I && (markedKey || !sawKeyFrame));
-        if (keyFrame) {
+        boolean refresh = startsRefresh(unit) && !keyFrame;
+        if (keyFrame || refresh) {
             data = parameterSets.addTo(AccessUnit.of(codec, data), data);
-            keyFrame = AccessUnit.of(codec, data).hasParameterSets();
+            boolean complete = AccessUnit.of(codec, data).hasParameterSets();
+            keyFrame &= complete;
+            refresh &= complete;
         }
         sawKeyFrame |= keyFrame;
         // Any H.264 reference frame can reset the count. Those that are not B-frames are otherwise sent in their order.
         boolean mayRestartOrder = keyFrame || (codec == VideoCodec.H264 && parser.pict_type() != AV_PICTURE_TYPE_B);
         return Optional.of(new Parsed(
                 data,
-                keyFrame,
+                keyFrame || refresh,
                 keyFrame && unit.isIdr(),
+                refresh,
                 !unit.isReference() && !temporalLayers && !carriesSets,
                 parser.output_picture_number(),
                 mayRestartOrder));
+    }
+
+    /** Takes the first frame that looks like the start of a gradual refresh for one, and does not wait for a second. */
+    void expectRefresh() {
+        expectsRefresh = true;
+    }
+
+    /**
+     * Whether a frame starts a gradual intra refresh of H.265, which FFmpeg's parser does not report. A stream marks that
+     * with a recovery point message or, as x265 does, only by repeating its parameter sets. Others repeat those for no
+     * such reason, so they count only in a stream that has shown no better start, and not on every frame.
+     */
+    private boolean startsRefresh(AccessUnit frame) {
+        boolean repeatsSets = frame.hasParameterSets() && !lastHadParameterSets;
+        boolean expected = expectsRefresh;
+        lastHadParameterSets = frame.hasParameterSets();
+        expectsRefresh |= repeatsSets;
+        sawRandomAccessPoint |= frame.isRandomAccessPoint();
+        return codec == VideoCodec.H265
+                && (frame.recoveryFrames().isPresent() || (repeatsSets && expected && !sawRandomAccessPoint));
     }
 
     /** Says whether there are any. */

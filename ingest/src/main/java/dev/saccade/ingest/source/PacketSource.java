@@ -3,12 +3,18 @@ package dev.saccade.ingest.source;
 import static org.bytedeco.ffmpeg.global.avcodec.*;
 import static org.bytedeco.ffmpeg.global.avutil.AV_NOPTS_VALUE;
 
+import dev.saccade.media.video.AccessUnit;
+import dev.saccade.media.video.H265HoleCheck;
 import dev.saccade.media.video.StreamDecoder;
 import dev.saccade.media.video.StreamFormat;
 import dev.saccade.media.video.VideoCodec;
 import dev.saccade.media.video.VideoPacket;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import org.bytedeco.ffmpeg.avcodec.AVPacket;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +45,8 @@ final class PacketSource implements Source {
     private final Deque<Arrival> arrivals = new ArrayDeque<>();
     /** Capture times in display order. The next packet to leave takes the oldest, so that packets are paced evenly. */
     private final Deque<Long> dueNs = new ArrayDeque<>();
+    /** The unreadable packets that have no number yet. They have no picture order count, so their timestamps place them. */
+    private final Queue<Queued> unreadable = new PriorityQueue<>(Comparator.comparingLong(frame -> frame.timestamp));
 
     /** The longest that the queue has had to be. It is kept so, and packets then leave as evenly as they came. */
     private int queueLength;
@@ -48,7 +56,6 @@ final class PacketSource implements Source {
     /** The first key frame's picture order count, for as long as frames that are shown before it may follow. */
     private long firstPictureOrder = Long.MIN_VALUE;
 
-    private boolean lostPacket;
     private int undecodable;
     private boolean ended;
     private @Nullable SourceException failure;
@@ -61,14 +68,14 @@ final class PacketSource implements Source {
         /** Whether it is no frame of the video, and is there only because others may refer to it. */
         final boolean hidden;
 
-        final boolean afterLostPacket;
+        final boolean incomplete;
         VideoInput.@Nullable Timed timed;
 
-        Queued(PacketParser.Parsed parsed, long timestamp, boolean hidden, boolean afterLostPacket) {
+        Queued(PacketParser.Parsed parsed, long timestamp, boolean hidden, boolean incomplete) {
             this.parsed = parsed;
             this.timestamp = timestamp;
             this.hidden = hidden;
-            this.afterLostPacket = afterLostPacket;
+            this.incomplete = incomplete;
         }
 
         boolean isPlaced() {
@@ -83,6 +90,10 @@ final class PacketSource implements Source {
         parser = new PacketParser(codec, demuxer.stream().codecpar());
         packet = av_packet_alloc();
         input = new VideoInput(camera, name, demuxer);
+        if (!input.isLive()) {
+            // A recording's frames before its first key frame are rejected anyway, so a false start loses nothing.
+            parser.expectRefresh();
+        }
         // Looking far ahead costs a recording nothing, and puts it in order whatever it declares.
         order = new DisplayOrder<>(input.isLive() ? 0 : StreamFormat.MAX_REORDER_DEPTH, this::place);
         order.expectDepth(input.format().reorderDepth());
@@ -95,6 +106,7 @@ final class PacketSource implements Source {
             readPacket();
             if (ended || queue.size() > MAX_QUEUED) {
                 order.restart();
+                placeUnreadable(Long.MAX_VALUE);
                 queueLength = 0;
             }
             while (queue.size() > queueLength && queue.element().isPlaced()) {
@@ -124,17 +136,38 @@ final class PacketSource implements Source {
         Arrival arrival = new Arrival(packet.dts(), VideoInput.wallClockNs());
         long timestamp = packet.pts();
         boolean cutByEditList = (packet.flags() & AV_PKT_FLAG_DISCARD) != 0;
-        if (parser.convert(packet)) {
-            parser.parse(packet).ifPresent(parsed -> enqueue(parsed, timestamp, arrival, cutByEditList));
-        } else {
+        boolean incomplete = (packet.flags() & AV_PKT_FLAG_CORRUPT) != 0;
+        boolean readable = parser.convert(packet);
+        Optional<PacketParser.Parsed> parsed = readable ? parser.parse(packet) : Optional.empty();
+        if (parsed.isPresent()) {
+            enqueue(parsed.get(), timestamp, arrival, cutByEditList, incomplete || hasUnreportedHole(parsed.get()));
+        } else if ((!readable || incomplete) && (sawKeyFrame || !input.isLive())) {
+            // It is published with no data, so that it is rejected under its own number and later frames keep theirs.
             undecodable++;
-            lostPacket = true;
+            Queued queued = new Queued(PacketParser.Parsed.UNREADABLE, timestamp, cutByEditList, true);
+            queue.add(queued);
+            if (!queued.hidden) {
+                arrivals.add(arrival);
+                unreadable.add(queued);
+            }
         }
     }
 
-    private void enqueue(PacketParser.Parsed parsed, long timestamp, Arrival arrival, boolean cutByEditList) {
-        packetsSinceKeyFrame = parsed.keyFrame() ? 0 : packetsSinceKeyFrame + 1;
-        if (input.isLive() && packetsSinceKeyFrame > MAX_LIVE_KEY_FRAME_INTERVAL) {
+    /** A recording made from a camera that lost packets no longer shows where. A hole in a key frame is the worst. */
+    private boolean hasUnreportedHole(PacketParser.Parsed frame) {
+        return codec == VideoCodec.H265
+                && !input.isLive()
+                && frame.keyFrame()
+                && AccessUnit.of(codec, frame.data()).isRandomAccessPoint()
+                && H265HoleCheck.hasHole(frame.data());
+    }
+
+    private void enqueue(
+            PacketParser.Parsed parsed, long timestamp, Arrival arrival, boolean cutByEditList, boolean incomplete) {
+        packetsSinceKeyFrame = parsed.keyFrame() && !parsed.inexactStart() ? 0 : packetsSinceKeyFrame + 1;
+        if (input.isLive()
+                && camera.format() == FrameFormat.AUTO
+                && packetsSinceKeyFrame > MAX_LIVE_KEY_FRAME_INTERVAL) {
             camera.switchToJpeg();
             failure = new SourceException("it has sent no key frame in " + MAX_LIVE_KEY_FRAME_INTERVAL
                     + " frames, so it will be published as JPEG");
@@ -154,8 +187,7 @@ final class PacketSource implements Source {
         if (!leading && !parsed.keyFrame()) {
             firstPictureOrder = Long.MIN_VALUE;
         }
-        Queued queued = new Queued(parsed, timestamp, cutByEditList || leading, lostPacket);
-        lostPacket = false;
+        Queued queued = new Queued(parsed, timestamp, cutByEditList || leading, incomplete);
         queue.add(queued);
         if (!queued.hidden) {
             arrivals.add(arrival);
@@ -176,10 +208,24 @@ final class PacketSource implements Source {
     }
 
     private void place(Queued frame) {
+        placeUnreadable(frame.timestamp);
+        number(frame);
+    }
+
+    /** {@code AV_NOPTS_VALUE} is the lowest timestamp, so a packet that has none is placed at once. */
+    private void placeUnreadable(long upToTimestamp) {
+        while (!unreadable.isEmpty() && unreadable.element().timestamp <= upToTimestamp) {
+            number(unreadable.remove());
+        }
+    }
+
+    private void number(Queued frame) {
         Arrival arrival = arrivals.remove();
         // AVI has only decoding times.
         long timestamp = frame.timestamp == AV_NOPTS_VALUE ? arrival.decodeTimestamp() : frame.timestamp;
-        VideoInput.Timed timed = input.nextFrame(timestamp, arrival.wallClockNs());
+        VideoInput.Timed timed = frame.parsed.data().length == 0
+                ? input.nextLostFrame(timestamp, arrival.wallClockNs())
+                : input.nextFrame(timestamp, arrival.wallClockNs());
         frame.timed = timed;
         dueNs.add(timed.captureNs());
     }
@@ -188,16 +234,13 @@ final class PacketSource implements Source {
         VideoInput.Timed timed = queued.timed;
         StreamFormat format = input.format().withReorderDepth(order.reorderDepth());
         boolean decodeOnly = timed == null || !timed.choice().selected();
-        VideoPacket video =
-                new VideoPacket(codec, queued.parsed.data(), queued.parsed.keyFrame(), null, decodeOnly, format);
+        VideoPacket video = new VideoPacket(
+                codec, queued.parsed.data(), queued.parsed.keyFrame(), null, decodeOnly, queued.incomplete, format);
         SourceFrame frame = timed == null
                 ? SourceFrame.ofPacket(
                         camera.id(), video, null, camera.selector().nextNumber(), null)
                 : SourceFrame.ofPacket(
                         camera.id(), video, timed.captureNs(), timed.choice().number(), dueNs.remove());
-        if (queued.afterLostPacket) {
-            thinner.addLostPacket();
-        }
         thinner.add(frame, queued.parsed, !input.isLive() || order.reorderDepth() == 0);
     }
 

@@ -33,7 +33,7 @@ final class PacketThinner {
         if (parsed.idr()) {
             waiting.clear();
             waitingBytes = 0;
-        } else if (decodeOnly && parsed.disposable()) {
+        } else if (decodeOnly && parsed.disposable() && !packet(frame).incomplete()) {
             return;
         }
         waiting.add(frame);
@@ -41,12 +41,6 @@ final class PacketThinner {
         if (!decodeOnly || !mayWait || waitingBytes > MAX_WAITING_BYTES || waiting.size() > MAX_WAITING_PACKETS) {
             release();
         }
-    }
-
-    /** Leaves a gap in the sequence, from which a decoder knows that the next frames cannot be trusted. */
-    void addLostPacket() {
-        release();
-        sequence++;
     }
 
     private void release() {

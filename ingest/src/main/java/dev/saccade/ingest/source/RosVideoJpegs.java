@@ -60,8 +60,10 @@ final class RosVideoJpegs implements RosVideo.Output {
                     continue;
                 }
                 if (result instanceof Decoded.Success success) {
-                    select(success.picture(), packet.origin());
+                    select(success, packet.origin());
                 } else if (result instanceof Decoded.Failure failure) {
+                    // It keeps its number, so that later frames keep theirs.
+                    camera.selector().next(packet.origin().timeNs());
                     faults.accept(failure.reason());
                 }
             } catch (BadImageException e) {
@@ -70,11 +72,13 @@ final class RosVideoJpegs implements RosVideo.Output {
         }
     }
 
-    private void select(Picture picture, RosOrigin origin) {
+    private void select(Decoded.Success decoded, RosOrigin origin) {
         FrameSelector.Choice choice = camera.selector().next(origin.timeNs(), origin.receivedNs());
         if (choice.selected()) {
+            Picture picture = decoded.picture();
             scaler.toBgr(picture, picture.width(), picture.height(), pixels);
-            frames.accept(origin.imageFrame(camera.id(), ImageCodec.encodeJpeg(pixels), choice.number()));
+            frames.accept(origin.imageFrame(camera.id(), ImageCodec.encodeJpeg(pixels), choice.number())
+                    .markedDamaged(decoded.damaged()));
         }
     }
 

@@ -66,6 +66,11 @@ public record SourceFrame(
         return new SourceFrame(camera, image, captureNs, number, frameId, run, packet, dueNs, origin, more);
     }
 
+    /** This image file, saying so if it was made from video with a loss. */
+    SourceFrame markedDamaged(boolean damaged) {
+        return damaged ? withHeader(FrameHeaders.DAMAGED, true) : this;
+    }
+
     /** Whether it is to get a mask, and is not there only because other frames refer to it. */
     public boolean isSelected() {
         return packet == null || !packet.decodeOnly();

@@ -2,6 +2,7 @@ package dev.saccade.ingest.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.media.video.FfmpegLog;
 import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
 import dev.saccade.protocol.CameraId;
@@ -97,7 +98,7 @@ public record Sources(
         if (!names.equals(List.of(DRIVE))) {
             // FFmpeg's messages can quote an address, password and all.
             boolean safeToLog = verbose && names.stream().noneMatch(Address::isAddress);
-            avutil.av_log_set_level(safeToLog ? avutil.AV_LOG_INFO : avutil.AV_LOG_QUIET);
+            FfmpegLog.printUpTo(safeToLog ? avutil.AV_LOG_INFO : avutil.AV_LOG_QUIET);
         }
         // Synchronized because a ROS recording names a camera when it first finds its topic, on the reading thread.
         Set<String> taken = Collections.synchronizedSet(new HashSet<>(cameras));

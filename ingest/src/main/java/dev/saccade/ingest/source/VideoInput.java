@@ -21,6 +21,7 @@ final class VideoInput implements AutoCloseable {
     private final double secondsPerTick;
     private final @Nullable JitterBuffer jitterBuffer;
     private long frames;
+    private long lostFrames;
     private long liveTimestampNs;
     private double firstSeconds;
     private double captureSeconds;
@@ -72,6 +73,12 @@ final class VideoInput implements AutoCloseable {
         return new Timed(selector.next(liveTimestampNs, arrivalNs), arrivalNs);
     }
 
+    /** The same for a frame that cannot be decoded. It keeps its number, so that the frames after it keep theirs. */
+    Timed nextLostFrame(long timestamp, long arrivalNs) {
+        lostFrames++;
+        return nextFrame(timestamp, arrivalNs);
+    }
+
     /**
      * A frame's time since the recording's first. A raw stream has no timestamps, and those of files that were joined
      * may jump back, and a broken recorder's stand still; such a frame is placed one frame period after the one before.
@@ -95,11 +102,14 @@ final class VideoInput implements AutoCloseable {
         } else if (demuxer.endedEarly()) {
             String cause = demuxer.transferFailure();
             throw new SourceException(name + " is cut short or damaged" + (cause == null ? "" : " (" + cause + ")")
-                    + "; it gave " + frames + " good frames");
+                    + "; it gave " + (frames - lostFrames) + " good frames");
         } else if (undecodable > 0 || frames == 0) {
-            throw new SourceException(
-                    name + " gave " + frames + " good frames, and " + undecodable + " that could not be decoded");
+            throw undecodable(name, frames - lostFrames, undecodable);
         }
+    }
+
+    static SourceException undecodable(String name, long good, long bad) {
+        return new SourceException(name + " gave " + good + " good frames, and " + bad + " that could not be decoded");
     }
 
     StreamFormat format() {

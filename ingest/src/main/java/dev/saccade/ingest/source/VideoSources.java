@@ -41,9 +41,12 @@ final class VideoSources {
             if ((long) video.width() * video.height() > ImageHeader.MAX_PIXELS) {
                 throw new SourceException("its frames are over " + ImageHeader.MAX_PIXELS + " pixels");
             }
-            return camera.format() == FrameFormat.AUTO && codec.isPresent() && !isInterlaced(codec.get(), video)
-                    ? new PacketSource(camera, name, demuxer, codec.get())
-                    : new DecodedVideoSource(camera, name, demuxer);
+            boolean asJpeg = camera.format() == FrameFormat.JPEG;
+            if (codec.isEmpty() || isInterlaced(codec.get(), video) || (asJpeg && codec.get() == VideoCodec.H264)) {
+                return new DecodedVideoSource(camera, name, demuxer);
+            }
+            PacketSource packets = new PacketSource(camera, name, demuxer, codec.get());
+            return asJpeg ? new DecodedPacketSource(name, packets) : packets;
         } catch (SourceException e) {
             demuxer.close();
             throw e;

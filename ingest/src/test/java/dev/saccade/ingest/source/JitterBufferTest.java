@@ -2,6 +2,7 @@ package dev.saccade.ingest.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.media.video.FfmpegLog;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,7 +19,7 @@ class JitterBufferTest {
     @Test
     void aFloodFillsOnlyTheBufferAndIsThenHandedOutEarly(@TempDir Path folder) throws Exception {
         // FFmpeg would remark on each repeat of the clip.
-        avutil.av_log_set_level(avutil.AV_LOG_QUIET);
+        FfmpegLog.printUpTo(avutil.AV_LOG_QUIET);
         Clips.make(folder, 3, "a.ts");
         byte[] clip = Files.readAllBytes(folder.resolve("a.ts"));
         AtomicLong taken = new AtomicLong();

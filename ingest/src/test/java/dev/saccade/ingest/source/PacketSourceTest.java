@@ -1,5 +1,6 @@
 package dev.saccade.ingest.source;
 
+import static dev.saccade.ingest.source.Shown.decode;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.media.BgrImage;
@@ -9,7 +10,6 @@ import dev.saccade.media.video.Decoded;
 import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.PictureScaler;
 import dev.saccade.media.video.StreamDecoder;
-import dev.saccade.media.video.VideoPacket;
 import dev.saccade.net.Trust;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Files;
@@ -40,20 +40,12 @@ class PacketSourceTest {
     @TempDir
     Path folder;
 
-    /** A frame's result; {@code pixels} is null if it failed. */
-    private record Shown(long number, Long captureNs, int width, int height, byte[] pixels) {
-        @Override
-        public String toString() {
-            return number + " " + captureNs + " " + width + "x" + height + " " + Arrays.hashCode(pixels);
-        }
-    }
-
     private Path clip(String arguments, String name) throws Exception {
         Clips.ffmpeg(folder, INPUT + arguments + " " + name);
         return folder.resolve(name);
     }
 
-    private static List<SourceFrame> read(Path file, Sources.Selection selection) {
+    static List<SourceFrame> read(Path file, Sources.Selection selection) {
         try (Source source = new Sources(
                         List.of(), List.of(), false, selection, Duration.ofSeconds(1), "tcp", Trust.SYSTEM, false)
                 .open(List.of(file.toString()))
@@ -62,42 +54,13 @@ class PacketSourceTest {
         }
     }
 
-    private static List<SourceFrame> all(Source source) {
+    static List<SourceFrame> all(Source source) {
         return new ArrayList<>(
                 Stream.generate(source::next).takeWhile(Objects::nonNull).toList());
     }
 
-    private static List<SourceFrame> packets(Path file) {
+    static List<SourceFrame> packets(Path file) {
         return read(file, new Sources.Selection(null, Long.MAX_VALUE, FrameFormat.AUTO));
-    }
-
-    /** The selected frames, in the order in which the decoder gives them. Every packet must have one result. */
-    private static List<Shown> decode(List<SourceFrame> frames) {
-        List<Decoded> results = new ArrayList<>();
-        List<Shown> shown = new ArrayList<>();
-        try (StreamDecoder decoder = new StreamDecoder();
-                PictureScaler scaler = new PictureScaler()) {
-            for (int i = 0; i < frames.size(); i++) {
-                results.addAll(decoder.decode(i, frames.get(i).packet()));
-            }
-            results.addAll(decoder.drain());
-            for (Decoded result : results) {
-                SourceFrame frame = frames.get((int) result.id());
-                if (frame.isSelected() && result instanceof Decoded.Success success) {
-                    Picture picture = success.picture();
-                    byte[] bgr = new byte[3 * picture.width() * picture.height()];
-                    scaler.toBgr(picture, picture.width(), picture.height(), bgr);
-                    shown.add(new Shown(frame.number(), frame.captureNs(), picture.width(), picture.height(), bgr));
-                } else if (frame.isSelected()) {
-                    shown.add(new Shown(frame.number(), frame.captureNs(), 0, 0, null));
-                }
-                result.close();
-            }
-        }
-        assertThat(results.stream().mapToLong(Decoded::id).sorted())
-                .containsExactlyElementsOf(
-                        LongStream.range(0, frames.size()).boxed().toList());
-        return shown;
     }
 
     private static List<String> texts(Stream<Shown> shown) {
@@ -106,7 +69,16 @@ class PacketSourceTest {
 
     private static void assertSameAsDecodedAtIngest(Path file) {
         List<Shown> shown = decode(packets(file));
-        List<SourceFrame> images = read(file, Sources.Selection.ALL_AS_JPEG);
+        List<SourceFrame> images;
+        try (Source plain = new DecodedVideoSource(Clips.camera("a"), "a", new Demuxer(DemuxerInput.file(file)))) {
+            images = all(plain);
+        }
+        assertThat(shown).allMatch(Shown::isWhole);
+        assertThat(read(file, Sources.Selection.ALL_AS_JPEG))
+                .map(frame -> frame.number() + " " + Arrays.hashCode(frame.image()) + frame.others())
+                .isEqualTo(images.stream()
+                        .map(frame -> frame.number() + " " + Arrays.hashCode(frame.image()) + "[]")
+                        .toList());
         assertThat(shown)
                 .map(Shown::number)
                 .isEqualTo(images.stream().map(SourceFrame::number).toList());
@@ -219,42 +191,6 @@ class PacketSourceTest {
                         LongStream.range(0, 40).mapToObj(i -> i * 100_000_000).toList());
     }
 
-    /** Whatever is lost, a frame has its true picture or none, and from the second key frame after it all have. */
-    @ParameterizedTest
-    @CsvSource({
-        H264 + ", true",
-        H264 + ":open-gop=1, true",
-        H265 + ", true",
-        NO_B + ":intra-refresh=1, true",
-        H264 + ", false",
-        H265 + ", false"
-    })
-    void afterALostPacketNoPictureIsWrongAndDecodingRecovers(String encoding, boolean numbered) throws Exception {
-        List<SourceFrame> frames = packets(clip(encoding, "a.mp4"));
-        List<String> truth = texts(decode(frames).stream());
-        for (int lost = 0; lost < 11; lost++) {
-            List<SourceFrame> rest = new ArrayList<>(frames);
-            rest.remove(lost);
-            if (!numbered) {
-                rest.replaceAll(frame -> frame.withPacket(withData(frame.packet(), frame.image(), null)));
-            }
-            assertThat(texts(decode(rest).stream().filter(frame -> frame.pixels() != null)))
-                    .as("without packet %d", lost)
-                    .isSubsetOf(truth)
-                    .containsSequence(truth.subList(24, 40));
-        }
-    }
-
-    @Test
-    void aLostIdrFrameIsNoticedWithoutSequenceNumbers() throws Exception {
-        List<SourceFrame> frames = packets(clip(NO_B, "a.mp4"));
-        frames.remove(12);
-        frames.replaceAll(frame -> frame.withPacket(withData(frame.packet(), frame.image(), null)));
-        assertThat(decode(frames).stream().filter(frame -> frame.pixels() == null))
-                .map(Shown::number)
-                .isEqualTo(LongStream.range(13, 24).boxed().toList());
-    }
-
     @Test
     void parameterSetsOfSeveralIdsThatComeOnlyOnceAreAllRepeated() throws Exception {
         List<SourceFrame> video = packets(clip(NO_B, "a.mp4"));
@@ -311,22 +247,6 @@ class PacketSourceTest {
             assertThat(frames.get(3600).packet()).isNotNull();
             assertThat(frames.get(3609).packet()).isNull();
         }
-    }
-
-    @Test
-    void aTruncatedPacketSpoilsOnlyItsGroupOfPictures() throws Exception {
-        List<SourceFrame> frames = packets(clip(NO_B, "a.mp4"));
-        VideoPacket whole = frames.get(15).packet();
-        frames.set(
-                15,
-                frames.get(15).withPacket(withData(whole, Arrays.copyOf(whole.data(), whole.data().length / 2), 15L)));
-        assertThat(decode(frames).stream().filter(frame -> frame.pixels() == null))
-                .map(Shown::number)
-                .isEqualTo(LongStream.range(15, 24).boxed().toList());
-    }
-
-    private static VideoPacket withData(VideoPacket packet, byte[] data, Long sequence) {
-        return new VideoPacket(packet.codec(), data, packet.keyFrame(), sequence, packet.decodeOnly(), packet.format());
     }
 
     @ParameterizedTest

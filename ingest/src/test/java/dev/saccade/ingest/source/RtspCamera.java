@@ -43,6 +43,10 @@ final class RtspCamera implements AutoCloseable {
     volatile boolean describesParameterSets = true;
     /** How far the timestamp moves with each frame, at 90 kHz. */
     volatile int ticksPerFrame = 1800;
+    /** If set, these RTP packets are sent once in place of the video, as {@link #encoding}. */
+    volatile List<byte[]> script;
+
+    volatile String encoding = "H264";
     /** The transport that each SETUP asked for. */
     final List<RtspTransport> setups = new CopyOnWriteArrayList<>();
 
@@ -117,7 +121,7 @@ final class RtspCamera implements AutoCloseable {
         Base64.Encoder base64 = Base64.getEncoder();
         String sets = ";sprop-parameter-sets=" + base64.encodeToString(units.get(0)) + ","
                 + base64.encodeToString(units.get(1));
-        return "v=0\r\ns=camera\r\nt=0 0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\n"
+        return "v=0\r\ns=camera\r\nt=0 0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 " + encoding + "/90000\r\n"
                 + "a=fmtp:96 packetization-mode=1" + (describesParameterSets ? sets : "") + "\r\na=control:video\r\n";
     }
 
@@ -133,28 +137,45 @@ final class RtspCamera implements AutoCloseable {
     }
 
     private void play(Socket client, int udpPort) throws IOException {
+        if (script != null) {
+            for (byte[] packet : script) {
+                send(packet, client, udpPort);
+                // So that no socket's buffer overflows.
+                TimeSource.SYSTEM.sleep(Duration.ofMillis(1));
+            }
+            return;
+        }
         int timestamp = 1 << 30;
         for (int sequence = 0; !client.isClosed() && !server.isClosed(); sequence++) {
             byte[] unit = units.get(sequence % units.size());
             boolean slice = (unit[0] & 0x1F) <= 5;
-            byte[] packet = ByteBuffer.allocate(16 + unit.length)
-                    .putShort((short) ('$' << 8))
-                    .putShort((short) (12 + unit.length))
-                    .putShort((short) (slice ? 0x80E0 : 0x8060))
-                    .putShort((short) sequence)
-                    .putInt(timestamp)
-                    .putInt(1)
-                    .put(unit)
-                    .array();
-            if (udpPort == 0) {
-                client.getOutputStream().write(packet);
-            } else {
-                datagrams.send(new DatagramPacket(packet, 4, packet.length - 4, client.getInetAddress(), udpPort));
-            }
+            byte[] packet = rtp(sequence, timestamp, slice, unit);
+            send(packet, client, udpPort);
             if (slice) {
                 timestamp += ticksPerFrame;
                 TimeSource.SYSTEM.sleep(Duration.ofMillis(20));
             }
+        }
+    }
+
+    /** {@code marker} is set on a frame's last packet. */
+    static byte[] rtp(int sequence, int timestamp, boolean marker, byte[] payload) {
+        return ByteBuffer.allocate(12 + payload.length)
+                .putShort((short) (marker ? 0x80E0 : 0x8060))
+                .putShort((short) sequence)
+                .putInt(timestamp)
+                .putInt(1)
+                .put(payload)
+                .array();
+    }
+
+    private void send(byte[] packet, Socket client, int udpPort) throws IOException {
+        if (udpPort == 0) {
+            ByteBuffer framed = ByteBuffer.allocate(4 + packet.length).putShort((short) ('$' << 8));
+            client.getOutputStream()
+                    .write(framed.putShort((short) packet.length).put(packet).array());
+        } else {
+            datagrams.send(new DatagramPacket(packet, packet.length, client.getInetAddress(), udpPort));
         }
     }
 

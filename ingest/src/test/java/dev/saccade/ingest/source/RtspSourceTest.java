@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.ingest.source.RtspCamera.Answer;
+import dev.saccade.media.video.FfmpegLog;
 import dev.saccade.net.Address;
 import dev.saccade.net.Causes;
 import dev.saccade.net.Trust;
@@ -38,7 +39,7 @@ class RtspSourceTest {
         Clips.ffmpeg(folder, "-f lavfi -i testsrc2=s=64x48:r=50 -t 1 -c:v libx264 -preset ultrafast -g 5 a.h264");
         video = Files.readAllBytes(folder.resolve("a.h264"));
         VideoSources.loadLibraries();
-        avutil.av_log_set_level(avutil.AV_LOG_QUIET);
+        FfmpegLog.printUpTo(avutil.AV_LOG_QUIET);
     }
 
     @BeforeEach

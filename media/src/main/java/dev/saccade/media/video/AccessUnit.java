@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * The start of one frame's data in the byte stream format of Annex B: its NAL units up to the first slice, which say
@@ -12,6 +13,10 @@ import java.util.Optional;
 public final class AccessUnit {
     /** A stream may have 256 picture parameter sets; no real frame starts with more units than this. */
     private static final int MAX_UNITS = 1024;
+
+    private static final int RECOVERY_POINT_SEI = 6;
+    /** More than any packet's bytes, and small enough to count in bits. */
+    private static final int MAX_SEI_NUMBER = 1 << 27;
 
     private final VideoCodec codec;
     private final List<Unit> units;
@@ -26,6 +31,8 @@ public final class AccessUnit {
         SPS,
         /** A picture parameter set. */
         PPS,
+        /** Supplemental enhancement information about the picture that follows. */
+        SEI,
         /** Part of a picture. */
         SLICE,
         /** Anything else. */
@@ -50,6 +57,7 @@ public final class AccessUnit {
             if (codec == VideoCodec.H264) {
                 return switch (type) {
                     case 1, 2, 5 -> Kind.SLICE;
+                    case 6 -> Kind.SEI;
                     case 7 -> Kind.SPS;
                     case 8 -> Kind.PPS;
                     case 9 -> Kind.DELIMITER;
@@ -61,6 +69,7 @@ public final class AccessUnit {
                 case 33 -> Kind.SPS;
                 case 34 -> Kind.PPS;
                 case 35 -> Kind.DELIMITER;
+                case 39 -> Kind.SEI;
                 default -> type < 32 ? Kind.SLICE : Kind.OTHER;
             };
         }
@@ -78,11 +87,15 @@ public final class AccessUnit {
                 fields.bits(kind() == Kind.SPS ? 24 : 0);
                 return fields.unsigned() & 255;
             }
-            int layer = new BitReader(data, start, end).bits(13) & 63;
             if (kind() == Kind.SPS) {
                 skipToSpsId(fields);
             }
-            return (layer << 8) | ((kind() == Kind.VPS ? fields.bits(4) : fields.unsigned()) & 255);
+            return (layer() << 8) | ((kind() == Kind.VPS ? fields.bits(4) : fields.unsigned()) & 255);
+        }
+
+        /** Above 0 for the second view or the transparency of an H.265 picture. */
+        private int layer() {
+            return codec == VideoCodec.H264 ? 0 : new BitReader(data, start, end).bits(13) & 63;
         }
 
         /** Passes the start of an H.265 SPS, and its profile, tier and level (section 7.3.3). */
@@ -116,14 +129,32 @@ public final class AccessUnit {
                 break;
             }
             int next = afterStartCode(data, start);
-            int end = next < data.length ? next - 3 : data.length;
-            while (end > start + 1 && data[end - 1] == 0) {
-                end--;
-            }
-            units.add(new Unit(codec, data, start, Math.max(start + 1, end)));
+            units.add(unitBefore(next, codec, data, start));
             start = next;
         }
         return new AccessUnit(codec, units);
+    }
+
+    /** The unit at {@code start}, without the zeros and the start code that lead up to the {@code next}. */
+    private static Unit unitBefore(int next, VideoCodec codec, byte[] data, int start) {
+        int end = next < data.length ? next - 3 : data.length;
+        while (end > start + 1 && data[end - 1] == 0) {
+            end--;
+        }
+        return new Unit(codec, data, start, Math.max(start + 1, end));
+    }
+
+    /** The last slice of the frame's base layer, with its true end. This reads all of the data. */
+    Optional<Unit> lastSlice() {
+        Optional<Unit> last = first(Kind.SLICE);
+        byte[] data = last.map(Unit::data).orElse(new byte[0]);
+        for (int start = last.map(Unit::start).orElse(0); start < data.length; ) {
+            int next = afterStartCode(data, start);
+            Unit unit = unitBefore(next, codec, data, start);
+            last = unit.kind() == Kind.SLICE && unit.layer() == 0 ? Optional.of(unit) : last;
+            start = next;
+        }
+        return last;
     }
 
     /** The index after the next bytes 0, 0, 1, or the data's length. */
@@ -168,6 +199,37 @@ public final class AccessUnit {
     /** Whether its type alone shows that decoding can start here. */
     public boolean isRandomAccessPoint() {
         return codec == VideoCodec.H264 ? isIdr() : sliceType() >= 16 && sliceType() <= 21;
+    }
+
+    /**
+     * If it is marked as the start of a gradual refresh, after how many more frames the picture is whole: the count in
+     * its recovery point message (section D.2.8 of both standards).
+     */
+    public OptionalInt recoveryFrames() {
+        for (Unit unit : units) {
+            BitReader messages = unit.payload();
+            while (unit.kind() == Kind.SEI && messages.bytesLeft() > 2) {
+                int type = seiNumber(messages);
+                int size = seiNumber(messages);
+                if (type == RECOVERY_POINT_SEI) {
+                    return OptionalInt.of(
+                            Math.max(0, codec == VideoCodec.H264 ? messages.unsigned() : messages.signed()));
+                }
+                messages.bits(Byte.SIZE * Math.min(size, messages.bytesLeft()));
+            }
+        }
+        return OptionalInt.empty();
+    }
+
+    /** A message's type or size: the sum of its bytes, of which all but the last are 255. */
+    private static int seiNumber(BitReader messages) {
+        int sum = 0;
+        int last;
+        do {
+            last = messages.bits(Byte.SIZE);
+            sum = Math.min(MAX_SEI_NUMBER, sum + last);
+        } while (last == 255 && messages.bytesLeft() > 0);
+        return sum;
     }
 
     /** Whether it is an H.265 picture that follows a key frame, but refers to frames before that. */

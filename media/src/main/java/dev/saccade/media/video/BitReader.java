@@ -31,6 +31,11 @@ final class BitReader {
         return (current >> --bitsLeft & 1) != 0;
     }
 
+    /** The bytes of which no bit has been read. */
+    int bytesLeft() {
+        return Math.max(0, end - next);
+    }
+
     int bits(int count) {
         int value = 0;
         for (int i = 0; i < count; i++) {

@@ -4,6 +4,8 @@ import static org.bytedeco.ffmpeg.global.avcodec.*;
 import static org.bytedeco.ffmpeg.global.avutil.*;
 
 import dev.saccade.media.ImageHeader;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
 import org.bytedeco.ffmpeg.avcodec.AVPacket;
@@ -21,9 +23,42 @@ final class CodecContext implements AutoCloseable {
 
     private static final int LARGE_PIXELS = 1920 * 1080;
 
+    private static final String ENCODER_VERSION = "x264_build";
+
+    private static final ThreadLocal<CodecContext> SENDING = new ThreadLocal<>();
+    /**
+     * FFmpeg calls this for each picture that it starts. So damage is known when a packet is decoded, and not only when
+     * its picture comes out, which may be after pictures that refer to it. JavaCPP has room for few callbacks, so all
+     * decoders share one.
+     */
+    private static final AVCodecContext.Get_buffer2_AVCodecContext_AVFrame_int ALLOCATOR =
+            new AVCodecContext.Get_buffer2_AVCodecContext_AVFrame_int() {
+                @Override
+                public int call(AVCodecContext decoder, AVFrame picture, int flags) {
+                    int result = avcodec_default_get_buffer2(decoder, picture, flags);
+                    CodecContext sending = SENDING.get();
+                    if (result >= 0 && sending != null) {
+                        sending.noteBuffer(picture);
+                    }
+                    return result;
+                }
+            };
+
     private final AVCodecContext context;
     private final AVPacket packet = av_packet_alloc();
     private final AVFrame frame = av_frame_alloc();
+    /** The H.264 pictures that the present packet has started. They are the decoder's, and last as long as it does. */
+    private final List<AVFrame> started = new ArrayList<>();
+    /** The pixels of the present H.265 packet's picture. */
+    private final AVFrame stamped = av_frame_alloc();
+
+    /**
+     * How decoding a packet went.
+     *
+     * @param error FFmpeg's code, or 0
+     * @param hole whether part of its picture could not be decoded
+     */
+    record Outcome(int error, boolean hole) {}
 
     CodecContext(VideoCodec codec) {
         context = avcodec_alloc_context3(avcodec_find_decoder(codec.ffmpegId()));
@@ -31,6 +66,7 @@ final class CodecContext implements AutoCloseable {
         context.flags(context.flags() | AV_CODEC_FLAG_OUTPUT_CORRUPT)
                 .max_pixels(ImageHeader.MAX_PIXELS)
                 .log_level_offset(SILENT)
+                .get_buffer2(ALLOCATOR)
                 .thread_count(1);
         int result = avcodec_open2(context, null, (PointerPointer<?>) null);
         if (result < 0) {
@@ -44,12 +80,28 @@ final class CodecContext implements AutoCloseable {
         context.has_b_frames(Math.max(context.has_b_frames(), pictures));
     }
 
+    /** Makes pictures come out at their coded size, and not cropped. */
+    void keepMargins() {
+        context.apply_cropping(0);
+    }
+
     int heldBack() {
         return context.has_b_frames();
     }
 
-    /** Decodes a packet, and hands over each frame that is then due. Returns FFmpeg's first error code, or 0. */
-    int decode(long id, byte[] data, Consumer<AVFrame> frames) {
+    /** The version of x264 that the stream has named, whose faults FFmpeg allows for; or -1. It is named only once. */
+    long encoderVersion() {
+        long[] version = {-1};
+        av_opt_get_int(context.priv_data(), ENCODER_VERSION, 0, version);
+        return version[0];
+    }
+
+    void setEncoderVersion(long version) {
+        av_opt_set_int(context.priv_data(), ENCODER_VERSION, version, 0);
+    }
+
+    /** Decodes a packet. The frames that are then due must be taken with {@link #receive} before the next. */
+    Outcome send(long id, byte[] data) {
         // A large picture is used at half its size or less, where deblocking makes no visible difference. Leaving it
         // out of the frames that nothing refers to does not touch any other. H.265 has no such frames for certain.
         boolean large = context.codec_id() == AV_CODEC_ID_H264 && context.width() * context.height() >= LARGE_PIXELS;
@@ -57,11 +109,25 @@ final class CodecContext implements AutoCloseable {
         int result = av_new_packet(packet, data.length);
         if (result >= 0) {
             packet.pts(id).data().put(data);
+            SENDING.set(this);
             result = avcodec_send_packet(context, packet);
+            SENDING.remove();
             av_packet_unref(packet);
         }
-        int received = receive(frames);
-        return result < 0 ? result : received;
+        boolean hole = started.stream().anyMatch(picture -> picture.decode_error_flags() != 0)
+                || (stamped.buf(0) != null && UnwrittenPixels.remainIn(stamped));
+        started.clear();
+        av_frame_unref(stamped);
+        return new Outcome(Math.min(0, result), hole);
+    }
+
+    private void noteBuffer(AVFrame picture) {
+        if (context.codec_id() == AV_CODEC_ID_H264) {
+            started.add(picture);
+        } else if (stamped.buf(0) == null && av_frame_ref(stamped, picture) >= 0) {
+            // The packet's own picture comes first, and any stand-ins for missing reference frames after it.
+            UnwrittenPixels.stamp(stamped);
+        }
     }
 
     /** Hands over the frames that are held back. Nothing can be decoded afterwards. */
@@ -70,12 +136,11 @@ final class CodecContext implements AutoCloseable {
         receive(frames);
     }
 
-    private int receive(Consumer<AVFrame> frames) {
-        int result;
-        while ((result = avcodec_receive_frame(context, frame)) >= 0) {
+    /** Hands over each frame that is due. */
+    void receive(Consumer<AVFrame> frames) {
+        while (avcodec_receive_frame(context, frame) >= 0) {
             frames.accept(frame);
         }
-        return result == AVERROR_EAGAIN() || result == AVERROR_EOF ? 0 : result;
     }
 
     /** About how much native memory it holds. */
@@ -89,5 +154,6 @@ final class CodecContext implements AutoCloseable {
         avcodec_free_context(context);
         av_packet_free(packet);
         av_frame_free(frame);
+        av_frame_free(stamped);
     }
 }

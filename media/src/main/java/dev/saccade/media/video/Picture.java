@@ -9,8 +9,6 @@ import org.bytedeco.ffmpeg.avutil.AVFrame;
  * with square pixels. {@link PictureScaler} reads its pixels, which never change.
  */
 public final class Picture implements AutoCloseable {
-    /** Players take an untagged picture of this many lines or more to have HD colours. */
-    private static final int HD_LINES = 720;
     /** So that a wild ratio in a header cannot ask for a huge picture. */
     private static final double MAX_PIXEL_ASPECT = 4;
 
@@ -30,7 +28,7 @@ public final class Picture implements AutoCloseable {
     public static Picture of(AVFrame decoded, StreamFormat format) {
         AVFrame frame = av_frame_clone(decoded);
         frame.flags(frame.flags() & ~AVFrame.AV_FRAME_FLAG_INTERLACED);
-        completeColour(frame, format);
+        ColourTags.complete(frame, format.colour());
         Orientation orientation = format.orientation();
         double aspect = Math.max(1 / MAX_PIXEL_ASPECT, Math.min(MAX_PIXEL_ASPECT, pixelAspect(frame, format)));
         int width = aspect > 1.01 ? (int) Math.round(frame.width() * aspect) : frame.width();
@@ -47,27 +45,6 @@ public final class Picture implements AutoCloseable {
                         && frame.sample_aspect_ratio().den() > 0
                 ? av_q2d(frame.sample_aspect_ratio())
                 : 1;
-    }
-
-    private static void completeColour(AVFrame frame, StreamFormat format) {
-        StreamFormat.Colour colour = format.colour();
-        if (colour != null) {
-            if (frame.color_primaries() == AVCOL_PRI_UNSPECIFIED) {
-                frame.color_primaries(colour.primaries());
-            }
-            if (frame.color_trc() == AVCOL_TRC_UNSPECIFIED) {
-                frame.color_trc(colour.transfer());
-            }
-            if (frame.colorspace() == AVCOL_SPC_UNSPECIFIED) {
-                frame.colorspace(colour.matrix());
-            }
-            if (frame.color_range() == AVCOL_RANGE_UNSPECIFIED && colour.fullRange()) {
-                frame.color_range(AVCOL_RANGE_JPEG);
-            }
-        }
-        if (frame.colorspace() == AVCOL_SPC_UNSPECIFIED && frame.height() >= HD_LINES) {
-            frame.colorspace(AVCOL_SPC_BT709);
-        }
     }
 
     /** In square pixels, upright. */

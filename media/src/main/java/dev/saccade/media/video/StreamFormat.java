@@ -25,5 +25,20 @@ public record StreamFormat(
     }
 
     /** Code points of ITU-T H.273, which FFmpeg uses too; 2 means unspecified. */
-    public record Colour(int primaries, int transfer, int matrix, boolean fullRange) {}
+    public record Colour(int primaries, int transfer, int matrix, boolean fullRange) {
+        private static final int UNSPECIFIED = 2;
+        /** The standard assigns far fewer, but a container has room for any number. */
+        private static final int MAX_CODE_POINT = 99;
+
+        /** A number that is no code point counts as unspecified. */
+        public Colour {
+            primaries = codePoint(primaries);
+            transfer = codePoint(transfer);
+            matrix = codePoint(matrix);
+        }
+
+        private static int codePoint(int number) {
+            return number >= 0 && number <= MAX_CODE_POINT ? number : UNSPECIFIED;
+        }
+    }
 }

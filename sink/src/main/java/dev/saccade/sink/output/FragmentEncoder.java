@@ -5,6 +5,7 @@ import static org.bytedeco.ffmpeg.global.avformat.*;
 import static org.bytedeco.ffmpeg.global.avutil.*;
 
 import dev.saccade.media.video.Ffmpeg;
+import dev.saccade.media.video.FfmpegLog;
 import dev.saccade.media.video.YuvImage;
 import dev.saccade.media.video.YuvMatrix;
 import dev.saccade.sink.h264.H264Encoder;
@@ -46,7 +47,7 @@ final class FragmentEncoder {
 
     /** Both sides must be even. */
     FragmentEncoder(FrameSize size, YuvMatrix matrix) {
-        av_log_set_level(Math.min(av_log_get_level(), AV_LOG_FATAL));
+        FfmpegLog.printAtMost(AV_LOG_FATAL);
         this.size = size;
         encoder = new H264Encoder(size.width(), size.height(), matrix);
         parameterSets = encoder.parameterSets();

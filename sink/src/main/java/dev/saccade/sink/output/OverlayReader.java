@@ -24,10 +24,9 @@ import static org.bytedeco.ffmpeg.global.avformat.avformat_open_input;
 import static org.bytedeco.ffmpeg.global.avutil.AV_LOG_FATAL;
 import static org.bytedeco.ffmpeg.global.avutil.av_frame_alloc;
 import static org.bytedeco.ffmpeg.global.avutil.av_frame_free;
-import static org.bytedeco.ffmpeg.global.avutil.av_log_get_level;
-import static org.bytedeco.ffmpeg.global.avutil.av_log_set_level;
 
 import dev.saccade.media.ImageHeader;
+import dev.saccade.media.video.FfmpegLog;
 import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.StreamFormat;
 import java.nio.file.Path;
@@ -53,7 +52,7 @@ final class OverlayReader implements AutoCloseable {
 
     /** A file that is not an MP4 video has no frames. */
     OverlayReader(Path path) {
-        av_log_set_level(Math.min(av_log_get_level(), AV_LOG_FATAL));
+        FfmpegLog.printAtMost(AV_LOG_FATAL);
         if (avformat_open_input(file, "file:" + path.toAbsolutePath(), av_find_input_format("mp4"), null) < 0
                 || file.nb_streams() != 1
                 || stream().codecpar().codec_id() != AV_CODEC_ID_H264) {
