@@ -193,7 +193,7 @@ class LiveCameraTest {
         } finally {
             server.stop(0);
         }
-        assertThat(frames("snapshot", host.replace(':', '-'))).isEqualTo(10);
+        assertThat(frames("snapshot", host.replace(':', '-') + "-e20fd1")).isEqualTo(10);
     }
 
     @Test
