@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
+import java.text.Normalizer;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,6 +28,11 @@ import java.util.zip.ZipOutputStream;
 final class CvatExport {
     /** Readers strip the white space around each line of the list of images, and take # to start a comment. */
     private static final Pattern UNLISTABLE_NAME = Pattern.compile("(?U)^[#\\s]|\\s\\z|[\\r\\n]");
+
+    /** A part of a path that is a drive, or is empty but for dots and spaces, which Windows strips from its end. */
+    private static final Pattern ESCAPING_PART = Pattern.compile("(^|/)([A-Za-z]:|[. ]*(/|\\z))");
+    /** The backslash, the yen and won signs that take its place in Japan and Korea, and mathematical slashes. */
+    private static final String LIKE_A_SLASH = "[\\\\¥₩⁄∕∖]";
 
     /** With a fixed time, the same masks give the same file. */
     private static final LocalDateTime ENTRY_TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
@@ -63,6 +69,9 @@ final class CvatExport {
             if (UNLISTABLE_NAME.matcher(name).find()) {
                 report.note("The CVAT export leaves out " + mask.origin().photograph()
                         + ": a name there cannot start with #, start or end with a space, or hold a line break");
+            } else if (mayEscape(name)) {
+                report.note("The CVAT export leaves out " + mask.origin().photograph()
+                        + ": on Windows its name is a path that could lead out of the folder; rename it");
             } else {
                 listed.add(mask);
                 imageList.append(name).append('\n');
@@ -80,6 +89,16 @@ final class CvatExport {
                     mask -> withPalette(Files.readAllBytes(folder.fileOf(mask.name())), palette),
                     (mask, png) -> add(zip, "SegmentationClass/" + mask.name(), png));
         }
+    }
+
+    /** Whether some system could take a name for a path outside the folder in which the zip is unpacked. */
+    static boolean mayEscape(String name) {
+        // Windows may turn characters such as the full-width dot and slash into the plain ones.
+        return name.contains("\\")
+                || ESCAPING_PART
+                        .matcher(
+                                Normalizer.normalize(name, Normalizer.Form.NFKC).replaceAll(LIKE_A_SLASH, "/"))
+                        .find();
     }
 
     /** Red, green and blue for each class. A colour identifies its class, so a repeated one is changed slightly. */

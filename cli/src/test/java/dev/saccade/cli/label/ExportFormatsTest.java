@@ -9,6 +9,12 @@ import org.junit.jupiter.api.Test;
 
 class ExportFormatsTest {
     @Test
+    void charactersThatWindowsMayTakeForSlashesAndDotsCountAsThose() {
+        assertThat(List.of("a／．．／．．／b", "a¥..¥b", "＼b", "Ｃ：b")).allMatch(CvatExport::mayEscape);
+        assertThat(List.of("1／2", "¥500", "a..b/c.d")).noneMatch(CvatExport::mayEscape);
+    }
+
+    @Test
     void runLengthsDecodeToTheMaskWithItsAreasAndBoxes() {
         Random random = new Random(1);
         for (int trial = 0; trial < 200; trial++) {
