@@ -71,7 +71,7 @@ class LabelTest {
         add("sub/deep/b c.v2.PNG", 1);
         add(".hidden/c.jpg", 2);
         write("._a.jpg", new byte[9]);
-        write("phone.HEIC", new byte[9]);
+        write("phone.DNG", new byte[9]);
         Files.createSymbolicLink(photos.resolve("sub/loop"), photos);
         Files.createSymbolicLink(photos.resolve("sub/up"), folder);
         Files.createSymbolicLink(photos.resolve("latest"), photos.resolve("sub"));
@@ -79,7 +79,7 @@ class LabelTest {
         Files.createSymbolicLink(
                 photos.resolve("more"), add("../elsewhere/d.bmp", 2).getParent());
 
-        assertThat(label().succeeded().err()).contains("1 .heic");
+        assertThat(label().succeeded().err()).contains("1 .dng");
         assertThat(masks()).containsExactly("a.png", "link.png", "more/d.png", "sub/deep/b c.v2.png");
         assertThat(ImageHeader.read(read("a.png"))).isEqualTo(new ImageHeader(false, WIDTH, HEIGHT));
         ClassList classes = Json.read(read("classes.json"), ClassList.class);
@@ -330,6 +330,34 @@ class LabelTest {
                         "coco #1",
                         "coco a",
                         "coco sub/it's \"b\".v2");
+    }
+
+    @Test
+    void noNameInTheCvatZipLeadsOutOfItsFolder() throws IOException {
+        List<String> escaping = List.of("a\\..\\..\\..\\b", "\\c", "C:d", "sub/D:e", "sub/ ../h");
+        for (String name :
+                Stream.concat(escaping.stream(), Stream.of("12:30..45")).toList()) {
+            add(name + ".jpg", 0);
+        }
+        assertThat(label().succeeded().err()).contains(escaping);
+        assertThat(masks()).hasSize(escaping.size() + 1);
+        try (ZipFile zip = new ZipFile(out.resolve(CVAT).toFile())) {
+            String list = "ImageSets/Segmentation/default.txt";
+            assertThat(zip.stream().map(ZipEntry::getName))
+                    .containsExactly("labelmap.txt", list, "SegmentationClass/12:30..45.png");
+            assertThat(zip.getInputStream(zip.getEntry(list))).hasBinaryContent("12:30..45\n".getBytes(UTF_8));
+        }
+    }
+
+    @Test
+    void phonesPhotographsGetWholeMasksAndAnAnimationIsNamed() throws Exception {
+        Path failing = Needs.shared("data/failing");
+        write("tiled.HEIC", Files.readAllBytes(failing.resolve("tiled.heic")));
+        write("animated.webp", Files.readAllBytes(failing.resolve("animated.webp")));
+        write("panorama.jpg", Files.readAllBytes(failing.resolve("panorama/no_end_marker.jpg")));
+        assertThat(label().succeeded().err()).containsOnlyOnce("several frames").contains("animated.webp has several");
+        assertThat(masks()).containsExactly("animated.png", "panorama.png", "tiled.png");
+        assertThat(ImageHeader.read(read("tiled.png"))).isEqualTo(new ImageHeader(false, 1280, 960));
     }
 
     private List<String> checkExports(String tool) throws Exception {

@@ -2,6 +2,7 @@ package dev.saccade.media;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.bytedeco.javacpp.BytePointer;
@@ -33,7 +34,7 @@ public final class ImageCodec {
         if (!mayBeSixteenBit(file)) {
             return decode(file, opencv_imgcodecs.IMREAD_COLOR, into);
         }
-        if (!decodeToEightBits(file, depth, into)) {
+        if (!decodeGreyOrColour(file, depth, into)) {
             return false;
         }
         if (into.channels() == 1) {
@@ -65,7 +66,7 @@ public final class ImageCodec {
         }
         try (Mat image = new Mat()) {
             ImageHeader.read(file);
-            return decodeToEightBits(file, depth, image) ? encodePng(image) : file;
+            return decodeGreyOrColour(file, depth, image) ? encodePng(image) : file;
         } catch (BadImageException e) {
             return file;
         }
@@ -73,12 +74,16 @@ public final class ImageCodec {
 
     /** Whether a file that starts with these bytes is a 16-bit PNG or PNM, or a TIFF of any depth. */
     static boolean mayBeSixteenBit(byte[] file) {
-        boolean tiff = file.length >= 2 && file[0] == file[1] && (file[0] == 'I' || file[0] == 'M');
-        return tiff || ImageHeader.isSixteenBitPng(file) || pnmWhite(file) > 255;
+        return ImageContent.isTiff(file) || ImageHeader.isSixteenBitPng(file) || pnmWhite(file) > 255;
     }
 
-    /** Gives one channel for a grey file and three for any other. */
-    private static boolean decodeToEightBits(byte[] file, BitDepth depth, Mat into) {
+    /** As {@link #decodeColour}, but a grey file gives one channel. */
+    public static boolean decodeGreyOrColour(byte[] file, BitDepth depth, Mat into) {
+        return withNativeCopy(file, copy -> decodeToEightBits(copy, pnmWhite(file), depth, into));
+    }
+
+    /** {@code white} is the largest value that the file states, or 0. */
+    static boolean decodeToEightBits(Mat file, int white, BitDepth depth, Mat into) {
         try (Mat stored = new Mat()) {
             if (!decode(file, opencv_imgcodecs.IMREAD_ANYCOLOR | opencv_imgcodecs.IMREAD_ANYDEPTH, stored)) {
                 return false;
@@ -87,7 +92,6 @@ public final class ImageCodec {
                 stored.convertTo(stored, opencv_core.CV_16U);
             }
             // Programs write 65535 as the maximum of any 16-bit PNM, so that value says nothing about the camera.
-            int white = pnmWhite(file);
             if (stored.depth() == opencv_core.CV_8U) {
                 stored.copyTo(into);
             } else if (stored.depth() != opencv_core.CV_16U) {
@@ -111,14 +115,31 @@ public final class ImageCodec {
         return header.lookingAt() ? Integer.parseInt(header.group(1)) : 0;
     }
 
-    private static boolean decode(byte[] file, int flags, Mat into) {
-        if (file.length == 0) {
+    static boolean decode(byte[] file, int flags, Mat into) {
+        return withNativeCopy(file, copy -> decode(copy, flags, into));
+    }
+
+    private static boolean decode(Mat file, int flags, Mat into) {
+        try (Mat decoded = opencv_imgcodecs.imdecode(file, flags, into)) {
+            return !decoded.empty();
+        }
+    }
+
+    /** The copy of a JPEG file has an end marker, which OpenCV needs, and no trailer. One that is cut short fails. */
+    private static boolean withNativeCopy(byte[] file, Predicate<Mat> decoder) {
+        boolean jpeg = ImageHeader.isJpeg(file);
+        int kept = jpeg ? JpegScans.end(file).orElse(0) : file.length;
+        if (kept == 0) {
             return false;
         }
-        try (BytePointer data = new BytePointer(file);
-                Mat bytes = new Mat(1, file.length, opencv_core.CV_8UC1, data);
-                Mat decoded = opencv_imgcodecs.imdecode(bytes, flags, into)) {
-            return !decoded.empty();
+        int length = jpeg ? kept + Character.BYTES : kept;
+        try (BytePointer data = new BytePointer((long) length);
+                Mat copy = new Mat(1, length, opencv_core.CV_8UC1, data)) {
+            data.put(file, 0, kept);
+            if (jpeg) {
+                data.put(kept, (byte) (JpegScans.END_MARKER >> 8)).put(kept + 1L, (byte) JpegScans.END_MARKER);
+            }
+            return decoder.test(copy);
         }
     }
 

@@ -15,8 +15,8 @@ public record ImageHeader(boolean jpeg, int width, int height) {
     private static final int START_OF_SCAN = 0xDA;
 
     /**
-     * Reads the header, and checks that the file goes on to its end marker: a decoder would fill a missing part
-     * with grey and say nothing.
+     * Reads the header, and checks that the whole picture is there: a decoder would fill a missing part with grey and
+     * say nothing.
      *
      * @throws BadImageException if the bytes are empty, of another format, cut short or too large a picture
      */
@@ -26,10 +26,14 @@ public record ImageHeader(boolean jpeg, int width, int height) {
             throw new BadImageException("the frame is empty");
         } else if (file.length >= 8 && bytes.getLong(0) == PNG_SIGNATURE) {
             return png(bytes);
-        } else if (file.length >= 2 && bytes.getChar(0) == 0xFFD8) {
-            return jpeg(bytes);
+        } else if (isJpeg(file)) {
+            return jpeg(file);
         }
         throw new BadImageException("the frame is not a JPEG or PNG image");
+    }
+
+    static boolean isJpeg(byte[] file) {
+        return file.length >= 2 && ByteBuffer.wrap(file).getChar(0) == 0xFFD8;
     }
 
     /** Whether a file that starts with these bytes is a PNG with 16 bits a sample. */
@@ -54,7 +58,8 @@ public record ImageHeader(boolean jpeg, int width, int height) {
     }
 
     /** A segment is 0xFF, a marker and a length. A frame segment goes on with precision, height and width. */
-    private static ImageHeader jpeg(ByteBuffer bytes) {
+    private static ImageHeader jpeg(byte[] file) {
+        ByteBuffer bytes = ByteBuffer.wrap(file);
         ImageHeader header = null;
         int at = 2;
         while (at + 9 <= bytes.limit()) {
@@ -71,19 +76,22 @@ public record ImageHeader(boolean jpeg, int width, int height) {
                 at += 2 + bytes.getChar(at + 2);
             }
         }
-        for (int end = bytes.limit() - 2; header != null && end > at; end--) {
-            if (bytes.getChar(end) == 0xFFD9) {
-                return header;
-            }
+        if (header != null && JpegScans.end(file).orElse(0) > at) {
+            return header;
         }
         throw new BadImageException("the JPEG image is cut short");
     }
 
     private static ImageHeader checked(boolean jpeg, long width, long height) {
+        requireWithinLimits(width, height);
+        return new ImageHeader(jpeg, (int) width, (int) height);
+    }
+
+    /** Throws {@link BadImageException} for an image of any format that is empty or too large. */
+    public static void requireWithinLimits(long width, long height) {
         if (width < 1 || height < 1 || width > MAX_SIDE || height > MAX_SIDE || width * height > MAX_PIXELS) {
             throw new BadImageException("the image is " + width + "x" + height + "; a side must be 1 to " + MAX_SIDE
                     + " pixels, and the whole at most " + MAX_PIXELS);
         }
-        return new ImageHeader(jpeg, (int) width, (int) height);
     }
 }

@@ -3,6 +3,7 @@ package dev.saccade.cli.label;
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.options.ModelOptions;
 import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.media.ImageContent;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -32,7 +33,7 @@ public final class LabelCommand implements Callable<Integer> {
     @Spec
     CommandSpec spec;
 
-    @Parameters(paramLabel = "FOLDER", description = "Of JPEG, PNG, TIFF, WebP, BMP or PNM files.")
+    @Parameters(paramLabel = "FOLDER", description = "Of " + ImageContent.FORMATS + " files.")
     Path folder = Path.of("");
 
     @Option(

@@ -189,6 +189,10 @@ final class LabelJob {
             try {
                 String name = Objects.requireNonNull(maskNames.get(photograph));
                 masks.put(photograph, folder.writeMask(name, origin, mask.png()));
+                if (mask.firstOfSeveral()) {
+                    report.note(tree.fileOf(photograph) + " has several frames or pages, and its mask is that of the"
+                            + " first; `saccade run` on the file gives a mask for each");
+                }
             } catch (OutputFolder.PlacementException e) {
                 report.failure(tree.fileOf(photograph), String.valueOf(e.getMessage()));
             }

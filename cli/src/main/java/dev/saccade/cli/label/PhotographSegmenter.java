@@ -9,6 +9,7 @@ import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.media.BadImageException;
+import dev.saccade.media.ImageContent;
 import dev.saccade.media.ImageHeader;
 import dev.saccade.media.ImageSequence;
 import java.io.IOException;
@@ -39,9 +40,14 @@ final class PhotographSegmenter implements AutoCloseable {
     /** A mask, or the reason that there is none. */
     sealed interface Result {}
 
-    /** A mask as a PNG file, with the digest and the {@link FileStamp} of the photograph as it was read. */
+    /**
+     * A mask as a PNG file, with the digest and the {@link FileStamp} of the photograph as it was read.
+     *
+     * @param firstOfSeveral whether the file has further frames or pages, which get no mask
+     */
     @SuppressWarnings("ArrayRecordComponent") // Results are never compared.
-    record Mask(byte[] png, String photographDigest, String photographStamp) implements Result {}
+    record Mask(byte[] png, String photographDigest, String photographStamp, boolean firstOfSeveral)
+            implements Result {}
 
     record Failure(String reason) implements Result {}
 
@@ -69,7 +75,7 @@ final class PhotographSegmenter implements AutoCloseable {
             }
             return fileMemory.holding(size, () -> {
                 byte[] content = Files.readAllBytes(file);
-                return new Mask(maskOf(content), Digest.of(content), stamp);
+                return new Mask(maskOf(content), Digest.of(content), stamp, ImageContent.hasSeveralFrames(content));
             });
         } catch (IOException e) {
             return new Failure(Report.reasonOf(e));

@@ -1,6 +1,7 @@
 package dev.saccade.cli.label;
 
 import dev.saccade.ingest.source.ImageFiles;
+import dev.saccade.media.ImageContent;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -60,7 +61,7 @@ final class PhotographTree {
         tree.reportOtherFiles();
         if (tree.photographs.isEmpty()) {
             throw new IllegalArgumentException(
-                    "there are no JPEG, PNG, TIFF, WebP, BMP or PNM files in " + folder + " or its sub-folders");
+                    "there are no " + ImageContent.FORMATS + " files in " + folder + " or its sub-folders");
         }
         if (Files.isDirectory(out)) {
             tree.refuseMasksAmongPhotographs(out);
@@ -150,7 +151,7 @@ final class PhotographTree {
         return root.relativize(file).toString().replace(file.getFileSystem().getSeparator(), "/");
     }
 
-    /** Photographs in a format such as HEIC must not go missing without a word. */
+    /** Photographs in a format such as DNG must not go missing without a word. */
     private void reportOtherFiles() {
         if (!otherFilesByExtension.isEmpty()) {
             report.note("Left out files of other formats: "

@@ -6,7 +6,9 @@ import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.media.BadImageException;
 import dev.saccade.media.BitDepth;
 import dev.saccade.media.ImageCodec;
+import dev.saccade.media.ImageContent;
 import dev.saccade.media.ImageHeader;
+import dev.saccade.media.heif.HeifDecoder;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
@@ -34,9 +36,10 @@ final class ScaledPhotograph implements ScalableImage {
     /** Decodes a file, or throws {@link BadImageException}. A 16-bit file's depth is judged from that file alone. */
     static ScaledPhotograph decode(byte[] file, ModelInfo model) {
         try (Mat image = new Mat()) {
-            if (!tryDecode(file, image)) {
-                throw new BadImageException(
-                        "it is damaged or cut short, or not a JPEG, PNG, TIFF, WebP, BMP or PNM image");
+            if (ImageContent.isHeif(file)) {
+                HeifDecoder.decode(file, image);
+            } else if (!tryDecode(file, image)) {
+                throw new BadImageException("it is damaged or cut short, or not a " + ImageContent.FORMATS + " image");
             }
             if (image.total() > ImageHeader.MAX_PIXELS || Math.max(image.cols(), image.rows()) > ImageHeader.MAX_SIDE) {
                 throw tooLarge();

@@ -31,7 +31,10 @@ final class SiteSources {
 
     /** All that a camera is connected again for. {@code source} has its secrets filled in. */
     private record Settings(
-            String source, @Nullable String topic, @Nullable Double fps) {
+            String source,
+            @Nullable String topic,
+            @Nullable Integer track,
+            @Nullable Double fps) {
         @Override
         public String toString() {
             return "(secret)";
@@ -78,7 +81,9 @@ final class SiteSources {
         Map<String, Settings> all = new HashMap<>();
         for (SiteCamera camera : site.cameras()) {
             try {
-                all.put(camera.id(), new Settings(sourceOf(camera, site), camera.topic(), camera.fps()));
+                all.put(
+                        camera.id(),
+                        new Settings(sourceOf(camera, site), camera.topic(), camera.track(), camera.fps()));
             } catch (IllegalArgumentException e) {
                 throw site.error(camera, "source", e.getMessage());
             }
@@ -115,7 +120,12 @@ final class SiteSources {
                 if (!settings.equals(running.get(camera.id())) || failed.test(camera.id())) {
                     opened.put(
                             camera.id(),
-                            options.openCamera(camera.id(), settings.source(), settings.topic(), settings.fps()));
+                            options.openCamera(
+                                    camera.id(),
+                                    settings.source(),
+                                    settings.topic(),
+                                    settings.track(),
+                                    settings.fps()));
                 }
             } catch (IllegalArgumentException | SourceException e) {
                 opened.values().forEach(Source::close);

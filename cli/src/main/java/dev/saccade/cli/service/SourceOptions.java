@@ -38,6 +38,14 @@ final class SourceOptions {
             description = "A ROS image topic to take (default: all of a recording's).")
     List<String> rosTopics = new ArrayList<>();
 
+    @Option(
+            names = "--track",
+            paramLabel = "N",
+            split = ",",
+            description =
+                    "Which of a source's video tracks to take, from 1; one for all sources, or one for each, in order (default: the first).")
+    List<Integer> tracks = new ArrayList<>();
+
     @Option(names = "--frames", paramLabel = "N", description = "Stop each source after this many frames.")
     @Nullable
     Long frames;
@@ -109,22 +117,23 @@ final class SourceOptions {
         trust = Trust.of(certificates, "--source-cert");
         if (site == null) {
             boolean verbose = command.root().findOption("--verbose").getValue();
-            return Opened.of(sources(cameras, rosTopics, fps, verbose).open(names));
-        } else if (!names.isEmpty() || !cameras.isEmpty() || !rosTopics.isEmpty()) {
+            return Opened.of(sources(cameras, rosTopics, fps, verbose).open(names, tracks));
+        } else if (!names.isEmpty() || !cameras.isEmpty() || !rosTopics.isEmpty() || !tracks.isEmpty()) {
             throw new IllegalArgumentException(
-                    "--cameras gives the sources, their ids and their topics; leave out SOURCE, --camera and --topic");
+                    "--cameras gives the sources, their ids, topics and tracks; leave out SOURCE, --camera, --topic and --track");
         }
         SiteSources siteSources = new SiteSources(this, Defaults.environmentOf(command));
         return new Opened(siteSources.openAll(site), siteSources);
     }
 
     /** Opens one camera of the cameras file. FFmpeg's log stays off, since it is one for all cameras. */
-    Source openCamera(String id, String source, @Nullable String rosTopic, @Nullable Double ownFps) {
+    Source openCamera(
+            String id, String source, @Nullable String rosTopic, @Nullable Integer track, @Nullable Double ownFps) {
         if (rosTopic == null && Sources.isRosRecording(source)) {
             throw new IllegalArgumentException("a ROS recording may hold several cameras, so it needs a `topic`");
         }
         return sources(List.of(id), Stream.ofNullable(rosTopic).toList(), ownFps != null ? ownFps : fps, false)
-                .open(List.of(source))
+                .open(List.of(source), Stream.ofNullable(track).toList())
                 .get(0);
     }
 

@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source as it was written, with no secret filled in
  * @param topic the image topic of a ROS source
+ * @param track the video track of a source that has several, from 1
  * @param zones by name, in the file's order
  */
 public record SiteCamera(
         String id,
         @Nullable String source,
         @Nullable String topic,
+        @Nullable Integer track,
         @Nullable String model,
         @Nullable Double fps,
         @Nullable Budget budget,
@@ -30,6 +32,8 @@ public record SiteCamera(
                 SiteCamera::source,
                 "topic",
                 SiteCamera::topic,
+                "track",
+                SiteCamera::track,
                 "model",
                 SiteCamera::model,
                 "fps",

@@ -31,7 +31,8 @@ final class SiteParser {
     private static final int MAX_BYTES = 3 << 20;
 
     private static final int MAX_ZONE_NAME_LENGTH = 64;
-    private static final List<String> FIELDS = List.of("id", "source", "topic", "model", "fps", "budget", "zones");
+    private static final List<String> FIELDS =
+            List.of("id", "source", "topic", "track", "model", "fps", "budget", "zones");
     private static final String SHAPE =
             "the file must start with `cameras:`, and list each camera below as `- id: NAME`";
 
@@ -119,10 +120,18 @@ final class SiteParser {
                 id,
                 source == null ? null : source.value().text("source"),
                 read(fields.get("topic"), Function.identity()),
+                read(fields.get("track"), SiteParser::track),
                 read(fields.get("model"), Function.identity()),
                 fps == null ? null : Double.valueOf(rate(fps)),
                 read(fields.get("budget"), Budget::parse),
                 zones == null ? Map.of() : zones(zones.value()));
+    }
+
+    private static int track(String text) {
+        if (!text.matches("0*[1-9]\\d{0,8}")) {
+            throw new IllegalArgumentException("track must be a whole number from 1, which is the first video track");
+        }
+        return Integer.parseInt(text);
     }
 
     private static double rate(YamlValue.Field field) {

@@ -49,12 +49,16 @@ class SiteParserTest {
                                 "dock",
                                 "rtsp://viewer:${DOCK_PASSWORD}@recorder.local/channel/1",
                                 null,
+                                null,
                                 "models/indoor.json",
                                 5.0,
                                 Budget.parse("20ms"),
                                 Map.of("gate", Zone.of(0.1, 0.5, 0.6, 0.5, 0.6, 1, 0.1, 1))),
-                        new SiteCamera("01", "café.mp4", null, null, null, null, Map.of()));
+                        new SiteCamera("01", "café.mp4", null, null, null, null, null, Map.of()));
         assertThat(parse("cameras: []")).isEmpty();
+        assertThat(parse("cameras: [{id: rear, track: 2}]").get(0).track()).isEqualTo(2);
+        assertThatThrownBy(() -> parse("cameras: [{id: rear, track: 0}]"))
+                .hasMessageContainingAll("line 1", "track must be a whole number from 1");
     }
 
     @Test

@@ -1,5 +1,9 @@
 package dev.saccade.ingest.source;
 
+import java.io.File;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+
 /** Bytes that Java fetches and FFmpeg reads, through {@link CustomIo}. */
 interface ByteInput extends AutoCloseable {
     /**
@@ -15,6 +19,26 @@ interface ByteInput extends AutoCloseable {
 
     @Override
     default void close() {}
+
+    /** A local file, for a few reads: it is opened for each. */
+    static ByteInput of(File file) {
+        return new ByteInput() {
+            @Override
+            public int read(long position, byte[] buffer, int length) {
+                try (RandomAccessFile in = new RandomAccessFile(file, "r")) {
+                    in.seek(Math.min(position, in.length()));
+                    return in.read(buffer, 0, length);
+                } catch (IOException e) {
+                    throw new SourceException(String.valueOf(e.getMessage()), e);
+                }
+            }
+
+            @Override
+            public long size() {
+                return file.length();
+            }
+        };
+    }
 
     static ByteInput of(byte[] bytes) {
         return new ByteInput() {

@@ -8,6 +8,7 @@ import dev.saccade.net.Causes;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.bytedeco.ffmpeg.avformat.AVFormatContext;
 import org.bytedeco.ffmpeg.avformat.AVFormatContext.Io_close2_AVFormatContext_AVIOContext;
@@ -95,6 +96,11 @@ final class CustomIo implements AutoCloseable {
         if (links != null) {
             format.opaque(main.opaque).io_open(OPEN).io_close2(CLOSE);
         }
+    }
+
+    /** The bytes, if they can be read from anywhere. */
+    Optional<ByteInput> seekableInput() {
+        return main.context.seekable() != 0 ? Optional.of(main.input) : Optional.empty();
     }
 
     /** Why a transfer failed, or null if none has. */

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Objects;
 import org.bytedeco.ffmpeg.avcodec.AVPacket;
 import org.bytedeco.ffmpeg.avformat.AVFormatContext;
 import org.bytedeco.ffmpeg.avformat.AVIOInterruptCB;
@@ -75,7 +76,14 @@ final class Demuxer implements AutoCloseable {
             }
         } catch (SourceException e) {
             boolean silentOnceOpen = !format.isNull() && isPastDeadline();
-            close();
+            try {
+                if (transferFailure() == null
+                        && input.seekableBytes().filter(Mp4Index::isMissing).isPresent()) {
+                    throw new SourceException(Mp4Index.MISSING);
+                }
+            } finally {
+                close();
+            }
             throw silentOnceOpen ? new SourceException(Causes.TIMEOUT, Remedy.OTHER_TRANSPORT) : e;
         }
     }
@@ -101,12 +109,10 @@ final class Demuxer implements AutoCloseable {
     private AVStream findVideo() {
         restartDeadline();
         check(avformat_find_stream_info(format, (PointerPointer<?>) null));
-        int index = av_find_best_stream(format, AVMEDIA_TYPE_VIDEO, -1, -1, (PointerPointer<?>) null, 0);
-        if (index < 0 || (format.streams(index).disposition() & AV_DISPOSITION_ATTACHED_PIC) != 0) {
-            String cause = transferFailure();
-            throw new SourceException(cause == null ? "it holds no video" : cause);
-        }
-        return format.streams(index);
+        return input.track()
+                .choose(format, live)
+                .orElseThrow(
+                        () -> new SourceException(Objects.requireNonNullElse(transferFailure(), "it holds no video")));
     }
 
     private void restartDeadline() {

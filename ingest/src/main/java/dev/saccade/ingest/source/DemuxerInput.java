@@ -1,9 +1,11 @@
 package dev.saccade.ingest.source;
 
+import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,19 +24,19 @@ record DemuxerInput(
         boolean live,
         @Nullable Duration timeout,
         @Nullable CustomIo io,
-        Duration maxSegmentGap) {
+        Duration maxSegmentGap,
+        TrackChoice track) {
+    private static final String FILE = "file:";
+
     /** Live if it has a timeout. */
     DemuxerInput(String url, @Nullable String format, Map<String, String> options, @Nullable Duration timeout) {
-        this(url, format, options, timeout != null, timeout, null, Duration.ZERO);
+        this(url, format, options, timeout != null, timeout, null, Duration.ZERO, TrackChoice.first());
     }
 
     /** A local file. It may not lead to the network, as a playlist could, and its name is no protocol or pattern. */
     static DemuxerInput file(Path path) {
         return new DemuxerInput(
-                "file:" + path.toAbsolutePath(),
-                null,
-                Map.of("protocol_whitelist", "file", "pattern_type", "none"),
-                null);
+                FILE + path.toAbsolutePath(), null, Map.of("protocol_whitelist", "file", "pattern_type", "none"), null);
     }
 
     /** A live stream. It is probed for only half a second, so that its first frames are not seconds old. */
@@ -49,19 +51,34 @@ record DemuxerInput(
     DemuxerInput with(String option, String value) {
         Map<String, String> more = new HashMap<>(options);
         more.put(option, value);
-        return new DemuxerInput(url, format, more, live, timeout, io, maxSegmentGap);
+        return new DemuxerInput(url, format, more, live, timeout, io, maxSegmentGap, track);
     }
 
     DemuxerInput through(CustomIo bytes) {
-        return new DemuxerInput(url, format, options, live, timeout, bytes, maxSegmentGap);
+        return new DemuxerInput(url, format, options, live, timeout, bytes, maxSegmentGap, track);
     }
 
     DemuxerInput inSegments(Duration maxGap) {
-        return new DemuxerInput(url, format, options, live, timeout, io, maxGap);
+        return new DemuxerInput(url, format, options, live, timeout, io, maxGap, track);
+    }
+
+    DemuxerInput choosing(TrackChoice choice) {
+        return new DemuxerInput(url, format, options, live, timeout, io, maxSegmentGap, choice);
+    }
+
+    /** The bytes of a local or remote file; empty for a stream or a pipe. */
+    Optional<ByteInput> seekableBytes() {
+        return io != null
+                ? io.seekableInput()
+                : Optional.of(url)
+                        .filter(name -> name.startsWith(FILE))
+                        .map(name -> new File(name.substring(FILE.length())))
+                        .filter(File::isFile)
+                        .map(ByteInput::of);
     }
 
     DemuxerInput asRecording() {
-        return new DemuxerInput(url, format, options, false, timeout, io, maxSegmentGap);
+        return new DemuxerInput(url, format, options, false, timeout, io, maxSegmentGap, track);
     }
 
     @Override

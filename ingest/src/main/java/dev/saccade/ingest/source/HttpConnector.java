@@ -3,6 +3,8 @@ package dev.saccade.ingest.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.ingest.source.SourceException.Remedy;
+import dev.saccade.media.BitDepth;
+import dev.saccade.media.ImageContent;
 import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
 import java.time.Duration;
@@ -68,14 +70,7 @@ final class HttpConnector {
                 throw new SourceException(
                         "it answers with a web page or nothing, not with video; check the path and the login",
                         Remedy.OTHER_INTERPRETATION);
-            case IMAGE ->
-                new SnapshotSource(
-                        camera.id(),
-                        session,
-                        url,
-                        response.readAll("the image", SnapshotSource.MAX_MEGABYTES),
-                        snapshotRate,
-                        time);
+            case IMAGE -> image(session, url, response.readAll("the image", SnapshotSource.MAX_MEGABYTES));
             case HLS -> {
                 DemuxerInput input = hls.open(session, response, wasLive, timeout);
                 yield input == null ? new EndedStream() : video(input);
@@ -87,6 +82,12 @@ final class HttpConnector {
             case MULTIPART, RAW_MJPEG, MP4_INDEX_LAST, MP4_FRAGMENTED, CONTAINER ->
                 container(session, url, response, content);
         };
+    }
+
+    private Source image(HttpSession session, String url, byte[] file) {
+        return !wasLive && ImageContent.hasSeveralFrames(file)
+                ? PagesSource.open(camera, name(), file, new BitDepth(), snapshotRate)
+                : new SnapshotSource(camera.id(), session, url, file, snapshotRate, time);
     }
 
     private Source container(HttpSession session, String url, Response response, HttpContent content) {
@@ -114,8 +115,9 @@ final class HttpConnector {
             return file(format, spooled(response));
         }
         SpooledResponse download = new SpooledResponse(response);
-        Demuxer demuxer = new Demuxer(
-                DemuxerInput.stream("", format, "none", timeout).through(new CustomIo(download, false, null)));
+        Demuxer demuxer = new Demuxer(DemuxerInput.stream("", format, "none", timeout)
+                .through(new CustomIo(download, false, null))
+                .choosing(camera.track()));
         try {
             if (!wasLive
                     && content != HttpContent.MULTIPART
@@ -178,7 +180,7 @@ final class HttpConnector {
     /** A recording that has arrived but cannot be played will be no better at the next attempt. */
     private Source video(DemuxerInput input) {
         try {
-            return VideoSources.of(camera, name(), new Demuxer(input));
+            return VideoSources.of(camera, name(), new Demuxer(input.choosing(camera.track())));
         } catch (SourceException e) {
             throw input.live()
                     ? e

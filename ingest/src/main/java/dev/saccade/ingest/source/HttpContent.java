@@ -2,6 +2,7 @@ package dev.saccade.ingest.source;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.saccade.media.ImageContent;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -52,9 +53,12 @@ enum HttpContent {
             return HLS;
         } else if (head.startsWith(JPEG_START)) {
             return firstImages(response).size() > MAX_IMAGES_IN_JPEG ? RAW_MJPEG : IMAGE;
-        } else if (head.startsWith("\u0089PNG") || type.matches("image/(x-ms-)?(bmp|webp|tiff).*")) {
+        } else if (head.startsWith("\u0089PNG")
+                || ImageContent.isWebp(bytes)
+                || (ImageContent.isHeif(bytes) && !ImageContent.isHeifSequence(bytes))
+                || type.matches("image/(x-ms-)?(bmp|webp|tiff).*")) {
             return IMAGE;
-        } else if (head.startsWith("ftyp", 4)) {
+        } else if (head.matches("(?s).{4}(" + Mp4Index.FIRST_BOX + ").*")) {
             return ofMp4(response, bytes, head);
         } else if (head.contains("<MPD") || type.startsWith("application/dash+xml")) {
             return DASH;
@@ -69,7 +73,8 @@ enum HttpContent {
     private static HttpContent ofMp4(Response response, byte[] bytes, String head) {
         int indexStart = head.indexOf("moov") - Integer.BYTES;
         if (indexStart < 0) {
-            return head.contains("mdat") ? MP4_INDEX_LAST : CONTAINER;
+            // Free space is what a recorder keeps for an index, and a live stream has no use for it.
+            return head.contains("mdat") || head.contains("free") ? MP4_INDEX_LAST : CONTAINER;
         }
         long indexEnd =
                 indexStart + Integer.toUnsignedLong(ByteBuffer.wrap(bytes).getInt(indexStart));

@@ -1,11 +1,15 @@
 package dev.saccade.ingest.source;
 
+import dev.saccade.media.BadImageException;
 import dev.saccade.media.BitDepth;
 import dev.saccade.media.ImageCodec;
+import dev.saccade.media.ImageContent;
 import dev.saccade.media.ImageSequence;
+import dev.saccade.media.heif.HeifDecoder;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Topics;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,9 +22,13 @@ import java.util.stream.Stream;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
 
-/** Image files as a camera's frames. JPEG and 8-bit PNG go as they are; other formats are converted. */
+/**
+ * Image files as a camera's frames. JPEG and 8-bit PNG go as they are; other formats are converted. A file with
+ * several frames or pages gives them all.
+ */
 public final class ImageFiles implements Source {
-    private static final Pattern IMAGE = Pattern.compile("(?is)[^.].*\\.(jpe?g|jpe|jfif|png|bmp|tiff?|webp|p[pgbn]m)");
+    private static final Pattern IMAGE =
+            Pattern.compile("(?is)[^.].*\\.(jpe?g|jpe|jfif|a?png|hei[cf]|hif|avif|bmp|tiff?|webp|gif|p[pgbn]m)");
     private static final Pattern NUMBER = Pattern.compile("0*(\\d+)");
     /** Room in a record for the key and headers. */
     private static final int MAX_UNCONVERTED_BYTES = Topics.MAX_RECORD_BYTES - (1 << 16);
@@ -30,6 +38,10 @@ public final class ImageFiles implements Source {
     private final double framesPerSecond;
     private final BitDepth depth;
     private int next;
+    private long number;
+    /** The last file that was opened, while it has more frames. */
+    private @Nullable Source pages;
+
     private int unreadable;
     private String firstFailure = "";
 
@@ -38,6 +50,36 @@ public final class ImageFiles implements Source {
         this.files = files;
         this.framesPerSecond = framesPerSecond;
         depth = ImageSequence.sampleBitDepth(files);
+    }
+
+    /** One file as a source. If it has several frames it is a recording, with their own times. */
+    static Source open(CameraSpec camera, Path file, double framesPerSecond) {
+        try {
+            byte[] content = read(file);
+            return ImageContent.hasSeveralFrames(content)
+                    ? PagesSource.open(
+                            camera,
+                            file.toString(),
+                            content,
+                            ImageSequence.sampleBitDepth(List.of(file)),
+                            framesPerSecond)
+                    : new ImageFiles(camera.id(), List.of(file), framesPerSecond);
+        } catch (IOException e) {
+            throw new SourceException("cannot read " + file + ": " + e, e);
+        }
+    }
+
+    /** Whether a file is named like an image, or is of a format of which FFmpeg would give only a part. */
+    static boolean isSingleImage(Path file) {
+        if (isImage(file) || !Files.isRegularFile(file)) {
+            return isImage(file);
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] start = in.readNBytes(ImageContent.SIGNATURE_BYTES);
+            return ImageContent.isHeif(start) || ImageContent.isWebp(start);
+        } catch (IOException e) {
+            throw new SourceException("cannot read " + file + ": " + e, e);
+        }
     }
 
     /** Whether a file is named like an image. Hidden files are not: macOS leaves one beside each copy. */
@@ -81,19 +123,23 @@ public final class ImageFiles implements Source {
     /** A file that cannot be read keeps its number but gives no frame, and is reported after the last one. */
     @Override
     public @Nullable SourceFrame next() {
-        while (next < files.size() && !Thread.currentThread().isInterrupted()) {
-            long number = next;
-            Path file = files.get(next++);
+        while ((pages != null || next < files.size()) && !Thread.currentThread().isInterrupted()) {
+            Path file = files.get(pages == null ? next++ : next - 1);
             try {
-                if (Files.size(file) > ImageSequence.MAX_FILE_BYTES) {
-                    throw new IOException("it is over 512 MB");
+                byte[] image = nextImage(file);
+                if (image != null) {
+                    long captureNs = Math.round(number * 1e9 / framesPerSecond);
+                    return SourceFrame.numbered(camera, image, captureNs, number++)
+                            .withHeader(FrameHeaders.FILE, file.getFileName());
                 }
-                byte[] image = forTopic(Files.readAllBytes(file), depth);
-                return new SourceFrame(camera, image, Math.round(number * 1e9 / framesPerSecond), number, null, "")
-                        .withHeader(FrameHeaders.FILE, file.getFileName());
             } catch (IOException e) {
-                firstFailure = unreadable++ == 0 ? "cannot read " + file + ": " + e : firstFailure;
+                failed("cannot read " + file + ": " + e);
+            } catch (BadImageException e) {
+                failed("cannot read " + file + ": " + e.getMessage());
+            } catch (SourceException e) {
+                failed(String.valueOf(e.getMessage()));
             }
+            closePages();
         }
         if (unreadable > 0 && !Thread.currentThread().isInterrupted()) {
             throw new SourceException(
@@ -102,11 +148,45 @@ public final class ImageFiles implements Source {
         return null;
     }
 
+    /** Null after the last of a file's several frames. */
+    private byte @Nullable [] nextImage(Path file) throws IOException {
+        if (pages == null) {
+            byte[] content = read(file);
+            if (!ImageContent.hasSeveralFrames(content)) {
+                return forTopic(content, depth);
+            }
+            CameraSpec everyFrame = new CameraSpec(camera, new FrameSelector(null, Long.MAX_VALUE), FrameFormat.JPEG);
+            pages = PagesSource.open(everyFrame, file.toString(), content, depth, framesPerSecond);
+        }
+        SourceFrame frame = pages.next();
+        return frame == null ? null : frame.image();
+    }
+
+    private static byte[] read(Path file) throws IOException {
+        if (Files.size(file) > ImageSequence.MAX_FILE_BYTES) {
+            throw new IOException("it is over 512 MB");
+        }
+        return Files.readAllBytes(file);
+    }
+
+    private void failed(String message) {
+        number++;
+        firstFailure = unreadable++ == 0 ? message : firstFailure;
+    }
+
+    private void closePages() {
+        if (pages != null) {
+            pages.close();
+            pages = null;
+        }
+    }
+
     /**
      * Returns a file as a JPEG or 8-bit PNG that fits in a record. A file that cannot be converted is returned as it
      * is, so that the processor rejects it under its frame number.
      *
      * @param depth of the file's camera; a 16-bit file may raise it
+     * @throws BadImageException for a HEIC or AVIF file that cannot be read, since the processor could not say why
      */
     static byte[] forTopic(byte[] original, BitDepth depth) {
         byte[] file = ImageCodec.toEightBitPng(original, depth);
@@ -115,12 +195,21 @@ public final class ImageFiles implements Source {
             return file;
         }
         try (Mat image = new Mat()) {
+            if (ImageContent.isHeif(file)) {
+                HeifDecoder.decode(file, image);
+                return ImageCodec.encodeJpeg(image);
+            }
             return ImageCodec.decodeColour(file, depth, image) ? ImageCodec.encodeJpeg(image) : file;
         }
     }
 
     @Override
     public long expectedFrames() {
-        return files.size();
+        return number + files.size() - next;
+    }
+
+    @Override
+    public void close() {
+        closePages();
     }
 }

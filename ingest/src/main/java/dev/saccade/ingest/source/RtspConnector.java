@@ -166,7 +166,8 @@ final class RtspConnector {
                 + interpretation.target();
         DemuxerInput input = DemuxerInput.stream(url, null, "rtsp,rtp,tcp,udp", timeout)
                 .with("rtsp_transport", lowerTransport.name().toLowerCase(Locale.ROOT))
-                .with("allowed_media_types", "video");
+                .with("allowed_media_types", "video")
+                .choosing(camera.track());
         return VideoSources.of(camera, address.toString(), new Demuxer(input));
     }
 }

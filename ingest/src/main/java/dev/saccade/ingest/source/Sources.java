@@ -2,6 +2,7 @@ package dev.saccade.ingest.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.media.ImageContent;
 import dev.saccade.media.video.FfmpegLog;
 import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
@@ -84,13 +85,22 @@ public record Sources(
             return Objects.requireNonNullElse(fps, DEFAULT_IMAGE_RATE);
         }
 
-        private CameraSpec camera(String id) {
-            return new CameraSpec(id, new FrameSelector(fps, maxFrames), format);
+        private CameraSpec camera(String id, @Nullable Integer track) {
+            return new CameraSpec(id, new FrameSelector(fps, maxFrames), format, track);
         }
     }
 
     /** Opens every source, or none. No camera or server is contacted yet, so a dead one delays no other. */
     public List<Source> open(List<String> names) {
+        return open(names, List.of());
+    }
+
+    /** The same with the video tracks to take, which count from 1: none for the first, one for all, or one for each. */
+    public List<Source> open(List<String> names, List<Integer> tracks) {
+        if ((tracks.size() > 1 && tracks.size() != names.size())
+                || tracks.stream().anyMatch(track -> track < 1)) {
+            throw new IllegalArgumentException("give --track once, or once for each source; the first track is 1");
+        }
         if (cameras.size() > names.size() * Math.max(1, rosTopics.size())
                 || Set.copyOf(cameras).size() < cameras.size()) {
             throw new IllegalArgumentException("give --camera at most once for each source, with ids that differ");
@@ -107,8 +117,13 @@ public record Sources(
         try {
             for (int i = 0; i < names.size(); i++) {
                 requireExists(names, i);
+                Integer track = tracks.isEmpty() ? null : tracks.get(Math.min(i, tracks.size() - 1));
+                if (track != null && track > 1 && !mayHaveTracks(names.get(i))) {
+                    throw new SourceException("source " + (i + 1) + " has no video tracks, and so no track " + track);
+                }
                 for (Source source : open(
                         names.get(i),
+                        track,
                         wanted -> CameraId.of(
                                 (given.hasNext() ? given.next() : uniqueId(wanted, taken)).getBytes(UTF_8)))) {
                     sources.add(paced ? new PacedSource(source, TimeSource.SYSTEM) : source);
@@ -138,6 +153,15 @@ public record Sources(
         throw new SourceException("there is no file or folder at " + name);
     }
 
+    private static boolean mayHaveTracks(String name) {
+        return Address.isAddress(name)
+                ? !Address.parse(name).scheme().matches("wss?")
+                : isPath(name)
+                        && !Files.isDirectory(Path.of(name))
+                        && !ImageFiles.isSingleImage(Path.of(name))
+                        && !isRosRecording(name);
+    }
+
     private static boolean exists(String name) {
         return new File(name).exists();
     }
@@ -158,20 +182,20 @@ public record Sources(
     }
 
     /** {@code naming} takes a camera's default id, and returns the id to use. */
-    private List<Source> open(String name, UnaryOperator<String> naming) {
+    private List<Source> open(String name, @Nullable Integer track, UnaryOperator<String> naming) {
+        Function<String, CameraSpec> cameraOf = id -> selection.camera(naming.apply(id), track);
         if (Address.isAddress(name)) {
-            return openRemote(Address.parse(name), naming);
+            return openRemote(Address.parse(name), cameraOf);
         } else if (isRosRecording(name)) {
             Map<String, CameraSpec> named = new HashMap<>();
-            absoluteTopics().forEach(topic -> named.put(topic, selection.camera(naming.apply(topic.substring(1)))));
+            absoluteTopics().forEach(topic -> named.put(topic, cameraOf.apply(topic.substring(1))));
             return List.of(new RosRecording(
                     Path.of(name),
                     rosRecordingFiles(name),
                     Set.copyOf(absoluteTopics()),
-                    topic -> named.computeIfAbsent(
-                            topic, found -> selection.camera(naming.apply(found.replaceFirst("^/", ""))))));
+                    topic -> named.computeIfAbsent(topic, found -> cameraOf.apply(found.replaceFirst("^/", "")))));
         }
-        return List.of(openLocal(name, selection.camera(naming.apply(defaultId(name)))));
+        return List.of(openLocal(name, cameraOf.apply(defaultId(name))));
     }
 
     private List<String> absoluteTopics() {
@@ -181,7 +205,7 @@ public record Sources(
                 .toList();
     }
 
-    private List<Source> openRemote(Address address, UnaryOperator<String> naming) {
+    private List<Source> openRemote(Address address, Function<String, CameraSpec> cameraOf) {
         if (address.scheme().matches("wss?")) {
             if (rosTopics.isEmpty()) {
                 throw new SourceException(
@@ -189,12 +213,12 @@ public record Sources(
             }
             return absoluteTopics().stream()
                     .map(topic -> {
-                        CameraSpec camera = selection.camera(naming.apply(topic.substring(1)));
+                        CameraSpec camera = cameraOf.apply(topic.substring(1));
                         return reconnecting(camera, () -> new RosTopic(address, trust, topic, camera, timeout));
                     })
                     .toList();
         }
-        CameraSpec camera = selection.camera(naming.apply(defaultId(address)));
+        CameraSpec camera = cameraOf.apply(defaultId(address));
         VideoSources.loadLibraries();
         Function<Address.Interpretation, Source> connector = switch (address.scheme()) {
             case "rtsp", "rtsps" -> new RtspConnector(address, camera, trust, timeout, rtspTransport)::connect;
@@ -237,7 +261,7 @@ public record Sources(
             return new DriveSource(camera);
         } else if (isDevice(name)) {
             DemuxerInput input = device(name.replaceFirst("^camera:", ""));
-            return reconnecting(camera, () -> VideoSources.open(camera, name, input));
+            return reconnecting(camera, () -> VideoSources.open(camera, name, input.choosing(camera.track())));
         }
         return recording(Path.of(name), camera);
     }
@@ -263,15 +287,16 @@ public record Sources(
     }
 
     private Source recording(Path path, CameraSpec camera) {
-        if (ImageFiles.isImage(path)) {
-            return new ImageFiles(camera.id(), List.of(path), selection.imageRate());
+        if (ImageFiles.isSingleImage(path)) {
+            return ImageFiles.open(camera, path, selection.imageRate());
         } else if (!Files.isDirectory(path)) {
-            return VideoSources.open(camera, path.toString(), DemuxerInput.file(path));
+            return VideoSources.open(
+                    camera, path.toString(), DemuxerInput.file(path).choosing(camera.track()));
         }
         List<Path> images = ImageFiles.list(path);
         if (images.isEmpty()) {
-            throw new SourceException("the folder " + path
-                    + " holds no images (JPEG, PNG, BMP, TIFF, WebP or PNM); subfolders are not searched");
+            throw new SourceException("the folder " + path + " holds no images (" + ImageContent.FORMATS
+                    + "); subfolders are not searched");
         }
         return new ImageFiles(camera.id(), images, selection.imageRate());
     }
