@@ -3,6 +3,7 @@ package dev.saccade.ros;
 import dev.saccade.ros.RosMessage.CompressedImage;
 import dev.saccade.ros.RosMessage.CompressedVideo;
 import dev.saccade.ros.RosMessage.Image;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -73,8 +74,7 @@ public final class ImageMessages {
     public static RosMessage readAnyType(byte[] cdr) throws RosFormatException {
         // These two differ only in the order of width and height, which the length of the data settles.
         for (Type type : new Type[] {Type.IMAGE, Type.FOXGLOVE_RAW_IMAGE}) {
-            if (attempt(type, new CdrReader(cdr)) instanceof Image image
-                    && (long) image.step() * image.height() == image.data().length) {
+            if (attempt(type, new CdrReader(cdr)) instanceof Image image && fillsItsData(image)) {
                 return image;
             }
         }
@@ -94,6 +94,17 @@ public final class ImageMessages {
                     : video;
         }
         throw new RosFormatException("the message is damaged, or is no image or video of a type that can be read");
+    }
+
+    /** In planar YUV, rows of colour follow the image's own: half as many bytes again, as many, or twice as many. */
+    private static boolean fillsItsData(Image image) {
+        int halves = switch (image.encoding().toLowerCase(Locale.ROOT)) {
+            case "nv12", "nv21", "i420", "yuv420", "yv12" -> 3;
+            case "nv16", "nv61" -> 4;
+            case "nv24", "nv42" -> 6;
+            default -> 2;
+        };
+        return (long) image.step() * image.height() * halves / 2 == image.data().length;
     }
 
     /** Null if the bytes do not fit the type. */

@@ -132,6 +132,19 @@ class McapTest {
                         new RosMessage.CompressedImage(new RosHeader(2_000_000_003L, "a"), "png", new byte[] {1, 2}));
     }
 
+    /** The two types differ only in the order of height and width, and 6x4 pixels of NV12 fill six rows of six. */
+    @Test
+    void planarYuvIsToldFromTheBytesInRosAndFoxgloveMessages() throws IOException {
+        for (String size : List.of("0000000400000006", "0000000600000004")) {
+            byte[] cdr = HexFormat.of()
+                    .parseHex("00000000" + "00000002" + "00000003" + "0000000261000000" + size
+                            + "000000056e76313200000000" + "00000006" + "00000024" + "80".repeat(36));
+            assertThat(ImageMessages.readAnyType(cdr))
+                    .extracting("width", "height")
+                    .containsExactly(6, 4);
+        }
+    }
+
     /** Runs of 0x7F and 0xFF make lengths that are huge, or negative. */
     private static byte[] damage(byte[] bytes, long seed) {
         Random random = new Random(seed);
