@@ -69,6 +69,7 @@ class CheckoutLauncherTest {
         "'', run --config gpu.properties, true",
         "cpu, run --config=gpu.properties, false",
         "cuda, run --device cpu, false",
+        "'', run -- --device=cuda, false",
         "'', run cuda, false"
     })
     void askingForCudaMakesAGpuBuildOnce(String variable, String arguments, boolean gpu) throws Exception {

@@ -7,12 +7,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** How {@code bin/saccade} keeps its class archive, with a script in place of the JVM. */
+/** How {@code bin/saccade} chooses its options and keeps its class archive, with a script in place of the JVM. */
 class LauncherTest {
     /** Prints its arguments. The archive that it makes holds its environment. */
     private static final String JAVA = """
@@ -70,6 +73,28 @@ class LauncherTest {
                         home + "/bin/../lib/a.jar:" + home + "/bin/../lib/b.jar");
         assertThat(launch(Map.of("JAVA_OPTS", "-Xshare:off"), "run").succeeded().out())
                 .doesNotContain("SharedArchiveFile");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "sink --out run, '', -Xmx1g",
+        "--config run -v sink --out label, '', -Xmx1g",
+        "--config=sink process, '', -Xms512m --add-modules=jdk.incubator.vector",
+        "-v run sink, '', -Xms512m --add-modules=jdk.incubator.vector",
+        "label run, '', --add-modules=jdk.incubator.vector",
+        "view eval, '', ''",
+        "sink, -XX:+UseStringDeduplication -XX:ParallelGCThreads=2 -Dname=a-Xms, -Xmx1g",
+        "sink, -XX:+UseSerialGC, ''",
+        "sink, -Xmx96m, -Xmx96m"
+    })
+    void optionsFollowTheCommandAndNoOtherWord(String arguments, String users, String expected) throws Exception {
+        assertThat(launch(Map.of("JAVA_OPTS", users), arguments.split(" "))
+                        .succeeded()
+                        .out()
+                        .lines()
+                        .filter(option -> option.matches("-Xm[sx].*|--add-modules.*"))
+                        .collect(Collectors.joining(" ")))
+                .isEqualTo(expected);
     }
 
     @Test

@@ -22,7 +22,7 @@ public final class Defaults implements CommandLine.IDefaultValueProvider {
         this.root = root;
         this.environment = environment;
         String named = environment.get("SACCADE_CONFIG");
-        for (int i = 0; i < args.length; i++) {
+        for (int i = 0; i < args.length && !args[i].equals("--"); i++) {
             if (args[i].startsWith("--config=")) {
                 named = args[i].substring("--config=".length());
             } else if (args[i].equals("--config") && i + 1 < args.length) {
