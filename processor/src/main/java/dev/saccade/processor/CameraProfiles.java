@@ -8,11 +8,13 @@ import java.util.Set;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.apache.kafka.common.errors.InterruptException;
 
 /** Every camera's {@link CameraProfile}. They can be replaced while the processor runs. Any thread may use it. */
 public final class CameraProfiles {
-    private final CameraProfile usual;
+    private final Supplier<CameraProfile> usual;
+    private final int workers;
     /** A frame holds the read lock while it is segmented, so that no model is closed under it. */
     private final ReadWriteLock inUse = new ReentrantReadWriteLock();
 
@@ -22,7 +24,13 @@ public final class CameraProfiles {
 
     /** {@code usual} is for the cameras that have no profile of their own. Its pool gives the number of workers. */
     public CameraProfiles(CameraProfile usual, Map<String, CameraProfile> byCamera) {
+        this(() -> usual, usual.segmenters().size(), byCamera);
+    }
+
+    /** The same, where {@code usual} is asked only when a camera needs it, by any thread, so it may load its model then. */
+    public CameraProfiles(Supplier<CameraProfile> usual, int workers, Map<String, CameraProfile> byCamera) {
         this.usual = usual;
+        this.workers = workers;
         this.byCamera = Map.copyOf(byCamera);
     }
 
@@ -71,11 +79,12 @@ public final class CameraProfiles {
 
     /** The camera's profile, for reading. Its segmenters may be used only through {@link #borrow}. */
     CameraProfile of(String camera) {
-        return byCamera.getOrDefault(camera, usual);
+        CameraProfile own = byCamera.get(camera);
+        return own != null ? own : usual.get();
     }
 
     int workers() {
-        return usual.segmenters().size();
+        return workers;
     }
 
     /**

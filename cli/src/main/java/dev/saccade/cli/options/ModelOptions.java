@@ -51,6 +51,16 @@ public final class ModelOptions {
             description = "With auto, the CPU runs the model's INT8 twin if its card names one, and CUDA runs float.")
     Precision precision = Precision.AUTO;
 
+    /** The name of the model that the options ask for. */
+    public String name() {
+        return Objects.requireNonNullElse(model, STREET);
+    }
+
+    /** Whether that is the bundled model, which needs no check. */
+    public boolean isBundled() {
+        return name().equals(STREET);
+    }
+
     /** The model as the options ask for it. */
     public OnnxNetwork load() {
         return load(file(), precision);
@@ -97,7 +107,7 @@ public final class ModelOptions {
 
     /** The card or model file, downloaded first if need be. */
     public Optional<Path> file() {
-        return fileOf(Objects.requireNonNullElse(model, STREET), Path::of);
+        return fileOf(name(), Path::of);
     }
 
     private static Optional<Path> fileOf(String name, Function<String, Path> paths) {

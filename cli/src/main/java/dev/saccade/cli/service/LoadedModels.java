@@ -29,7 +29,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The processor's models: that of {@code --model}, and those that the cameras file names. Each is loaded once, however
- * many cameras use it and by whatever names, and is freed when the last of them has gone.
+ * many cameras use it and by whatever names, and is freed when the last of them has gone. That of {@code --model} also
+ * serves the cameras that are not in the file, so it stays once it is loaded.
  */
 final class LoadedModels implements SiteListener, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LoadedModels.class);
@@ -41,7 +42,8 @@ final class LoadedModels implements SiteListener, AutoCloseable {
     private final LongSupplier nanoClock;
     private final int workers;
     private final boolean hasDeadlines;
-    private final Model usual;
+    /** Null until a camera needs it. */
+    private volatile @Nullable Model usual;
 
     /** Those of the file, and those that have left it lately. */
     private List<SiteCamera> cameras;
@@ -61,15 +63,15 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         }
 
         /** Made at the first call. A full warm-up takes seconds, and only frames with a deadline gain from it. */
-        SegmenterPool pool() {
+        synchronized SegmenterPool pool(boolean warm) {
             if (pool == null) {
                 pool = new SegmenterPool(network, options.engineSettings(), workers);
-                return hasDeadlines ? pool.warmedUp() : pool.preloaded();
+                return warm ? pool.warmedUp() : pool.preloaded();
             }
             return pool;
         }
 
-        void close() {
+        synchronized void close() {
             if (pool != null) {
                 pool.close();
             }
@@ -90,13 +92,44 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         cameras = site == null ? List.of() : site.cameras();
         hasDeadlines =
                 options.hasDeadlines(mayBeLive, cameras.stream().flatMap(camera -> Stream.ofNullable(camera.budget())));
-        usual = new Model(options.model.load());
         try {
+            // A model that the user names is checked at once, since a camera that is not in the file may need it later.
+            if (!options.model.isBundled() || needsUsual(cameras)) {
+                usual();
+            }
             named = site == null ? Map.of() : load(site, cameras);
         } catch (RuntimeException e) {
-            usual.close();
+            close();
             throw e;
         }
+    }
+
+    private boolean needsUsual(List<SiteCamera> listed) {
+        return listed.isEmpty() || listed.stream().anyMatch(this::usesUsual);
+    }
+
+    private boolean usesUsual(SiteCamera camera) {
+        return camera.model() == null
+                || (options.model.isBundled() && camera.model().equals(options.model.name()));
+    }
+
+    /** Any thread may call this. */
+    private synchronized Model usual() {
+        Model model = usual;
+        if (model == null) {
+            model = new Model(options.model.load());
+            usual = model;
+        }
+        return model;
+    }
+
+    /** The ids of the models that are in memory. */
+    List<String> loadedIds() {
+        return loaded().map(model -> model.network.info().id()).toList();
+    }
+
+    private Stream<Model> loaded() {
+        return Stream.concat(Stream.ofNullable(usual), named.values().stream()).distinct();
     }
 
     /** For people: each model, with the cameras that use it if there is a cameras file. */
@@ -105,7 +138,7 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         cameras.forEach(camera -> users.computeIfAbsent(modelOf(camera, named), none -> new ArrayList<>())
                 .add(camera.id()));
         return users.isEmpty()
-                ? List.of(usual.network.description())
+                ? List.of(usual().network.description())
                 : users.entrySet().stream()
                         .map(entry -> entry.getKey().network.description() + ", for " + listed(entry.getValue()))
                         .toList();
@@ -113,7 +146,7 @@ final class LoadedModels implements SiteListener, AutoCloseable {
 
     /** For people: a line on what each model in use is for. */
     List<String> purposes() {
-        return (cameras.isEmpty() ? Stream.of(usual) : cameras.stream().map(camera -> modelOf(camera, named)))
+        return (cameras.isEmpty() ? Stream.of(usual()) : cameras.stream().map(camera -> modelOf(camera, named)))
                 .distinct()
                 .map(model ->
                         model.network.info().id().replaceFirst("@[^@]*$", "") + " knows " + model.network.purpose())
@@ -126,8 +159,14 @@ final class LoadedModels implements SiteListener, AutoCloseable {
 
     /** Warms the models up, and returns the profiles that later edits will change. */
     CameraProfiles warmUp() {
+        if (cameras.isEmpty()) {
+            usual().pool(hasDeadlines);
+        }
+        // A camera that is not in the file gets no warm-up, since other cameras' frames would wait for it.
         profiles = new CameraProfiles(
-                new CameraProfile(usual.pool(), options.budget, Map.of()), profilesOf(cameras, named));
+                () -> new CameraProfile(usual().pool(/* warm= */ false), options.budget, Map.of()),
+                workers,
+                profilesOf(cameras, named));
         return profiles;
     }
 
@@ -194,7 +233,7 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         for (SiteCamera camera : listed) {
             String name = camera.model();
             try {
-                if (name != null && !models.containsKey(name)) {
+                if (name != null && !usesUsual(camera) && !models.containsKey(name)) {
                     Model known = named.get(name);
                     models.put(name, known != null ? known : share(options.model.load(name, site::resolve), models));
                 }
@@ -208,7 +247,7 @@ final class LoadedModels implements SiteListener, AutoCloseable {
 
     /** The model that is the same as a newly loaded network, which is then closed; or else a new one. */
     private Model share(OnnxNetwork network, Map<String, Model> alsoLoaded) {
-        Optional<Model> same = Stream.of(List.of(usual), named.values(), alsoLoaded.values())
+        Optional<Model> same = Stream.of(Stream.ofNullable(usual).toList(), named.values(), alsoLoaded.values())
                 .flatMap(Collection::stream)
                 .filter(model -> model.network.info().equals(network.info())
                         && model.network.description().equals(network.description()))
@@ -218,18 +257,20 @@ final class LoadedModels implements SiteListener, AutoCloseable {
     }
 
     private Model modelOf(SiteCamera camera, Map<String, Model> models) {
-        return camera.model() == null ? usual : Objects.requireNonNull(models.get(camera.model()));
+        return usesUsual(camera) ? usual() : Objects.requireNonNull(models.get(camera.model()));
     }
 
     /** A camera's budget is that of {@code --camera-budget}, or else the file's, or else that of {@code --budget}. */
     private Map<String, CameraProfile> profilesOf(List<SiteCamera> listed, Map<String, Model> models) {
         Map<String, CameraProfile> byCamera = new HashMap<>();
-        options.budgets.forEach((id, budget) -> byCamera.put(id, new CameraProfile(usual.pool(), budget, Map.of())));
         for (SiteCamera camera : listed) {
             Budget budget = options.budgets.getOrDefault(
                     camera.id(), Objects.requireNonNullElse(camera.budget(), options.budget));
-            byCamera.put(camera.id(), new CameraProfile(modelOf(camera, models).pool(), budget, camera.zones()));
+            byCamera.put(
+                    camera.id(), new CameraProfile(modelOf(camera, models).pool(hasDeadlines), budget, camera.zones()));
         }
+        options.budgets.forEach((id, budget) -> byCamera.computeIfAbsent(
+                id, unlisted -> new CameraProfile(usual().pool(hasDeadlines), budget, Map.of())));
         return byCamera;
     }
 
@@ -242,6 +283,6 @@ final class LoadedModels implements SiteListener, AutoCloseable {
 
     @Override
     public void close() {
-        Stream.concat(Stream.of(usual), named.values().stream()).distinct().forEach(Model::close);
+        loaded().forEach(Model::close);
     }
 }

@@ -7,18 +7,22 @@ import dev.saccade.cli.options.ModelOptions;
 import dev.saccade.cli.site.Site;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.model.Tuning;
+import dev.saccade.engine.probe.Budget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LoadedModelsTest {
     private final AtomicLong clock = new AtomicLong();
+    private final ProcessingOptions options = new ProcessingOptions();
 
     @TempDir
     Path folder;
@@ -31,16 +35,30 @@ class LoadedModelsTest {
                         .collect(Collectors.joining("", "cameras:\n", ""))));
     }
 
-    @Test
-    void camerasShareAModelUnderAnyOfItsNamesAndABadEditKeepsWhatIsLoaded() throws IOException {
+    @BeforeEach
+    void writeModel() throws IOException {
         Files.write(folder.resolve("own.onnx"), OnnxNetwork.bundledWeights());
         Files.writeString(
                 folder.resolve("own.json"),
                 OnnxNetwork.bundledCard()
                         .tuned("own.onnx", null, Tuning.DEFAULT)
                         .toJson());
-        ProcessingOptions options = new ProcessingOptions();
         options.model = new ModelOptions();
+    }
+
+    @Test
+    void theBundledModelIsLoadedOnlyOnceACameraUsesIt() throws IOException {
+        options.budgets = Map.of("c0", Budget.parse("20%"));
+        try (LoadedModels models = new LoadedModels(options, site("own.json"), 1, false, clock::get)) {
+            models.warmUp();
+            assertThat(models.loadedIds()).singleElement().asString().startsWith("own@");
+            models.prepare(site("own.json", "", "street")).commit().run();
+            assertThat(models.loadedIds()).map(id -> id.replaceFirst("@.*", "")).containsExactly("street", "own");
+        }
+    }
+
+    @Test
+    void camerasShareAModelUnderAnyOfItsNamesAndABadEditKeepsWhatIsLoaded() throws IOException {
         try (LoadedModels models =
                 new LoadedModels(options, site("own.json", "street", "./own.onnx", ""), 1, false, clock::get)) {
             List<String> before = models.describe();
