@@ -3,7 +3,7 @@
 # With --profile monitoring, Prometheus is at http://127.0.0.1:9090/.
 x-saccade: &saccade
   build: .
-  restart: on-failure
+  restart: unless-stopped
   stop_grace_period: 45s
   volumes:
     # The folder and not the file, since an editor may replace the file.
@@ -20,7 +20,7 @@ x-settings: &settings
 services:
   kafka:
     image: apache/kafka:4.4.0
-    restart: on-failure
+    restart: unless-stopped
     environment:
       KAFKA_NODE_ID: 1
       KAFKA_PROCESS_ROLES: broker,controller
@@ -47,7 +47,8 @@ services:
 
   ingest:
     <<: *saccade
-    command: [ingest, --live]
+    # If it ended with a recording, Docker would start it again, and the recording would be published over and over.
+    command: [ingest, --live, --keep-running]
     environment:
       <<: *settings
       SOURCE: ${SOURCE:-}
@@ -76,7 +77,7 @@ services:
   prometheus:
     image: prom/prometheus:v2.42.0
     profiles: [monitoring]
-    restart: on-failure
+    restart: unless-stopped
     ports:
       - 127.0.0.1:9090:9090
     volumes:

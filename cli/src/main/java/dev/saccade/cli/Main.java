@@ -73,8 +73,8 @@ import picocli.CommandLine.Option;
         },
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {
-            "0:Done.",
-            "1:Failed, or some frames could not be read, were rejected or were lost.",
+            "0:Done, or a service or live camera was stopped in order.",
+            "1:Failed or was stopped unfinished, or some frames could not be read, were rejected or were lost.",
             "2:A mistake in the command, or in a file that it names.",
             "3:The Kafka cluster could not be reached, or refused."
         })

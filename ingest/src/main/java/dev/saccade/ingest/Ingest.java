@@ -183,6 +183,11 @@ public final class Ingest implements AutoCloseable {
         return !sources.isEmpty() && sources.values().stream().allMatch(SourceThread::isDone);
     }
 
+    /** Whether stopping now would leave part of a recording unread. */
+    public synchronized boolean isReadingRecording() {
+        return sources.values().stream().anyMatch(SourceThread::isReadingRecording);
+    }
+
     /** Whether the source of this name is a live camera that is no longer being tried. */
     public synchronized boolean hasGivenUpOn(String name) {
         SourceThread source = sources.get(name);

@@ -71,6 +71,10 @@ final class SourceThread {
         return failed && source.health().isPresent() && source.isLive() && !source.isPaced();
     }
 
+    boolean isReadingRecording() {
+        return !isDone() && !source.isLive();
+    }
+
     boolean isDone() {
         return !thread.isAlive();
     }

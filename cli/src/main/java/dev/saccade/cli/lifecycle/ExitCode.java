@@ -2,7 +2,7 @@ package dev.saccade.cli.lifecycle;
 
 /** What a command exits with, if not with 0. */
 public final class ExitCode {
-    /** The command failed, or did its work but for some frames. */
+    /** The command failed, was stopped before it had finished, or did its work but for some frames. */
     public static final int FAILED = 1;
     /** A mistake in the command, or in a file that it names. */
     public static final int MISTAKE = 2;

@@ -1,12 +1,16 @@
 package dev.saccade.cli.lifecycle;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
-/** Lets a command wind down in order when the process is told to end. */
+/** Lets a command wind down in order when the process is told to end, and gives the process the command's exit code. */
 public final class Shutdown {
+    /** What a command says when it is stopped in the middle of work that has an end. It then exits with 1. */
+    public static final String UNFINISHED = "saccade: stopped by a signal before it had finished";
+
     private static final CountDownLatch REQUESTED = new CountDownLatch(1);
     private static final CountDownLatch FINISHED = new CountDownLatch(1);
     private static volatile boolean windsDown;
@@ -18,12 +22,25 @@ public final class Shutdown {
     public static void onSignals() {
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             REQUESTED.countDown();
-            await(FINISHED, Duration.ofSeconds(windsDown ? 45 : 0));
-            // The JVM would exit with the signal's code, which hides that frames were lost.
-            if (status != 0 && !exitingNormally) {
+            boolean finished = await(FINISHED, Duration.ofSeconds(windsDown ? 45 : 0));
+            // Left to itself, the JVM would exit with 128 plus the signal's number, however the command had ended.
+            if (!finished) {
+                abandon();
+            } else if (!exitingNormally) {
                 Runtime.getRuntime().halt(status);
             }
         }));
+    }
+
+    private static void abandon() {
+        System.err.println(UNFINISHED);
+        try {
+            TemporaryFolder.removeLaunchersFolder();
+        } catch (IOException e) {
+            System.err.println("saccade: its temporary folder is left for the next command to remove");
+        } finally {
+            Runtime.getRuntime().halt(ExitCode.FAILED);
+        }
     }
 
     /** From now on the process waits for the command to finish; until now a signal ended it at once. */

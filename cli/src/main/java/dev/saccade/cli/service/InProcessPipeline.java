@@ -242,13 +242,17 @@ final class InProcessPipeline {
             Stream<SiteListener> listeners =
                     Stream.concat(job.opened().listenersFor(ingest), Stream.of(models, outputs.siteListener()));
             Site watched = job.mayBeLive() ? job.site() : null;
-            supervise(
+            boolean unfinished = supervise(
                     ingest,
                     processor,
                     sink,
                     () -> SiteOptions.watch(watched, SiteWatcher.SETTLE_TIME, listeners, monitor));
-            outputs.setEnding(ingest.failures() == 0 ? Viewer.Ending.FINISHED : Viewer.Ending.INCOMPLETE);
-            return new Outcome(ingest.failures() == 0, losses);
+            outputs.setEnding(
+                    ingest.failures() == 0 && !unfinished ? Viewer.Ending.FINISHED : Viewer.Ending.INCOMPLETE);
+            if (unfinished) {
+                err.println(Shutdown.UNFINISHED);
+            }
+            return new Outcome(ingest.failures() == 0 && !unfinished, losses);
         }
     }
 
@@ -273,9 +277,13 @@ final class InProcessPipeline {
         }
     }
 
-    /** Starts the sources once the other services are ready, and waits until the sink has all that they published. */
+    /**
+     * Starts the sources once the other services are ready, and waits until the sink has all that they published.
+     *
+     * @return whether a signal has left a recording unfinished
+     */
     @SuppressWarnings("try") // The watcher works by itself for as long as it is open.
-    private void supervise(
+    private boolean supervise(
             Ingest ingest, ProcessorService processor, SinkService sink, Supplier<@Nullable SiteWatcher> watchSite) {
         long expected = job.expectedFrames();
         try (Progress progress = new Progress(err)) {
@@ -287,14 +295,17 @@ final class InProcessPipeline {
             };
             // A recording's frames can wait on the topic while the processor starts. Live ones would be skipped.
             BooleanSupplier ready = () -> sink.isReady() && (processor.isRunning() || !job.mayMeetLiveFrames());
+            boolean unfinished = !job.mayBeLive();
             if (Shutdown.waitFor(() -> healthy.getAsBoolean() && ready.getAsBoolean())) {
                 ingest.start(job.opened().sources());
                 try (SiteWatcher watcher = watchSite.get()) {
-                    Shutdown.waitFor(
+                    boolean finished = Shutdown.waitFor(
                             () -> healthy.getAsBoolean() && ingest.isDone() && sink.hasReached(ingest.lastOffsets()));
+                    unfinished = !finished && (ingest.isDone() || ingest.isReadingRecording());
                 }
             }
             ingest.stop();
+            return unfinished;
         }
     }
 }

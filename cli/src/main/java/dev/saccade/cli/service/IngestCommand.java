@@ -53,6 +53,12 @@ public final class IngestCommand implements Callable<Integer> {
             description = "How many of a recording's frames may wait for the processor and the sinks.")
     int ahead = 2000;
 
+    @Option(
+            names = "--keep-running",
+            description =
+                    "Once every source has ended with no failure, wait for a signal or an edit of the cameras file.")
+    boolean keepRunning;
+
     @Mixin
     SiteOptions cameras;
 
@@ -89,6 +95,7 @@ public final class IngestCommand implements Callable<Integer> {
             Ingest ingest =
                     new Ingest(connection, admin, used, limits, sentence -> out.println("Replay    " + sentence));
             LossReport losses = LossReport.of(ingest.losses());
+            boolean unfinished;
             try (ingest;
                     Progress progress = new Progress(spec.commandLine().getErr())) {
                 if (monitor != null) {
@@ -98,15 +105,19 @@ public final class IngestCommand implements Callable<Integer> {
                 }
                 ingest.start(opened.sources());
                 try (SiteWatcher watcher = SiteOptions.watch(site, SETTLE_TIME, opened.listenersFor(ingest), monitor)) {
-                    Shutdown.waitFor(() -> {
+                    boolean ended = Shutdown.waitFor(() -> {
                         progress.show(() -> ingest.published() + " frames");
-                        return ingest.isDone();
+                        return ingest.isDone() && (!keepRunning || ingest.failures() > 0);
                     });
+                    unfinished = !ended && ingest.isReadingRecording();
                 }
             }
             out.println("Published " + ingest.published() + " frames to " + used.frames());
             int status = losses.print(out);
-            return ingest.failures() == 0 ? status : ExitCode.FAILED;
+            if (unfinished) {
+                spec.commandLine().getErr().println(Shutdown.UNFINISHED);
+            }
+            return ingest.failures() == 0 && !unfinished ? status : ExitCode.FAILED;
         }
     }
 }
