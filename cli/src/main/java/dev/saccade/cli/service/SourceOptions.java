@@ -28,7 +28,8 @@ final class SourceOptions {
     @Option(
             names = "--camera",
             paramLabel = "ID",
-            description = "A source's camera id; once for each, in order (default: its file or host name).")
+            description =
+                    "A source's camera id; once for each, in order (default: its file's name, or its host and a tag for its path).")
     List<String> cameras = new ArrayList<>();
 
     @Option(
