@@ -154,7 +154,12 @@ public final class SinkService implements AutoCloseable {
 
     private void flush() throws IOException {
         for (Output output : outputs) {
-            output.flush();
+            // A sink that goes on from its commit must not have committed more than its files hold.
+            if (scope.fromNow()) {
+                output.flush();
+            } else {
+                output.flushToDisk();
+            }
         }
     }
 

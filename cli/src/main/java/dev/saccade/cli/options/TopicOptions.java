@@ -15,8 +15,6 @@ import picocli.CommandLine.Option;
 public final class TopicOptions {
     private static final int USUAL_PARTITIONS = 8;
     private static final long USUAL_RETENTION_MB = 1024;
-    /** Frames, masks, timings and stats all fill up in time, and together then take a fifth of the free space. */
-    private static final int FREE_SPACE_DIVISOR = 20;
 
     @Option(
             names = "--prefix",
@@ -59,7 +57,7 @@ public final class TopicOptions {
             names = "--retention-mb",
             paramLabel = "MB",
             description =
-                    "How much created topics keep in each partition (default: 1024, or less if `run`'s own broker is short of room).")
+                    "How much created topics keep in each partition (default: 1024, or what fits the disk of `run`'s own broker).")
     @Nullable
     Integer retentionMb;
 
@@ -110,23 +108,16 @@ public final class TopicOptions {
                 : usual;
     }
 
-    /** For a broker of this process, whose folder has so much free space. */
-    public TopicLayout layoutWithin(int usualPartitions, long freeBytes) {
-        long fittingMb = (freeBytes >> 20)
-                / FREE_SPACE_DIVISOR
-                / Math.max(1, Objects.requireNonNullElse(partitions, usualPartitions));
-        return layout(usualPartitions, Math.max(Math.max(64, segmentMb), Math.min(USUAL_RETENTION_MB, fittingMb)));
+    /** Whether the user has said how much each partition keeps. */
+    public boolean givesRetentionSize() {
+        return retentionMb != null;
     }
 
     public TopicLayout layout(int usualPartitions) {
-        return layout(usualPartitions, USUAL_RETENTION_MB);
-    }
-
-    private TopicLayout layout(int usualPartitions, long usualRetentionMb) {
         return new TopicLayout(
                 Objects.requireNonNullElse(partitions, usualPartitions),
                 retention,
-                (retentionMb == null ? usualRetentionMb : retentionMb) << 20,
+                (retentionMb == null ? USUAL_RETENTION_MB : retentionMb) << 20,
                 replication == null ? null : Converters.within("--replication", replication, 1, 100),
                 Converters.within("--topic-segment-mb", segmentMb, 1, 2047) << 20,
                 maxRecordMb == null

@@ -160,7 +160,7 @@ final class InProcessPipeline {
             TopicLayout usual = options.layout(partitions);
             // A replay's results have the timestamps of their frames, which may be older than any retention.
             TopicLayout layout = job.mayBeLive() ? usual : usual.withoutTimeLimit();
-            quota = options.layoutWithin(1, 0).retentionBytes() == usual.retentionBytes()
+            quota = options.givesRetentionSize()
                     ? DiskQuota.asGiven(layout, job.topics(), cameras)
                     : DiskQuota.within(freeBytes, layout, job.topics(), cameras);
         } while (quota.isCramped() && --partitions > 0);

@@ -28,6 +28,7 @@ final class CameraFolder {
     static final String MASKS = "masks";
     static final String TIMINGS = "timings.jsonl";
     static final String STATS = "stats.jsonl";
+    private static final String CLASSES = "classes.json";
 
     private final Path folder;
     private final JsonLinesFile timings;
@@ -49,7 +50,7 @@ final class CameraFolder {
         if (checkpoint != null) {
             overlayOffsets = new WrittenOffsets(checkpoint.overlayOffsets());
             video = new VideoFile(folder, checkpoint.overlay());
-            model = checkpoint.model();
+            model = isEmptyFile(folder.resolve(CLASSES)) ? null : checkpoint.model();
         } else {
             overlayOffsets = new WrittenOffsets(timings.written().save());
             video = new VideoFile(folder, VideoFile.Position.ofNewFile(folder));
@@ -86,14 +87,18 @@ final class CameraFolder {
     /** Writes what the folder lacks of a frame. Other folders may be flushed, to make room for its encoder. */
     void write(Result result, Overlays overlays) throws IOException {
         Timings frame = result.timings();
-        if (!timings.contains(frame)) {
-            if (result.mask() != null) {
-                writeClasses(result);
-                writeMask(frame, result.mask());
-            }
-            byte[] statsJson =
-                    stats.contains(frame) ? null : result.stats().get().orElse(null);
-            addedBytes += statsJson == null ? 0 : stats.append(result, statsJson);
+        boolean isNew = !timings.contains(frame);
+        // A power cut can leave a mask's file empty, or take its stats line, and keep its timings line.
+        if (result.mask() != null && (isNew || isEmptyFile(maskFile(folder, frame, /* repeated= */ false)))) {
+            writeClasses(result);
+            writeMask(frame, result.mask());
+        }
+        byte[] statsJson = stats.contains(frame) ? null : result.stats().get().orElse(null);
+        if (statsJson != null) {
+            addedBytes += stats.append(result, statsJson);
+            changed = true;
+        }
+        if (isNew) {
             addedBytes += timings.append(result, result.json());
             changed = true;
         }
@@ -115,7 +120,7 @@ final class CameraFolder {
         if (classes == null || classes.model().equals(model)) {
             return;
         }
-        Path first = folder.resolve("classes.json");
+        Path first = folder.resolve(CLASSES);
         Path file = model == null
                 ? first
                 : folder.resolve(String.format(
@@ -129,11 +134,15 @@ final class CameraFolder {
     /** If another mask already has this frame number, the new one's name gets its partition and offset too. */
     private void writeMask(Timings frame, byte[] mask) throws IOException {
         Path file = maskFile(folder, frame, /* repeated= */ false);
-        if (Files.exists(file) && !Arrays.equals(Files.readAllBytes(file), mask)) {
+        if (Files.exists(file) && !isEmptyFile(file) && !Arrays.equals(Files.readAllBytes(file), mask)) {
             file = maskFile(folder, frame, /* repeated= */ true);
         }
         AtomicFiles.write(file, mask, folder.resolve(".mask"));
         addedBytes += Segment.onDisk(mask.length);
+    }
+
+    private static boolean isEmptyFile(Path file) {
+        return file.toFile().isFile() && file.toFile().length() == 0;
     }
 
     static Path maskFile(Path folder, Timings frame, boolean repeated) {

@@ -39,6 +39,7 @@ public final class FileOutput implements Output {
     private final RunFolders runFolders;
     private final LiveSegments live;
     private final UnmarkedUsage unmarked;
+    private final UnsyncedFiles unsynced = new UnsyncedFiles();
     private final Consumer<Path> opened;
     private final Overlays overlays;
     private final int maxOpenFolders;
@@ -67,7 +68,7 @@ public final class FileOutput implements Output {
         this.maxOpenFolders = maxOpenFolders;
         requireWritable(parent);
         try {
-            runFolders = new RunFolders(parent);
+            runFolders = new RunFolders(parent, unsynced);
             unmarked = new UnmarkedUsage(parent);
             live = new LiveSegments(
                     parent, runFolders, liveSettings, overlays, opened, maxOpenFolders, unmarked.bytes());
@@ -149,7 +150,7 @@ public final class FileOutput implements Output {
     private void writeLive(Result result) throws IOException {
         closeRun(result.timings().camera());
         if (result.timings().status() != Timings.Status.OMITTED) {
-            live.write(result);
+            unsynced.add(live.write(result), result.timings());
         }
         if (result.headers().end()) {
             live.close(result.timings().camera());
@@ -169,6 +170,7 @@ public final class FileOutput implements Output {
         if (!omitted) {
             folder.write(result, overlays);
             unmarked.update(folder);
+            unsynced.add(folder.path(), result.timings());
         }
         // After the write, so that the latest run's timings cover any earlier record that is delivered again.
         if (result.headers().end()) {
@@ -221,6 +223,17 @@ public final class FileOutput implements Output {
 
     @Override
     public void flush() throws IOException {
+        flushFolders();
+        unsynced.forget();
+    }
+
+    @Override
+    public void flushToDisk() throws IOException {
+        flushFolders();
+        unsynced.sync();
+    }
+
+    private void flushFolders() throws IOException {
         for (OpenRun run : runsByCamera.values()) {
             run.folder().flush();
         }

@@ -112,7 +112,8 @@ final class LiveSegments {
                 && last.origin().run().equals(result.headers().runKey());
     }
 
-    void write(Result result) throws IOException {
+    /** Returns the folder that it wrote to. */
+    Path write(Result result) throws IOException {
         // Not the largest so far, since a clock may be set back.
         latestMs = result.publishedMs();
         Open target = segmentFor(result);
@@ -127,6 +128,7 @@ final class LiveSegments {
         forgetSize(target.segment());
         setSize(target.segment(), target.bytes());
         deleteOverLimit();
+        return target.segment().path();
     }
 
     private Open segmentFor(Result result) throws IOException {

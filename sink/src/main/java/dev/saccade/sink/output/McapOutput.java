@@ -27,6 +27,7 @@ public final class McapOutput implements Output {
     private final McapRetention retention;
     private final McapSeries kept;
     private final McapSeries segments;
+    private final UnsyncedFiles unsynced = new UnsyncedFiles();
     private boolean segmentsStarted;
 
     /** The file is made with the first mask; if the name is taken, a number is added to it. */
@@ -77,6 +78,7 @@ public final class McapOutput implements Output {
         if (result.mayNeverEnd()) {
             retention.addKept(file);
         }
+        unsynced.add(file);
         return kept;
     }
 
@@ -98,6 +100,7 @@ public final class McapOutput implements Output {
             retention.addSegment(file);
             opened.accept(file);
         }
+        unsynced.add(file);
         return segments;
     }
 
@@ -126,6 +129,14 @@ public final class McapOutput implements Output {
     public void flush() throws IOException {
         kept.flush();
         segments.flush();
+        unsynced.forget();
+    }
+
+    @Override
+    public void flushToDisk() throws IOException {
+        kept.flush();
+        segments.flush();
+        unsynced.sync();
     }
 
     @Override

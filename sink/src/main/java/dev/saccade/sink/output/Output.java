@@ -21,6 +21,11 @@ public interface Output extends AutoCloseable {
     /** Makes what was accepted safe from a crash of this process. It is also called while nothing arrives. */
     default void flush() throws IOException {}
 
+    /** As {@link #flush}, and safe from a power cut too. */
+    default void flushToDisk() throws IOException {
+        flush();
+    }
+
     @Override
     default void close() throws IOException {}
 }

@@ -32,9 +32,11 @@ final class RunFolders {
 
     private final Path parent;
     private final Path index;
+    private final UnsyncedFiles unsynced;
 
     /** Adds folders that have no checkpoint to the index, because release 0.1.0 wrote neither. */
-    RunFolders(Path parent) throws IOException {
+    RunFolders(Path parent, UnsyncedFiles unsynced) throws IOException {
+        this.unsynced = unsynced;
         this.parent = parent;
         index = Files.createDirectories(parent.resolve(".runs"));
         try (DirectoryStream<Path> folders = Files.newDirectoryStream(parent)) {
@@ -93,6 +95,7 @@ final class RunFolders {
         while (true) {
             Path folder = UniqueNames.folder(parent.resolve(safeName(camera)));
             put(key, String.valueOf(folder.getFileName()));
+            unsynced.add(folder.resolve(KEY_FILE));
             try {
                 return Files.move(prepared, folder);
             } catch (FileSystemException e) {
@@ -141,6 +144,7 @@ final class RunFolders {
 
     private void put(String key, String value) throws IOException {
         AtomicFiles.write(index.resolve(hash(key)), value.getBytes(UTF_8), index.resolve(hash(key) + ".tmp"));
+        unsynced.add(index.resolve(hash(key)));
     }
 
     private static String hash(String key) {

@@ -176,6 +176,26 @@ class FileOutputTest {
         assertEveryFrameOnce("door", 8);
     }
 
+    /** Of what came after the last flush, the cut keeps the masks' names, and of the lines only those of one file. */
+    @ParameterizedTest
+    @ValueSource(strings = {"timings.jsonl", "stats.jsonl"})
+    void aPowerCutRepeatsNothingAndLosesNothing(String shortened) throws IOException {
+        FileOutput cut = start();
+        deliver(cut, 0, 3);
+        cut.flushToDisk();
+        Path lines = out.resolve("door").resolve(shortened);
+        byte[] onDisk = Files.readAllBytes(lines);
+        deliver(cut, 3, 5);
+        Files.write(lines, onDisk);
+        List<Path> emptied = List.of(out.resolve("door/masks/000003.png"), out.resolve("door/masks/000004.png"));
+        for (Path mask : emptied) {
+            Files.write(mask, new byte[0]);
+        }
+        runSink(3, 8);
+        assertEveryFrameOnce("door", 8);
+        assertThat(emptied).allSatisfy(mask -> assertThat(mask).hasBinaryContent(MASK));
+    }
+
     /** Delivers frames of a stream whose decoding order is 0, 3, 1, 2, 6, 4, 5, 9, 7, 8. */
     private static void deliverReordered(FileOutput output, int from, int to, boolean watermarkStuck)
             throws IOException {
@@ -274,7 +294,7 @@ class FileOutputTest {
     @Test
     void aKillWhileTheFolderIsMadeDoesNotCostItsName() throws IOException {
         Result first = frame("door", "one", 0, 0);
-        new RunFolders(out).folderFor(RunFolders.key(first), "door");
+        new RunFolders(out, new UnsyncedFiles()).folderFor(RunFolders.key(first), "door");
         Path entry;
         try (Stream<Path> index = Files.list(out.resolve(".runs"))) {
             entry = index.findFirst().orElseThrow();
