@@ -190,12 +190,16 @@ public record ModelCard(
                                             : "\"" + field + "\" is missing, misspelt or of the wrong type"),
                     e);
         } catch (StreamConstraintsException e) {
-            throw new ModelException(
-                    name + " is not a model card: " + e.getOriginalMessage().replaceFirst(", from `[^`]*`", ""), e);
+            throw new ModelException(name + " is not a model card: " + reason(e), e);
         } catch (JsonProcessingException e) {
             throw new ModelException(
-                    name + " is not JSON at line " + e.getLocation().getLineNr() + ": " + e.getOriginalMessage(), e);
+                    name + " is not JSON at line " + e.getLocation().getLineNr() + ": " + reason(e), e);
         }
+    }
+
+    /** Jackson's message, without the names of its own settings, which a card's author cannot change. */
+    private static String reason(JsonProcessingException error) {
+        return error.getOriginalMessage().replaceFirst(", from `[^`]*`|: enable `.*", "");
     }
 
     /** The model file's path, from the card's folder. */
