@@ -43,7 +43,8 @@ public final class ImageContent {
         return startsWith(file, WEBP);
     }
 
-    static boolean isTiff(byte[] file) {
+    /** Whether it is TIFF or BigTIFF. */
+    public static boolean isTiff(byte[] file) {
         return startsWith(file, TIFF);
     }
 

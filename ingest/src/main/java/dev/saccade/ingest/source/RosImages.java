@@ -3,6 +3,7 @@ package dev.saccade.ingest.source;
 import dev.saccade.media.BadImageException;
 import dev.saccade.media.BitDepth;
 import dev.saccade.media.ImageCodec;
+import dev.saccade.media.ImageContent;
 import dev.saccade.media.ImageHeader;
 import dev.saccade.ros.RosFormatException;
 import dev.saccade.ros.RosMessage;
@@ -64,7 +65,11 @@ final class RosImages {
         try (Mat image = new Mat()) {
             if (layout == null || !(mosaic || swapped)) {
                 return ImageFiles.forTopic(file, bitDepth);
-            } else if (!ImageCodec.decodeGreyOrColour(file, bitDepth, image)) {
+            } else if (!ImageContent.isTiff(file)) {
+                // This refuses a huge picture before it is decoded.
+                ImageHeader.read(file);
+            }
+            if (!ImageCodec.decodeGreyOrColour(file, bitDepth, image)) {
                 return file;
             } else if (image.channels() == 1) {
                 return encode(image, mosaic ? layout.conversion() : NO_CONVERSION);
