@@ -98,6 +98,16 @@ class LauncherTest {
     }
 
     @Test
+    void theCommandsJarComesFirstAndTheUsersJarsLast() throws Exception {
+        Files.createFile(home.resolve("lib/saccade-cli-1.jar"));
+        assertThat(launch(Map.of("CLASSPATH", "/my jars/login.jar"), "process")
+                        .succeeded()
+                        .out()
+                        .lines())
+                .contains("@/saccade-cli-1.jar:@/a.jar:@/b.jar:/my jars/login.jar".replace("@", home + "/bin/../lib"));
+    }
+
+    @Test
     void aFailedRunLeavesNoArchiveAndNamesItsLog() throws Exception {
         Files.createFile(home.resolve("broken"));
 
