@@ -70,12 +70,20 @@ class RosRecordingsTest extends RosRecordingsFixture {
     void videoThatCannotBeDecodedIsExplained() {
         assertThatThrownBy(() -> topic("/av1", PACKETS)).hasMessageContainingAll("'av1'", "H.264 or H.265");
         assertThatThrownBy(() -> topic("/keyless", PACKETS)).hasMessageContainingAll("none of its 8", "key frame");
+    }
+
+    @Test
+    void theFramesAfterALostMessageAreMarkedAsDamaged() {
         try (Source source = open(recordings.resolve("topics.mcap"), JPEGS, "/lossy")) {
             // Frame 5 is lost, and the next key frame is 12.
-            LongStream.range(0, FRAMES)
-                    .filter(frame -> frame < 5 || frame >= 12)
-                    .forEach(frame -> assertThat(source.next().captureNs()).isEqualTo(FIRST_STAMP + frame * PERIOD_NS));
-            assertThatThrownBy(source::next).hasMessageContainingAll("/lossy", "a packet is missing");
+            LongStream.range(0, FRAMES).filter(frame -> frame != 5).forEach(frame -> {
+                SourceFrame image = source.next();
+                assertThat(image.captureNs()).isEqualTo(FIRST_STAMP + frame * PERIOD_NS);
+                assertThat(image.others().stream()
+                                .anyMatch(other -> other.name().equals("damaged")))
+                        .isEqualTo(frame > 5 && frame < 12);
+            });
+            assertThat(source.next()).isNull();
         }
     }
 

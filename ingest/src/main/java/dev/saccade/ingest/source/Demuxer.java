@@ -52,17 +52,20 @@ final class Demuxer implements AutoCloseable {
     /** Packets that {@link #turnsOutToBeRecording} has read, and {@link #read} has not yet handed out. */
     private final Deque<AVPacket> readAhead = new ArrayDeque<>();
 
+    private final PacketLosses losses;
+
     private boolean live;
     private boolean ended;
     private @Nullable SourceException endFailure;
     private double reachedSeconds;
-    private boolean sawCorruptPacket;
+    private double videoSeconds;
 
     /** Opens an input, and takes over its custom I/O. Every later wait for it is bounded by its timeout too. */
     Demuxer(DemuxerInput input) {
         this.input = input;
         live = input.live();
         format = avformat_alloc_context();
+        losses = new PacketLosses(format);
         format.interrupt_callback().callback(INTERRUPT);
         if (input.io() != null) {
             input.io().attachTo(format);
@@ -108,7 +111,7 @@ final class Demuxer implements AutoCloseable {
 
     private AVStream findVideo() {
         restartDeadline();
-        check(avformat_find_stream_info(format, (PointerPointer<?>) null));
+        check(losses.watch(() -> avformat_find_stream_info(format, (PointerPointer<?>) null)));
         return input.track()
                 .choose(format, live)
                 .orElseThrow(
@@ -204,19 +207,13 @@ final class Demuxer implements AutoCloseable {
 
     /**
      * Reads the video's next packet, or returns false at the end. A live stream that fails throws; for a recording,
-     * {@link #endedEarly} tells, after the decoder has given up its last frames.
+     * {@link #endedEarly} tells, after the decoder has given up its last frames. {@link PacketLosses} says what a
+     * packet's flag for corruption means.
      */
     boolean read(AVPacket packet) {
-        while (takeReadAhead(packet) || demux(packet)) {
-            // Segments that were muxed apart get this flag where they join, with nothing missing.
-            boolean incomplete = (packet.flags() & AV_PKT_FLAG_CORRUPT) != 0
-                    && !live
-                    && maxSegmentGap().isZero();
-            if (!incomplete) {
-                return true;
-            }
-        }
-        if (live && endFailure != null) {
+        if (losses.read(next -> takeReadAhead(next) || demux(next), packet)) {
+            return true;
+        } else if (live && endFailure != null) {
             throw endFailure;
         }
         return false;
@@ -238,7 +235,7 @@ final class Demuxer implements AutoCloseable {
         while (!ended) {
             av_packet_unref(packet);
             // Custom I/O does not poll the interrupt callback, and a stream may go on with its sound alone.
-            int result = shouldStop() ? AVERROR_EXIT : av_read_frame(format, packet);
+            int result = shouldStop() ? AVERROR_EXIT : losses.watch(() -> av_read_frame(format, packet));
             if (result < 0) {
                 ended = true;
                 endFailure = result == AVERROR_EOF && transferFailure() == null ? null : failure(result);
@@ -250,10 +247,13 @@ final class Demuxer implements AutoCloseable {
                         (packet.pts() + packet.duration())
                                 * av_q2d(format.streams(packet.stream_index()).time_base()));
             }
-            sawCorruptPacket |= (packet.flags() & AV_PKT_FLAG_CORRUPT) != 0;
             if (packet.stream_index() == stream.index()) {
+                // The timestamps of a playlist's segments may each start from 0.
+                videoSeconds += packet.duration() * av_q2d(stream.time_base());
+                reachedSeconds = Math.max(reachedSeconds, videoSeconds);
                 return true;
             }
+            losses.noteOtherStream(packet);
         }
         return false;
     }
@@ -267,7 +267,7 @@ final class Demuxer implements AutoCloseable {
             return false;
         }
         boolean stated = format.duration_estimation_method() == AVFMT_DURATION_FROM_STREAM && reachedSeconds > 0;
-        return sawCorruptPacket
+        return losses.sawLoss()
                 || (stated
                         && (double) format.duration() / AV_TIME_BASE
                                 > reachedSeconds + DURATION_TOLERANCE_SECONDS + 2 / frameRate());
@@ -308,6 +308,7 @@ final class Demuxer implements AutoCloseable {
     @Override
     public void close() {
         readAhead.forEach(packet -> av_packet_free(packet));
+        losses.close();
         restartDeadline();
         avformat_close_input(format);
         if (input.io() != null) {

@@ -153,10 +153,13 @@ final class PacketSource implements Source {
         }
     }
 
-    /** A recording made from a camera that lost packets no longer shows where. A hole in a key frame is the worst. */
+    /**
+     * A recording made from a camera that lost packets no longer shows where, and a hole in a key frame is the worst. A
+     * live stream shows its losses, but FFmpeg overlooks some at its very start.
+     */
     private boolean hasUnreportedHole(PacketParser.Parsed frame) {
         return codec == VideoCodec.H265
-                && !input.isLive()
+                && !(input.isLive() && sawKeyFrame)
                 && frame.keyFrame()
                 && AccessUnit.of(codec, frame.data()).isRandomAccessPoint()
                 && H265HoleCheck.hasHole(frame.data());

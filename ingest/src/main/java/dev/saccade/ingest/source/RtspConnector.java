@@ -166,6 +166,7 @@ final class RtspConnector {
                 + interpretation.target();
         DemuxerInput input = DemuxerInput.stream(url, null, "rtsp,rtp,tcp,udp", timeout)
                 .with("rtsp_transport", lowerTransport.name().toLowerCase(Locale.ROOT))
+                .with("reorder_queue_size", String.valueOf(lowerTransport.reorderedPackets))
                 .with("allowed_media_types", "video")
                 .choosing(camera.track());
         return VideoSources.of(camera, address.toString(), new Demuxer(input));

@@ -35,10 +35,14 @@ class DamagedVideoTest {
     private static final String H265_B = X265 + "bframes=3";
 
     @TempDir
-    Path folder;
+    static Path folder;
 
-    private Path clip(String arguments, String name) throws Exception {
-        Clips.ffmpeg(folder, "-f lavfi -i testsrc2=s=160x120:r=10 -t 4 -pix_fmt yuv420p " + arguments + " " + name);
+    /** Each is encoded only once. */
+    private static Path clip(String arguments, String suffix) throws Exception {
+        String name = "clip" + arguments.hashCode() + suffix;
+        if (!Files.exists(folder.resolve(name))) {
+            Clips.ffmpeg(folder, "-f lavfi -i testsrc2=s=160x120:r=10 -t 4 -pix_fmt yuv420p " + arguments + " " + name);
+        }
         return folder.resolve(name);
     }
 
@@ -69,6 +73,13 @@ class DamagedVideoTest {
         byte[] rest = Arrays.copyOf(data, data.length - length);
         System.arraycopy(data, at + length, rest, at, rest.length - at);
         return with(frame, rest, frame.packet().sequence());
+    }
+
+    /** The frame as ingest gives it when the transport has shown a loss. */
+    private static SourceFrame reported(SourceFrame frame) {
+        VideoPacket old = frame.packet();
+        return frame.withPacket(
+                new VideoPacket(old.codec(), old.data(), old.keyFrame(), old.sequence(), false, true, old.format()));
     }
 
     private static List<String> wholePictures(List<Shown> shown) {
@@ -169,6 +180,13 @@ class DamagedVideoTest {
     }
 
     @Test
+    void oneReportedHoleInH265IsConcealedAndASecondIsNot() throws Exception {
+        List<SourceFrame> frames = packets(clip(H265, "a.mp4"));
+        IntStream.of(14, 18).forEach(at -> frames.set(at, reported(withHole(frames.get(at), 0.5))));
+        assertThat(fates(decode(frames))).isEqualTo(".".repeat(14) + "ddddxxxxxx" + ".".repeat(16));
+    }
+
+    @Test
     void aMissingSliceOfH265IsFound() throws Exception {
         List<SourceFrame> frames = packets(clip(H265 + ":ctu=16:slices=4", "a.mp4"));
         byte[] data = frames.get(15).image();
@@ -195,7 +213,7 @@ class DamagedVideoTest {
 
     /** A restarted processor and the sink decode from a picture's restart point, with none of the decoder's past. */
     @ParameterizedTest
-    @ValueSource(strings = {H264, H264_B, H264_B + ":open-gop=1", H264 + ":intra-refresh=1", H265_B})
+    @ValueSource(strings = {H264, H264_B, H264_B + ":open-gop=1", H264 + ":intra-refresh=1", H265, H265_B})
     void everyPictureOfDamagedVideoIsMadeAgainFromItsRestartPoint(String encoding) throws Exception {
         List<SourceFrame> clean = packets(clip(encoding, "a.mp4"));
         Random random = new Random(1);
@@ -204,20 +222,7 @@ class DamagedVideoTest {
             for (int loss = 0; loss < 3; loss++) {
                 int at = random.nextInt(1, frames.size());
                 if (random.nextBoolean() && frames.get(at).image().length > 100) {
-                    // The flag is what ingest would add, and without it an H.265 decoder may not notice.
-                    VideoPacket holed =
-                            withHole(frames.get(at), random.nextDouble()).packet();
-                    frames.set(
-                            at,
-                            frames.get(at)
-                                    .withPacket(new VideoPacket(
-                                            holed.codec(),
-                                            holed.data(),
-                                            holed.keyFrame(),
-                                            holed.sequence(),
-                                            false,
-                                            true,
-                                            holed.format())));
+                    frames.set(at, reported(withHole(frames.get(at), random.nextDouble())));
                 } else {
                     frames.remove(at);
                 }
@@ -276,16 +281,15 @@ class DamagedVideoTest {
     @ParameterizedTest
     @CsvSource({H264_B + ", 0", H264_B + ", -1", H265_B + ", -1"})
     void anUnreadablePacketKeepsItsNumber(String encoding, byte filling) throws Exception {
-        Path file = clip(encoding, "a.mp4");
-        List<SourceFrame> clean = packets(file);
-        byte[] bytes = Files.readAllBytes(file);
+        List<SourceFrame> clean = packets(clip(encoding, "a.mp4"));
+        byte[] bytes = Files.readAllBytes(clip(encoding, "a.mp4"));
         byte[] lost = clean.get(5).image();
         int at = IntStream.range(0, bytes.length - lost.length)
                 .filter(i -> Arrays.equals(bytes, i + 4, i + lost.length, lost, 4, lost.length))
                 .findFirst()
                 .orElseThrow();
         Arrays.fill(bytes, at, at + lost.length, filling);
-        Files.write(file, bytes);
+        Path file = Files.write(folder.resolve("overwritten.mp4"), bytes);
         List<SourceFrame> frames = new ArrayList<>();
         try (Source source = VideoSources.open(Clips.camera("a"), "a", DemuxerInput.file(file))) {
             assertThatThrownBy(() -> Stream.generate(source::next)

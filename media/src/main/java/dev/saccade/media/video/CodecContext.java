@@ -50,7 +50,11 @@ final class CodecContext implements AutoCloseable {
     /** The H.264 pictures that the present packet has started. They are the decoder's, and last as long as it does. */
     private final List<AVFrame> started = new ArrayList<>();
     /** The pixels of the present H.265 packet's picture. */
-    private final AVFrame stamped = av_frame_alloc();
+    private final AVFrame current = av_frame_alloc();
+    /** Those of the H.265 picture that was decoded before it. */
+    private final AVFrame previous = av_frame_alloc();
+
+    private boolean fills;
 
     /**
      * How decoding a packet went.
@@ -100,8 +104,14 @@ final class CodecContext implements AutoCloseable {
         av_opt_set_int(context.priv_data(), ENCODER_VERSION, version, 0);
     }
 
-    /** Decodes a packet. The frames that are then due must be taken with {@link #receive} before the next. */
-    Outcome send(long id, byte[] data) {
+    /**
+     * Decodes a packet. The frames that are then due must be taken with {@link #receive} before the next.
+     *
+     * @param mayHaveHole whether an H.265 picture is to start as a copy of the last one, which then shows wherever the
+     *     decoder writes nothing. No hole is reported in that case. The H.264 decoder fills holes by itself
+     */
+    Outcome send(long id, byte[] data, boolean mayHaveHole) {
+        fills = mayHaveHole;
         // A large picture is used at half its size or less, where deblocking makes no visible difference. Leaving it
         // out of the frames that nothing refers to does not touch any other. H.265 has no such frames for certain.
         boolean large = context.codec_id() == AV_CODEC_ID_H264 && context.width() * context.height() >= LARGE_PIXELS;
@@ -115,18 +125,24 @@ final class CodecContext implements AutoCloseable {
             av_packet_unref(packet);
         }
         boolean hole = started.stream().anyMatch(picture -> picture.decode_error_flags() != 0)
-                || (stamped.buf(0) != null && UnwrittenPixels.remainIn(stamped));
+                || (current.buf(0) != null && UnwrittenPixels.remainIn(current));
         started.clear();
-        av_frame_unref(stamped);
+        if (current.buf(0) != null) {
+            av_frame_unref(previous);
+            av_frame_move_ref(previous, current);
+        }
         return new Outcome(Math.min(0, result), hole);
     }
 
     private void noteBuffer(AVFrame picture) {
         if (context.codec_id() == AV_CODEC_ID_H264) {
             started.add(picture);
-        } else if (stamped.buf(0) == null && av_frame_ref(stamped, picture) >= 0) {
+        } else if (current.buf(0) == null && av_frame_ref(current, picture) >= 0) {
             // The packet's own picture comes first, and any stand-ins for missing reference frames after it.
-            UnwrittenPixels.stamp(stamped);
+            boolean filled = fills && previous.width() == current.width() && av_frame_copy(current, previous) >= 0;
+            if (!filled) {
+                UnwrittenPixels.stamp(current);
+            }
         }
     }
 
@@ -154,6 +170,7 @@ final class CodecContext implements AutoCloseable {
         avcodec_free_context(context);
         av_packet_free(packet);
         av_frame_free(frame);
-        av_frame_free(stamped);
+        av_frame_free(current);
+        av_frame_free(previous);
     }
 }

@@ -8,13 +8,19 @@ import java.util.TreeMap;
  * named by their ids, which rise in decoding order.
  *
  * <p>FFmpeg's H.264 decoder fills a loss from the picture before, and the masks stay close to the true ones. Its H.265
- * decoder fills it with grey, or not at all, which wrecks them. docs/benchmarks.md has the measurement.
+ * decoder fills a lost frame with grey, and a key frame's hole with noise, which wrecks them; one hole in another frame
+ * does little harm. docs/benchmarks.md has the measurement.
  */
 final class DamageTracker {
     /** With this many frames lost, masks are about 4 points further from the true ones than compression puts them. */
     private static final int MAX_CONCEALED_FRAMES = 8;
     /** A key frame with a hole leaves old content on show for another whole interval, so at most two may follow in a row. */
     static final int KEY_FRAME_WEIGHT = MAX_CONCEALED_FRAMES / 2;
+
+    /** Four holes in H.264 do about as much harm as the most frames that may be lost. */
+    static final int H264_HOLE_WEIGHT = MAX_CONCEALED_FRAMES / 4;
+    /** One hole in H.265 does little harm, but a few wreck the picture. */
+    static final int H265_HOLE_WEIGHT = MAX_CONCEALED_FRAMES;
 
     private static final long NONE = Long.MAX_VALUE;
 
@@ -29,7 +35,7 @@ final class DamageTracker {
      * Notes a key frame. FFmpeg conceals with whatever its buffers hold, so the result can be made again only by a
      * decoder with the same past.
      *
-     * @param newDecoder whether it is an H.264 IDR frame and the decoder's first, as it would be after a restart
+     * @param newDecoder whether it is an IDR frame and the decoder's first, as it would be after a restart
      */
     void keyFrame(long id, boolean newDecoder) {
         keyId = id;

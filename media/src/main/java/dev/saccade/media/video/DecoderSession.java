@@ -81,7 +81,7 @@ final class DecoderSession implements AutoCloseable {
             return false;
         }
         long missing = countMissing(packet, unit);
-        return missing == 0 || (missing > 0 && !keyFrame && damage.conceal(id, missing));
+        return missing == 0 || (missing > 0 && codec == VideoCodec.H264 && !keyFrame && damage.conceal(id, missing));
     }
 
     /** Negative if the sequence has gone back. The H.265 decoder notices a missing reference frame by itself. */
@@ -92,20 +92,19 @@ final class DecoderSession implements AutoCloseable {
     }
 
     /**
-     * Whether a new session should take over at this key frame. In H.264 one does at every IDR frame, so that concealment
-     * is repeatable. A gradual refresh of H.265 is a worse start than any pictures but wrecked ones.
+     * Whether a new session should take over at this key frame. One does at every IDR frame, so that concealment is
+     * repeatable. A gradual refresh of H.265 is a worse start than any pictures but wrecked ones.
      */
     boolean endsAt(AccessUnit keyFrame) {
-        return codec == VideoCodec.H264
-                ? keyFrame.isIdr()
-                : !keyFrame.isRandomAccessPoint() && (damage.hasWreckage() || missesReference);
+        boolean inexact = codec == VideoCodec.H265 && !keyFrame.isRandomAccessPoint();
+        return keyFrame.isIdr() || (inexact && (damage.hasWreckage() || missesReference));
     }
 
     /** Decodes a packet, and says whether all of its picture could be. {@link #receive} must follow. */
     boolean send(long id, VideoPacket packet, AccessUnit unit) {
         boolean keyFrame = packet.canStartDecoding();
         if (keyFrame) {
-            damage.keyFrame(id, ++keyFrames == 1 && codec == VideoCodec.H264 && unit.isIdr());
+            damage.keyFrame(id, ++keyFrames == 1 && unit.isIdr());
             format = packet.format();
             context.holdBackAtLeast(format.reorderDepth());
         }
@@ -114,9 +113,10 @@ final class DecoderSession implements AutoCloseable {
 
     /** Decodes a key frame that has a hole as any other frame, if the pictures so far can fill it; and says so. */
     boolean concealKeyFrame(long id, VideoPacket packet, AccessUnit unit) {
-        // Decoding it counts one.
-        boolean possible = damage.canConceal(DamageTracker.KEY_FRAME_WEIGHT)
-                && damage.conceal(id, DamageTracker.KEY_FRAME_WEIGHT - 1);
+        // Decoding it counts the hole.
+        boolean possible = codec == VideoCodec.H264
+                && damage.canConceal(DamageTracker.KEY_FRAME_WEIGHT)
+                && damage.conceal(id, DamageTracker.KEY_FRAME_WEIGHT - DamageTracker.H264_HOLE_WEIGHT);
         if (possible) {
             decode(id, packet, unit, false);
         }
@@ -125,13 +125,19 @@ final class DecoderSession implements AutoCloseable {
 
     private boolean decode(long id, VideoPacket packet, AccessUnit unit, boolean keyFrame) {
         boolean leading = keyFrames == 1 && unit.isSkippedLeadingPicture();
-        CodecContext.Outcome outcome = leading ? new CodecContext.Outcome(0, false) : context.send(id, packet.data());
+        CodecContext.Outcome outcome = leading
+                ? new CodecContext.Outcome(0, false)
+                : context.send(id, packet.data(), packet.incomplete() && !keyFrame);
         boolean whole = outcome.error() == 0 && !outcome.hole();
         // A leading picture may fail for want of earlier frames, and does no harm: no later frame refers to it.
         boolean spreads =
                 packet.incomplete() || (!whole && unit.isReference() && (keyFrame || !mayHaveLeadingPictures));
-        // A decoder's first picture has none before it to be filled from.
-        boolean concealed = (whole || !keyFrame) && (spreads ? damage.conceal(id, 1) : damage.canConceal(1));
+        // A decoder's first picture has none before it to be filled from, and H.265 is filled only if that is asked
+        // for.
+        boolean filled = codec == VideoCodec.H264 ? whole || !keyFrame : whole && !keyFrame;
+        int weight =
+                codec == VideoCodec.H265 ? DamageTracker.H265_HOLE_WEIGHT : whole ? 1 : DamageTracker.H264_HOLE_WEIGHT;
+        boolean concealed = filled && (spreads ? damage.conceal(id, weight) : damage.canConceal(1));
         if (spreads && !concealed) {
             damage.wreck(id);
         }

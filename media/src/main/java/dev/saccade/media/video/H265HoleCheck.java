@@ -66,7 +66,7 @@ public final class H265HoleCheck {
         ByteArrayOutputStream samples = new ByteArrayOutputStream();
         try (CodecContext context = new CodecContext(VideoCodec.H265)) {
             context.keepMargins();
-            if (!context.send(0, data).hole()) {
+            if (!context.send(0, data, false).hole()) {
                 context.receive(frame -> copyLuma(frame, samples));
                 context.drain(frame -> copyLuma(frame, samples));
             }

@@ -24,7 +24,7 @@ public final class StreamDecoder implements AutoCloseable {
     /** The {@link StreamFormat#reorderDepth} that a key frame's parameter sets state, found by decoding it. */
     public static int declaredReorderDepth(VideoCodec codec, byte[] keyFrame) {
         try (CodecContext context = new CodecContext(codec)) {
-            context.send(0, keyFrame);
+            context.send(0, keyFrame, false);
             return context.heldBack();
         }
     }
