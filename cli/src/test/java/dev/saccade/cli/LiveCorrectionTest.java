@@ -34,11 +34,8 @@ class LiveCorrectionTest {
     private static final int WIDTH = 428;
     private static final int HEIGHT = 240;
 
-    /**
-     * The clip's first 60 frames play forwards and then backwards, so that the camera never cuts. In its last four, a
-     * click takes only a small part of the car.
-     */
-    private static final int LOOP = 120;
+    /** The clip's 75 frames play forwards and then backwards, so that the camera never cuts. */
+    private static final int LOOP = 150;
 
     @TempDir
     Path folder;
@@ -108,8 +105,7 @@ class LiveCorrectionTest {
     private void serve(Peers peers, Path clip, int port) throws Exception {
         String ffmpeg = Needs.program("ffmpeg");
         Path video = folder.resolve("loop.mp4");
-        String filter = "trim=end_frame=%d,scale=%d:%d,split[a][b];[b]reverse[c];[a][c]concat"
-                .formatted(LOOP / 2, WIDTH, HEIGHT);
+        String filter = "scale=%d:%d,split[a][b];[b]reverse[c];[a][c]concat".formatted(WIDTH, HEIGHT);
         Needs.run(words(
                 ffmpeg,
                 "-v error -r 5 -i",

@@ -83,9 +83,11 @@ final class ObjectSelector {
     /** The object's cells, of which there is at least one. */
     Region select() {
         Region segment = Region.flood(Box.of(grid), core, this::hasSameClass);
-        boolean onSurface = segment.countAtEdge(grid) > SURFACE_EDGE_FRACTION * (grid.width() + grid.height());
+        // Objects of one class that touch are one segment, and it may be another of them that lines the edge.
+        boolean onSurface = segment.countAtEdge(grid) > SURFACE_EDGE_FRACTION * (grid.width() + grid.height())
+                && Shapes.reachesEdge(segment, grid, x, y);
         if (!onSurface) {
-            return grow(Shapes.bulgeAt(movingPartOf(segment), x, y), (column, row) -> true);
+            return grow(Shapes.bulgeAt(withoutBackdrop(movingPartOf(segment)), grid, x, y), (column, row) -> true);
         }
         Region sameColour = partOf(segment, this::hasSameColour);
         if (sameColour.area() <= MIN_SURFACE_FRACTION * segment.area() && movesAgainstSurroundings()) {
@@ -123,6 +125,23 @@ final class ObjectSelector {
         return part.area() >= near.area()
                 ? part
                 : partOf(segment, movingBy(Shift.medianFlow(pair, near.where(segment::contains))));
+    }
+
+    /**
+     * A row of distant objects behind a near one is as thin as a limb, but moves with the surroundings. With a fixed camera
+     * that tells nothing, since the flow is then also zero inside a plain object. A limb that was clicked stays on its body.
+     */
+    private Region withoutBackdrop(Region part) {
+        Region body = Shapes.withoutLimbs(part);
+        if (surroundingShift.length() == 0 || !body.contains(x, y)) {
+            return part;
+        }
+        Shift motion = Shift.medianFlow(pair, body);
+        return partOf(
+                part,
+                (column, row) -> body.contains(column, row)
+                        || pair.deviation(column, row, motion)
+                                <= OutlineFitter.MIN_MOTION + 2 * pair.deviation(column, row, surroundingShift));
     }
 
     /** The cells of a segment that pass a test, as far as they are joined to the point. */

@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.hint;
 
 import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
 import java.util.Arrays;
 
 /** What the distance transform tells of a region's shape. Distances are city-block, in cells. */
@@ -56,14 +57,54 @@ final class Shapes {
         return region.where(Region.flood(box, seed, (x, y) -> 2 * distances[Region.index(box, x, y)] <= gap)::contains);
     }
 
+    /** In cells: half the greatest depth of a region. What is nowhere deeper is a neck or a limb. */
+    private static int neckDepth(Region region) {
+        return Arrays.stream(distances(framed(region), (x, y) -> !region.contains(x, y)))
+                        .max()
+                        .orElse(0)
+                / 2;
+    }
+
+    /** The morphological opening of a region that is not empty, by the depth of a neck. */
+    static Region withoutLimbs(Region region) {
+        Box box = framed(region);
+        int neck = neckDepth(region);
+        int[] depths = distances(box, (x, y) -> !region.contains(x, y));
+        int[] toThick = distances(box, (x, y) -> depths[Region.index(box, x, y)] > neck);
+        return region.where((x, y) -> toThick[Region.index(box, x, y)] <= neck);
+    }
+
+    /** For each cell of a region's framed bounds, its distance from the outline. The frame's edge is no outline. */
+    private static int[] depthsInView(Region region, Size grid) {
+        return distances(
+                framed(region),
+                (x, y) -> x >= 0 && y >= 0 && x < grid.width() && y < grid.height() && !region.contains(x, y));
+    }
+
+    /** Whether a region leads from one of its cells to the frame's edge without narrowing to half its thickness there. */
+    static boolean reachesEdge(Region region, Size grid, int column, int row) {
+        Box box = framed(region);
+        int[] depths = depthsInView(region, grid);
+        // A shape's middle is no farther from its corners than twice its depth.
+        Region middles =
+                region.where((x, y) -> Math.abs(x - column) + Math.abs(y - row) <= 2 * depths[Region.index(box, x, y)]);
+        int[] depth = {0};
+        middles.forEach((x, y) -> depth[0] = Math.max(depth[0], depths[Region.index(box, x, y)]));
+        Region thick = region.where((x, y) -> depths[Region.index(box, x, y)] > depth[0] / 2);
+        return Region.flood(box, middles.where(thick::contains), thick::contains)
+                        .countAtEdge(grid)
+                > 0;
+    }
+
     /**
      * A region without any other bulge that stands beside the one at a cell and hangs on it by a neck, as two people do
      * who touch. A neck is under half as thick as the thickest bulge. Limbs stay, since they are thin throughout.
+     * What the frame cuts off is no limb, however little of it shows.
      */
-    static Region bulgeAt(Region region, int column, int row) {
+    static Region bulgeAt(Region region, Size grid, int column, int row) {
         Box box = framed(region);
-        int[] depths = distances(box, (x, y) -> !region.contains(x, y));
-        int neck = Arrays.stream(depths).max().orElse(0) / 2;
+        int neck = neckDepth(region);
+        int[] depths = depthsInView(region, grid);
         Region thick = region.where((x, y) -> depths[Region.index(box, x, y)] > neck);
         int nearest = distances(box, thick::contains)[Region.index(box, column, row)];
         Region own = Region.flood(
