@@ -277,6 +277,25 @@ class HintTest {
     }
 
     @Test
+    void anObjectIsNoSurfaceBecauseAnotherThatItTouchesLinesTheFramesEdge() {
+        Square parked = new Square(60, 210);
+        byte[] bgr = scene(0, parked);
+        for (int at = 0; at < SIZE.area(); at++) {
+            int x = at % SIZE.width();
+            int y = at / SIZE.width();
+            boolean link = x >= 100 && Math.abs(y - 80) < 4;
+            boolean badge = Math.abs(x - 80) < 8 && Math.abs(y - 80) < 8;
+            if (link || x >= SIZE.width() - 50 || (parked.contains(x, y) && !badge)) {
+                Arrays.fill(bgr, 3 * at, 3 * at + 3, (byte) 255);
+            }
+        }
+        segmenter.segment(camera, SIZE, bgr, BUDGET);
+        camera.addHint(parked.hint("a"), 0);
+        assertThat(overlap(segmenter.segment(camera, SIZE, bgr, BUDGET), parked))
+                .isGreaterThan(0.7);
+    }
+
+    @Test
     void aSecondHintOnAnObjectReplacesTheFirstAndNoneLastsForEver() {
         Square parked = new Square(100, 210);
         show(parked);
@@ -287,6 +306,27 @@ class HintTest {
         assertThat(fates(show(parked))).containsExactly("a ENDED REPLACED", "never REFUSED REPLACED", "b APPLIED");
         assertThat(fates(show(parked))).containsExactly("b APPLIED");
         assertThat(fates(show(parked))).containsExactly("b ENDED EXPIRED");
+    }
+
+    @Test
+    void undoingAHintBringsBackTheOneThatItReplacedOnTheMovedObjectAlsoAfterARestore() {
+        IntStream.range(0, 3).forEach(frame -> show(movingAt(frame)));
+        camera.addHint(movingAt(2).hint("a"), 0);
+        show(movingAt(3));
+        for (int frame = 3; frame < 6; frame++) {
+            Hint at = movingAt(frame).hint("a");
+            camera.addHint(Hint.of("on" + frame, 0, at.x(), at.y()), 0);
+            assertThat(show(movingAt(frame + 1)).countPixels()[MARK]).isZero();
+        }
+        camera = CameraState.fromBytes(camera.toBytes());
+        camera.undoHint("on4");
+        assertThat(fates(show(movingAt(7)))).containsExactly("on5 APPLIED");
+        camera.undoHint("on5");
+        assertThat(fates(show(movingAt(8)))).containsExactly("on5 ENDED UNDONE", "on3 APPLIED");
+        camera.undoHint("on3");
+        Segmentation result = show(movingAt(9));
+        assertThat(fates(result)).containsExactly("on3 ENDED UNDONE", "a APPLIED");
+        assertThat(overlap(result, movingAt(9))).isGreaterThan(0.8);
     }
 
     @Test

@@ -24,7 +24,7 @@ public record HintResult(
     /** The camera has started another recording. */
     public static final String NEW_RUN = "new_run";
 
-    /** A hint is pending and then refused, or pending, applied and then ended. */
+    /** A hint is pending and then refused, or pending, applied and then ended. One that was replaced may be applied again. */
     public enum State {
         /** It is on its way, or its object is being followed from the frame that was clicked up to the present. */
         PENDING,

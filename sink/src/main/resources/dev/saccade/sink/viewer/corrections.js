@@ -7,7 +7,7 @@ import { classColour, className } from "./words.js";
 
 const REASONS = {
   undone: "it was undone",
-  replaced: "a later correction took the same object",
+  replaced: "a later correction took the same object. Undoing that brings this one back",
   left: "the object left the picture",
   lost: "the object could no longer be recognised",
   scene_cut: "the scene changed",

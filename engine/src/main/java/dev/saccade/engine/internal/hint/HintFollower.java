@@ -5,6 +5,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.GreyCodec;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -78,6 +79,8 @@ public final class HintFollower {
         all.forEach(TrackedHint::fallBehind);
         List<TrackedHint> newestFirst = new ArrayList<>(all);
         Collections.reverse(newestFirst);
+        // If there is too much work, those that were replaced are the first to go.
+        newestFirst.sort(Comparator.comparing(TrackedHint::isReplaced));
         newestFirst.stream().filter(TrackedHint::isApplied).forEach(follower::followApplied);
         all.stream().filter(hint -> !hint.isApplied()).forEach(follower::catchUp);
         hints.tracked().stream().filter(hint -> hint.lag() == 0).forEach(TrackedHint::markApplied);
@@ -154,11 +157,11 @@ public final class HintFollower {
 
     /** Two hints are about the same object if each covers most of the other. */
     private void replaceOthers(TrackedHint hint) {
-        for (TrackedHint other : hints.tracked()) {
+        for (TrackedHint other : hints.trackedInForce()) {
             if (other != hint
                     && 2 * other.region().count(hint.region()::contains)
                             > Math.max(other.region().area(), hint.region().area())) {
-                hints.finish(other, Reason.REPLACED);
+                hints.replace(other, hint);
             }
         }
     }

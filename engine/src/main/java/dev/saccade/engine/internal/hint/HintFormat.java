@@ -22,15 +22,18 @@ import java.util.Optional;
  * <pre>
  * short  count of hints that have finished but were not yet reported; each is a hint, its state and its reason
  * bytes  the last frame, and any before it that pending hints need, as {@link RecentFrames} writes them
- * byte   count of hints in force; each is
- *        a hint, a short of its lag in frames, a byte that is 1 if it is applied, a byte that is 1 if its object has been
- *        found, and then that as {@link TrackedObject} writes it
+ * byte   count of hints that are followed; each is
+ *        a hint, a short of its lag in frames, a byte of flags (1 applied, 2 replaced), the id of the hint that replaced it
+ *        if one has, a byte that is 1 if its object has been found, and then that as {@link TrackedObject} writes it
  * </pre>
  *
  * A hint is a byte of class, floats x and y, an int of frames left, a short of its id's length, and the id in UTF-8. A
  * state, reason or continuity is the constant's name, in ASCII, after a short of its length.
  */
 public final class HintFormat {
+    private static final int APPLIED = 1;
+    private static final int REPLACED = 2;
+
     private HintFormat() {}
 
     /** Returns the bytes. */
@@ -55,7 +58,11 @@ public final class HintFormat {
             for (TrackedHint tracked : hints.tracked()) {
                 write(tracked.hint(), out);
                 out.writeShort(tracked.lag());
-                out.writeBoolean(tracked.isApplied());
+                String replacedBy = tracked.replacedBy();
+                out.writeByte((tracked.isApplied() ? APPLIED : 0) | (replacedBy == null ? 0 : REPLACED));
+                if (replacedBy != null) {
+                    writeText(replacedBy, out);
+                }
                 out.writeBoolean(tracked.object().isPresent());
                 if (tracked.object().isPresent()) {
                     tracked.object().get().write(out);
@@ -68,13 +75,17 @@ public final class HintFormat {
     }
 
     private static void write(Hint hint, DataOutput out) throws IOException {
-        byte[] id = hint.id().getBytes(UTF_8);
         out.writeByte(hint.label());
         out.writeFloat(hint.x());
         out.writeFloat(hint.y());
         out.writeInt(hint.framesLeft());
-        out.writeShort(id.length);
-        out.write(id);
+        writeText(hint.id(), out);
+    }
+
+    private static void writeText(String text, DataOutput out) throws IOException {
+        byte[] bytes = text.getBytes(UTF_8);
+        out.writeShort(bytes.length);
+        out.write(bytes);
     }
 
     /** Adds stored hints to a new tracker. Throws {@link IllegalArgumentException} if they are damaged. */
@@ -88,9 +99,13 @@ public final class HintFormat {
         for (int left = in.get(); left > 0; left--) {
             Hint hint = readHint(in);
             int lag = in.getChar();
-            boolean applied = in.get() != 0;
-            hints.restore(new TrackedHint(
-                    hint, applied ? 0 : lag, applied, in.get() != 0 ? TrackedObject.read(in, grid) : null));
+            int flags = in.get();
+            boolean applied = (flags & APPLIED) != 0;
+            String replacedBy = (flags & REPLACED) != 0 ? text(in) : null;
+            TrackedHint tracked = new TrackedHint(
+                    hint, applied ? 0 : lag, applied, in.get() != 0 ? TrackedObject.read(in, grid) : null);
+            tracked.setReplacedBy(replacedBy);
+            hints.restore(tracked);
         }
     }
 

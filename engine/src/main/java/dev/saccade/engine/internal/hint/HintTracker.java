@@ -22,7 +22,7 @@ public final class HintTracker {
     /** A frame's report must fit in one record, however many hints came since the last. */
     static final int MAX_FINISHED = 1000;
 
-    /** Oldest first. */
+    /** Oldest first. With those that were replaced, which have been reported as over. */
     private final List<TrackedHint> tracked = new ArrayList<>();
 
     /** Those that were refused or have ended since the last report. */
@@ -32,7 +32,7 @@ public final class HintTracker {
 
     /** Takes a hint on the frame that was segmented this many frames ago, in place of any with its id. */
     public void add(Hint hint, int framesAgo) {
-        tracked.removeIf(old -> old.hint().id().equals(hint.id()));
+        undo(hint.id());
         finished.removeIf(old -> old.hint().id().equals(hint.id()));
         TrackedHint added = new TrackedHint(hint, Math.max(0, framesAgo), false, null);
         tracked.add(added);
@@ -40,11 +40,13 @@ public final class HintTracker {
         if (framesAgo > HISTORY_FRAMES || framesAgo >= Math.max(1, history.size())) {
             finish(added, Reason.TOO_OLD);
         } else if (tracked.size() > MAX_HINTS) {
-            finish(tracked.get(0), Reason.TOO_MANY);
+            finish(
+                    tracked.stream().filter(TrackedHint::isReplaced).findFirst().orElse(tracked.get(0)),
+                    Reason.TOO_MANY);
         }
     }
 
-    /** Undoes a hint, if it is pending or applied. */
+    /** Undoes a hint, if it is pending or applied. Those that it replaced are then in force again. */
     public void undo(String id) {
         finishIf(hint -> hint.id().equals(id), Reason.UNDONE);
     }
@@ -68,8 +70,41 @@ public final class HintTracker {
                 : status);
     }
 
+    /** Does nothing to a hint that has gone with the one that replaced it. */
     void finish(TrackedHint hint, Reason reason) {
-        tracked.remove(hint);
+        if (!tracked.remove(hint)) {
+            return;
+        }
+        if (!hint.isReplaced()) {
+            noteFinished(hint, reason);
+        }
+        if (reason == Reason.UNDONE || hint.isReplaced()) {
+            replacedBy(hint).forEach(earlier -> earlier.setReplacedBy(hint.replacedBy()));
+        } else {
+            dropReplacedBy(hint);
+        }
+    }
+
+    private void dropReplacedBy(TrackedHint later) {
+        for (TrackedHint earlier : replacedBy(later)) {
+            tracked.remove(earlier);
+            dropReplacedBy(earlier);
+        }
+    }
+
+    private List<TrackedHint> replacedBy(TrackedHint later) {
+        return tracked.stream()
+                .filter(one -> later.hint().id().equals(one.replacedBy()))
+                .toList();
+    }
+
+    /** Takes a hint out of force for as long as a later one on its object is not undone. */
+    void replace(TrackedHint hint, TrackedHint later) {
+        noteFinished(hint, Reason.REPLACED);
+        hint.setReplacedBy(later.hint().id());
+    }
+
+    private void noteFinished(TrackedHint hint, Reason reason) {
         State state = hint.isApplied() || reason == Reason.UNDONE ? State.ENDED : State.REFUSED;
         finished.add(new HintStatus(hint.hint(), state, 0, Optional.of(reason)));
         if (finished.size() > MAX_FINISHED) {
@@ -79,12 +114,12 @@ public final class HintTracker {
 
     /** The hints that are pending or applied, oldest first. */
     public List<Hint> inForce() {
-        return tracked.stream().map(TrackedHint::hint).toList();
+        return trackedInForce().stream().map(TrackedHint::hint).toList();
     }
 
     /** The hints that cover some cells, oldest first, each with those cells. */
     public List<Correction> corrections() {
-        return tracked.stream()
+        return trackedInForce().stream()
                 .filter(one -> !one.region().isEmpty())
                 .map(one -> new Correction(one.hint(), one.region()))
                 .toList();
@@ -94,7 +129,7 @@ public final class HintTracker {
     public List<HintStatus> report(Size grid) {
         List<HintStatus> report = new ArrayList<>(finished);
         finished.clear();
-        for (TrackedHint one : tracked) {
+        for (TrackedHint one : trackedInForce()) {
             report.add(new HintStatus(
                     one.hint(),
                     one.isApplied() ? State.APPLIED : State.PENDING,
@@ -107,6 +142,10 @@ public final class HintTracker {
     /** A copy, so that the caller may finish some. */
     List<TrackedHint> tracked() {
         return List.copyOf(tracked);
+    }
+
+    List<TrackedHint> trackedInForce() {
+        return tracked.stream().filter(one -> !one.isReplaced()).toList();
     }
 
     Collection<HintStatus> finished() {

@@ -17,6 +17,9 @@ final class TrackedHint {
     private boolean applied;
     private @Nullable TrackedObject object;
 
+    /** The id of the later hint that has taken its object. It is still followed, in case that one is undone. */
+    private @Nullable String replacedBy;
+
     TrackedHint(Hint hint, int lag, boolean applied, @Nullable TrackedObject object) {
         this.hint = hint;
         this.lag = lag;
@@ -77,6 +80,19 @@ final class TrackedHint {
 
     void markApplied() {
         applied = true;
+    }
+
+    void setReplacedBy(@Nullable String id) {
+        replacedBy = id;
+    }
+
+    @Nullable
+    String replacedBy() {
+        return replacedBy;
+    }
+
+    boolean isReplaced() {
+        return replacedBy != null;
     }
 
     Hint hint() {
