@@ -3,14 +3,15 @@ package dev.saccade.bench;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.codec.FrameDecoder;
-import dev.saccade.engine.internal.codec.GreyJpeg;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.codec.OutputImage;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.pipeline.EngineCore;
-import dev.saccade.engine.internal.pipeline.FrameJob;
+import dev.saccade.engine.internal.pipeline.FrameInput;
 import dev.saccade.engine.internal.pipeline.FrameResult;
+import dev.saccade.engine.internal.pipeline.MaskEditor;
+import dev.saccade.engine.internal.pipeline.PriceController;
 import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
@@ -57,7 +58,7 @@ final class EngineRunner implements MethodRunner {
         this.policy = policy;
         this.threads = threads;
         model = network.info();
-        core = new EngineCore(network, settings, scorers, threads, new GreyJpeg(), nanoClock);
+        core = new EngineCore(network, settings, scorers, threads, new PriceController(), nanoClock);
         if (Double.isFinite(policy.deadlineMs())) {
             core.timeNetwork();
         }
@@ -67,8 +68,11 @@ final class EngineRunner implements MethodRunner {
     public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
         Stopwatch stopwatch = new Stopwatch(nanoClock);
         FrameDecoder.decode(image, model::workingSize, frame);
-        FrameResult<OutputEncoder.Output> result =
-                core.segment(new FrameJob(frame, captureNanos, camera, policy, stopwatch), encoder::toFiles, lastFiles);
+        FrameResult<OutputEncoder.Output> result = core.segment(
+                new FrameInput(frame, captureNanos, camera, policy, stopwatch),
+                MaskEditor.NONE,
+                encoder::toFiles,
+                lastFiles);
         lastFiles = result.reusable() ? Optional.of(result.output()) : Optional.empty();
         return new FrameOutcome(
                 frame.source(),

@@ -1,7 +1,6 @@
 package dev.saccade.bench;
 
 import dev.saccade.engine.image.BadImageException;
-import dev.saccade.engine.internal.hint.HintTracker;
 import dev.saccade.engine.internal.state.CameraHistory;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
@@ -74,7 +73,7 @@ final class Player {
     }
 
     private static CameraHistory newCamera(int seed) {
-        return new CameraHistory(FIRST_SEED + seed, 0, Optional.empty(), new HintTracker());
+        return new CameraHistory(FIRST_SEED + seed, 0, Optional.empty());
     }
 
     private static FrameOutcome segment(

@@ -4,10 +4,11 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.codec.FrameDecoder;
 import dev.saccade.engine.internal.cost.NetworkLatency;
 import dev.saccade.engine.internal.cost.RollingWindow;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.LabelRuns;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.network.InferenceThreads;
-import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.network.ProbeRunner;
 import dev.saccade.engine.internal.pipeline.LatencyCalibration;
 import dev.saccade.engine.internal.pipeline.Stopwatch;
@@ -41,7 +42,7 @@ final class ScaledDown implements MethodRunner {
     private final NetworkLatency latency = new NetworkLatency();
     private final RollingWindow encodeMs = new RollingWindow(2);
     private final Map<List<Size>, LabelUpsampler> upsamplers = new HashMap<>();
-    private final Map<Size, ProbeGeometry> searches = new HashMap<>();
+    private final Map<Grid, ProbeGeometry> searches = new HashMap<>();
 
     ScaledDown(Network network, Budget budget) {
         this.budget = budget;
@@ -56,7 +57,7 @@ final class ScaledDown implements MethodRunner {
     public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
         Stopwatch stopwatch = new Stopwatch(System::nanoTime);
         FrameDecoder.decode(image, model::workingSize, frame);
-        ProbeGeometry geometry = searches.computeIfAbsent(frame.size(), working -> new ProbeGeometry(model, working));
+        ProbeGeometry geometry = searches.computeIfAbsent(Grid.of(frame), grid -> new ProbeGeometry(model, grid));
         stopwatch.lap(Stage.DECODE);
         int pixels = budget instanceof Budget.Time time
                 ? latency.estimate()
@@ -64,7 +65,7 @@ final class ScaledDown implements MethodRunner {
                                 PLANNED_FRACTION * time.milliseconds() - stopwatch.elapsedMs() - encodeMs.forecast())
                 : (int) (Methods.budgetFraction(budget, 0) * geometry.maxPixels());
         Probe probe = geometry.whole(Math.max(pixels, geometry.minPixels()));
-        Scores scores = runner.run(frame, probe);
+        Scores scores = runner.run(frame, geometry.grid(), probe);
         latency.record(probe.pixels(), stopwatch.lap(Stage.MODEL));
         Size source = frame.source();
         LabelRuns labels = upsamplers

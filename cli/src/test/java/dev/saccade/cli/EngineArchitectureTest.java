@@ -90,6 +90,19 @@ class EngineArchitectureTest {
     }
 
     @Test
+    void theCoreKnowsNothingOfHints() {
+        noClasses()
+                .that()
+                .resideInAPackage(INTERNAL + "..")
+                .and()
+                .resideOutsideOfPackage(INTERNAL + ".hint")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(INTERNAL + ".hint", "dev.saccade.engine.hint")
+                .check(CODE);
+    }
+
+    @Test
     void theEngineDownloadsNothing() {
         noClasses()
                 .that()

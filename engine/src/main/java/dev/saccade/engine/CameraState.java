@@ -20,6 +20,7 @@ public final class CameraState {
     public static final int HINT_HISTORY_FRAMES = HintTracker.HISTORY_FRAMES;
 
     private final CameraHistory history;
+    private final HintTracker hints;
     private final BitDepth bitDepth;
 
     /** The last frame's PNG files, for a next frame in which nothing changes. They are not stored. */
@@ -27,10 +28,11 @@ public final class CameraState {
 
     /** Starts a camera with no history. Its name seeds its randomness. */
     public CameraState(String camera) {
-        this(new CameraHistory(camera), new BitDepth());
+        this(new CameraHistory(camera), new HintTracker(), new BitDepth());
     }
 
-    CameraState(CameraHistory history, BitDepth bitDepth) {
+    CameraState(CameraHistory history, HintTracker hints, BitDepth bitDepth) {
+        this.hints = hints;
         this.history = history;
         this.bitDepth = bitDepth;
     }
@@ -83,17 +85,17 @@ public final class CameraState {
         if (history.frames() == 0) {
             throw new IllegalArgumentException("the camera has no frame for the hint to be about");
         }
-        history.hints().add(hint, framesAgo);
+        hints.add(hint, framesAgo);
     }
 
     /** Undoes a hint, if it is still in force. */
     public void undoHint(String id) {
-        history.hints().undo(id);
+        hints.undo(id);
     }
 
     /** The hints that are pending or applied, oldest first, each at a point of its object. */
     public List<Hint> hints() {
-        return history.hints().inForce();
+        return hints.inForce();
     }
 
     /** Keeps a copy, since the files belong to the caller. Files of over twice the belief's cells are not kept. */
@@ -121,6 +123,10 @@ public final class CameraState {
 
     void forgetLastFiles() {
         lastFiles = Optional.empty();
+    }
+
+    HintTracker hintTracker() {
+        return hints;
     }
 
     CameraHistory history() {

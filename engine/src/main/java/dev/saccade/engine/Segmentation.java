@@ -29,7 +29,7 @@ public final class Segmentation {
     private final int polishSteps;
     private final List<HintStatus> hints;
 
-    Segmentation(FrameResult<OutputEncoder.Output> result, Stopwatch stopwatch) {
+    Segmentation(FrameResult<OutputEncoder.Output> result, List<HintStatus> hints, Stopwatch stopwatch) {
         mask = result.output().mask();
         runs = result.output().runs();
         confidence = result.output().confidence();
@@ -38,7 +38,7 @@ public final class Segmentation {
         observed = result.observed();
         samples = result.samples();
         polishSteps = result.polishSteps();
-        hints = result.hints();
+        this.hints = hints;
     }
 
     /** The size of the frame, upright, which is also that of the mask. */

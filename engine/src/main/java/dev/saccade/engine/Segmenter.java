@@ -1,5 +1,6 @@
 package dev.saccade.engine;
 
+import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.BadImageException;
 import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
@@ -8,12 +9,18 @@ import dev.saccade.engine.internal.codec.FrameDecoder;
 import dev.saccade.engine.internal.codec.GreyJpeg;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.codec.SampleFrames;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.hint.HintStep;
+import dev.saccade.engine.internal.hint.HintTracker;
+import dev.saccade.engine.internal.image.GreyCodec;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.network.InferenceThreads;
-import dev.saccade.engine.internal.pipeline.Contention;
 import dev.saccade.engine.internal.pipeline.EngineCore;
-import dev.saccade.engine.internal.pipeline.FrameJob;
+import dev.saccade.engine.internal.pipeline.FrameInput;
+import dev.saccade.engine.internal.pipeline.FrameLabels;
 import dev.saccade.engine.internal.pipeline.FrameResult;
+import dev.saccade.engine.internal.pipeline.MaskEditor;
+import dev.saccade.engine.internal.pipeline.PriceController;
 import dev.saccade.engine.internal.pipeline.Stopwatch;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
@@ -23,6 +30,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
@@ -53,10 +61,12 @@ public final class Segmenter implements AutoCloseable {
     private final Optional<InferenceThreads> ownedThreads;
     private final EngineCore core;
     private final LateFrameWarner lateFrames;
-    private final Contention contention = new Contention();
+    private final PriceController prices;
+    private final GreyCodec hintCodec = new GreyJpeg();
     private final WorkingFrame frame = new WorkingFrame();
     private final OutputEncoder encoder = new OutputEncoder();
     private Optional<Supplier<FrameResult.Internals>> lastInternals = Optional.empty();
+    private List<Hint> lastHints = List.of();
     private boolean closed;
 
     /** A segmenter with a background thread of its own. The caller keeps the network, and closes it afterwards. */
@@ -66,6 +76,7 @@ public final class Segmenter implements AutoCloseable {
                 settings,
                 new InferenceThreads(1),
                 /* ownsThreads= */ true,
+                new PriceController(),
                 System::nanoTime,
                 Segmenter::logWarning);
     }
@@ -74,7 +85,14 @@ public final class Segmenter implements AutoCloseable {
      * A segmenter that shares background threads. The caller keeps them and the network, and closes them afterwards.
      */
     public Segmenter(Network network, Settings settings, InferenceExecutor executor) {
-        this(network, settings, executor.threads(), /* ownsThreads= */ false, System::nanoTime, Segmenter::logWarning);
+        this(
+                network,
+                settings,
+                executor.threads(),
+                /* ownsThreads= */ false,
+                executor.prices(),
+                System::nanoTime,
+                Segmenter::logWarning);
     }
 
     Segmenter(
@@ -82,14 +100,15 @@ public final class Segmenter implements AutoCloseable {
             Settings settings,
             InferenceThreads threads,
             boolean ownsThreads,
+            PriceController prices,
             LongSupplier nanoClock,
             Consumer<String> warnings) {
         this.settings = settings;
+        this.prices = prices;
         this.nanoClock = nanoClock;
         model = network.info();
         ownedThreads = ownsThreads ? Optional.of(threads) : Optional.empty();
-        core = new EngineCore(
-                network, settings, EngineCore.activeMap(model, settings), threads, new GreyJpeg(), nanoClock);
+        core = new EngineCore(network, settings, EngineCore.activeMap(model, settings), threads, prices, nanoClock);
         lateFrames = new LateFrameWarner(warnings);
     }
 
@@ -161,7 +180,7 @@ public final class Segmenter implements AutoCloseable {
         Optional<OutputEncoder.Output> lastFiles =
                 camera.takeLastFiles().filter(files -> files.confidence().isPresent() == settings.confidence());
         FrameResult<OutputEncoder.Output> result =
-                core.segment(newJob(camera, budget, captureNanos, stopwatch), encoder::toFiles, lastFiles);
+                segmentFrame(camera, budget, captureNanos, stopwatch, encoder::toFiles, lastFiles);
         if (result.reusable()) {
             camera.keepLastFiles(result.output());
         }
@@ -174,32 +193,53 @@ public final class Segmenter implements AutoCloseable {
         FrameDecoder.load(size, bgr, model::workingSize, frame);
         camera.forgetLastFiles();
         FrameResult<OutputEncoder.Output> result =
-                core.segment(newJob(camera, budget, captureNanos, stopwatch), encoder::toPixels, Optional.empty());
+                segmentFrame(camera, budget, captureNanos, stopwatch, encoder::toPixels, Optional.empty());
         return finishFrame(camera, budget, result, stopwatch);
     }
 
-    private FrameJob newJob(CameraState camera, Budget budget, OptionalLong captureNanos, Stopwatch stopwatch) {
+    private FrameResult<OutputEncoder.Output> segmentFrame(
+            CameraState camera,
+            Budget budget,
+            OptionalLong captureNanos,
+            Stopwatch stopwatch,
+            Function<FrameLabels, OutputEncoder.Output> output,
+            Optional<OutputEncoder.Output> lastOutput) {
         lastInternals = Optional.empty();
-        return new FrameJob(
-                frame, captureNanos, camera.history(), BudgetPolicy.of(budget, contention.price()), stopwatch);
+        BudgetPolicy policy = BudgetPolicy.of(budget);
+        return core.segment(
+                new FrameInput(frame, captureNanos, camera.history(), policy, stopwatch),
+                hintStep(camera.hintTracker(), policy),
+                output,
+                lastOutput);
+    }
+
+    private MaskEditor hintStep(HintTracker hints, BudgetPolicy policy) {
+        if (!settings.reuse()) {
+            hints.refuseAll();
+            return MaskEditor.NONE;
+        }
+        return new HintStep(
+                hints, hintCodec, model.classes().size(), settings.hintHistory(), Double.isFinite(policy.deadlineMs()));
     }
 
     private Segmentation finishFrame(
             CameraState camera, Budget budget, FrameResult<OutputEncoder.Output> result, Stopwatch stopwatch) {
         lastInternals = result.internals();
-        Segmentation segmentation = new Segmentation(result, stopwatch);
-        contention.recordFrame(stopwatch.stagesMs().getOrDefault(Stage.MODEL, 0.0), stopwatch.totalMs());
+        lastHints = camera.hints();
+        Segmentation segmentation = new Segmentation(
+                result, camera.hintTracker().report(Grid.of(frame).size()), stopwatch);
+        prices.recordFrame(stopwatch.stagesMs().getOrDefault(Stage.MODEL, 0.0), stopwatch.totalMs());
         lateFrames.record(camera.history().seed(), budget, segmentation);
         return segmentation;
     }
 
     /**
-     * Says that a live frame was dropped, or nearly, for want of time. While that keeps happening, the
-     * segmenter asks more of each probe of a frame that has a deadline, so its time goes to the cameras where it
+     * Says that a live frame was dropped, or nearly, for want of time. While that keeps happening, this
+     * segmenter, and any that share its executor, ask more of each probe of a frame that has a deadline, so their time goes to the cameras where it
      * changes most.
      */
     public void recordOverload() {
-        contention.recordOverload();
+        prices.recordOverload();
     }
 
     /** What the engine did on the frame just segmented. Empty for the plain model, which has nothing to show. */
@@ -213,7 +253,7 @@ public final class Segmenter implements AutoCloseable {
                     encoder.toPng(internals.confidence(), grid.half()),
                     encoder.toPng(internals.age(), grid),
                     internals.mostInformativeCell(),
-                    internals.hints());
+                    lastHints);
         });
     }
 
@@ -253,9 +293,8 @@ public final class Segmenter implements AutoCloseable {
             Stopwatch stopwatch = new Stopwatch(nanoClock);
             // The frames play backwards and forwards, so that there is always motion and never a cut.
             FrameDecoder.decode(files.get(Math.abs(i % 4 - 2)), model::workingSize, frame);
-            FrameJob job = new FrameJob(
-                    frame, OptionalLong.of(i * 50_000_000L), camera.history(), BudgetPolicy.of(budget), stopwatch);
-            core.segment(job, encoder::toFiles, Optional.empty());
+            segmentFrame(
+                    camera, budget, OptionalLong.of(i * 50_000_000L), stopwatch, encoder::toFiles, Optional.empty());
             camera.toBytes();
         }
         lastInternals = Optional.empty();

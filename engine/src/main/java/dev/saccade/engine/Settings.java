@@ -13,6 +13,7 @@ import java.util.Optional;
  * @param reuse whether the belief is carried from frame to frame
  * @param polish whether PROX-LP runs
  * @param confidence whether each mask comes with its confidence
+ * @param hintHistory whether each camera remembers its recent frames, so that a hint can be about one of them
  * @param tuning weights to use in place of the model's own
  */
 public record Settings(
@@ -22,11 +23,12 @@ public record Settings(
         boolean reuse,
         boolean polish,
         boolean confidence,
+        boolean hintHistory,
         Optional<Tuning> tuning) {
     /**
-     * Reuse and polish on, and confidence off. A window covers so many superpixels that three samples score it well.
+     * Reuse, polish and the history for hints on, and confidence off. A window covers so many superpixels that three samples score it well.
      */
-    public static final Settings DEFAULT = new Settings(Reward.ELC, 3, 1, true, true, false, Optional.empty());
+    public static final Settings DEFAULT = new Settings(Reward.ELC, 3, 1, true, true, false, true, Optional.empty());
 
     /** Refuses a count of samples that is not positive. */
     public Settings {
@@ -40,31 +42,46 @@ public record Settings(
     public Settings withSelection(Reward reward) {
         boolean grouped = reward == Reward.ELC_LITERAL || reward == Reward.ERE;
         return new Settings(
-                reward, values, grouped ? Math.max(3, repeats) : repeats, reuse, polish, confidence, tuning);
+                reward,
+                values,
+                grouped ? Math.max(3, repeats) : repeats,
+                reuse,
+                polish,
+                confidence,
+                hintHistory,
+                tuning);
     }
 
     /** With another T and K. */
     public Settings withSampling(int newValues, int newRepeats) {
-        return new Settings(select, newValues, newRepeats, reuse, polish, confidence, tuning);
+        return new Settings(select, newValues, newRepeats, reuse, polish, confidence, hintHistory, tuning);
     }
 
     /** With the belief carried from frame to frame, or with each frame treated on its own. */
     public Settings withReuse(boolean on) {
-        return new Settings(select, values, repeats, on, polish, confidence, tuning);
+        return new Settings(select, values, repeats, on, polish, confidence, hintHistory, tuning);
     }
 
     /** With polish on or off. */
     public Settings withPolish(boolean on) {
-        return new Settings(select, values, repeats, reuse, on, confidence, tuning);
+        return new Settings(select, values, repeats, reuse, on, confidence, hintHistory, tuning);
     }
 
     /** With {@link Segmentation#confidence} on or off. */
     public Settings withConfidence(boolean on) {
-        return new Settings(select, values, repeats, reuse, polish, on, tuning);
+        return new Settings(select, values, repeats, reuse, polish, on, hintHistory, tuning);
+    }
+
+    /**
+     * With or without the recent frames that a hint can be about. Remembering one takes some time, and without them a
+     * hint must be about the last frame.
+     */
+    public Settings withHintHistory(boolean on) {
+        return new Settings(select, values, repeats, reuse, polish, confidence, on, tuning);
     }
 
     /** With these weights in place of the model's own. */
     public Settings withTuning(Tuning weights) {
-        return new Settings(select, values, repeats, reuse, polish, confidence, Optional.of(weights));
+        return new Settings(select, values, repeats, reuse, polish, confidence, hintHistory, Optional.of(weights));
     }
 }

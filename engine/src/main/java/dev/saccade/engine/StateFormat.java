@@ -22,7 +22,7 @@ import java.util.OptionalLong;
  * A {@link CameraState} as bytes, big-endian.
  *
  * <pre>
- * byte   version, 4
+ * byte   version, 5
  * long   seed
  * long   frames seen
  * byte   bit depth of 16-bit frames, or 0 if there has been none (not in version 2)
@@ -38,15 +38,17 @@ import java.util.OptionalLong;
  * long   that time in nanoseconds, or 0 (not in version 2)
  * byte   still frames in a row (not in version 2)
  * byte   1 if no probe was worth making, else 0 (not in version 2)
- * float  the four values of {@link ProbeStatistics} (not in version 2)
+ * float  two sums that are no longer used (only in version 4)
+ * float  the two values of {@link ProbeStatistics} (not in version 2)
  * </pre>
  */
 final class StateFormat {
-    private static final byte VERSION = 4;
+    private static final byte VERSION = 5;
+    private static final byte VERSION_4 = 4;
     private static final byte VERSION_2 = 2;
     private static final int PLANES = 7;
     private static final int FIXED_BYTES = 20;
-    private static final int FIXED_TEMPORAL_STATE_BYTES = 51;
+    private static final int FIXED_TEMPORAL_STATE_BYTES = 43;
 
     private StateFormat() {}
 
@@ -54,7 +56,7 @@ final class StateFormat {
         CameraHistory history = state.history();
         Optional<TemporalState> temporal = history.temporalState();
         byte[] modelId = temporal.map(TemporalState::modelId).orElse("").getBytes(UTF_8);
-        byte[] hints = temporal.isPresent() ? HintFormat.write(history.hints()) : new byte[0];
+        byte[] hints = temporal.isPresent() ? HintFormat.write(state.hintTracker()) : new byte[0];
         int length = headerBytes
                 + hints.length
                 + FIXED_BYTES
@@ -106,9 +108,7 @@ final class StateFormat {
         ProbeStatistics statistics = temporal.probes().statistics();
         out.put((byte) temporal.stillFrames())
                 .put((byte) (temporal.probes().isSettled() ? 1 : 0))
-                .putFloat(statistics.expectedChange())
-                .putFloat(statistics.measuredChange())
-                .putFloat(statistics.contradiction())
+                .putFloat(statistics.surprise())
                 .putFloat(statistics.usage());
     }
 
@@ -129,9 +129,9 @@ final class StateFormat {
     static CameraState read(ByteBuffer in) {
         try {
             byte version = in.get();
-            if (version < VERSION_2 || version > VERSION) {
+            if (version != VERSION_2 && version != VERSION_4 && version != VERSION) {
                 throw new IllegalArgumentException("the state is of version " + version
-                        + ", and this release reads versions " + VERSION_2 + " to " + VERSION);
+                        + ", and this release reads versions " + VERSION_2 + ", " + VERSION_4 + " and " + VERSION);
             }
             long seed = in.getLong();
             long frames = in.getLong();
@@ -144,7 +144,7 @@ final class StateFormat {
             HintTracker hints = new HintTracker();
             Optional<TemporalState> temporal =
                     model.isEmpty() ? Optional.empty() : Optional.of(readTemporalState(in, version, model, hints));
-            return new CameraState(new CameraHistory(seed, frames, temporal, hints), depth);
+            return new CameraState(new CameraHistory(seed, frames, temporal), hints, depth);
         } catch (BufferUnderflowException e) {
             throw new IllegalArgumentException("the state is cut short", e);
         }
@@ -179,22 +179,20 @@ final class StateFormat {
                 temporal.belief().cells()[at] |= PackedCell.entry(entry & 255, entry >> 8, rank);
             }
         }
-        if (version == VERSION) {
-            HintFormat.read(in, grid, hints);
-        } else {
+        if (version == VERSION_2) {
             HintFormat.readPoints(in, hints);
+            return temporal;
         }
-        if (version != VERSION_2) {
-            boolean timed = in.get() != 0;
-            long captureNanos = in.getLong();
-            temporal.advanceTo(timed ? OptionalLong.of(captureNanos) : OptionalLong.empty());
-            temporal.setStillFrames(in.get() & 255);
-            if (in.get() != 0) {
-                temporal.probes().settle();
-            }
-            temporal.probes()
-                    .setStatistics(new ProbeStatistics(in.getFloat(), in.getFloat(), in.getFloat(), in.getFloat()));
+        HintFormat.read(in, grid, hints);
+        boolean timed = in.get() != 0;
+        long captureNanos = in.getLong();
+        temporal.advanceTo(timed ? OptionalLong.of(captureNanos) : OptionalLong.empty());
+        temporal.setStillFrames(in.get() & 255);
+        temporal.probes().recordNoNeed(/* lasting= */ in.get() != 0);
+        if (version == VERSION_4) {
+            in.getLong();
         }
+        temporal.probes().setStatistics(new ProbeStatistics(in.getFloat(), in.getFloat()));
         return temporal;
     }
 }

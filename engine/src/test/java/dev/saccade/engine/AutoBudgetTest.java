@@ -10,6 +10,7 @@ import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.engine.internal.network.InferenceThreads;
+import dev.saccade.engine.internal.pipeline.PriceController;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.ModelException;
 import dev.saccade.engine.probe.Budget;
@@ -37,8 +38,14 @@ class AutoBudgetTest {
     private CameraState camera = new CameraState("test");
 
     private static Segmenter segmenterOn(FakeNetwork network) {
-        Segmenter segmenter =
-                new Segmenter(network, Settings.DEFAULT, new InferenceThreads(1), true, network.clock::get, text -> {});
+        Segmenter segmenter = new Segmenter(
+                network,
+                Settings.DEFAULT,
+                new InferenceThreads(1),
+                true,
+                new PriceController(),
+                network.clock::get,
+                text -> {});
         segmenter.timeNetwork();
         network.calls.clear();
         return segmenter;
@@ -321,8 +328,14 @@ class AutoBudgetTest {
     void aModelThatIsCheaperThanChoosingTakesTheWholeFrame() {
         FakeNetwork light = new FakeNetwork(null, 2);
         light.wholeFrameMs = 0.01;
-        try (Segmenter timed =
-                new Segmenter(light, Settings.DEFAULT, new InferenceThreads(1), true, light.clock::get, text -> {})) {
+        try (Segmenter timed = new Segmenter(
+                light,
+                Settings.DEFAULT,
+                new InferenceThreads(1),
+                true,
+                new PriceController(),
+                light.clock::get,
+                text -> {})) {
             timed.timeNetwork();
             Segmentation result = null;
             for (int frame = 0; frame < 4; frame++) {

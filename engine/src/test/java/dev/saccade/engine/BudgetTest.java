@@ -7,6 +7,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ManualExecutor;
+import dev.saccade.engine.internal.pipeline.PriceController;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
@@ -42,7 +43,14 @@ class BudgetTest {
     private void start(Settings settings, LongSupplier clock) {
         close();
         background = new ManualExecutor();
-        segmenter = new Segmenter(network, settings, new InferenceThreads(background, 1), true, clock, warnings::add);
+        segmenter = new Segmenter(
+                network,
+                settings,
+                new InferenceThreads(background, 1),
+                true,
+                new PriceController(),
+                clock,
+                warnings::add);
         segmenter.timeNetwork();
         network.calls.clear();
     }
@@ -254,7 +262,7 @@ class BudgetTest {
     }
 
     @Test
-    void aRefreshIsMadeEvenWhenEveryBackgroundProbeCoversTheWholeFrame() {
+    void labelsDoNotGoStaleWhenEveryBackgroundProbeCoversTheWholeFrame() {
         // Its windows would be far narrower than this frame, so the whole frame is always the better probe.
         network = new FakeNetwork(new Size(128, 128), 2);
         network.wholeFrameMs = 1e4;
@@ -263,24 +271,17 @@ class BudgetTest {
         byte[][] views = {new byte[3 * strip.area()], new byte[3 * strip.area()]};
         Arrays.fill(views[1], (byte) 30);
         segmenter.segment(camera, strip, views[0], Budget.parse("5ms"), 0);
-        int refreshes = 0;
         for (int i = 1; i <= 80; i++) {
             segmenter.segment(camera, strip, views[i % 2], Budget.parse("5ms"), i * Panorama.LONG_GAP_NANOS);
-            refreshes += camera.history()
-                            .temporalState()
-                            .orElseThrow()
-                            .probes()
-                            .pending()
-                            .orElseThrow()
-                            .probe()
-                            .refresh()
-                    ? 1
-                    : 0;
+            TemporalState state = camera.history().temporalState().orElseThrow();
+            assertThat(state.probes().pending()).isPresent();
+            // A label is as old as the last answer was late, plus the wait for the next.
+            assertThat(state.belief().maxAge()).isLessThanOrEqualTo(25 + 25);
             if (i % 25 == 0) {
                 finishBackgroundProbes();
             }
         }
-        assertThat(refreshes).isPositive();
+        assertThat(network.calls).hasSize(4);
     }
 
     @Test
@@ -386,7 +387,13 @@ class BudgetTest {
             }
         };
         segmenter = new Segmenter(
-                slowWhenLarge, Settings.DEFAULT, new InferenceThreads(1), true, linear.clock::get, warnings::add);
+                slowWhenLarge,
+                Settings.DEFAULT,
+                new InferenceThreads(1),
+                true,
+                new PriceController(),
+                linear.clock::get,
+                warnings::add);
         segmenter.timeNetwork();
         assertThat(segmenter
                         .segment(camera, size, new byte[3 * size.area()], Budget.parse("300ms"))

@@ -12,17 +12,17 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Takes a set time a pixel on a clock of its own, and says that bright pixels are the last class. */
-final class FakeNetwork implements Network {
+public final class FakeNetwork implements Network {
     final AtomicLong clock = new AtomicLong();
-    final List<Size> calls = new ArrayList<>();
+    public final List<Size> calls = new ArrayList<>();
     /** For an input of 480x360. */
     double wholeFrameMs = 100;
 
     /** Whether it gives the opposite answer, with the same certainty. */
-    boolean wrong;
+    public boolean wrong;
 
     /** How sure it is. */
-    float logitGap = 12;
+    public float logitGap = 12;
 
     /** Whether it throws. */
     boolean failing;
@@ -31,7 +31,7 @@ final class FakeNetwork implements Network {
     private final ModelInfo info;
 
     /** Takes any input size if {@code fixedInput} is null. */
-    FakeNetwork(Size fixedInput, int classes) {
+    public FakeNetwork(Size fixedInput, int classes) {
         this(
                 fixedInput == null
                         ? describe(classes).build()

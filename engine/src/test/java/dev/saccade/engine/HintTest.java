@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.hint.HintStatus;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.hint.HintFollower;
 import dev.saccade.engine.probe.Budget;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,6 +42,21 @@ class HintTest {
 
         Hint hint(String id) {
             return Hint.of(id, MARK, (left + 20f) / SIZE.width(), 0.5f);
+        }
+    }
+
+    @Test
+    void withNoHistoryNoFrameIsRememberedAndAHintOnTheLastStillApplies() {
+        try (Segmenter forgetful = new Segmenter(new FakeNetwork(null, 3), Settings.DEFAULT.withHintHistory(false))) {
+            for (int frame = 0; frame < 4; frame++) {
+                forgetful.segment(camera, SIZE, scene(0, new Square(40 + 2 * frame, 200)), BUDGET);
+            }
+            assertThat(HintFollower.remembersLastFrame(camera.hintTracker())).isFalse();
+            camera.addHint(new Square(42, 200).hint("earlier"), 2);
+            camera.addHint(new Square(46, 200).hint("last"), 0);
+            Segmentation result = forgetful.segment(camera, SIZE, scene(0, new Square(48, 200)), BUDGET);
+            assertThat(camera.hints()).map(Hint::id).containsExactly("last");
+            assertThat(result.labels()[80 * SIZE.width() + 68]).isEqualTo((byte) MARK);
         }
     }
 

@@ -7,6 +7,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ManualExecutor;
 import dev.saccade.engine.internal.pipeline.EngineCore;
+import dev.saccade.engine.internal.pipeline.PriceController;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.ModelException;
 import dev.saccade.engine.model.ModelInfo;
@@ -45,6 +46,7 @@ class MemoryTest {
                 Settings.DEFAULT,
                 new InferenceThreads(background, 1),
                 true,
+                new PriceController(),
                 network.clock::get,
                 warning -> {});
     }

@@ -4,19 +4,19 @@ import dev.saccade.engine.image.Size;
 import java.util.Arrays;
 
 /** A textured wall with a bright square on it, sliding left by three pixels a frame. */
-final class Panorama {
-    static final Size SIZE = new Size(480, 360);
+public final class Panorama {
+    public static final Size SIZE = new Size(480, 360);
 
     /** Between frames this far apart the carried labels lose all trust, so any probe pays. */
     static final long LONG_GAP_NANOS = 20_000_000_000L;
 
     private Panorama() {}
 
-    static boolean inSquare(int x, int y, int frame) {
+    public static boolean inSquare(int x, int y, int frame) {
         return Math.abs(x + 3 * frame - 330) < 50 && Math.abs(y - 180) < 50;
     }
 
-    static byte[] at(int frame) {
+    public static byte[] at(int frame) {
         byte[] bgr = new byte[3 * SIZE.area()];
         for (int at = 0; at < SIZE.area(); at++) {
             int x = at % 480;

@@ -1,6 +1,7 @@
 package dev.saccade.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.saccade.engine.hint.Hint;
@@ -53,7 +54,7 @@ class StateTest {
         CameraState camera = CameraState.fromBytes(ByteBuffer.wrap(released));
         byte[] stored = camera.toBytes();
         assertThat(released[0]).isEqualTo((byte) 2);
-        // Version 4 adds the bit depth after the first 17 bytes. The belief follows unchanged, up to the hint's 20
+        // Later versions add the bit depth after the first 17 bytes. The belief follows unchanged, up to the hint's 20
         // bytes.
         assertThat(Arrays.copyOfRange(stored, 1, 17)).isEqualTo(Arrays.copyOfRange(released, 1, 17));
         assertThat(Arrays.copyOfRange(stored, 18, released.length - 19))
@@ -64,6 +65,13 @@ class StateTest {
                     camera, new Size(64, 48), new Drive(1, 64, 48).at(0.1).bgr(), BUDGET);
         }
         assertThat(camera.hints()).map(Hint::id).containsExactly("kept");
+    }
+
+    @Test
+    void aVersionThatNoReleaseWroteIsRefusedByItsNumber() {
+        byte[] state = STATE.clone();
+        state[0] = 3;
+        assertThatThrownBy(() -> CameraState.fromBytes(state)).hasMessageContaining("version 3");
     }
 
     private static byte[] greyPng(int frame, int type, double gain) throws IOException {

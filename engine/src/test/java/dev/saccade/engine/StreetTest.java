@@ -6,9 +6,10 @@ import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.codec.OutputImage;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.network.InferenceThreads;
-import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.network.ProbeRunner;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
@@ -133,6 +134,18 @@ class StreetTest {
                 .isLessThan(expected.length / 50);
     }
 
+    /** The second release stored this state after five frames and a hint, and then gave this mask for the sixth. */
+    @Test
+    void aStateOfVersionFourContinuesWithTheSameMask() throws IOException {
+        CameraState restored = CameraState.fromBytes(
+                CameraState.fromBytes(resource("street-state-version-4.bin")).toBytes());
+        byte[] sixth = new Drive(3, 160, 120).at(5 / 30.0).bgr();
+        Segmentation result =
+                segmenter.segment(restored, new Size(160, 120), sixth, Budget.parse("0.01%"), 5 * 33_333_333L);
+        assertThat(restored.hints()).map(Hint::id).containsExactly("kept");
+        assertThat(result.labels()).isEqualTo(OutputImage.decode(resource("street-state-version-4-next-mask.png")));
+    }
+
     private static byte[] resource(String name) throws IOException {
         try (InputStream in = StreetTest.class.getResourceAsStream(name)) {
             return in.readAllBytes();
@@ -220,8 +233,8 @@ class StreetTest {
         try (InferenceThreads threads = new InferenceThreads(1);
                 WorkingFrame frame = new WorkingFrame()) {
             frame.load(size, new byte[3 * size.area()], same -> same);
-            Probe probe = new Probe(Box.of(size.half()), size, 1);
-            assertThat(new ProbeRunner(network, threads, System::nanoTime).runWithin(frame, probe, 0))
+            Probe probe = new Probe(Box.of(size), size);
+            assertThat(new ProbeRunner(network, threads, System::nanoTime).runWithin(frame, Grid.of(frame), probe, 0))
                     .isEmpty();
         }
     }

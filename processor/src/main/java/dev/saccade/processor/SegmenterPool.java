@@ -21,16 +21,14 @@ import org.apache.kafka.common.errors.InterruptException;
  */
 public final class SegmenterPool implements AutoCloseable {
     private final ModelInfo model;
-    private final InferenceExecutor executor;
     private final List<Segmenter> all;
     private final BlockingDeque<Segmenter> idle;
     /** Made on first use, so that a processor of image files does not load FFmpeg. */
     private final Map<Segmenter, PictureScaler> scalers = new ConcurrentHashMap<>();
 
-    /** Makes the segmenters. The network stays the caller's. */
-    public SegmenterPool(Network network, Settings settings, int count) {
+    /** Makes the segmenters. The network and the executor stay the caller's. Pools that share an executor compete at one price. */
+    public SegmenterPool(Network network, Settings settings, int count, InferenceExecutor executor) {
         model = network.info();
-        executor = new InferenceExecutor(count);
         all = Stream.generate(() -> new Segmenter(network, settings, executor))
                 .limit(count)
                 .toList();
@@ -85,6 +83,5 @@ public final class SegmenterPool implements AutoCloseable {
     public void close() {
         all.forEach(unused -> take().close());
         scalers.values().forEach(PictureScaler::close);
-        executor.close();
     }
 }

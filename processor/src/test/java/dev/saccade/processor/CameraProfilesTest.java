@@ -3,6 +3,7 @@ package dev.saccade.processor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.saccade.engine.InferenceExecutor;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.Zone;
 import dev.saccade.engine.model.ModelInfo;
@@ -84,7 +85,7 @@ class CameraProfilesTest extends TopologyFixture {
         };
         send(TOPICS.frames(), "a", image());
         send(TOPICS.frames(), "b", image());
-        try (SegmenterPool other = new SegmenterPool(renamed, Settings.DEFAULT, 1)) {
+        try (SegmenterPool other = new SegmenterPool(renamed, Settings.DEFAULT, 1, new InferenceExecutor(1))) {
             profiles.replace(Map.of("a", new CameraProfile(other, Budget.parse("40%"), Map.of())));
             send(TOPICS.frames(), "a", image());
             send(TOPICS.frames(), "b", image());

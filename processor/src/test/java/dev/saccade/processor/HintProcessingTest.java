@@ -3,6 +3,7 @@ package dev.saccade.processor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.engine.InferenceExecutor;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
@@ -28,7 +29,7 @@ class HintProcessingTest {
     private static final int SIGN = 6;
 
     private final Network network = OnnxNetwork.bundled(Compute.ONE_CORE);
-    private final SegmenterPool segmenters = new SegmenterPool(network, Settings.DEFAULT, 1);
+    private final SegmenterPool segmenters = new SegmenterPool(network, Settings.DEFAULT, 1, new InferenceExecutor(1));
     private final TestPartition partition = new TestPartition(segmenters);
     private final byte[] image =
             ImageCodec.encodeJpeg(160, 120, new Drive(1, 160, 120).at(0).bgr());

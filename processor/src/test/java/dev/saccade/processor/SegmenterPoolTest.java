@@ -2,6 +2,7 @@ package dev.saccade.processor;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.engine.InferenceExecutor;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
@@ -14,7 +15,7 @@ class SegmenterPoolTest {
     @Timeout(60)
     void closingWaitsForABorrowedSegmenter() throws InterruptedException {
         try (Network network = OnnxNetwork.bundled(Compute.ONE_CORE)) {
-            SegmenterPool pool = new SegmenterPool(network, Settings.DEFAULT, 2);
+            SegmenterPool pool = new SegmenterPool(network, Settings.DEFAULT, 2, new InferenceExecutor(1));
             Thread closer = new Thread(pool::close);
             pool.borrow(segmenter -> {
                 closer.start();

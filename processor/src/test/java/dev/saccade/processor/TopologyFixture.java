@@ -2,6 +2,7 @@ package dev.saccade.processor;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.saccade.engine.InferenceExecutor;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
@@ -48,7 +49,8 @@ abstract class TopologyFixture {
     static Network network;
 
     final NewestFrames newest = new NewestFrames();
-    final SegmenterPool segmenters = new SegmenterPool(network, Settings.DEFAULT.withConfidence(true), 1);
+    final SegmenterPool segmenters =
+            new SegmenterPool(network, Settings.DEFAULT.withConfidence(true), 1, new InferenceExecutor(1));
     final CameraProfiles profiles = new CameraProfiles(
             new CameraProfile(segmenters, Budget.parse("50%"), Map.of()),
             Map.of(

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.saccade.engine.InferenceExecutor;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
@@ -55,7 +56,7 @@ class VideoProcessingTest {
     @BeforeAll
     static void load() {
         network = OnnxNetwork.bundled(Compute.ONE_CORE);
-        segmenters = new SegmenterPool(network, Settings.DEFAULT, 1);
+        segmenters = new SegmenterPool(network, Settings.DEFAULT, 1, new InferenceExecutor(1));
     }
 
     @AfterAll

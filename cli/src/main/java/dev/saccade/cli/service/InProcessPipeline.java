@@ -121,7 +121,8 @@ final class InProcessPipeline {
             processing.confidence |= output.speaksRos();
             CompletableFuture<CameraProfiles> warming = CompletableFuture.supplyAsync(() -> {
                 ProcessorService.loadLibraries();
-                return models.warmUp();
+                // Only the viewer can reach a private broker.
+                return models.warmUp(broker == null || !output.noViewer);
             });
             try {
                 Connection connection = cluster.get();

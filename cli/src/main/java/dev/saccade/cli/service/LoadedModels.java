@@ -3,6 +3,7 @@ package dev.saccade.cli.service;
 import dev.saccade.cli.site.Site;
 import dev.saccade.cli.site.SiteCamera;
 import dev.saccade.cli.site.SiteListener;
+import dev.saccade.engine.InferenceExecutor;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.processor.CameraProfile;
@@ -42,6 +43,10 @@ final class LoadedModels implements SiteListener, AutoCloseable {
     private final LongSupplier nanoClock;
     private final int workers;
     private final boolean hasDeadlines;
+    /** One for all models, so that their cameras compete for the workers' time at one price. */
+    private final InferenceExecutor executor;
+
+    private volatile boolean mayGetHints;
     /** Null until a camera needs it. */
     private volatile @Nullable Model usual;
 
@@ -65,7 +70,8 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         /** Made at the first call. A full warm-up takes seconds, and only frames with a deadline gain from it. */
         synchronized SegmenterPool pool(boolean warm) {
             if (pool == null) {
-                pool = new SegmenterPool(network, options.engineSettings(), workers);
+                pool = new SegmenterPool(
+                        network, options.engineSettings().withHintHistory(mayGetHints), workers, executor);
                 return warm ? pool.warmedUp() : pool.preloaded();
             }
             return pool;
@@ -89,6 +95,7 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         this.nanoClock = nanoClock;
         this.options = options;
         this.workers = workers;
+        executor = new InferenceExecutor(workers);
         cameras = site == null ? List.of() : site.cameras();
         hasDeadlines =
                 options.hasDeadlines(mayBeLive, cameras.stream().flatMap(camera -> Stream.ofNullable(camera.budget())));
@@ -157,8 +164,13 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         return ids.size() > 8 ? ids.size() + " cameras" : String.join(", ", ids);
     }
 
-    /** Warms the models up, and returns the profiles that later edits will change. */
-    CameraProfiles warmUp() {
+    /**
+     * Warms the models up, and returns the profiles that later edits will change.
+     *
+     * @param hintsPossible whether anyone can send a hint. If not, cameras do not remember their recent frames
+     */
+    CameraProfiles warmUp(boolean hintsPossible) {
+        mayGetHints = hintsPossible;
         if (cameras.isEmpty()) {
             usual().pool(hasDeadlines);
         }
@@ -284,5 +296,6 @@ final class LoadedModels implements SiteListener, AutoCloseable {
     @Override
     public void close() {
         loaded().forEach(Model::close);
+        executor.close();
     }
 }

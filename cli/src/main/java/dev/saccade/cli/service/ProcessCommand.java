@@ -66,7 +66,7 @@ public final class ProcessCommand implements Callable<Integer> {
             Topics used = topics.readerSetup(admin).requireOwnGroup().prepare(processing.topicNeeds(named, false));
             String announcement = "Processing " + used.frames() + " with " + String.join("; ", models.describe())
                     + System.lineSeparator() + String.join(System.lineSeparator(), models.purposes());
-            CameraProfiles profiles = models.warmUp();
+            CameraProfiles profiles = models.warmUp(used.uses(used.hints()));
             Shutdown.windDownOnSignal();
             try (ProcessorService processor = new ProcessorService(
                             connection,

@@ -50,7 +50,7 @@ class LoadedModelsTest {
     void theBundledModelIsLoadedOnlyOnceACameraUsesIt() throws IOException {
         options.budgets = Map.of("c0", Budget.parse("20%"));
         try (LoadedModels models = new LoadedModels(options, site("own.json"), 1, false, clock::get)) {
-            models.warmUp();
+            models.warmUp(true);
             assertThat(models.loadedIds()).singleElement().asString().startsWith("own@");
             models.prepare(site("own.json", "", "street")).commit().run();
             assertThat(models.loadedIds()).map(id -> id.replaceFirst("@.*", "")).containsExactly("street", "own");
@@ -65,7 +65,7 @@ class LoadedModelsTest {
             assertThat(before)
                     .map(line -> line.replaceFirst("@.*, for", ":"))
                     .containsExactly("own: c0, c2", "street: c1, c3");
-            models.warmUp();
+            models.warmUp(true);
             Site bad = site("street", "none.json");
             assertThatThrownBy(() -> models.prepare(bad)).hasMessageContaining("site.yaml, line 5: camera c1: ");
             assertThat(models.describe()).isEqualTo(before);

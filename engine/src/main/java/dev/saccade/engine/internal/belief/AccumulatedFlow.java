@@ -3,18 +3,14 @@ package dev.saccade.engine.internal.belief;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.motion.Motion;
-import dev.saccade.engine.internal.motion.MotionEstimator;
-import java.util.Arrays;
 
 /**
  * The flow from the frame that a background probe saw to the current frame. The probe's observation is warped along it
  * when it arrives. Flows are composed frame by frame, so the memory needed does not grow with the delay.
  */
 public final class AccumulatedFlow {
-    private final byte[][] probedFrame;
+    private final long frame;
     private Buffers sums;
-    private float exposureChange;
-    private int frames;
     private int changedFrames;
 
     /** Each cell's total displacement, and the variance that it has gained on the way. */
@@ -24,23 +20,10 @@ public final class AccumulatedFlow {
         }
     }
 
-    /** Allocates for a grid. */
-    public AccumulatedFlow(Size size) {
-        probedFrame = new byte[3][size.area()];
+    /** Starts with no motion, at the frame of this number. */
+    public AccumulatedFlow(Size size, long frame) {
+        this.frame = frame;
         sums = new Buffers(size);
-    }
-
-    /** Resets to no motion, at the frame that the probe sees, which is given as Lab planes. */
-    public void restart(byte[][] lab) {
-        for (int channel = 0; channel < probedFrame.length; channel++) {
-            System.arraycopy(lab[channel], 0, probedFrame[channel], 0, lab[channel].length);
-        }
-        Arrays.fill(total().x(), 0);
-        Arrays.fill(total().y(), 0);
-        Arrays.fill(sums.variance(), (byte) 0);
-        exposureChange = 0;
-        frames = 0;
-        changedFrames = 0;
     }
 
     /**
@@ -56,8 +39,6 @@ public final class AccumulatedFlow {
         }
         Buffers old = sums;
         sums = target;
-        exposureChange += motion.residual().exposureChange();
-        frames++;
         changedFrames++;
         return old;
     }
@@ -95,26 +76,13 @@ public final class AccumulatedFlow {
         return above + down * (below - above);
     }
 
-    /**
-     * Reduces the error that composing many flows adds up, by matching the current frame directly against the probed
-     * one.
-     */
-    public void refine(MotionEstimator estimator, byte[][] lab) {
-        estimator.refineAtBoundaries(total(), probedFrame, lab, exposureChange);
+    /** The number of the frame that the probe saw. */
+    public long frame() {
+        return frame;
     }
 
-    /** Counts a frame in which nothing moved. */
-    public void extendWithoutMotion() {
-        frames++;
-    }
-
-    /** The number of frames since the probed one. */
-    public int frames() {
-        return frames;
-    }
-
-    /** Those of them in which something changed. */
-    public int changedFrames() {
+    /** The frames since then in which something changed. */
+    int changedFrames() {
         return changedFrames;
     }
 

@@ -4,7 +4,7 @@ import dev.saccade.engine.image.Size;
 import java.util.Arrays;
 
 /**
- * What is known of one camera's view: class probabilities on a grid at half the working size, with their variance and
+ * What is known of one camera's view: class probabilities on a grid of cells, with their variance and
  * age. Arrays run row by row. Every value is quantised, so a stored belief continues exactly.
  *
  * <p>Warping copies each cell from the nearest source cell, and keeps the rounding error as a subpixel offset.
@@ -12,8 +12,7 @@ import java.util.Arrays;
  *
  * @param cells packed as {@link PackedCell} describes
  * @param variance unsigned; {@link #VARIANCE_UNIT} is that of one observation at full resolution
- * @param age unsigned: frames since an observation confirmed the cell's label. One that contradicts the label
- *     lowers the age only in proportion to its gain
+ * @param age unsigned: frames since an observation confirmed or replaced the cell's label, or a refresh checked it
  * @param subpixelOffsetX signed, in units of {@code 1 / OFFSET_UNIT} cell: how far the cell is from where its
  *     probabilities were observed
  */
@@ -30,11 +29,6 @@ public record Belief(
      */
     public static final int SETTLED_VARIANCE = 3 * VARIANCE_UNIT / 2;
 
-    /**
-     * From this variance the flow has lost track of a cell, as it does under a new object. No probe raises it so far.
-     */
-    static final int LOST_VARIANCE = 8 * VARIANCE_UNIT;
-
     /** When any cell's evidence is this many frames old, the next probe is a refresh of the whole frame. */
     public static final int MAX_AGE = 30;
 
@@ -49,6 +43,7 @@ public record Belief(
     /** Drops all evidence. */
     public void clear() {
         Arrays.fill(cells, 0);
+        Arrays.fill(variance, (byte) 0);
         Arrays.fill(subpixelOffsetX, (byte) 0);
         Arrays.fill(subpixelOffsetY, (byte) 0);
     }

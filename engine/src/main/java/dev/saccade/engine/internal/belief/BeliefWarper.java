@@ -81,10 +81,7 @@ final class BeliefWarper {
             int patch = (y >> 1) * (width >> 1) + (x >> 1);
             float corrected =
                     Math.abs(flow.x()[at] - 2 * coarse.x()[patch]) + Math.abs(flow.y()[at] - 2 * coarse.y()[patch]);
-            // A cell that has just entered the frame copies the border cell, and gains variance with its distance from
-            // it.
-            int added =
-                    (processNoise[patch] & 255) + (origins.outside()[x] >> 1) + (int) (PER_CELL_CORRECTED * corrected);
+            int added = (processNoise[patch] & 255) + (int) (PER_CELL_CORRECTED * corrected);
             carryVarianceAndAge(before, at, nearest(origins.y()[x]) * width + nearest(origins.x()[x]), added);
         }
     }

@@ -1,12 +1,14 @@
 package dev.saccade.engine.internal.belief;
 
 import dev.saccade.engine.image.Box;
+import dev.saccade.engine.internal.geometry.Probe;
 
 /**
- * The result of one probe: the network's class probabilities for a box of the grid.
+ * What a probe saw: the network's class probabilities for a box of the grid. Both arrays run row by row within the box,
+ * and may be longer than it.
  *
- * @param cells row by row within the box, packed as {@link PackedCell} describes. The array may be longer
- * @param variance away from the box's edges, where an observation at full resolution has 1
- * @param refresh whether it was made because evidence had grown too old, and so must outweigh that evidence
+ * @param frame the number of the camera's frame that the probe saw
+ * @param cells packed as {@link PackedCell} describes
+ * @param variance of each cell, where one seen at full resolution has 1; infinite if the cell was not seen
  */
-public record Observation(Box box, long[] cells, float variance, boolean refresh) {}
+public record Observation(Probe probe, long frame, Box box, long[] cells, float[] variance) {}

@@ -12,12 +12,8 @@ import dev.saccade.engine.image.Size;
 public final class Posterior {
     private final Belief belief;
     private final long[] cells;
-    private final float labelChange;
-    private final float contradiction;
 
-    Posterior(Belief belief, long[] cells, float labelChange, float contradiction) {
-        this.contradiction = contradiction;
-        this.labelChange = labelChange;
+    Posterior(Belief belief, long[] cells) {
         this.belief = belief;
         this.cells = cells;
     }
@@ -35,16 +31,6 @@ public final class Posterior {
     /** Each cell's variance, as in {@link Belief#variance}. For reading only. */
     public byte[] variance() {
         return belief.variance();
-    }
-
-    /** The fraction of all labels that changed in the fusion that gave this posterior; 0 if none did. */
-    public float labelChange() {
-        return labelChange;
-    }
-
-    /** The fraction of that fusion's cells in which the belief and the observation were both sure, and disagreed. */
-    public float contradiction() {
-        return contradiction;
     }
 
     /** Whether nothing has been observed yet, as on a camera's first frame or after a scene cut. */

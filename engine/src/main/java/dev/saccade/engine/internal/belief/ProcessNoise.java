@@ -5,7 +5,7 @@ import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.motion.Motion;
 
 /** The variance that cells gain from one frame to the next, in the belief's stored units. A workspace for one grid. */
-final class ProcessNoise {
+public final class ProcessNoise {
     // Halving or doubling any of these weights changed mIoU by less than another random seed does.
     private static final float PER_FRAME = 0.5f;
     private static final float PER_CELL_MOVED = 0.35f;
@@ -19,10 +19,27 @@ final class ProcessNoise {
     /** Added for each 1/15 s between two frames beyond the first. A still cell gains as much in one frame. */
     private static final float PER_EXTRA_INTERVAL = 1;
 
+    /**
+     * The flow's misalignment from which it is failing. The median is 0.1 to 0.3 on drives that the flow follows, and
+     * 0.6 to 0.8 on CamVid at 1 or 2 frames a second. Beyond twice this, the belief is as good as lost.
+     */
+    private static final float MAX_NORMAL_MISALIGNMENT = 0.4f;
+
     private final byte[] processNoise;
 
     ProcessNoise(Size grid) {
         processNoise = new byte[grid.half().area()];
+    }
+
+    /**
+     * How many times faster than usual the variance grows: as the camera's recent surprise says, or as the flow's own
+     * error does in a moving view. A network that is seldom sure, as at dusk, is never surprised however wrong the
+     * belief is.
+     */
+    public static float factor(Motion motion, float surprise) {
+        float error =
+                motion.changed().isAll() ? Math.min(2, motion.residual().misalignment() / MAX_NORMAL_MISALIGNMENT) : 0;
+        return Math.max(Surprise.varianceFactor(surprise), error * error * error * error);
     }
 
     /**

@@ -7,24 +7,12 @@ import dev.saccade.engine.probe.Budget;
  * and keeps no state. The defaults suit a budget with no deadline.
  */
 public interface BudgetPolicy {
-    /** The policy for a budget, on a worker that has time for all its cameras. */
+    /** The policy for a budget. */
     static BudgetPolicy of(Budget budget) {
-        return of(budget, Prices.MIN);
-    }
-
-    /**
-     * The policy for a budget.
-     *
-     * @param sharedPrice what all of a worker's cameras pay while they compete. Only a budget with a deadline
-     *     obeys it, since the others promise the same masks on every run
-     */
-    static BudgetPolicy of(Budget budget, float sharedPrice) {
         if (budget instanceof Budget.Auto auto) {
-            return auto.live()
-                    ? new TimePolicy(Budget.Auto.LIVE_MS, /* auto= */ true, sharedPrice)
-                    : new UnlimitedPolicy();
+            return auto.live() ? new TimePolicy(Budget.Auto.LIVE_MS, /* pricesUsage= */ true) : new UnlimitedPolicy();
         } else if (budget instanceof Budget.Time time) {
-            return new TimePolicy(time.milliseconds(), /* auto= */ false, sharedPrice);
+            return new TimePolicy(time.milliseconds(), /* pricesUsage= */ false);
         } else if (budget instanceof Budget.Share share) {
             return new SharePolicy(share.percent() / 100);
         } else if (budget instanceof Budget.Full) {
@@ -36,13 +24,9 @@ public interface BudgetPolicy {
     /** What the frame should do next about the network. */
     Decision decide(Snapshot now);
 
-    /**
-     * What a whole-frame run must be worth to be made. A smaller probe costs in proportion to its input pixels.
-     *
-     * @param usage the camera's recent input pixels a frame, as a fraction of a whole-frame run's
-     */
-    default float price(float usage) {
-        return Prices.MIN;
+    /** Whether a camera that uses the network much must show more gain for it, as under {@code auto}. */
+    default boolean pricesUsage() {
+        return false;
     }
 
     /** Whether running the whole frame would take less time than choosing a probe and running that. */
@@ -72,13 +56,6 @@ public interface BudgetPolicy {
 
     /** Whether there is time for a finer optical flow, at this time into the frame. */
     default boolean allowsFineFlow(double elapsedMs) {
-        return true;
-    }
-
-    /**
-     * Whether there is time to refine a background probe's accumulated flow, and then to fuse it if {@code thenFuse}.
-     */
-    default boolean allowsFlowRefinement(Snapshot now, boolean thenFuse) {
         return true;
     }
 }

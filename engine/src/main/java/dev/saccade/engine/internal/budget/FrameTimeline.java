@@ -22,9 +22,9 @@ record FrameTimeline(double deadlineMs, CostEstimate costs) {
                 - cells * (costs.polishMsPerCell() + costs.fuseMsPerCell());
     }
 
-    /** Waiting for a background probe must leave time to fuse it and to choose the next. */
-    double waitEndMs() {
-        return networkEndMs(0) - costs.lateFuseMs() - costs.selectMs();
+    /** Waiting for a background probe must leave time to fuse it over this many cells, and to choose the next. */
+    double waitEndMs(int cells) {
+        return networkEndMs(0) - cells * costs.fuseMsPerCell() - costs.selectMs();
     }
 
     /** If fusion ended later than this, the mask would probably be late. */

@@ -5,5 +5,6 @@ package dev.saccade.engine.internal.budget;
  *
  * @param minPixels the smallest useful probe
  * @param maxPixels the whole frame at full resolution
+ * @param pixelsPerCell the input pixels of one cell at full resolution
  */
-public record ProbeLimits(int minPixels, int maxPixels) {}
+public record ProbeLimits(int minPixels, int maxPixels, int pixelsPerCell) {}

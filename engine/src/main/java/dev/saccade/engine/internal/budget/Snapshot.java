@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param pending the camera's background probe, if one has not been collected
  * @param probeCells the number of cells that the next probe covers; 0 while it has not been chosen
  * @param fixedCamera whether part of this frame is as it was in the last
+ * @param contended whether cameras are competing for the worker's time
  */
 public record Snapshot(
         ProbePurpose purpose,
@@ -24,6 +25,7 @@ public record Snapshot(
         Optional<Pending> pending,
         int probeCells,
         boolean fixedCamera,
+        boolean contended,
         ProbeLimits limits,
         CostEstimate costs) {
     /**
@@ -33,4 +35,20 @@ public record Snapshot(
      * @param dueMs the earliest that it is expected to finish, counted from this frame's start
      */
     public record Pending(int ageFrames, double dueMs) {}
+
+    /** The same moment, for a next probe that covers this many cells. */
+    public Snapshot withProbeCells(int cells) {
+        return new Snapshot(
+                purpose,
+                elapsedMs,
+                creditPixels,
+                spentPixels,
+                missedFrames,
+                pending,
+                cells,
+                fixedCamera,
+                contended,
+                limits,
+                costs);
+    }
 }

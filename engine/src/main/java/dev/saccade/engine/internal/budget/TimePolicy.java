@@ -9,10 +9,9 @@ import dev.saccade.engine.internal.cost.CostEstimate;
  * <p>Three things absorb a wrong forecast, in this order: polish shrinks, the probe is aborted, and the safety margin
  * is used. When the budget is too small for the model, the {@link Regime} changes.
  *
- * @param auto whether this is {@code auto} on a live camera, which asks more of a probe than a time that the user gave
- * @param sharedPrice the lowest price, which all of a worker's cameras pay
+ * @param pricesUsage whether this is {@code auto} on a live camera, which asks more of a probe than a time that the user gave
  */
-record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements BudgetPolicy {
+record TimePolicy(double deadlineMs, boolean pricesUsage) implements BudgetPolicy {
     /** After this many frames in a row with no observation, a probe is run to completion even if that is late. */
     private static final int MAX_MISSED_FRAMES = 2;
     /** The most of the budget that the network, decoding and output can take while the other steps still fit. */
@@ -24,16 +23,13 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
 
     /** A probe that has no deadline gets at least a whole frame's pixels divided by this, which gives good masks. */
     private static final int GOOD_PROBE_DIVISOR = 5;
-    /** The finer flow is computed only if the coarse flow is known within this fraction of the budget. */
-    private static final double FINE_FLOW_FRACTION = 0.2;
+    /** The finer flow is computed only within this first fraction of the budget. */
+    private static final double FINE_FLOW_FRACTION = 0.3;
     /**
      * Superpixels and samples take about a third as long as carrying and choosing do in all. If the network has less
      * than this many times that, their time gains more there.
      */
     private static final double MIN_NETWORK_RATIO_FOR_REGIONS = 3;
-
-    /** At full resolution a cell is two pixels by two. */
-    private static final int PIXELS_PER_CELL = 4;
 
     /**
      * How the budget compares with the smallest probe. It is judged by the best recent times, to ignore bursts of load.
@@ -50,20 +46,22 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
     @Override
     public Decision decide(Snapshot now) {
         FrameTimeline timeline = timeline(now);
+        double waitEndMs =
+                timeline.waitEndMs(now.limits().maxPixels() / now.limits().pixelsPerCell());
         // Where cameras compete, the time would be taken from another camera's frame.
-        if (Prices.isLowest(sharedPrice)
+        if (!now.contended()
                 && now.pending().isPresent()
-                && isWorthWaitingFor(now.pending().get(), timeline)) {
-            return new Decision.Wait(timeline.waitEndMs());
+                && isWorthWaitingFor(now.pending().get(), waitEndMs)) {
+            return new Decision.Wait(waitEndMs);
         }
         return ProbePreconditions.apply(now).orElseGet(() -> nextProbe(now, timeline));
     }
 
     /** Waiting for a probe that is due in time lets the next one start in this frame, a frame sooner than otherwise. */
-    private static boolean isWorthWaitingFor(Snapshot.Pending pending, FrameTimeline timeline) {
+    private static boolean isWorthWaitingFor(Snapshot.Pending pending, double waitEndMs) {
         return pending.ageFrames() > 0
                 && pending.ageFrames() < ProbePreconditions.MAX_PENDING_FRAMES
-                && pending.dueMs() < timeline.waitEndMs();
+                && pending.dueMs() < waitEndMs;
     }
 
     private Decision nextProbe(Snapshot now, FrameTimeline timeline) {
@@ -120,20 +118,18 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
     private static int affordablePixels(Snapshot now, FrameTimeline timeline, int minCells) {
         CostEstimate.Latency network = now.costs().network();
         int ignoringFusion = network.pixelsWithin(timeline.networkEndMs(0) - now.elapsedMs());
-        int cells = Math.max(minCells, Math.min(ignoringFusion, now.limits().maxPixels()) / PIXELS_PER_CELL);
+        int cells = Math.max(
+                minCells,
+                Math.min(ignoringFusion, now.limits().maxPixels())
+                        / now.limits().pixelsPerCell());
         return network.pixelsWithin(timeline.networkEndMs(cells) - now.elapsedMs());
     }
 
     /** It is worth trying: it can be aborted, and only a call can show that the machine's load has fallen again. */
     private static boolean smallestProbeMightFit(Snapshot now, FrameTimeline timeline) {
         int pixels = now.limits().minPixels();
-        double fuseMs = now.costs().fuseMsPerCell() * pixels / PIXELS_PER_CELL;
+        double fuseMs = now.costs().fuseMsPerCell() * pixels / now.limits().pixelsPerCell();
         return now.elapsedMs() + now.costs().network().bestMs(pixels) + fuseMs < timeline.lastFusionEndMs();
-    }
-
-    @Override
-    public float price(float usage) {
-        return auto ? Math.max(sharedPrice, Prices.auto(usage)) : sharedPrice;
     }
 
     @Override
@@ -149,19 +145,14 @@ record TimePolicy(double deadlineMs, boolean auto, float sharedPrice) implements
         return elapsedMs < FINE_FLOW_FRACTION * deadlineMs;
     }
 
-    /** Refining the flow takes about as long as the late fusion itself. */
-    @Override
-    public boolean allowsFlowRefinement(Snapshot now, boolean thenFuse) {
-        return now.elapsedMs() + (thenFuse ? 2 : 1) * now.costs().lateFuseMs()
-                < timeline(now).networkEndMs(0);
-    }
-
     @Override
     public boolean isWholeFrameCheaper(Snapshot now) {
         CostEstimate costs = now.costs();
         int wholeFrame = now.limits().maxPixels();
         double wholeMs = costs.network().bestMs(wholeFrame)
-                + (costs.polishMsPerCell() + costs.fuseMsPerCell()) * wholeFrame / PIXELS_PER_CELL;
+                + (costs.polishMsPerCell() + costs.fuseMsPerCell())
+                        * wholeFrame
+                        / now.limits().pixelsPerCell();
         double smallestMs = wholeMs * now.limits().minPixels() / wholeFrame;
         // A model of one input size has no smaller probe, so choosing can only save the whole run.
         double chosenMs = costs.selectMs() + (now.limits().minPixels() < wholeFrame ? smallestMs : 0);

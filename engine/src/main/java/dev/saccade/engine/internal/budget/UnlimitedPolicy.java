@@ -16,7 +16,7 @@ record UnlimitedPolicy() implements BudgetPolicy {
     }
 
     @Override
-    public float price(float usage) {
-        return Prices.auto(usage);
+    public boolean pricesUsage() {
+        return true;
     }
 }

@@ -5,9 +5,8 @@ package dev.saccade.engine.internal.cost;
  *
  * @param network the network's time, by input size
  * @param selectMs superpixels, scoring and choosing a probe
- * @param fuseMsPerCell fusing one cell of a probe that ran on the frame's thread
- * @param polishMsPerCell polishing one cell of such a probe; 0 if polish is off
- * @param lateFuseMs fusing a background probe's observation
+ * @param fuseMsPerCell fusing one cell of an observation
+ * @param polishMsPerCell polishing one cell on the frame's thread; 0 if polish is off
  * @param output drawing and encoding the mask
  * @param bestCodingMs decoding and output together, on a quiet machine
  * @param bestOverheadMs a whole frame with no probe, on a quiet machine; 0 until it is known
@@ -18,7 +17,6 @@ public record CostEstimate(
         double selectMs,
         double fuseMsPerCell,
         double polishMsPerCell,
-        double lateFuseMs,
         Range output,
         double bestCodingMs,
         double bestOverheadMs,

@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.cost;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.probe.Stage;
 
 /**
  * Learns what each step costs for one frame size, and gives the {@link CostEstimate} from which a time budget is
@@ -21,7 +22,6 @@ public final class CostModel {
     private final RollingWindow carriedAtMs = new RollingWindow(0);
     private final RollingWindow selectMs = new RollingWindow(1.5);
     private final RollingWindow fuseMsPerCell = new RollingWindow(1e-4);
-    private final RollingWindow lateFuseMs = new RollingWindow(3);
     private final RollingWindow polishMsPerCell = new RollingWindow(0);
     private final RollingWindow codingMs = new RollingWindow(0);
     private final RollingWindow outputMs;
@@ -46,7 +46,6 @@ public final class CostModel {
                 selectMs.forecast(),
                 fuseMsPerCell.median(),
                 polishMsPerCell.median(),
-                lateFuseMs.quantile(0.75),
                 new CostEstimate.Range(outputMs.median(), outputMs.forecast()),
                 codingMs.best(),
                 frames < SETTLING_FRAMES ? 0 : carriedAtMs.best() + selectMs.best() + outputMs.median(),
@@ -54,28 +53,23 @@ public final class CostModel {
     }
 
     /** Learns from a finished frame. {@code deadlineMs} is infinite if it had no time budget. */
-    public void learn(FrameCosts frame, double totalMs, double deadlineMs) {
+    public void learn(FrameCosts frame, double deadlineMs) {
         // A frame that did not probe, as most of a quiet camera's do not, says little about one that does.
-        if (frame.fusedCells > 0 || frame.fusedLate) {
-            carriedAtMs.add(frame.carriedAtMs);
-            if (frame.scored) {
-                selectMs.add(frame.selectMs);
+        if (frame.fusedCells() > 0) {
+            carriedAtMs.add(frame.ms(Stage.DECODE, Stage.CARRY));
+            fuseMsPerCell.add(frame.ms(Stage.FUSE) / frame.fusedCells());
+            if (frame.stagesMs().containsKey(Stage.SELECT)) {
+                selectMs.add(frame.ms(Stage.REGIONS, Stage.SELECT));
             }
         }
-        if (frame.fusedCells > 0) {
-            fuseMsPerCell.add(frame.fuseMs / frame.fusedCells);
+        if (frame.polishedCells() > 0) {
+            polishMsPerCell.add(frame.ms(Stage.POLISH) / frame.polishedCells());
         }
-        if (frame.fusedLate) {
-            lateFuseMs.add(frame.lateFuseMs);
-        }
-        if (frame.polishedCells > 0) {
-            polishMsPerCell.add(frame.polishMs / frame.polishedCells);
-        }
-        outputMs.add(frame.outputMs);
-        codingMs.add(frame.decodeMs + frame.outputMs);
+        outputMs.add(frame.ms(Stage.ENCODE));
+        codingMs.add(frame.ms(Stage.DECODE, Stage.ENCODE));
         frames = Math.min(frames + 1, SETTLING_FRAMES);
         if (frames == SETTLING_FRAMES && Double.isFinite(deadlineMs)) {
-            adaptSafetyMargin(totalMs, deadlineMs);
+            adaptSafetyMargin(frame.ms(Stage.values()), deadlineMs);
         }
     }
 

@@ -9,7 +9,7 @@ import org.ejml.dense.row.CommonOps_DDRM;
  */
 public final class NetworkLatency {
     /**
-     * Ridge regularisation of the intercept, in units of calls. It makes the fit solvable when all calls have the same
+     * Ridge regularisation of the intercept, as a fraction of each call's weight. It makes the fit solvable when all calls have the same
      * size.
      */
     private static final double PRIOR_WEIGHT = 0.01;
@@ -21,7 +21,7 @@ public final class NetworkLatency {
     /** Pixels are counted in these, so that the normal equations are well scaled. */
     private static final double UNIT = 1e5;
 
-    private final DMatrixRMaj normal = new DMatrixRMaj(new double[][] {{PRIOR_WEIGHT, 0}, {0, 0}});
+    private final DMatrixRMaj normal = new DMatrixRMaj(2, 2);
     private final DMatrixRMaj moments = new DMatrixRMaj(2, 1);
     private final DMatrixRMaj line = new DMatrixRMaj(2, 1);
     private final RollingWindow load = new RollingWindow(1.05);
@@ -41,6 +41,7 @@ public final class NetworkLatency {
             normal.add(i, 1, terms[i] * terms[1]);
             moments.add(i, 0, terms[i]);
         }
+        normal.add(0, 0, PRIOR_WEIGHT * terms[0] * terms[0]);
         calls++;
         if (!CommonOps_DDRM.solve(normal, moments, line) || line.get(0) < 0 || line.get(1) <= 0) {
             line.set(0, 0);

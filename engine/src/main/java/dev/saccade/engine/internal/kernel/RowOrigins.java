@@ -3,10 +3,8 @@ package dev.saccade.engine.internal.kernel;
 /**
  * Where the cells of one row of a grid were in an earlier frame, by column. Positions are in units of {@code 1 / UNIT}
  * cell, and are clamped to the range from 0 to {@code lastX} or {@code lastY}.
- *
- * @param outside the distance by which the position was clamped, along x plus along y
  */
-public record RowOrigins(int lastX, int lastY, int[] x, int[] y, int[] outside) {
+public record RowOrigins(int lastX, int lastY, int[] x, int[] y) {
     /** The bits of a position that hold its fraction of a cell. */
     public static final int FRACTION_BITS = 5;
     /** One cell. */
@@ -22,6 +20,6 @@ public record RowOrigins(int lastX, int lastY, int[] x, int[] y, int[] outside) 
 
     /** Allocates for rows of this width. */
     public RowOrigins(int width, int lastX, int lastY) {
-        this(lastX, lastY, new int[width], new int[width], new int[width]);
+        this(lastX, lastY, new int[width], new int[width]);
     }
 }

@@ -106,11 +106,8 @@ final class ScalarKernels implements Kernels {
         for (int x = start; x < end; x++) {
             int rawX = x * RowOrigins.UNIT + toUnits(flowX[first + x]);
             int rawY = y * RowOrigins.UNIT + toUnits(flowY[first + x]);
-            int fromX = Math.max(0, Math.min(origins.lastX(), rawX));
-            int fromY = Math.max(0, Math.min(origins.lastY(), rawY));
-            origins.x()[x] = fromX;
-            origins.y()[x] = fromY;
-            origins.outside()[x] = Math.abs(rawX - fromX) + Math.abs(rawY - fromY);
+            origins.x()[x] = Math.max(0, Math.min(origins.lastX(), rawX));
+            origins.y()[x] = Math.max(0, Math.min(origins.lastY(), rawY));
         }
     }
 

@@ -69,16 +69,8 @@ public final class MotionEstimator {
             // A patch may reach beyond the changed tiles.
             changed.tiles().forEachGap(flow::clear);
         }
-        refineAtBoundaries(flow, previous.lab(), lab, residual.exposureChange());
+        boundaryRefiner.refine(flow, previous.lab(), lab, residual.exposureChange(), boundaryTiles);
         return Optional.of(new Motion(flow, coarseFlow, residual, boundaryTiles, changed));
-    }
-
-    /**
-     * Refines, in place, a flow from any earlier frame to the current one, within the boundary tiles of the last
-     * estimate. The current frame is brighter than the earlier one by {@code exposureChange}.
-     */
-    public void refineAtBoundaries(Flow toRefine, byte[][] earlier, byte[][] lab, float exposureChange) {
-        boundaryRefiner.refine(toRefine, earlier, lab, exposureChange, boundaryTiles);
     }
 
     /** Overwrites {@code previous} with the changed tiles of the current frame, and the motion that led to it. */

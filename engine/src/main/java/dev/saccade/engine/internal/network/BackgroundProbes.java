@@ -1,8 +1,9 @@
 package dev.saccade.engine.internal.network;
 
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.refine.Refiner;
 import dev.saccade.engine.model.Network;
@@ -43,6 +44,8 @@ public final class BackgroundProbes implements AutoCloseable {
 
     private boolean closed;
 
+    private record Task(byte[] bgr, Grid grid, Probe probe, long frame) {}
+
     private record Workspace(WorkingFrame frame, ProbeRunner runner, Optional<Refiner> refiner) {}
 
     /** The caller keeps the network and the threads, and closes them after this. */
@@ -62,21 +65,22 @@ public final class BackgroundProbes implements AutoCloseable {
     /**
      * Starts a probe, after waiting for room in the queue if there is none.
      *
+     * @param number of the frame, in its camera
      * @param expectedMs how long the network should take, once a worker is free
-     * @param flow for the caller to extend in each frame until the probe is collected
      */
-    public PendingInference submit(WorkingFrame frame, Probe probe, double expectedMs, AccumulatedFlow flow) {
+    public PendingInference submit(WorkingFrame frame, Grid grid, Probe probe, long number, double expectedMs) {
         Size size = frame.size();
         byte[] spare = Objects.requireNonNull(sparePixels.getAndSet(new byte[0]));
         byte[] bgr = spare.length == 3 * size.area() ? spare : new byte[3 * size.area()];
         frame.copyTo(bgr);
         InferenceThreads.Submitted<PendingInference.Result> task = threads.submit(
-                () -> runUnlessClosed(size, bgr, probe), bgr.length, nanoClock.getAsLong(), (long) (1e6 * expectedMs));
+                () -> runUnlessClosed(new Task(bgr, grid, probe, number)), bgr.length, nanoClock.getAsLong(), (long)
+                        (1e6 * expectedMs));
         submitted.add(task.result());
-        return new PendingInference(probe, task.result(), task.dueNanos(), flow);
+        return new PendingInference(probe, task.result(), task.dueNanos(), number);
     }
 
-    private PendingInference.Result runUnlessClosed(Size size, byte[] bgr, Probe probe) {
+    private PendingInference.Result runUnlessClosed(Task task) {
         running.readLock().lock();
         try {
             if (closed) {
@@ -87,7 +91,7 @@ public final class BackgroundProbes implements AutoCloseable {
                     () -> new Workspace(
                             new WorkingFrame(), new ProbeRunner(network, threads, nanoClock), refiners.get()));
             try {
-                return run(workspace, size, bgr, probe);
+                return run(workspace, task);
             } finally {
                 idleWorkspaces.add(workspace);
             }
@@ -96,16 +100,16 @@ public final class BackgroundProbes implements AutoCloseable {
         }
     }
 
-    private PendingInference.Result run(Workspace workspace, Size size, byte[] bgr, Probe probe) {
+    private PendingInference.Result run(Workspace workspace, Task task) {
         long startedNanos = nanoClock.getAsLong();
-        workspace.frame().load(size, bgr, UnaryOperator.identity());
-        sparePixels.set(bgr);
-        Scores scores = workspace.runner().run(workspace.frame(), probe);
+        workspace.frame().load(task.grid().working(), task.bgr(), UnaryOperator.identity());
+        sparePixels.set(task.bgr());
+        Scores scores = workspace.runner().run(workspace.frame(), task.grid(), task.probe());
         double networkMs = (nanoClock.getAsLong() - startedNanos) / 1e6;
-        Observation observation = workspace.runner().observeInto(new long[probe.cells()], scores, probe);
+        Observation observation = workspace.runner().observeApart(scores, task.grid(), task.probe(), task.frame());
         int polishSteps = workspace
                 .refiner()
-                .map(refiner -> refiner.refine(observation, workspace.frame(), probe.strideOf(scores), () -> true))
+                .map(refiner -> refiner.refine(observation, workspace.frame(), task.grid(), scores.size(), () -> true))
                 .orElse(0);
         return new PendingInference.Result(observation, networkMs, polishSteps);
     }

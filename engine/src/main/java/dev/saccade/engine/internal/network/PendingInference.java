@@ -1,7 +1,7 @@
 package dev.saccade.engine.internal.network;
 
-import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.geometry.Probe;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
@@ -14,16 +14,16 @@ public final class PendingInference {
     private final Probe probe;
     private final Future<Result> future;
     private final long dueNanos;
-    private final AccumulatedFlow flow;
+    private final long frame;
 
     /** The probe's polished observation, the time that the network took, and the solver's steps. */
     public record Result(Observation observation, double networkMs, int polishSteps) {}
 
-    PendingInference(Probe probe, Future<Result> future, long dueNanos, AccumulatedFlow flow) {
+    PendingInference(Probe probe, Future<Result> future, long dueNanos, long frame) {
         this.probe = probe;
         this.future = future;
         this.dueNanos = dueNanos;
-        this.flow = flow;
+        this.frame = frame;
     }
 
     /** What was asked. */
@@ -36,9 +36,9 @@ public final class PendingInference {
         return dueNanos;
     }
 
-    /** The flow from the probed frame to the current one. */
-    public AccumulatedFlow flow() {
-        return flow;
+    /** The number of the frame that it sees. */
+    public long frame() {
+        return frame;
     }
 
     /** Waits at most this long, which may be 0 or infinite, and returns whether the probe has ended in any way. */

@@ -1,7 +1,11 @@
 package dev.saccade.engine.internal.network;
 
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.belief.ObservationNoise;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.model.Deadline;
 import dev.saccade.engine.model.InferenceRequest;
 import dev.saccade.engine.model.ModelException;
@@ -22,6 +26,7 @@ public final class ProbeRunner {
     private final InferenceThreads threads;
     private final LongSupplier nanoClock;
     private long[] cells = new long[0];
+    private float[] variance = new float[0];
 
     /** Uses {@code threads} only for the timer that fires deadlines. */
     public ProbeRunner(Network network, InferenceThreads threads, LongSupplier nanoClock) {
@@ -33,21 +38,21 @@ public final class ProbeRunner {
     }
 
     /** Runs a probe to completion. The next call overwrites the scores. */
-    public Scores run(Frame frame, Probe probe) {
-        return run(frame, probe, Deadline.NONE)
+    public Scores run(Frame frame, Grid grid, Probe probe) {
+        return run(frame, grid, probe, Deadline.NONE)
                 .orElseThrow(() -> new ModelException("the model gave no scores, although it had no deadline"));
     }
 
     /** Runs a probe for at most this long, which may be infinite; empty if it was aborted. */
-    public Optional<Scores> runWithin(Frame frame, Probe probe, double limitMs) {
+    public Optional<Scores> runWithin(Frame frame, Grid grid, Probe probe, double limitMs) {
         return limitMs == Double.POSITIVE_INFINITY
-                ? Optional.of(run(frame, probe))
-                : run(frame, probe, threads.deadlineIn((long) (1e6 * limitMs), nanoClock));
+                ? Optional.of(run(frame, grid, probe))
+                : run(frame, grid, probe, threads.deadlineIn((long) (1e6 * limitMs), nanoClock));
     }
 
-    private Optional<Scores> run(Frame frame, Probe probe, Deadline deadline) {
-        Optional<Scores> scores =
-                runner.run(new InferenceRequest(frame, probe.region(), probe.input(), probe.mirrored(), deadline));
+    private Optional<Scores> run(Frame frame, Grid grid, Probe probe, Deadline deadline) {
+        Optional<Scores> scores = runner.run(new InferenceRequest(
+                frame, grid.toWorking(grid.toCells(probe.region())), probe.input(), probe.mirrored(), deadline));
         if (scores.isPresent() && scores.get().classes() != model.classes().size()) {
             throw new ModelException("the model names " + model.classes().size() + " classes, but its scores have "
                     + scores.get().classes());
@@ -55,15 +60,22 @@ public final class ProbeRunner {
         return scores;
     }
 
-    /** Resamples a probe's scores onto its cells. The next call overwrites the observation. */
-    public Observation observe(Scores scores, Probe probe) {
-        cells = cells.length < probe.cells() ? new long[probe.cells()] : cells;
-        return observeInto(cells, scores, probe);
+    /** Resamples a probe's scores of a numbered frame onto its cells. The next call overwrites the observation. */
+    public Observation observe(Scores scores, Grid grid, Probe probe, long frame) {
+        Box box = grid.toCells(probe.region());
+        if (cells.length < box.size().area()) {
+            cells = new long[box.size().area()];
+            variance = new float[cells.length];
+        }
+        reader.read(scores, box.size(), probe.mirrored(), cells);
+        ObservationNoise.write(grid, probe, model.contextPixels(), variance);
+        return new Observation(probe, frame, box, cells, variance);
     }
 
-    /** The same, into an array that the caller owns. */
-    Observation observeInto(long[] target, Scores scores, Probe probe) {
-        reader.read(scores, probe.box().size(), probe.mirrored(), target);
-        return new Observation(probe.box(), target, probe.variance(), probe.refresh());
+    /** The same, in arrays that the caller then owns. */
+    Observation observeApart(Scores scores, Grid grid, Probe probe, long frame) {
+        Observation observation = observe(scores, grid, probe, frame);
+        cells = new long[0];
+        return observation;
     }
 }

@@ -4,22 +4,18 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.BeliefFilter;
 import dev.saccade.engine.internal.belief.ClassBoundaries;
-import dev.saccade.engine.internal.belief.Contradiction;
-import dev.saccade.engine.internal.hint.Continuity;
+import dev.saccade.engine.internal.belief.ProcessNoise;
 import dev.saccade.engine.internal.motion.ChangeDetector;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Motion;
 import dev.saccade.engine.internal.motion.MotionEstimator;
-import dev.saccade.engine.internal.network.PendingInference;
 import dev.saccade.engine.internal.state.TemporalState;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 
 /** The pipeline's first step: brings a camera's belief from its last frame to this one. For one grid. */
 final class BeliefCarrier {
-    /** Frames that are farther apart than this have a gap between them. */
-    private static final double GAP_SECONDS = 0.9;
-
     private final boolean reuse;
     private final BeliefFilter filter;
     private final ChangeDetector changeDetector;
@@ -41,65 +37,46 @@ final class BeliefCarrier {
      * Warps the belief where the frame has changed, or clears it at a scene cut.
      *
      * @param lab the frame on the grid
-     * @return where the frame has changed
+     * @param hasSpareTime whether the frame can afford a finer flow
      */
-    ChangedTiles carry(FrameJob job, TemporalState temporal, byte[][] lab) {
-        // Time starts again when a file is played anew.
-        boolean rewound = job.captureNanos.orElse(Long.MAX_VALUE)
-                < temporal.captureNanos().orElse(Long.MIN_VALUE);
-        job.elapsedSeconds = temporal.advanceTo(job.captureNanos);
-        if (!reuse || temporal.belief().isEmpty()) {
-            return startScene(temporal, lab);
+    Transition carry(TemporalState state, byte[][] lab, OptionalLong captureNanos, BooleanSupplier hasSpareTime) {
+        double seconds = state.advanceTo(captureNanos);
+        if (!reuse || state.belief().isEmpty()) {
+            return startScene(state, lab, seconds);
         }
-        ChangedTiles changed = changeDetector.detect(temporal.previousFrame().lab(), lab);
-        Optional<AccumulatedFlow> sinceProbe = temporal.probes().pending().map(PendingInference::flow);
+        ChangedTiles changed = changeDetector.detect(state.previousFrame().lab(), lab);
         if (changed.isEmpty()) {
-            temporal.countStillFrame();
+            state.countStillFrame();
             // A dormant camera makes no refresh that would find a faint change, so that is looked for here.
-            if (temporal.isDormant()
-                    && changeDetector.hasFaintChange(temporal.previousFrame().lab(), lab)) {
-                temporal.wakeWithRefresh();
-                motionEstimator.rememberWithoutMotion(temporal.previousFrame(), lab);
+            if (state.isDormant()
+                    && changeDetector.hasFaintChange(state.previousFrame().lab(), lab)) {
+                state.wakeWithRefresh();
+                motionEstimator.rememberWithoutMotion(state.previousFrame(), lab);
             }
-            job.continuity = Continuity.STILL;
-            sinceProbe.ifPresent(AccumulatedFlow::extendWithoutMotion);
-            return changed;
+            return new Transition(changed, Optional.empty(), seconds, 1);
         }
-        // The finer flow is worth its time only when errors add up over frames, as they do for a background probe.
-        BooleanSupplier fineFlow = () -> sinceProbe.isPresent() && job.policy.allowsFineFlow(job.stopwatch.elapsedMs());
+        // Errors of the flow add up while a probe is in the background, so only then is a finer flow worth its time.
+        Optional<AccumulatedFlow> sinceProbe = state.flowSinceProbe();
         Optional<Motion> motion = motionEstimator.estimate(
-                temporal.previousFrame(),
+                state.previousFrame(),
                 lab,
                 changed,
-                boundaries.findIn(temporal.belief().cells()),
-                fineFlow);
-        boolean afterGap = rewound || job.elapsedSeconds > GAP_SECONDS;
+                boundaries.findIn(state.belief().cells()),
+                () -> sinceProbe.isPresent() && hasSpareTime.getAsBoolean());
         if (motion.isEmpty()) {
-            job.continuity = afterGap ? Continuity.BREAK_AFTER_GAP : Continuity.BREAK;
-            temporal.probes().setStatistics(temporal.probes().statistics().withSceneCut());
-            return startScene(temporal, lab);
+            return startScene(state, lab, seconds);
         }
-        if (changed.isAll()) {
-            job.expectedContradiction = Contradiction.expectedFrom(motion.get().residual());
-        }
-        temporal.countChangedFrame();
-        filter.carry(temporal.belief(), motion.get(), job.elapsedSeconds, job.contradiction(temporal), sinceProbe);
-        job.continuity = afterGap ? Continuity.GAP : Continuity.MOTION;
-        job.flow = Optional.of(motion.get().flow());
-        motionEstimator.remember(temporal.previousFrame(), lab, motion.get());
-        return changed;
+        float noiseFactor =
+                ProcessNoise.factor(motion.get(), state.probes().statistics().surprise());
+        state.countChangedFrame();
+        filter.predict(state.belief(), motion.get(), seconds, noiseFactor, sinceProbe);
+        motionEstimator.remember(state.previousFrame(), lab, motion.get());
+        return new Transition(changed, Optional.of(motion.get().flow()), seconds, noiseFactor);
     }
 
-    private ChangedTiles startScene(TemporalState temporal, byte[][] lab) {
-        temporal.belief().clear();
-        temporal.countChangedFrame();
-        temporal.probes().cancelPending();
-        motionEstimator.rememberWithoutMotion(temporal.previousFrame(), lab);
-        return everywhere;
-    }
-
-    /** Corrects the flow since a background probe, near the class boundaries of the frame that was carried last. */
-    void refine(AccumulatedFlow flow, byte[][] lab) {
-        flow.refine(motionEstimator, lab);
+    private Transition startScene(TemporalState state, byte[][] lab, double seconds) {
+        state.startScene();
+        motionEstimator.rememberWithoutMotion(state.previousFrame(), lab);
+        return new Transition(everywhere, Optional.empty(), seconds, 1);
     }
 }

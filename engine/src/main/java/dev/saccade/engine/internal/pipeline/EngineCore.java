@@ -1,9 +1,8 @@
 package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.Settings;
-import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.cost.NetworkLatency;
-import dev.saccade.engine.internal.image.GreyCodec;
+import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.internal.network.BackgroundProbes;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ProbeRunner;
@@ -35,16 +34,12 @@ public final class EngineCore implements AutoCloseable {
     private final ModelInfo model;
     private final Settings settings;
     private final ProbeScorer.Factory scorers;
-    private final GreyCodec codec;
     private final LongSupplier nanoClock;
-    private final ProbeRunner runner;
-    private final Optional<Refiner> refiner;
-    private final BackgroundProbes background;
-    private final NetworkLatency latency = new NetworkLatency();
+    private final NetworkAccess access;
     private final ConfidenceTable confidence;
     private final WorkspaceCache<WorkspaceKey, FrameSegmenter> workspaces = new WorkspaceCache<>(MAX_WORKSPACE_BYTES);
 
-    private record WorkspaceKey(Size source, boolean plainModel) {}
+    private record WorkspaceKey(Grid grid, boolean plainModel) {}
 
     /** The caller keeps the network and the threads, and closes them after this. */
     public EngineCore(
@@ -52,16 +47,18 @@ public final class EngineCore implements AutoCloseable {
             Settings settings,
             ProbeScorer.Factory scorers,
             InferenceThreads threads,
-            GreyCodec codec,
+            PriceController prices,
             LongSupplier nanoClock) {
-        this.codec = codec;
         this.settings = settings;
         this.scorers = scorers;
         this.nanoClock = nanoClock;
         model = network.info();
-        runner = new ProbeRunner(network, threads, nanoClock);
-        refiner = newRefiner();
-        background = new BackgroundProbes(network, this::newRefiner, threads, nanoClock);
+        access = new NetworkAccess(
+                new ProbeRunner(network, threads, nanoClock),
+                newRefiner(),
+                new BackgroundProbes(network, this::newRefiner, threads, nanoClock),
+                new NetworkLatency(),
+                prices);
         confidence = new ConfidenceTable(model.calibration());
     }
 
@@ -86,37 +83,40 @@ public final class EngineCore implements AutoCloseable {
      * @param lastOutput that of the camera's previous frame, if it was {@linkplain FrameResult#reusable reusable}.
      *     It is returned again if the mask has not changed
      */
-    public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output, Optional<T> lastOutput) {
-        Size source = job.frame.source();
-        boolean plainModel = job.policy.alwaysWholeFrame() && !settings.reuse() && !settings.polish();
+    public <T> FrameResult<T> segment(
+            FrameInput input, MaskEditor editor, Function<FrameLabels, T> output, Optional<T> lastOutput) {
+        Grid grid = Grid.of(input.pixels());
+        boolean plainModel = input.policy().alwaysWholeFrame() && !settings.reuse() && !settings.polish();
         // The mask's runs take up to about a byte a pixel, if every cell differs from its neighbours.
         long bytes = WORKSPACE_FIXED_BYTES
-                + source.area()
-                + (long) WORKSPACE_BYTES_PER_CELL * job.frame.size().half().area();
+                + grid.source().area()
+                + (long) WORKSPACE_BYTES_PER_CELL * grid.size().area();
         FrameSegmenter segmenter =
-                workspaces.get(new WorkspaceKey(source, plainModel), bytes, () -> create(source, plainModel));
+                workspaces.get(new WorkspaceKey(grid, plainModel), bytes, () -> create(grid, plainModel));
         try {
-            return segmenter.segment(job, output, lastOutput);
+            return segmenter.segment(input, editor, output, lastOutput);
         } finally {
             // If the network failed on a first frame, the temporal state holds nothing but memory.
-            if (job.camera.temporalState().isPresent()
-                    && job.camera.temporalState().get().belief().isEmpty()) {
-                job.camera.dropTrack();
+            if (input.camera().temporalState().isPresent()
+                    && input.camera().temporalState().get().belief().isEmpty()) {
+                input.camera().dropTemporalState();
             }
         }
     }
 
-    private FrameSegmenter create(Size source, boolean plainModel) {
+    private FrameSegmenter create(Grid grid, boolean plainModel) {
         return plainModel
                 ? new PlainModel(
-                        model, source, runner, settings.confidence() ? Optional.of(confidence) : Optional.empty())
-                : new Pipeline(
-                        model, settings, source, scorers, runner, refiner, background, latency, confidence, codec);
+                        model,
+                        grid,
+                        access.runner(),
+                        settings.confidence() ? Optional.of(confidence) : Optional.empty())
+                : new Pipeline(model, settings, grid, scorers, access, confidence);
     }
 
     /** Runs the network at several sizes, so that the cost model knows its speed before the first frame. */
     public void timeNetwork() {
-        LatencyCalibration.time(model, runner, nanoClock, latency);
+        LatencyCalibration.time(model, access.runner(), nanoClock, access.latency());
     }
 
     /** Frees the workspaces, and with them the costs learned for each frame size. */
@@ -127,6 +127,6 @@ public final class EngineCore implements AutoCloseable {
     /** Cancels the background probes, and returns once none is running. */
     @Override
     public void close() {
-        background.close();
+        access.background().close();
     }
 }

@@ -1,7 +1,5 @@
 package dev.saccade.engine.internal.pipeline;
 
-import dev.saccade.engine.hint.Hint;
-import dev.saccade.engine.hint.HintStatus;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.image.GreyImage;
 import java.util.List;
@@ -16,9 +14,8 @@ import java.util.function.Supplier;
  * @param observed the input pixels of the probes fused, as a fraction of a whole-frame run's
  * @param samples Perturb-and-MAP samples drawn
  * @param polishSteps the refiner's steps
- * @param expectedChange the fraction of the labels that the chosen probes were expected to change, calibrated
+ * @param expectedChange the fraction of the labels that the chosen probes were expected to change
  * @param measuredChange the fraction that they did change
- * @param hints those in force, and those that have finished since the last frame
  * @param internals reads the workspaces, so it is valid only until the next frame; empty for the plain model
  */
 public record FrameResult<T>(
@@ -29,7 +26,6 @@ public record FrameResult<T>(
         int polishSteps,
         double expectedChange,
         double measuredChange,
-        List<HintStatus> hints,
         Optional<Supplier<Internals>> internals) {
     /** Intermediate results of a frame, for display. {@code dev.saccade.engine.FrameTrace} describes the parts. */
     public record Internals(
@@ -37,6 +33,5 @@ public record FrameResult<T>(
             Optional<GreyImage> regions,
             GreyImage confidence,
             GreyImage age,
-            Optional<Box> mostInformativeCell,
-            List<Hint> hints) {}
+            Optional<Box> mostInformativeCell) {}
 }

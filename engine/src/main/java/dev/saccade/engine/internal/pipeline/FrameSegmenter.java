@@ -8,5 +8,6 @@ interface FrameSegmenter {
     /**
      * See {@link EngineCore#segment}.
      */
-    <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output, Optional<T> lastOutput);
+    <T> FrameResult<T> segment(
+            FrameInput input, MaskEditor editor, Function<FrameLabels, T> output, Optional<T> lastOutput);
 }

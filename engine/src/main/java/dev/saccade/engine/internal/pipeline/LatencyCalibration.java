@@ -2,8 +2,9 @@ package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.cost.NetworkLatency;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.WorkingFrame;
-import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.network.ProbeRunner;
 import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.model.ModelInfo;
@@ -23,13 +24,13 @@ public final class LatencyCalibration {
         Size size = new Size(height * 4 / 3, height);
         try (WorkingFrame frame = new WorkingFrame()) {
             frame.load(size, new byte[3 * size.area()], model::workingSize);
-            ProbeGeometry geometry = new ProbeGeometry(model, frame.size());
+            ProbeGeometry geometry = new ProbeGeometry(model, Grid.of(frame));
             for (int pixels : inputSizes(model, geometry)) {
                 Probe probe = geometry.whole(Math.max(geometry.minPixels(), pixels));
                 long bestNanos = Long.MAX_VALUE;
                 for (int call = 0; call < CALLS; call++) {
                     long startedNanos = nanoClock.getAsLong();
-                    runner.run(frame, probe);
+                    runner.run(frame, geometry.grid(), probe);
                     bestNanos = Math.min(bestNanos, nanoClock.getAsLong() - startedNanos);
                 }
                 latency.record(probe.pixels(), bestNanos / 1e6);

@@ -1,9 +1,8 @@
 package dev.saccade.engine.internal.pipeline;
 
-import dev.saccade.engine.hint.HintStatus;
-import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.GreyImage;
-import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.network.ProbeRunner;
 import dev.saccade.engine.internal.render.ConfidenceTable;
 import dev.saccade.engine.internal.render.LabelRenderer;
@@ -12,7 +11,6 @@ import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Scores;
 import dev.saccade.engine.probe.Stage;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -21,32 +19,34 @@ import java.util.function.Function;
  * when reuse and polish are off. A workspace for one frame size and one thread.
  */
 final class PlainModel implements FrameSegmenter {
+    private final Grid grid;
     private final Probe wholeFrame;
     private final ProbeRunner runner;
     private final LabelRenderer renderer;
     private final Optional<ConfidenceTable> confidence;
 
     /** With a confidence table, each frame comes with its confidence. */
-    PlainModel(ModelInfo model, Size source, ProbeRunner runner, Optional<ConfidenceTable> confidence) {
+    PlainModel(ModelInfo model, Grid grid, ProbeRunner runner, Optional<ConfidenceTable> confidence) {
+        this.grid = grid;
         this.runner = runner;
         this.confidence = confidence;
-        ProbeGeometry geometry = new ProbeGeometry(model, model.workingSize(source));
+        ProbeGeometry geometry = new ProbeGeometry(model, grid);
         wholeFrame = geometry.whole(geometry.maxPixels());
-        renderer = new LabelRenderer(geometry.grid(), source);
+        renderer = new LabelRenderer(grid.size(), grid.source());
     }
 
     @Override
-    public <T> FrameResult<T> segment(FrameJob job, Function<FrameLabels, T> output, Optional<T> lastOutput) {
-        job.stopwatch.lap(Stage.DECODE);
-        Scores scores = runner.run(job.frame, wholeFrame);
-        job.stopwatch.lap(Stage.MODEL);
+    public <T> FrameResult<T> segment(
+            FrameInput input, MaskEditor editor, Function<FrameLabels, T> output, Optional<T> lastOutput) {
+        input.camera().nextFrame();
+        input.stopwatch().lap(Stage.DECODE);
+        Scores scores = runner.run(input.pixels(), grid, wholeFrame);
+        input.stopwatch().lap(Stage.MODEL);
         T result = output.apply(new FrameLabels(
                 renderer.draw(ScoreGrid.of(scores)),
-                confidence.map(table ->
-                        new GreyImage(wholeFrame.box().size(), table.of(runner.observe(scores, wholeFrame))))));
-        job.stopwatch.lap(Stage.ENCODE);
-        job.camera.hints().refuseAll();
-        List<HintStatus> refused = job.camera.hints().report(wholeFrame.box().size());
-        return new FrameResult<>(result, /* reusable= */ false, 1, 0, 0, 0, 0, refused, Optional.empty());
+                confidence.map(
+                        table -> new GreyImage(grid.size(), table.of(runner.observe(scores, grid, wholeFrame, 0))))));
+        input.stopwatch().lap(Stage.ENCODE);
+        return new FrameResult<>(result, /* reusable= */ false, 1, 0, 0, 0, 0, Optional.empty());
     }
 }

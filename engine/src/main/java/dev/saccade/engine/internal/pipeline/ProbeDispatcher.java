@@ -1,132 +1,217 @@
 package dev.saccade.engine.internal.pipeline;
 
-import dev.saccade.engine.internal.belief.AccumulatedFlow;
-import dev.saccade.engine.internal.belief.LateObservation;
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.budget.Decision;
+import dev.saccade.engine.internal.budget.ProbeLimits;
 import dev.saccade.engine.internal.budget.ProbePurpose;
+import dev.saccade.engine.internal.budget.Snapshot;
+import dev.saccade.engine.internal.cost.CostEstimate;
 import dev.saccade.engine.internal.cost.CostModel;
-import dev.saccade.engine.internal.network.BackgroundProbes;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.network.PendingInference;
-import dev.saccade.engine.internal.network.Probe;
-import dev.saccade.engine.internal.network.ProbeRunner;
-import dev.saccade.engine.internal.refine.Refiner;
+import dev.saccade.engine.internal.select.ProbeGeometry;
+import dev.saccade.engine.internal.state.ProbeState;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.Scores;
 import dev.saccade.engine.probe.Stage;
-import java.util.ArrayDeque;
-import java.util.Deque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /**
- * Carries out a policy's decisions: runs a probe, submits one, or collects one from the background. It records each in
- * the frame's and the camera's accounts, and tells the cost model how long the network took. For one frame size.
+ * Spends one frame's budget. It asks the budget's policy what the frame may plan, and whether each probe is to run at
+ * once or in the background; and it tells the cost model how long the network took.
  */
 final class ProbeDispatcher {
-    private final ProbeRunner runner;
-    private final Optional<Refiner> refiner;
-    private final BackgroundProbes background;
+    private final NetworkAccess network;
+    private final ProbeGeometry geometry;
     private final CostModel costModel;
-    /** Reused so that a submitted probe allocates none. Cameras hold one only while they have a probe pending. */
-    private final Deque<AccumulatedFlow> spareFlows = new ArrayDeque<>();
+    private final FrameInput input;
+    private final FrameInference inference;
+    private final TemporalState state;
+    private final Transition transition;
+    private final Stopwatch stopwatch;
 
-    /** A background probe that has ended, and what it saw. */
-    record Arrival(Probe probe, LateObservation late) {}
+    private ProbePurpose purpose = ProbePurpose.ROUTINE;
+    private final List<Box> boxes = new ArrayList<>();
+    private int spentPixels;
+    private int polishedCells;
+    private int polishSteps;
 
-    ProbeDispatcher(ProbeRunner runner, Optional<Refiner> refiner, BackgroundProbes background, CostModel costModel) {
-        this.runner = runner;
-        this.refiner = refiner;
-        this.background = background;
+    /**
+     * What a frame did with the network.
+     *
+     * @param boxes the cells of each probe that ran to completion or was submitted, in order
+     * @param polishedCells those that were polished on the frame's own thread
+     */
+    record Work(List<Box> boxes, int polishedCells, int polishSteps) {}
+
+    ProbeDispatcher(
+            NetworkAccess network,
+            ProbeGeometry geometry,
+            CostModel costModel,
+            FrameInput input,
+            FrameInference inference,
+            TemporalState state,
+            Transition transition) {
+        this.network = network;
+        this.geometry = geometry;
         this.costModel = costModel;
+        this.input = input;
+        this.inference = inference;
+        this.state = state;
+        this.transition = transition;
+        stopwatch = input.stopwatch();
+        state.probes().startFrame(input.policy().creditForFrame(state.probes().creditPixels(), limits()));
     }
 
-    /** Runs a probe on this thread; empty if it was aborted. The next call overwrites the observation. */
-    Optional<Observation> run(FrameJob job, TemporalState temporal, Probe probe, Decision.RunNow decision) {
-        temporal.probes().unsettle();
-        double abortAtMs =
-                decision.fusedByMs() - probe.cells() * costModel.estimate().fuseMsPerCell();
-        Optional<Scores> scores = runner.runWithin(job.frame, probe, abortAtMs - job.stopwatch.elapsedMs());
-        double networkMs = job.stopwatch.lap(Stage.MODEL);
-        job.purpose = ProbePurpose.ADDITIONAL;
-        temporal.probes().setCreditPixels(temporal.probes().creditPixels() - probe.pixels());
+    /** The observation of the camera's background probe, if it is ready by the time that the policy will wait. */
+    Optional<Observation> collect() {
+        if (state.probes().pending().isEmpty()) {
+            return Optional.empty();
+        }
+        PendingInference pending = state.probes().pending().get();
+        boolean ended = pending.awaitEnd(
+                input.policy().decide(snapshot()) instanceof Decision.Wait wait
+                        ? wait.untilMs() - stopwatch.elapsedMs()
+                        : 0);
+        stopwatch.lap(Stage.MODEL);
+        if (!ended) {
+            return Optional.empty();
+        }
+        state.probes().clearPending();
+        return pending.result().map(result -> {
+            costModel.network().record(pending.probe().pixels(), result.networkMs());
+            state.probes().recordObservation();
+            polishSteps += result.polishSteps();
+            return result.observation();
+        });
+    }
+
+    /** What the frame may spend on probes with this purpose; empty if nothing. */
+    Optional<Allowance> allowance(ProbePurpose firstPurpose) {
+        purpose = firstPurpose;
+        BudgetPolicy policy = input.policy();
+        Snapshot now = snapshot();
+        if (!(policy.decide(now) instanceof Decision.MakeProbe first)) {
+            return Optional.empty();
+        }
+        boolean wholeFrame =
+                policy.alwaysWholeFrame() || (!transition.changed().isEmpty() && policy.isWholeFrameCheaper(now));
+        double wholeMs = now.costs().network().bestMs(geometry.maxPixels());
+        return Optional.of(new Allowance(
+                network.prices().price(policy, state.probes().statistics().usage(), wholeMs),
+                wholeFrame,
+                policy.allowsRegions(now),
+                purpose.isMandatory() || wholeFrame ? () -> cells -> first.maxPixels() : this::pixelLimit));
+    }
+
+    private Allowance.PixelLimit pixelLimit() {
+        Snapshot now = snapshot();
+        return cells -> input.policy().decide(now.withProbeCells(cells)) instanceof Decision.MakeProbe allowed
+                ? allowed.maxPixels()
+                : 0;
+    }
+
+    /**
+     * Runs a probe, and polishes its observation by PROX-LP. The next call overwrites that. It is empty if the probe
+     * was aborted, has gone to the background, or no longer fits.
+     */
+    Optional<Observation> dispatch(Probe probe) {
+        Decision decision = input.policy().decide(snapshot());
+        ProbePurpose own = purpose;
+        purpose = ProbePurpose.ADDITIONAL;
+        if (!(decision instanceof Decision.MakeProbe allowed)
+                || (own == ProbePurpose.ADDITIONAL && allowed.maxPixels() < probe.pixels())) {
+            return Optional.empty();
+        }
+        if (decision instanceof Decision.RunNow now) {
+            return run(probe, now);
+        }
+        // If other cameras' probes fill the queue, this one is left out so that the frame stays on time. Only a
+        // refresh waits for room, so that no camera starves.
+        if (own.isMandatory() || network.background().hasRoomFor(input.pixels())) {
+            submit(probe);
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Observation> run(Probe probe, Decision.RunNow decision) {
+        Grid grid = geometry.grid();
+        Box box = grid.toCells(probe.region());
+        CostEstimate costs = costModel.estimate();
+        double abortAtMs = decision.fusedByMs() - box.size().area() * costs.fuseMsPerCell();
+        Optional<Scores> scores =
+                network.runner().runWithin(input.pixels(), grid, probe, abortAtMs - stopwatch.elapsedMs());
+        double networkMs = stopwatch.lap(Stage.MODEL);
+        state.probes().setCreditPixels(state.probes().creditPixels() - probe.pixels());
         if (scores.isEmpty()) {
             costModel.network().recordAborted(probe.pixels(), networkMs);
             return Optional.empty();
         }
         costModel.network().record(probe.pixels(), networkMs);
-        temporal.probes().recordObservation();
-        job.spentPixels += probe.pixels();
-        job.probedBoxes.add(probe.box());
-        Observation observation = runner.observe(scores.get(), probe);
-        double readMs = job.stopwatch.lap(Stage.FUSE);
-        job.costs.fused(0, readMs);
+        state.probes().recordObservation();
+        spentPixels += probe.pixels();
+        boxes.add(box);
+
+        Observation observation = network.runner().observe(scores.get(), grid, probe, inference.frame());
         // Reading the scores was part of the time set aside for fusion.
-        polish(job, observation, probe.strideOf(scores.get()), abortAtMs + readMs);
+        double stopAtMs = abortAtMs + stopwatch.lap(Stage.FUSE);
+        // If the network ran so far past its forecast that half of the usual polish would not fit, there is none.
+        if (network.refiner().isPresent()
+                && stopwatch.elapsedMs() + box.size().area() * costs.polishMsPerCell() / 2 < stopAtMs) {
+            polishSteps += network.refiner()
+                    .get()
+                    .refine(
+                            observation,
+                            input.pixels(),
+                            grid,
+                            scores.get().size(),
+                            () -> stopwatch.elapsedMs() < stopAtMs);
+            polishedCells += box.size().area();
+            stopwatch.lap(Stage.POLISH);
+        }
         return Optional.of(observation);
     }
 
-    /** If the network ran so far past its forecast that half of the usual polish would not fit, there is none. */
-    private void polish(FrameJob job, Observation observation, float stride, double stopAtMs) {
-        int cells = observation.box().size().area();
-        double expectedMs = cells * costModel.estimate().polishMsPerCell();
-        if (refiner.isPresent() && job.stopwatch.elapsedMs() + expectedMs / 2 < stopAtMs) {
-            job.polishSteps +=
-                    refiner.get().refine(observation, job.frame, stride, () -> job.stopwatch.elapsedMs() < stopAtMs);
-            job.costs.polished(cells, job.stopwatch.lap(Stage.POLISH));
-        }
-    }
-
-    /**
-     * Starts a probe in the background. If other cameras' probes fill the queue, it is left out so that the frame stays
-     * on time; only a refresh waits for room, so that no camera starves. {@code lab} is the current frame on the grid.
-     */
-    void submit(FrameJob job, TemporalState temporal, Probe probe, byte[][] lab) {
-        boolean mandatory = job.purpose.isMandatory();
-        job.purpose = ProbePurpose.ADDITIONAL;
-        if (!mandatory && !background.hasRoomFor(job.frame)) {
-            return;
-        }
-        AccumulatedFlow flow =
-                spareFlows.isEmpty() ? new AccumulatedFlow(temporal.belief().size()) : spareFlows.pop();
-        flow.restart(lab);
+    private void submit(Probe probe) {
         double expectedMs = costModel.network().estimate().bestMs(probe.pixels());
-        temporal.probes().unsettle();
-        temporal.probes().setPending(background.submit(job.frame, probe, expectedMs, flow));
-        job.probedBoxes.add(probe.box());
-        job.stopwatch.lap(Stage.MODEL);
+        inference.awaitLateObservation();
+        state.probes()
+                .setPending(network.background()
+                        .submit(input.pixels(), geometry.grid(), probe, inference.frame(), expectedMs));
+        boxes.add(geometry.grid().toCells(probe.region()));
+        stopwatch.lap(Stage.MODEL);
     }
 
-    /**
-     * Takes the observation of the camera's background probe if it is ready, after waiting if the decision is to wait.
-     */
-    Optional<Arrival> collect(FrameJob job, TemporalState temporal, Decision decision) {
-        if (temporal.probes().pending().isEmpty()) {
-            return Optional.empty();
-        }
-        PendingInference pending = temporal.probes().pending().get();
-        boolean ended = pending.awaitEnd(
-                decision instanceof Decision.Wait wait ? wait.untilMs() - job.stopwatch.elapsedMs() : 0);
-        job.stopwatch.lap(Stage.MODEL);
-        if (!ended) {
-            return Optional.empty();
-        }
-        temporal.probes().clearPending();
-        Optional<PendingInference.Result> result = pending.result();
-        if (result.isEmpty()) {
-            return Optional.empty();
-        }
-        costModel.network().record(pending.probe().pixels(), result.get().networkMs());
-        temporal.probes().recordObservation();
-        job.collectedPixels = pending.probe().pixels();
-        job.polishSteps += result.get().polishSteps();
-        return Optional.of(
-                new Arrival(pending.probe(), new LateObservation(result.get().observation(), pending.flow())));
+    Work work() {
+        return new Work(List.copyOf(boxes), polishedCells, polishSteps);
     }
 
-    /** Takes back the flow of an observation that has been fused. */
-    void recycle(LateObservation fused) {
-        if (spareFlows.isEmpty()) {
-            spareFlows.push(fused.flow());
-        }
+    private ProbeLimits limits() {
+        return new ProbeLimits(
+                geometry.minPixels(), geometry.maxPixels(), geometry.grid().pixelsPerCell());
+    }
+
+    private Snapshot snapshot() {
+        ProbeState account = state.probes();
+        return new Snapshot(
+                purpose,
+                stopwatch.elapsedMs(),
+                account.creditPixels(),
+                spentPixels,
+                account.missedFrames(),
+                account.pending()
+                        .map(pending -> new Snapshot.Pending(
+                                (int) (inference.frame() - pending.frame()),
+                                stopwatch.toElapsedMs(pending.dueNanos()))),
+                purpose.isMandatory() ? geometry.grid().size().area() : 0,
+                transition.hasFixedCamera(),
+                network.prices().isContended(),
+                limits(),
+                costModel.estimate());
     }
 }

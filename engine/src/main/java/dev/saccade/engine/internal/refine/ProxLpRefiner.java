@@ -4,6 +4,7 @@ import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.model.Tuning;
 import java.util.function.BooleanSupplier;
 
@@ -52,7 +53,7 @@ public final class ProxLpRefiner implements Refiner {
     }
 
     @Override
-    public int refine(Observation observation, Frame frame, float stride, BooleanSupplier hasTime) {
+    public int refine(Observation observation, Frame frame, Grid grid, Size scores, BooleanSupplier hasTime) {
         if (relativeWeight * MAX_WEIGHT * LogOdds.UNIT < 1 || !hasTime.getAsBoolean()) {
             return 0;
         }
@@ -64,13 +65,13 @@ public final class ProxLpRefiner implements Refiner {
             return 0;
         }
         float width = edges.transitionWidth();
-        float outputSpacing = Math.max(1, stride / 2);
+        float outputSpacing = Math.max(1, (float) Math.sqrt((double) size.area() / scores.area()));
         if (width < MAX_STEP_WIDTH * outputSpacing) {
             width = Math.min(Clusters.MAX_TILE_SIDE, SOFTENED_WIDTH + outputSpacing);
             edges.soften(cells, size, Math.round(width));
         }
         band.mark(edges, size, Math.round(clamp(TILE_SIDE_PER_WIDTH * width, MIN_TILE_SIDE, Clusters.MAX_TILE_SIDE)));
-        byte[] bgr = frame.crop(new Box(2 * box.left(), 2 * box.top(), 2 * box.width(), 2 * box.height()), size, false);
+        byte[] bgr = frame.crop(grid.toWorking(box), size, false);
         if (!clusters.pool(cells, bgr, size, band, hasTime) || !crf.build(clusters, band, hasTime)) {
             return 0;
         }

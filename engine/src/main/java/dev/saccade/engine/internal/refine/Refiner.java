@@ -1,7 +1,9 @@
 package dev.saccade.engine.internal.refine;
 
 import dev.saccade.engine.image.Frame;
+import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.geometry.Grid;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -11,15 +13,15 @@ import java.util.function.BooleanSupplier;
 @FunctionalInterface
 public interface Refiner {
     /** Leaves every observation as it is. */
-    Refiner NONE = (observation, frame, stride, hasTime) -> 0;
+    Refiner NONE = (observation, frame, grid, scores, hasTime) -> 0;
 
     /**
      * Refines an observation's cells in place.
      *
-     * @param frame the frame that was observed, in which a cell is two pixels by two
-     * @param stride the pixels of that frame between two of the network's scores, along one side
+     * @param frame the frame that was observed
+     * @param scores the size of the network's output
      * @param hasTime false once the refiner should stop and keep what it has
      * @return the number of solver steps that it took
      */
-    int refine(Observation observation, Frame frame, float stride, BooleanSupplier hasTime);
+    int refine(Observation observation, Frame frame, Grid grid, Size scores, BooleanSupplier hasTime);
 }

@@ -2,8 +2,8 @@ package dev.saccade.engine.internal.select;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.belief.Posterior;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.GreyImage;
-import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.Tuning;
 import dev.saccade.inference.active.ActiveMap;
@@ -44,7 +44,7 @@ public final class ActiveMapScorer implements ProbeScorer {
         this.geometry = geometry;
         this.reward = reward;
         cells = new UncertaintyScorer(geometry);
-        crf = new RegionCrf(geometry.grid(), tuning.sigma());
+        crf = new RegionCrf(geometry.grid().size(), tuning.sigma());
         samples = values * repeats;
         activeMap = new ActiveMap(
                 crf.graph(),
@@ -101,7 +101,7 @@ public final class ActiveMapScorer implements ProbeScorer {
 
     private boolean isWholeFrame(Optional<Probe> probe) {
         return probe.isPresent()
-                && probe.get().box().size().equals(geometry.grid())
+                && geometry.grid().isCoveredBy(probe.get())
                 && probe.get().pixels() == geometry.maxPixels();
     }
 

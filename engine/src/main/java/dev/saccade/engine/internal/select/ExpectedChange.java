@@ -27,8 +27,8 @@ final class ExpectedChange {
     /** Out of 255. Even a certain cell is worth probing once its variance has grown enough. */
     private static final int MIN_UNCERTAINTY = 2;
 
-    /** Out of 255. It is added as the variance nears its maximum, as it does where a new object has appeared. */
-    private static final float LOST_TRACK_UNCERTAINTY = 48;
+    /** Of the labels that a model doubts, this fraction changes when it looks again; our clips give 0.25 to 0.6. */
+    private static final float CHANGE_RATIO = 0.4f;
 
     /**
      * With a fixed camera, variance comes only from a change that the flow could not explain. That may be a new
@@ -69,7 +69,7 @@ final class ExpectedChange {
     ExpectedChange(Size grid) {
         this.grid = grid;
         tiles = new Size((grid.width() + TILE - 1) / TILE, (grid.height() + TILE - 1) / TILE);
-        perSample = (float) (SAMPLE_STEP * SAMPLE_STEP) / grid.area() / PackedCell.CERTAIN;
+        perSample = CHANGE_RATIO * SAMPLE_STEP * SAMPLE_STEP / grid.area() / PackedCell.CERTAIN;
         sumU = new float[tiles.area()];
         sumUv = new float[tiles.area()];
         sumUvw = new float[tiles.area()];
@@ -116,11 +116,7 @@ final class ExpectedChange {
             long cell = cells[at];
             int label = PackedCell.label(cell, 0);
             int rival = PackedCell.probability(cell, 1) > 0 ? PackedCell.label(cell, 1) : label;
-            float lost = variance * (1f / Belief.MAX_VARIANCE);
-            float uncertainty = PackedCell.CERTAIN
-                    - PackedCell.probability(cell, 0)
-                    + MIN_UNCERTAINTY
-                    + LOST_TRACK_UNCERTAINTY * lost * lost * lost;
+            float uncertainty = PackedCell.CERTAIN - PackedCell.probability(cell, 0) + MIN_UNCERTAINTY;
             float wrong = uncertainty * context.factor(x, y, label);
             float novel = novelty * Math.max(0, variance - Belief.SETTLED_VARIANCE);
             float worth = (wrong * 0.5f * (classWeight[label] + classWeight[rival]) + novel) * variance;
@@ -155,7 +151,7 @@ final class ExpectedChange {
                         * gain(sumUvwv[tile] / sumUvw[tile], observationVariance);
     }
 
-    /** The fraction of the frame's labels that a probe of a box is expected to change, before calibration. */
+    /** The fraction of the frame's labels that a probe of a box is expected to change. */
     float within(Box box, float observationVariance) {
         float total = 0;
         for (int y = (box.top() + TILE / 2) / TILE; y < (box.bottom() + TILE / 2) / TILE; y++) {

@@ -2,7 +2,8 @@ package dev.saccade.engine.internal.select;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.network.Probe;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.model.ModelInfo;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -14,24 +15,29 @@ public final class ProbeGeometry {
 
     private final ModelInfo model;
     private final Size working;
-    private final Size grid;
+    private final Grid grid;
     private final int step;
     private final List<WindowShapes> windowShapes;
 
-    /** Prepares for a model at a working size. */
-    public ProbeGeometry(ModelInfo model, Size working) {
+    /** Prepares for a model on a grid. */
+    public ProbeGeometry(ModelInfo model, Grid grid) {
         this.model = model;
-        this.working = working;
-        grid = working.half();
+        this.grid = grid;
+        working = grid.working();
         step = model.windowStep();
         windowShapes = SCALES.stream()
-                .map(scale -> WindowShapes.of(model, working, scale))
+                .map(scale -> WindowShapes.of(model, grid, scale))
                 .toList();
     }
 
     /** The grid of cells that probes cover. */
-    public Size grid() {
+    public Grid grid() {
         return grid;
+    }
+
+    /** Whether the model may be shown a mirror image. */
+    public boolean mayMirror() {
+        return model.mirror();
     }
 
     /** The fewest input pixels that make a useful probe. */
@@ -53,7 +59,7 @@ public final class ProbeGeometry {
             int height = Math.max(step, (int) Math.round(working.height() * scale / step) * step);
             input = new Size(Math.max(step, Math.min(working.width(), pixels / height) / step * step), height);
         }
-        return probe(Box.of(grid), input);
+        return probe(Box.of(grid.size()), input);
     }
 
     /** The whole frame at each scale, or as near to it as this many input pixels allow. */
@@ -67,26 +73,27 @@ public final class ProbeGeometry {
 
     /** The variance of a whole-frame run: 1, unless the model's fixed input is smaller than the working size. */
     float bestWholeFrameVariance() {
-        return whole(maxPixels()).variance();
+        return grid.varianceOf(whole(maxPixels()));
     }
 
     List<WindowShapes> windowShapes() {
         return windowShapes;
     }
 
-    /** An observation's variance is inversely proportional to the number of input pixels for each cell. */
-    Probe probe(Box box, Size input) {
-        return new Probe(box, input, Math.max(1, 4f * box.size().area() / input.area()));
+    Probe probe(Box cells, Size input) {
+        return new Probe(grid.toSource(cells), input);
     }
 
     /** A window of at most this many pixels at full resolution, in the frame's shape and at a random place. */
     public Probe random(int pixels, SplittableRandom random) {
         Size input = whole(pixels).input();
-        Size cells = new Size(Math.min(grid.width(), input.width() / 2), Math.min(grid.height(), input.height() / 2));
+        Size cells = new Size(
+                Math.min(grid.size().width(), input.width() / grid.cellSide()),
+                Math.min(grid.size().height(), input.height() / grid.cellSide()));
         return probe(
                 new Box(
-                        place(cells.width(), grid.width(), random),
-                        place(cells.height(), grid.height(), random),
+                        place(cells.width(), grid.size().width(), random),
+                        place(cells.height(), grid.size().height(), random),
                         cells.width(),
                         cells.height()),
                 input);

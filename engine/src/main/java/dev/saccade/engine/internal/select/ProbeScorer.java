@@ -2,9 +2,9 @@ package dev.saccade.engine.internal.select;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.belief.Posterior;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.engine.internal.motion.ChangedTiles;
-import dev.saccade.engine.internal.network.Probe;
 import dev.saccade.engine.internal.state.TemporalState;
 import java.util.List;
 import java.util.Optional;

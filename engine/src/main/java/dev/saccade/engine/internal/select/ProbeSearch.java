@@ -2,7 +2,7 @@ package dev.saccade.engine.internal.select;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.network.Probe;
+import dev.saccade.engine.internal.geometry.Probe;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -14,9 +14,6 @@ import java.util.Optional;
  * variance and so less gain. A workspace for one working size.
  */
 final class ProbeSearch {
-    /** In a thinner window most cells are near an edge, where the network lacks context. */
-    private static final int MAX_ASPECT = 3;
-
     /**
      * What a probe costs besides its pixels, as a fraction of a whole-frame run. The call itself takes less than this.
      * The rest stands for a small window's lack of context: with 0.015, many small windows scored 0.4 mIoU lower.
@@ -92,7 +89,7 @@ final class ProbeSearch {
             }
         }
         for (WindowShapes shapes : geometry.windowShapes()) {
-            float bound = integrate(expected, shapes.variance(), perPixel * shapes.pixelsPerTile());
+            float bound = integrate(expected, shapes.variance(), perPixel * shapes.pixelsPerTile(geometry.grid()));
             if (bound > perCall && integral[integral.length - 1] > perCall + perPixel * geometry.minPixels()) {
                 tryWindows(shapes, maxPixels, perPixel, perCall);
             }
@@ -107,7 +104,7 @@ final class ProbeSearch {
         Optional<Probe> probe = best.surplus > 0 ? Optional.of(window(best)) : Optional.empty();
         float bestSurplus = best.surplus;
         for (Probe whole : geometry.wholeFrames(maxPixels)) {
-            integrate(expected, whole.variance(), 0);
+            integrate(expected, geometry.grid().varianceOf(whole), 0);
             float surplus = integral[integral.length - 1] - perPixel * whole.pixels() - perCall;
             if (surplus > bestSurplus) {
                 bestSurplus = surplus;
@@ -141,7 +138,7 @@ final class ProbeSearch {
     private void tryWindows(WindowShapes shapes, int maxPixels, float perPixel, float perCall) {
         for (Span down : shapes.down()) {
             int height = down.inputLength();
-            int maxWidth = Math.min(maxPixels / height, MAX_ASPECT * height);
+            int maxWidth = maxPixels / height;
             sumRows(down.inner(), innerSums);
             sumRows(down.core(), coreSums);
             for (Span across : shapes.across()) {
@@ -155,7 +152,7 @@ final class ProbeSearch {
                         coreSums[across.core().end()] - coreSums[across.core().start()];
                 float worth = 0.5f * (inner + core);
                 float surplus = worth - perPixel * width * height - perCall;
-                if (surplus > 0 && height <= MAX_ASPECT * width) {
+                if (surplus > 0) {
                     endingAtColumn[across.tiles().end()].offer(surplus, across, down);
                     startingAtColumn[across.tiles().start()].offer(surplus, across, down);
                     endingAtRow[down.tiles().end()].offer(surplus, across, down);

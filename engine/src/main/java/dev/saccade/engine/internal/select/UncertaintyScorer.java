@@ -1,15 +1,18 @@
 package dev.saccade.engine.internal.select;
 
-import dev.saccade.engine.internal.network.Probe;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 
 /** Scores a frame by each cell's own uncertainty. {@link ActiveMapScorer} adds what the cell's surroundings say. */
 public final class UncertaintyScorer implements ProbeScorer {
+    private final Grid grid;
     private final ExpectedChange expected;
     private final ProbeSearch search;
 
     /** Prepares to choose among these probes. */
     public UncertaintyScorer(ProbeGeometry geometry) {
-        expected = new ExpectedChange(geometry.grid());
+        grid = geometry.grid();
+        expected = new ExpectedChange(grid.size());
         search = new ProbeSearch(geometry, expected.tiles());
     }
 
@@ -32,6 +35,6 @@ public final class UncertaintyScorer implements ProbeScorer {
     }
 
     private Probe withExpectedChange(Probe probe) {
-        return probe.expecting(expected.within(probe.box(), probe.variance()));
+        return probe.expecting(expected.within(grid.toCells(probe.region()), grid.varianceOf(probe)));
     }
 }

@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.select;
 import static dev.saccade.engine.internal.select.ExpectedChange.TILE;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.model.ModelInfo;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,16 +19,19 @@ record WindowShapes(float scale, List<Span> across, List<Span> down) {
     private static final int STEPS_PER_LENGTH = 8;
 
     /** The windows that a model takes at a scale; there may be none. */
-    static WindowShapes of(ModelInfo model, Size working, float scale) {
+    static WindowShapes of(ModelInfo model, Grid grid, float scale) {
+        Size working = grid.working();
         return new WindowShapes(
                 scale,
                 spans(
                         model,
+                        grid.cellSide(),
                         working.width(),
                         model.fixedInput().map(Size::width).orElse(0),
                         scale),
                 spans(
                         model,
+                        grid.cellSide(),
                         working.height(),
                         model.fixedInput().map(Size::height).orElse(0),
                         scale));
@@ -39,18 +43,18 @@ record WindowShapes(float scale, List<Span> across, List<Span> down) {
     }
 
     /** The input pixels that one tile takes. */
-    float pixelsPerTile() {
-        return 4 * TILE * TILE * scale * scale;
+    float pixelsPerTile(Grid grid) {
+        return grid.pixelsPerCell() * TILE * TILE * scale * scale;
     }
 
     /** {@code fixedLength} is 0 if the model takes any size. */
-    private static List<Span> spans(ModelInfo model, int workingLength, int fixedLength, float scale) {
+    private static List<Span> spans(ModelInfo model, int cellSide, int workingLength, int fixedLength, float scale) {
         // Fusion trusts an observation little in the first third of the model's context, and by half in the second.
-        int margin = Math.round(model.contextPixels() / 3f / (2 * TILE));
+        int margin = Math.round(model.contextPixels() / 3f / (cellSide * TILE));
         List<Span> spans = new ArrayList<>();
         if (fixedLength > 0) {
             if (fixedLength <= workingLength * scale) {
-                addSpans(spans, fixedLength, workingLength / 2, scale, margin);
+                addSpans(spans, fixedLength, workingLength / cellSide, cellSide * scale, margin);
             }
             return spans;
         }
@@ -59,16 +63,16 @@ record WindowShapes(float scale, List<Span> across, List<Span> down) {
         for (int length = Math.max(step, model.minInputSide() / step * step);
                 length < longest;
                 length += Math.max(1, length / step / STEPS_PER_LENGTH) * step) {
-            addSpans(spans, length, workingLength / 2, scale, margin);
+            addSpans(spans, length, workingLength / cellSide, cellSide * scale, margin);
         }
         if (longest > 0) {
-            addSpans(spans, longest, workingLength / 2, scale, margin);
+            addSpans(spans, longest, workingLength / cellSide, cellSide * scale, margin);
         }
         return spans;
     }
 
-    private static void addSpans(List<Span> spans, int inputLength, int gridLength, float scale, int margin) {
-        int cells = Math.min(gridLength, Math.round(inputLength / (2 * scale)));
+    private static void addSpans(List<Span> spans, int inputLength, int gridLength, float inputPerCell, int margin) {
+        int cells = Math.min(gridLength, Math.round(inputLength / inputPerCell));
         int gridTiles = (gridLength + TILE - 1) / TILE;
         int tiles = Math.min(gridTiles, Math.round((float) cells / TILE));
         int last = gridTiles - tiles;

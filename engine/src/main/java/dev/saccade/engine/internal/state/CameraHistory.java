@@ -1,8 +1,6 @@
 package dev.saccade.engine.internal.state;
 
-import dev.saccade.engine.hint.HintStatus;
-import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.hint.HintTracker;
+import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.model.ModelInfo;
 import java.util.Optional;
 import java.util.SplittableRandom;
@@ -10,7 +8,6 @@ import java.util.SplittableRandom;
 /** All that the core keeps for one camera. One thread uses it at a time. */
 public final class CameraHistory {
     private final long seed;
-    private final HintTracker hints;
     private long frames;
     private Optional<TemporalState> temporal;
     /** Stored class ids can be checked only once the model is known. */
@@ -18,12 +15,11 @@ public final class CameraHistory {
 
     /** A camera with no history. Its name seeds its randomness. */
     public CameraHistory(String camera) {
-        this(camera.hashCode(), 0, Optional.empty(), new HintTracker());
+        this(camera.hashCode(), 0, Optional.empty());
     }
 
     /** A camera that continues from stored values. */
-    public CameraHistory(long seed, long frames, Optional<TemporalState> temporal, HintTracker hints) {
-        this.hints = hints;
+    public CameraHistory(long seed, long frames, Optional<TemporalState> temporal) {
         this.seed = seed;
         this.frames = frames;
         this.temporal = temporal;
@@ -33,16 +29,15 @@ public final class CameraHistory {
      * The camera's temporal state, which is started anew if it was made for another model or size, or was restored
      * damaged.
      */
-    public TemporalState temporalStateFor(ModelInfo model, Size source, Size grid) {
+    public TemporalState temporalStateFor(ModelInfo model, Grid grid) {
         int classes = model.classes().size();
         if (temporal.isEmpty()
-                || !temporal.get().isFor(model.id(), source, grid)
+                || !temporal.get().isFor(model.id(), grid.source(), grid.size())
                 || (unchecked && !temporal.get().belief().hasOnlyClassesBelow(classes))) {
-            dropTrack();
-            temporal = Optional.of(new TemporalState(model.id(), source, grid));
+            dropTemporalState();
+            temporal = Optional.of(new TemporalState(model.id(), grid.source(), grid.size()));
         }
         unchecked = false;
-        hints.finishIf(hint -> hint.label() >= classes, HintStatus.Reason.UNKNOWN_CLASS);
         return temporal.get();
     }
 
@@ -51,14 +46,8 @@ public final class CameraHistory {
         return temporal;
     }
 
-    /** People's corrections. */
-    public HintTracker hints() {
-        return hints;
-    }
-
-    /** Forgets the temporal state, cancels its background probe, and ends the hints. */
-    public void dropTrack() {
-        hints.reset(HintStatus.Reason.CAMERA_CHANGED);
+    /** Forgets the temporal state, and cancels its background probe. */
+    public void dropTemporalState() {
         temporal.ifPresent(old -> old.probes().cancelPending());
         temporal = Optional.empty();
     }

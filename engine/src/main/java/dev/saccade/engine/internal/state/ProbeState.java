@@ -8,7 +8,6 @@ public final class ProbeState {
     private int creditPixels;
     private int framesSinceObservation;
     private boolean settled;
-    private boolean hurriedStart;
     private ProbeStatistics statistics = ProbeStatistics.NONE;
     private Optional<PendingInference> pending = Optional.empty();
 
@@ -22,8 +21,9 @@ public final class ProbeState {
         creditPixels = Math.max(0, pixels);
     }
 
-    /** Counts a new frame. */
-    public void startFrame() {
+    /** Counts a new frame, which has this credit. */
+    public void startFrame(int credit) {
+        setCreditPixels(credit);
         framesSinceObservation = settled ? 1 : Math.min(framesSinceObservation + 1, Short.MAX_VALUE);
     }
 
@@ -45,31 +45,15 @@ public final class ProbeState {
         return settled;
     }
 
-    /** Notes that this frame needs no observation, so that it does not count as missed. */
-    public void recordNoNeed() {
+    /** Notes that this frame needs no observation, so that it does not count as missed; and perhaps that none will until something changes. */
+    public void recordNoNeed(boolean lasting) {
         framesSinceObservation = 0;
-    }
-
-    /** Notes that no probe will be worth making until something changes. */
-    public void settle() {
-        settled = true;
+        settled = lasting;
     }
 
     /** Notes that the picture or the belief has changed. */
     public void unsettle() {
         settled = false;
-    }
-
-    /** Notes that a deadline made the scene's first probe coarse. */
-    public void recordHurriedStart() {
-        hurriedStart = true;
-    }
-
-    /** Whether that has happened since the last call. */
-    public boolean takeHurriedStart() {
-        boolean happened = hurriedStart;
-        hurriedStart = false;
-        return happened;
     }
 
     /** What the camera has learned from its recent probes. */

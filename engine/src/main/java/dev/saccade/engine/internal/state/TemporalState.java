@@ -1,8 +1,10 @@
 package dev.saccade.engine.internal.state;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.motion.PreviousFrame;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** The part of a camera's history that is valid for only one model and one frame size. */
@@ -19,6 +21,7 @@ public final class TemporalState {
     private final PreviousFrame previousFrame;
     private final ProbeState probes = new ProbeState();
     private short[] superpixelCentres = new short[0];
+    private Optional<AccumulatedFlow> sinceProbe = Optional.empty();
     private int stillFrames;
     private OptionalLong captureNanos = OptionalLong.empty();
 
@@ -71,6 +74,31 @@ public final class TemporalState {
         superpixelCentres = centres;
     }
 
+    /** The flow since the frame of a probe whose observation is still to come. */
+    public Optional<AccumulatedFlow> flowSinceProbe() {
+        return sinceProbe;
+    }
+
+    /** Starts that flow at the current frame, which has this number. */
+    public void followFlowFrom(long frame) {
+        sinceProbe = Optional.of(new AccumulatedFlow(belief.size(), frame));
+    }
+
+    /** Ends that flow, and returns it if it began at this frame. */
+    public Optional<AccumulatedFlow> takeFlowSince(long frame) {
+        Optional<AccumulatedFlow> flow = sinceProbe.filter(since -> since.frame() == frame);
+        sinceProbe = Optional.empty();
+        return flow;
+    }
+
+    /** Drops all evidence, and any that is still to come. */
+    public void startScene() {
+        belief.clear();
+        countChangedFrame();
+        probes.cancelPending();
+        sinceProbe = Optional.empty();
+    }
+
     /** Counts a frame in which something changed. */
     public void countChangedFrame() {
         stillFrames = 0;
@@ -117,13 +145,13 @@ public final class TemporalState {
     }
 
     /**
-     * Notes a new frame's capture time, and returns the seconds since the last; 0 if either is unknown or time ran
-     * backwards.
+     * Notes a new frame's capture time, and returns the seconds since the last; 0 if either is unknown, and negative
+     * if time ran backwards.
      */
     public double advanceTo(OptionalLong frameNanos) {
         OptionalLong lastNanos = captureNanos;
         captureNanos = frameNanos;
-        return lastNanos.isPresent() && frameNanos.isPresent() && frameNanos.getAsLong() > lastNanos.getAsLong()
+        return lastNanos.isPresent() && frameNanos.isPresent()
                 ? (frameNanos.getAsLong() - lastNanos.getAsLong()) / 1e9
                 : 0;
     }

@@ -146,11 +146,8 @@ final class VectorKernels implements Kernels {
                     .add(RowOrigins.ROUNDER)
                     .reinterpretAsInts()
                     .add(y * RowOrigins.UNIT - RowOrigins.ROUNDER_BITS);
-            IntVector fromX = rawX.min(origins.lastX()).max(0);
-            IntVector fromY = rawY.min(origins.lastY()).max(0);
-            fromX.intoArray(origins.x(), x);
-            fromY.intoArray(origins.y(), x);
-            rawX.sub(fromX).abs().add(rawY.sub(fromY).abs()).intoArray(origins.outside(), x);
+            rawX.min(origins.lastX()).max(0).intoArray(origins.x(), x);
+            rawY.min(origins.lastY()).max(0).intoArray(origins.y(), x);
         }
     }
 

@@ -5,41 +5,45 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.motion.ChangeDetector;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Motion;
 import dev.saccade.engine.internal.motion.MotionEstimator;
 import dev.saccade.engine.internal.motion.PreviousFrame;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.IntBinaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BeliefFilterTest {
     private static final Size GRID = new Size(64, 48);
-    private static final int CONTEXT = 8;
+    private static final Grid CELLS = Observations.gridOf(GRID);
     private static final int MIDDLE = 24 * 64 + 32;
 
     private final Belief belief = Belief.empty(GRID);
-    private final BeliefFilter filter = new BeliefFilter(GRID, CONTEXT);
+    private final BeliefFilter filter = new BeliefFilter(CELLS);
     private final MotionEstimator estimator = new MotionEstimator(GRID);
     private Posterior posterior = filter.posteriorOf(belief);
 
-    /** An observation that is certain of each cell's class. */
     private static Observation observation(Box box, float variance, IntBinaryOperator classAt) {
-        long[] cells = new long[box.size().area()];
-        Arrays.setAll(
-                cells,
-                at -> PackedCell.entry(
-                        classAt.applyAsInt(box.left() + at % box.width(), box.top() + at / box.width()),
-                        PackedCell.CERTAIN,
-                        0));
-        return new Observation(box, cells, variance, false);
+        return Observations.of(CELLS, box, variance, false, classAt);
+    }
+
+    private Fusion fuse(Observation observation, Optional<AccumulatedFlow> since, ChangedTiles changed) {
+        Fusion fusion = filter.update(posterior, observation, since, changed);
+        posterior = fusion.posterior();
+        return fusion;
+    }
+
+    private Fusion fuse(Observation observation) {
+        return fuse(observation, Optional.empty(), ChangedTiles.all(GRID));
     }
 
     private void fuse(Box box, float variance, int label) {
-        posterior = filter.fuse(posterior, observation(box, variance, (x, y) -> label), ChangedTiles.all(GRID));
+        fuse(observation(box, variance, (x, y) -> label));
     }
 
     private static byte[][] texture(int shift) {
@@ -62,7 +66,7 @@ class BeliefFilterTest {
                             previous, texture((frame + 1) * shift), ChangedTiles.all(GRID), (x, y) -> true, () -> false)
                     .orElseThrow();
             belief.advanceAge();
-            filter.carry(belief, motion, 0, 0, sinceProbe);
+            filter.predict(belief, motion, 0, 1, sinceProbe);
             posterior = filter.posteriorOf(belief);
         }
     }
@@ -83,21 +87,21 @@ class BeliefFilterTest {
     @CsvSource({"1, 1", "3, 1", "1, 3", "7, 1"})
     void anObservationIsWeighedByTheKalmanGain(float priorVariance, float variance) {
         fuse(Box.of(GRID), priorVariance, 1);
-        fuse(new Box(4, 4, 56, 40), variance, 2);
+        fuse(observation(Box.of(GRID), variance, (x, y) -> y * 64 + x == MIDDLE + 1 ? 2 : 1));
         double gain = priorVariance / (priorVariance + variance);
-        assertThat(probability(MIDDLE, 2)).isCloseTo(gain, within(0.01));
-        assertThat(probability(MIDDLE, 1)).isCloseTo(1 - gain, within(0.01));
+        assertThat(probability(MIDDLE + 1, 2)).isCloseTo(gain, within(0.01));
+        assertThat(probability(MIDDLE + 1, 1)).isCloseTo(1 - gain, within(0.01));
         assertThat((double) (posterior.variance()[MIDDLE] & 255))
                 .isCloseTo(gain * variance * Belief.VARIANCE_UNIT, within(0.5));
     }
 
     @Test
     void aWindowCountsLessNearItsOwnEdgeButNotNearTheFrames() {
-        fuse(Box.of(GRID), 1, 1);
+        fuse(Box.of(GRID), 1.5f, 1);
         fuse(new Box(0, 0, 32, 48), 1, 2);
         int row = 24 * 64;
         assertThat(probability(row, 2)).isCloseTo(0.5, within(0.01));
-        assertThat(probability(row + 31 - CONTEXT, 2)).isCloseTo(0.5, within(0.01));
+        assertThat(probability(row + 31 - Observations.CONTEXT, 2)).isCloseTo(0.5, within(0.01));
         assertThat(probability(row + 31, 2)).isLessThan(0.05);
         assertThat(probability(row + 32, 2)).isZero();
     }
@@ -105,16 +109,14 @@ class BeliefFilterTest {
     @Test
     void aBeliefThatTheWholeFrameWidelyContradictsIsReplaced() {
         fuse(Box.of(GRID), 1, 1);
-        posterior =
-                filter.fuse(posterior, observation(Box.of(GRID), 1, (x, y) -> x < 40 ? 2 : 1), ChangedTiles.all(GRID));
+        Fusion fusion = fuse(observation(Box.of(GRID), 1, (x, y) -> x < 40 ? 2 : 1));
         assertThat(probability(MIDDLE, 2)).isOne();
-        assertThat(posterior.labelChange()).isEqualTo(40 / 64f);
+        assertThat(fusion.labelChange()).isEqualTo(40 / 64f);
     }
 
     @Test
     void carryingMovesABoundaryAndRaisesTheVariance() {
-        posterior =
-                filter.fuse(posterior, observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2), ChangedTiles.all(GRID));
+        fuse(observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2));
         carry(3, 2, Optional.empty());
         assertThat(PackedCell.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
         assertThat(PackedCell.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
@@ -125,11 +127,9 @@ class BeliefFilterTest {
     @Test
     void aLateObservationIsFusedWhereItsContentHasMovedTo() {
         fuse(Box.of(GRID), 15, 0);
-        AccumulatedFlow flow = new AccumulatedFlow(GRID);
-        flow.restart(texture(0));
+        AccumulatedFlow flow = new AccumulatedFlow(GRID, 0);
         carry(3, 2, Optional.of(flow));
-        posterior = filter.fuseLate(
-                posterior, new LateObservation(observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2), flow));
+        fuse(observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2), Optional.of(flow), ChangedTiles.all(GRID));
         assertThat(PackedCell.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
         assertThat(PackedCell.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
         assertThat(belief.maxAge()).isEqualTo(3);
@@ -140,23 +140,44 @@ class BeliefFilterTest {
         fuse(Box.of(GRID), 1, 1);
         carry(Belief.MAX_AGE, 0, Optional.empty());
         int before = posterior.variance()[MIDDLE] & 255;
-        long[] cells = observation(Box.of(GRID), 20, (x, y) -> 1).cells();
-        posterior = filter.fuse(posterior, new Observation(Box.of(GRID), cells, 20, true), ChangedTiles.all(GRID));
+        fuse(Observations.of(CELLS, Box.of(GRID), 20, true, (x, y) -> 1));
         assertThat(belief.maxAge()).isZero();
         assertThat(posterior.variance()[MIDDLE] & 255).isLessThan(before);
     }
 
     @ParameterizedTest
-    @CsvSource({"20, false, 1, 26", "1, false, 2, 0", "20, true, 2, 0"})
-    void ageFallsOnlyAsFarAsOldEvidenceIsOutweighed(float variance, boolean refresh, int label, int age) {
+    @CsvSource({"20, false, 1, 30", "1, false, 2, 0", "20, true, 2, 0"})
+    void ageFallsOnlyWhereOldEvidenceIsOutweighed(float variance, boolean refresh, int label, int age) {
         fuse(Box.of(GRID), 1, 1);
         carry(Belief.MAX_AGE, 0, Optional.empty());
         // So few cells are contradicted that the belief as a whole stays trusted.
-        long[] cells = observation(Box.of(GRID), variance, (x, y) -> y * 64 + x == MIDDLE ? 2 : 1)
-                .cells();
-        posterior =
-                filter.fuse(posterior, new Observation(Box.of(GRID), cells, variance, refresh), ChangedTiles.all(GRID));
+        fuse(Observations.of(CELLS, Box.of(GRID), variance, refresh, (x, y) -> y * 64 + x == MIDDLE ? 2 : 1));
         assertThat(PackedCell.label(posterior.cells()[MIDDLE], 0)).isEqualTo(label);
         assertThat(belief.maxAge()).isEqualTo(age);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCoarseRefreshOfAStillViewCastsDoubtOnAThinObjectButDoesNotEraseIt(boolean late) {
+        fuse(observation(Box.of(GRID), 1, (x, y) -> x == 32 ? 2 : 1));
+        belief.setAllAges(Belief.MAX_AGE);
+        Observation refresh = Observations.of(CELLS, Box.of(GRID), 5, true, (x, y) -> 1);
+        fuse(
+                refresh,
+                late ? Optional.of(new AccumulatedFlow(GRID, 0)) : Optional.empty(),
+                new ChangeDetector(GRID).detect(texture(0), texture(0)));
+        assertThat(probability(MIDDLE, 2)).isGreaterThan(0.7);
+        assertThat(posterior.variance()[MIDDLE] & 255).isGreaterThan(4 * Belief.SETTLED_VARIANCE);
+        assertThat(posterior.variance()[MIDDLE + 8] & 255).isLessThanOrEqualTo(Belief.SETTLED_VARIANCE);
+    }
+
+    @Test
+    void lookingAgainAtPixelsThatHaveNotChangedDoesNotLowerTheVariance() {
+        fuse(Box.of(GRID), 5, 1);
+        fuse(
+                observation(Box.of(GRID), 5, (x, y) -> 1),
+                Optional.empty(),
+                new ChangeDetector(GRID).detect(texture(0), texture(0)));
+        assertThat(posterior.variance()).containsOnly(5 * Belief.VARIANCE_UNIT);
     }
 }

@@ -3,7 +3,6 @@ package dev.saccade.engine.internal.budget;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.engine.internal.cost.CostEstimate;
-import dev.saccade.engine.internal.pipeline.Contention;
 import dev.saccade.engine.probe.Budget;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -16,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * so the network must end at 40 ms, less 1 ms for each 10,000 cells to fuse.
  */
 class BudgetPolicyTest {
-    private static final ProbeLimits LIMITS = new ProbeLimits(5_000, 100_000);
+    private static final ProbeLimits LIMITS = new ProbeLimits(5_000, 100_000, 4);
     private static final BudgetPolicy TIME = BudgetPolicy.of(Budget.parse("50ms"));
 
     private static CostEstimate costs(double load, double overheadMs) {
@@ -25,7 +24,6 @@ class BudgetPolicyTest {
                 2,
                 1e-4,
                 0,
-                3,
                 new CostEstimate.Range(5, 5),
                 4,
                 overheadMs,
@@ -41,6 +39,7 @@ class BudgetPolicyTest {
                 0,
                 Optional.empty(),
                 0,
+                false,
                 false,
                 LIMITS,
                 costs(1, 10));
@@ -87,7 +86,17 @@ class BudgetPolicyTest {
             int cells,
             String expected) {
         Snapshot now = new Snapshot(
-                purpose, elapsedMs, 0, spent, missed, Optional.empty(), cells, false, LIMITS, costs(load, overheadMs));
+                purpose,
+                elapsedMs,
+                0,
+                spent,
+                missed,
+                Optional.empty(),
+                cells,
+                false,
+                false,
+                LIMITS,
+                costs(load, overheadMs));
         assertThat(describe(TIME.decide(now))).isEqualTo(expected);
     }
 
@@ -109,15 +118,15 @@ class BudgetPolicyTest {
         """)
     void budgetsWithNoDeadlineIgnoreTheClock(
             String budget, ProbePurpose purpose, int credit, int spent, String expected) {
-        Snapshot now =
-                new Snapshot(purpose, 1e6, credit, spent, 0, Optional.empty(), 0, false, LIMITS, costs(100, 1e6));
+        Snapshot now = new Snapshot(
+                purpose, 1e6, credit, spent, 0, Optional.empty(), 0, false, false, LIMITS, costs(100, 1e6));
         assertThat(describe(BudgetPolicy.of(Budget.parse(budget)).decide(now))).isEqualTo(expected);
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
         # budget | age | due | decision
-        50ms     | 2   | 34  | wait until 35
+        50ms     | 2   | 35  | wait until 36
         50ms     | 2   | 36  | stop
         50ms     | 0   | 20  | stop
         50ms     | 30  | 900 | wait
@@ -135,6 +144,7 @@ class BudgetPolicyTest {
                 Optional.of(new Snapshot.Pending(ageFrames, dueMs)),
                 0,
                 false,
+                false,
                 LIMITS,
                 costs(1, 10));
         assertThat(describe(BudgetPolicy.of(Budget.parse(budget)).decide(now))).isEqualTo(expected);
@@ -151,49 +161,12 @@ class BudgetPolicyTest {
     @CsvSource({"0.1, try 275k", "1, submit 200k", "4, submit 50k"})
     void aFixedCamerasRefreshGoesToTheBackgroundUnlessTheWholeFrameFits(double load, String expected) {
         Snapshot now = new Snapshot(
-                ProbePurpose.REFRESH, 10, 0, 0, 0, Optional.empty(), 25_000, true, LIMITS, costs(load, 10));
+                ProbePurpose.REFRESH, 10, 0, 0, 0, Optional.empty(), 25_000, true, false, LIMITS, costs(load, 10));
         assertThat(describe(TIME.decide(now))).isEqualTo(expected);
     }
 
     @Test
     void aProbeIsAbortedBetweenItsPlannedEndAndTheDeadline() {
         assertThat(((Decision.RunNow) TIME.decide(at(20, 9000))).fusedByMs()).isBetween(40.5, 50.0 - 5);
-    }
-
-    @Test
-    void onlyAutoAsksMoreOfACameraThatUsesTheNetworkMuch() {
-        assertThat(TIME.price(0.5f)).isEqualTo(TIME.price(0));
-        BudgetPolicy auto = BudgetPolicy.of(Budget.parse("auto"));
-        assertThat(auto.price(0)).isEqualTo(TIME.price(0));
-        assertThat(auto.price(0.5f)).isGreaterThan(10 * auto.price(0));
-    }
-
-    @Test
-    void theSharedPriceRisesWithSkipsFallsWithoutAndBindsOnlyFramesWithADeadline() {
-        Contention contention = new Contention();
-        float idle = contention.price();
-        float price = priceAfter(contention, 45, true, 8);
-        assertThat(price).isGreaterThan(50 * idle);
-        assertThat(BudgetPolicy.of(new Budget.Auto(true), price).price(0)).isEqualTo(price);
-        assertThat(BudgetPolicy.of(Budget.parse("50ms"), price).price(0)).isEqualTo(price);
-        assertThat(BudgetPolicy.of(Budget.parse("auto"), price).price(0)).isEqualTo(idle);
-        assertThat(BudgetPolicy.of(Budget.parse("20%"), price).price(0)).isEqualTo(idle);
-        assertThat(priceAfter(contention, 1200, false, 8)).isEqualTo(idle);
-    }
-
-    @Test
-    void skipsThatTheNetworkDoesNotCauseLeaveThePriceAlone() {
-        assertThat(priceAfter(new Contention(), 100, true, 1.5)).isEqualTo(new Contention().price());
-    }
-
-    /** Each frame takes 10 ms in all. */
-    private static float priceAfter(Contention contention, int frames, boolean skipping, double networkMs) {
-        for (int frame = 0; frame < frames; frame++) {
-            if (skipping) {
-                contention.recordOverload();
-            }
-            contention.recordFrame(networkMs, 10);
-        }
-        return contention.price();
     }
 }

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.probe.Stage;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class CostModelTest {
@@ -11,15 +13,24 @@ class CostModelTest {
 
     private void frames(int count, double totalMs, double deadlineMs) {
         for (int i = 0; i < count; i++) {
-            FrameCosts costs = new FrameCosts();
-            costs.decoded(2);
-            costs.carriedAt(5);
-            costs.selected(1);
-            costs.selected(0.5);
-            costs.fused(5000, 1);
-            costs.polished(5000, 0.5);
-            costs.wroteOutput(1);
-            model.learn(costs, totalMs, deadlineMs);
+            Map<Stage, Double> stages = Map.of(
+                    Stage.DECODE,
+                    2.0,
+                    Stage.CARRY,
+                    3.0,
+                    Stage.REGIONS,
+                    1.0,
+                    Stage.SELECT,
+                    0.5,
+                    Stage.FUSE,
+                    1.0,
+                    Stage.POLISH,
+                    0.5,
+                    Stage.ENCODE,
+                    1.0,
+                    Stage.MODEL,
+                    totalMs - 9);
+            model.learn(new FrameCosts(stages, 5000, 5000), deadlineMs);
         }
     }
 
@@ -43,6 +54,14 @@ class CostModelTest {
         assertThat(model.estimate().safetyMargin()).isEqualTo(before);
         frames(3, 34, 33);
         assertThat(model.estimate().safetyMargin()).isCloseTo(before + 0.06, within(1e-9));
+    }
+
+    @Test
+    void aSlowModelsTimeForEachCallIsLearnedApartFromItsTimeForEachPixel() {
+        for (int pixels : new int[] {57_600, 10_800, 21_600, 34_560}) {
+            model.network().record(pixels, 30 + pixels / 1728.0);
+        }
+        assertThat(model.estimate().network().bestMs(9216) / 1.05).isCloseTo(35.3, within(1.5));
     }
 
     @Test

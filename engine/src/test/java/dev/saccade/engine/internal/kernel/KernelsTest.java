@@ -113,7 +113,7 @@ class KernelsTest {
         int[][] found = sameFromBoth(kernels -> {
             RowOrigins origins = new RowOrigins(width, (width - 1) * RowOrigins.UNIT, 2 * RowOrigins.UNIT);
             kernels.findOrigins(flowX, flowY, 2, start, end, origins);
-            return List.of(origins.x(), origins.y(), origins.outside()).stream()
+            return List.of(origins.x(), origins.y()).stream()
                     .map(values -> Arrays.copyOfRange(values, start, end))
                     .toArray(int[][]::new);
         });
@@ -122,11 +122,8 @@ class KernelsTest {
             double rawY = 2 + (double) flowY[2 * width + x];
             double fromX = Math.max(0, Math.min(width - 1, rawX));
             double fromY = Math.max(0, Math.min(2, rawY));
-            double outside = Math.abs(rawX - fromX) + Math.abs(rawY - fromY);
             assertThat(Math.abs(found[0][x - start] - fromX * RowOrigins.UNIT)).isLessThanOrEqualTo(0.5);
             assertThat(Math.abs(found[1][x - start] - fromY * RowOrigins.UNIT)).isLessThanOrEqualTo(0.5);
-            assertThat(Math.abs(found[2][x - start] - outside * RowOrigins.UNIT))
-                    .isLessThanOrEqualTo(1);
         }
     }
 

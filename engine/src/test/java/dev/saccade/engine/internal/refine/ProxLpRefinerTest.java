@@ -7,6 +7,8 @@ import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.model.Tuning;
 import java.util.Arrays;
 import java.util.Random;
@@ -84,7 +86,15 @@ class ProxLpRefinerTest {
     }
 
     private static int refine(Refiner with, long[] cells, Frame frame, BooleanSupplier hasTime) {
-        return with.refine(new Observation(Box.of(GRID), cells, 1, false), frame, 2, hasTime);
+        return refine(with, Box.of(GRID), cells, frame, 1, hasTime);
+    }
+
+    /** The network's scores are {@code spacing} cells apart. */
+    private static int refine(Refiner with, Box box, long[] cells, Frame frame, int spacing, BooleanSupplier hasTime) {
+        Size working = new Size(2 * box.right(), 2 * box.bottom());
+        Observation observation = new Observation(new Probe(box, box.size()), 0, box, cells, new float[0]);
+        Size scores = new Size(Math.max(1, box.width() / spacing), Math.max(1, box.height() / spacing));
+        return with.refine(observation, frame, new Grid(working.half(), working, 2), scores, hasTime);
     }
 
     private long[] refined(long[] cells, Frame frame) {
@@ -115,8 +125,8 @@ class ProxLpRefinerTest {
     @Test
     void aWindowIsGuidedByItsOwnPartOfTheFrame() {
         long[] cells = blurredEdgeAt(37);
-        Observation window = new Observation(new Box(50, 20, GRID.width(), GRID.height()), cells, 1, false);
-        refiner.refine(window, frame((x, y) -> x >= 90 ? RED : GREEN), 2, () -> true);
+        Box window = new Box(50, 20, GRID.width(), GRID.height());
+        refine(refiner, window, cells, frame((x, y) -> x >= 90 ? RED : GREEN), 1, () -> true);
         assertThat(labels(cells)).isEqualTo(labels(blurredEdgeAt(40)));
     }
 
@@ -189,9 +199,8 @@ class ProxLpRefinerTest {
             int colours = trial % 3 == 0 ? 0x0F0F0F : 0xFFFFFF;
             Frame frame = frame((x, y) -> (x * 7919 + y) * 0x9E3779B1 & colours);
 
-            refiner.refine(new Observation(Box.of(size), cells, 1, false), frame, 4, () -> true);
-            new ProxLpRefiner(Tuning.DEFAULT.polish())
-                    .refine(new Observation(Box.of(size), copy, 1, false), frame, 4, () -> true);
+            refine(refiner, Box.of(size), cells, frame, 2, () -> true);
+            refine(new ProxLpRefiner(Tuning.DEFAULT.polish()), Box.of(size), copy, frame, 2, () -> true);
 
             assertThat(cells).isEqualTo(copy);
             assertThat(Arrays.stream(cells).filter(cell -> !isDistribution(cell)))

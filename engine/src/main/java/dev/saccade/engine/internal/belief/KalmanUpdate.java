@@ -1,0 +1,110 @@
+package dev.saccade.engine.internal.belief;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.motion.ChangedTiles;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The update step of the {@link BeliefFilter}, for one observation whose cells lie as in the current frame. Variances are
+ * in the belief's stored units.
+ */
+final class KalmanUpdate {
+    /** A variance that has reached the most that can be stored stands for this one, so that any fair look replaces the label. */
+    private static final float LOST_VARIANCE = 4 * Belief.MAX_VARIANCE;
+
+    /**
+     * The variance cannot tell that a scene was labelled wrongly. So where a refresh contradicts a label of the maximum
+     * age, the label's variance is taken to be this, plus twice the refresh's own.
+     */
+    private static final float STALE_VARIANCE = 8 * Belief.VARIANCE_UNIT;
+
+    /** A label that outweighs a refresh is left with this age, so that the next one comes before the view is dormant. */
+    private static final int DISPUTED_AGE = Belief.MAX_AGE / 3;
+
+    private final Belief belief;
+    private final long[] posterior;
+    private final Observation observation;
+    private final @Nullable AccumulatedFlow since;
+    private final ChangedTiles changed;
+    private final Surprise surprise;
+    private final CellBlender blender;
+    private final boolean wholeFrame;
+    private final float scaleNoise;
+    private final int delay;
+
+    /** {@code since} is the flow since the observation's frame, if that is an earlier one. */
+    KalmanUpdate(
+            Grid grid,
+            Posterior prior,
+            Observation observation,
+            Optional<AccumulatedFlow> since,
+            ChangedTiles changed,
+            Surprise surprise,
+            CellBlender blender) {
+        belief = prior.belief();
+        posterior = prior.cells();
+        this.observation = observation;
+        this.since = since.orElse(null);
+        this.changed = changed;
+        this.surprise = surprise;
+        this.blender = blender;
+        wholeFrame = grid.isCoveredBy(observation.probe());
+        scaleNoise = Belief.VARIANCE_UNIT * grid.varianceOf(observation.probe());
+        delay = since.map(AccumulatedFlow::changedFrames).orElse(0);
+    }
+
+    /** Fuses the observation's cells in one row of the grid, and returns the number of labels that changed. */
+    int fuseRow(int y) {
+        Box box = observation.box();
+        // A surprise is the belief's fault if the network saw the whole frame. A window may itself be wrong.
+        float priorFactor = wholeFrame ? Surprise.varianceFactor(surprise.fraction()) : 1;
+        int changedLabels = 0;
+        int from = (y - box.top()) * box.width();
+        for (int x = box.left(), at = y * belief.size().width() + x; x < box.right(); x++, at++, from++) {
+            long observed = observation.cells()[from];
+            float noise = Belief.VARIANCE_UNIT
+                    * observation.variance()[from]
+                    * (wholeFrame ? 1 : surprise.windowFactor(PackedCell.label(observed, 0)));
+            if (noise != Float.POSITIVE_INFINITY) {
+                fuseCell(at, observed, noise, priorFactor, !changed.contains(x, y));
+                changedLabels += haveSameLabel(posterior[at], belief.cells()[at]) ? 0 : 1;
+            }
+        }
+        return changedLabels;
+    }
+
+    private void fuseCell(int at, long observed, float noise, float priorFactor, boolean still) {
+        long believed = posterior[at];
+        int variance = belief.variance()[at] & 255;
+        int age = belief.age()[at] & 255;
+        float prior = priorFactor * (variance == Belief.MAX_VARIANCE ? LOST_VARIANCE : variance);
+        // Fusion cannot remove an error that both have: the network's, at one scale on the same pixels; and the flow's,
+        // since the frame of a late observation.
+        float minVariance =
+                Math.min(variance, Math.max(still ? scaleNoise : 0, since == null ? 0 : since.variance(at)));
+        boolean refresh = observation.probe().refresh();
+        if (refresh && !haveSameLabel(believed, observed)) {
+            float stale = (STALE_VARIANCE + 2 * noise) * Math.max(0, age - delay) / Belief.MAX_AGE;
+            if (still && noise > Math.max(prior, Belief.SETTLED_VARIANCE)) {
+                // A coarser look at the same pixels misses thin objects. It only casts doubt, and the next look
+                // decides.
+                minVariance = Math.max(minVariance, stale);
+            } else {
+                prior = Math.max(prior, stale);
+            }
+        }
+        float gain = believed == 0 ? 1 : prior / (prior + noise);
+        long fused = blender.blend(believed, observed, (int) (gain * CellBlender.UNIT));
+        belief.cells()[at] = fused;
+        belief.subpixelOffsetX()[at] = 0;
+        belief.subpixelOffsetY()[at] = 0;
+        belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, Math.round(Math.max(minVariance, gain * noise)));
+        belief.age()[at] = (byte) Math.min(age, haveSameLabel(fused, observed) ? delay : refresh ? DISPUTED_AGE : age);
+    }
+
+    private static boolean haveSameLabel(long one, long other) {
+        return PackedCell.label(one ^ other, 0) == 0;
+    }
+}

@@ -1,0 +1,20 @@
+package dev.saccade.engine.internal.pipeline;
+
+import java.util.function.Supplier;
+
+/**
+ * What the caller of {@link FrameInference#plan} is willing to spend on a frame.
+ *
+ * @param price what a whole-frame run must be worth to be made. A smaller probe costs in proportion to its input pixels
+ * @param wholeFrame whether to take the whole frame without scoring
+ * @param allowsRegions false if there is so little time that Active MAP's superpixels would not repay theirs
+ * @param pixels the input pixels that are left. Scoring takes time, so it is asked before and after that
+ */
+record Allowance(float price, boolean wholeFrame, boolean allowsRegions, Supplier<PixelLimit> pixels) {
+    /** The input pixels that could be spent at one moment. */
+    @FunctionalInterface
+    interface PixelLimit {
+        /** For probes that leave this many cells to fuse, or 0 if they are not chosen yet. It may be 0. */
+        int forCells(int cells);
+    }
+}

@@ -1,0 +1,223 @@
+package dev.saccade.engine.internal.pipeline;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.internal.belief.AccumulatedFlow;
+import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.belief.BeliefFilter;
+import dev.saccade.engine.internal.belief.Fusion;
+import dev.saccade.engine.internal.belief.Observation;
+import dev.saccade.engine.internal.belief.Posterior;
+import dev.saccade.engine.internal.budget.ProbePurpose;
+import dev.saccade.engine.internal.geometry.Probe;
+import dev.saccade.engine.internal.select.ProbeGeometry;
+import dev.saccade.engine.internal.select.ProbeScorer;
+import dev.saccade.engine.internal.state.CameraHistory;
+import dev.saccade.engine.internal.state.TemporalState;
+import dev.saccade.engine.probe.Stage;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Active inference on one frame whose belief has been carried to it: {@link #plan} says where the network should look,
+ * and {@link #accept} fuses what it saw. The caller decides when and where the probes run. It may run them at once, or
+ * together with other cameras', or leave one to a later frame after calling {@link #awaitLateObservation}.
+ *
+ * <p>This is the loop of Algorithm 2 in Roig and others, "Active MAP Inference in CRFs for Efficient Semantic
+ * Segmentation": {@code plan} draws the samples and selects, and {@code accept} updates the unaries.
+ */
+final class FrameInference {
+    /**
+     * A moving camera's usage is counted for each frame, or for each interval of this length if frames are further
+     * apart. On CamVid val, counting by the frame scores above the plain model down to 5 frames a second.
+     */
+    private static final double MAX_USAGE_SECONDS = 0.2;
+
+    private final Steps steps;
+    private final TemporalState state;
+    private final Transition transition;
+    private final long frame;
+    private final SplittableRandom random;
+    private final Stopwatch stopwatch;
+
+    /** Made when it is first needed, which in most frames of a still view is never. */
+    private @Nullable Posterior posterior;
+
+    private Optional<ProbeScorer.Regions> regions = Optional.empty();
+    private Fused fused = Fused.NOTHING;
+
+    /**
+     * The workspaces that a frame has to itself.
+     *
+     * @param lab the frame on the grid, as three planes of 8-bit Lab
+     */
+    record Steps(ProbeGeometry geometry, BeliefFilter filter, ProbeScorer scorer, byte[][] lab) {}
+
+    /**
+     * Sums over the observations that a frame has accepted.
+     *
+     * @param chosenPixels the input pixels of those whose probes were chosen by scoring
+     * @param expectedChange the fraction of the labels that those were expected to change
+     * @param measuredChange the fraction that they did change
+     */
+    record Fused(int pixels, int cells, int chosenPixels, double expectedChange, double measuredChange) {
+        static final Fused NOTHING = new Fused(0, 0, 0, 0, 0);
+
+        Fused plus(Observation observation, float labelChange) {
+            Probe probe = observation.probe();
+            boolean chosen = probe.expectedChange() > 0;
+            return new Fused(
+                    pixels + probe.pixels(),
+                    cells + observation.box().size().area(),
+                    chosenPixels + (chosen ? probe.pixels() : 0),
+                    expectedChange + probe.expectedChange(),
+                    measuredChange + (chosen ? labelChange : 0));
+        }
+    }
+
+    FrameInference(Steps steps, TemporalState state, Transition transition, CameraHistory camera, Stopwatch stopwatch) {
+        this.steps = steps;
+        this.state = state;
+        this.transition = transition;
+        this.stopwatch = stopwatch;
+        frame = camera.frames();
+        random = camera.nextFrame();
+        if (!transition.changed().isEmpty()) {
+            state.probes().unsettle();
+        }
+    }
+
+    /** The frame's number in its camera, which its observations carry. */
+    long frame() {
+        return frame;
+    }
+
+    /** Why the frame would be probed. */
+    ProbePurpose purpose() {
+        if (state.belief().isEmpty()) {
+            return ProbePurpose.INITIAL;
+        }
+        return state.belief().maxAge() >= Belief.MAX_AGE ? ProbePurpose.REFRESH : ProbePurpose.ROUTINE;
+    }
+
+    /** The probes that are worth their price, best first. Together they keep within the allowance. */
+    List<Probe> plan(ProbePurpose purpose, Allowance allowance) {
+        if (purpose.isMandatory() || allowance.wholeFrame()) {
+            Probe whole = steps.geometry().whole(allowance.pixels().get().forCells(0));
+            // A refresh may replace the belief, so mirroring it would make a still view flip between two answers.
+            return List.of(
+                    purpose == ProbePurpose.REFRESH
+                            ? whole.asRefresh()
+                            : purpose.isMandatory() ? whole : mirrorAtRandom(whole));
+        }
+        if (state.probes().isSettled()) {
+            return List.of();
+        }
+        ProbeScorer.Ranking ranking = steps.scorer()
+                .score(new ProbeScorer.Input(
+                        posterior(),
+                        steps.lab(),
+                        transition.changed(),
+                        state,
+                        allowance.price(),
+                        allowance.pixels().get().forCells(0),
+                        random,
+                        allowance.allowsRegions(),
+                        () -> stopwatch.lap(Stage.REGIONS)));
+        regions = ranking.regions();
+        Allowance.PixelLimit limit = allowance.pixels().get();
+        List<Probe> probes = choose(ranking, limit);
+        if (probes.isEmpty() && limit.forCells(0) > 0) {
+            // A price that is about to fall could change the answer, even if the view stays still.
+            state.probes().recordNoNeed(PriceController.isLowest(allowance.price()));
+        }
+        stopwatch.lap(Stage.SELECT);
+        return probes;
+    }
+
+    private List<Probe> choose(ProbeScorer.Ranking ranking, Allowance.PixelLimit limit) {
+        ProbeGeometry geometry = steps.geometry();
+        List<Probe> probes = new ArrayList<>();
+        List<Box> covered = new ArrayList<>();
+        for (int spent = 0, left = Math.min(limit.forCells(0), geometry.maxPixels()); left >= geometry.minPixels(); ) {
+            Optional<Probe> best = ranking.best(left, covered);
+            if (best.isEmpty()) {
+                break;
+            }
+            // A downscaled probe has more cells to fuse for its pixels, so there may be time for fewer.
+            Box cells = geometry.grid().toCells(best.get().region());
+            int affordable = limit.forCells(cells.size().area()) - spent;
+            if (affordable < Math.min(left, best.get().pixels())) {
+                left = affordable;
+                continue;
+            }
+            probes.add(mirrorAtRandom(best.get()));
+            covered.add(cells);
+            spent += best.get().pixels();
+            left -= best.get().pixels();
+        }
+        return probes;
+    }
+
+    /** A network's errors on a mirror image are different ones, so fusing both kinds of probe cancels some. */
+    private Probe mirrorAtRandom(Probe probe) {
+        return steps.geometry().mayMirror() && random.nextBoolean() ? probe.mirror() : probe;
+    }
+
+    /** Starts to follow the motion from this frame, so that a later frame can accept an observation of it. */
+    void awaitLateObservation() {
+        state.followFlowFrom(frame);
+    }
+
+    /**
+     * Fuses an observation. One of an earlier frame is first warped to this one; it is dropped if the scene has been cut
+     * since.
+     */
+    void accept(Observation observation) {
+        boolean late = observation.frame() != frame;
+        Optional<AccumulatedFlow> since = late ? state.takeFlowSince(observation.frame()) : Optional.empty();
+        if (late && since.isEmpty()) {
+            return;
+        }
+        boolean hadBelief = !state.belief().isEmpty();
+        Fusion fusion = steps.filter().update(posterior(), observation, since, transition.changed());
+        posterior = fusion.posterior();
+        fused = fused.plus(observation, fusion.labelChange());
+        state.probes().unsettle();
+        if (hadBelief) {
+            float covered = (float) observation.box().size().area()
+                    / state.belief().size().area();
+            state.probes().setStatistics(state.probes().statistics().withSurprise(fusion.surprise(), covered));
+        }
+        stopwatch.lap(Stage.FUSE);
+    }
+
+    /**
+     * Ends the frame's observations, and adds them to the camera's usage. Heavy use of the network is a reason to ask
+     * more of a probe only if it looks at the same things again and again. It does not where the belief decays quickly.
+     */
+    Fused finish() {
+        double intervals =
+                transition.hasFixedCamera() ? 1 : Math.max(1, transition.elapsedSeconds() / MAX_USAGE_SECONDS);
+        double usage = fused.chosenPixels()
+                / (intervals * transition.noiseFactor() * steps.geometry().maxPixels());
+        state.probes().setStatistics(state.probes().statistics().withUsage((float) usage));
+        return fused;
+    }
+
+    /** The class probabilities, given all that has been accepted. Accepting more leaves the value invalid. */
+    Posterior posterior() {
+        if (posterior == null) {
+            posterior = steps.filter().posteriorOf(state.belief());
+            stopwatch.lap(Stage.CARRY);
+        }
+        return posterior;
+    }
+
+    /** The frame's superpixels, if planning divided it into any. */
+    Optional<ProbeScorer.Regions> regions() {
+        return regions;
+    }
+}

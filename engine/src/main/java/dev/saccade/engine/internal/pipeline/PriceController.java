@@ -1,0 +1,92 @@
+package dev.saccade.engine.internal.pipeline;
+
+import dev.saccade.engine.internal.budget.BudgetPolicy;
+
+/**
+ * Sets what a whole-frame run must be worth to be made. Worth is the expected change of labels, as a fraction of the
+ * frame, with the weights that {@code ExpectedChange} describes. The price is the sum of three terms:
+ *
+ * <ul>
+ *   <li>A floor, which keeps the network off changes that are only noise.
+ *   <li>Under {@code auto}, one that rises with the camera's own recent use of the network. A network repeats its
+ *       errors, so the more often it looks at a scene, the more of its changes are only flicker.
+ *   <li>Under a deadline, one that rises while the workers are overloaded and falls while they are not. All their
+ *       cameras pay it for the time that their models take, so that time goes where it changes the most labels. A refresh
+ *       is made at any price, so no camera starves.
+ * </ul>
+ *
+ * It is thread-safe.
+ */
+public final class PriceController {
+    private static final float MIN_PRICE = 0.01f;
+
+    /** Chosen so that a drive uses about a quarter of the network, which scores above the plain model. */
+    private static final float PER_SQUARED_USAGE = 1.2f;
+
+    /** Above this price cameras make little but their refreshes, so a higher one would save nothing. */
+    private static final float MAX_SHARED_PRICE = 2;
+
+    /** The shared price is multiplied by this once for each overload, at one of the next frames. */
+    private static final float RISE = 1.15f;
+
+    /** The same for any other frame. The two balance when there is about one overload in thirty frames. */
+    private static final float FALL = 0.995f;
+
+    /** No more are kept: these already raise the price nearly thirty times. */
+    private static final int MAX_OVERLOADS = 24;
+
+    /** Below this share of the time, a dearer network would save little, and cost more accuracy than skipped frames do. */
+    private static final double MIN_NETWORK_FRACTION = 0.2;
+
+    /** The weight that the sums of times keep at each frame, so that they span about the last fifty. */
+    private static final double DECAY = 0.98;
+
+    /** For a model of the mean speed, floor included. */
+    private float sharedPrice = MIN_PRICE;
+
+    private double networkMs;
+    private double totalMs;
+    private double meanWholeFrameMs;
+    private int overloads;
+
+    /** Whether a price can hardly fall further. */
+    static boolean isLowest(float price) {
+        return price < 1.5f * MIN_PRICE;
+    }
+
+    /**
+     * The price for one frame, whose model then counts towards the mean speed.
+     *
+     * @param usage the camera's recent input pixels a frame, as a fraction of a whole-frame run's
+     * @param wholeFrameMs how long such a run of the camera's model takes; 0 if that is not known
+     */
+    public synchronized float price(BudgetPolicy policy, float usage, double wholeFrameMs) {
+        float own = policy.pricesUsage() ? PER_SQUARED_USAGE * usage * usage : 0;
+        // Budgets with no deadline promise the same masks on every run.
+        if (!Double.isFinite(policy.deadlineMs())) {
+            return MIN_PRICE + own;
+        }
+        meanWholeFrameMs = meanWholeFrameMs == 0 ? wholeFrameMs : DECAY * meanWholeFrameMs + (1 - DECAY) * wholeFrameMs;
+        double relativeTime = wholeFrameMs > 0 ? wholeFrameMs / meanWholeFrameMs : 1;
+        return MIN_PRICE + own + (float) relativeTime * (sharedPrice - MIN_PRICE);
+    }
+
+    /** Whether cameras are competing for the workers' time. */
+    synchronized boolean isContended() {
+        return !isLowest(sharedPrice);
+    }
+
+    /** Notes that a frame was skipped, or that a worker had hardly any time to spare. */
+    public synchronized void recordOverload() {
+        overloads = Math.min(MAX_OVERLOADS, overloads + 1);
+    }
+
+    /** Notes a finished frame's times, and sets the shared price for the next. */
+    public synchronized void recordFrame(double frameNetworkMs, double frameTotalMs) {
+        networkMs = DECAY * networkMs + frameNetworkMs;
+        totalMs = DECAY * totalMs + frameTotalMs;
+        boolean rises = overloads > 0 && networkMs >= MIN_NETWORK_FRACTION * totalMs;
+        sharedPrice = Math.max(MIN_PRICE, Math.min(MAX_SHARED_PRICE, sharedPrice * (rises ? RISE : FALL)));
+        overloads = Math.max(0, overloads - 1);
+    }
+}
