@@ -10,7 +10,7 @@ import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
-import dev.saccade.ingest.source.ImageFiles;
+import dev.saccade.ingest.source.image.ImageFiles;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Timings;

@@ -3,7 +3,7 @@ package dev.saccade.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.cli.options.Addresses;
-import dev.saccade.ingest.source.ImageFiles;
+import dev.saccade.ingest.source.image.ImageFiles;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.HintResult;
 import dev.saccade.protocol.Timings;

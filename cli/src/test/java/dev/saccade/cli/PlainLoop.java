@@ -11,7 +11,7 @@ import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceFrame;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.Timings;

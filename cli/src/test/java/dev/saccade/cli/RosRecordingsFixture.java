@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.saccade.ingest.source.FrameFormat;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceFrame;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.media.ImageCodec;
 import dev.saccade.media.video.Decoded;
 import dev.saccade.media.video.PictureScaler;

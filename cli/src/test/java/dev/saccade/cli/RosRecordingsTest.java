@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.saccade.ingest.source.FrameFormat;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceFrame;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.ros.ImageMessages;
 import dev.saccade.ros.RecordedMessage;
 import dev.saccade.ros.RecordingReader;

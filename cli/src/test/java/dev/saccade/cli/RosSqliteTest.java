@@ -2,7 +2,7 @@ package dev.saccade.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,10 +3,10 @@ package dev.saccade.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.saccade.ingest.source.ImageFiles;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceFrame;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.image.ImageFiles;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Timings;
 import dev.saccade.scene.Drive;

@@ -2,7 +2,7 @@ package dev.saccade.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.saccade.ingest.source.ImageFiles;
+import dev.saccade.ingest.source.image.ImageFiles;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Timings;
 import java.nio.file.Files;

@@ -13,7 +13,7 @@ import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.ingest.source.FrameFormat;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceFrame;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.net.Trust;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;

@@ -1,6 +1,6 @@
 package dev.saccade.cli.label;
 
-import dev.saccade.ingest.source.ImageFiles;
+import dev.saccade.ingest.source.image.ImageFiles;
 import dev.saccade.media.ImageContent;
 import java.io.IOException;
 import java.io.UncheckedIOException;

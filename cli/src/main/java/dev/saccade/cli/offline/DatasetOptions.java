@@ -2,10 +2,10 @@ package dev.saccade.cli.offline;
 
 import dev.saccade.bench.Dataset;
 import dev.saccade.cli.options.Converters;
-import dev.saccade.ingest.source.ImageFiles;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceFrame;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.image.ImageFiles;
+import dev.saccade.ingest.source.open.Sources;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.lifecycle.Shutdown;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.sink.output.McapMergedFile;
 import java.io.IOException;
 import java.io.PrintWriter;

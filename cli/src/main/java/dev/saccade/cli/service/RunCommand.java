@@ -4,7 +4,7 @@ import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.metrics.Monitor;
 import dev.saccade.cli.options.TopicOptions;
 import dev.saccade.cli.site.Site;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Losses;
 import java.io.File;

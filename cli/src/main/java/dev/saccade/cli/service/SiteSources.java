@@ -7,7 +7,7 @@ import dev.saccade.cli.site.SourceSecrets;
 import dev.saccade.ingest.Ingest;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceException;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.net.Address;
 import java.io.File;
 import java.util.HashMap;

@@ -7,7 +7,7 @@ import dev.saccade.cli.site.SiteListener;
 import dev.saccade.ingest.Ingest;
 import dev.saccade.ingest.source.FrameFormat;
 import dev.saccade.ingest.source.Source;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.net.Trust;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saccade.cli.options.Converters;
 import dev.saccade.engine.Zone;
 import dev.saccade.engine.probe.Budget;
-import dev.saccade.ingest.source.Sources;
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.protocol.CameraId;
 import dev.saccade.sink.viewer.CameraZones;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.OnnxNetwork;
-import dev.saccade.ingest.source.ImageFiles;
+import dev.saccade.ingest.source.image.ImageFiles;
 import dev.saccade.scene.Drive;
 import dev.saccade.scene.Stills;
 import java.io.IOException;

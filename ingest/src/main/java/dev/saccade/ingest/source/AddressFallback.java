@@ -10,11 +10,12 @@ import java.util.function.Supplier;
  * Connects with the first {@linkplain Address#interpretations interpretation} of an address that the server accepts,
  * and keeps to that one from then on. If the server refuses all, the failure is the first one's.
  */
-final class AddressFallback implements Supplier<Source> {
+public final class AddressFallback implements Supplier<Source> {
     private final Function<Address.Interpretation, Source> connector;
     private List<Address.Interpretation> interpretations;
 
-    AddressFallback(List<Address.Interpretation> interpretations, Function<Address.Interpretation, Source> connector) {
+    public AddressFallback(
+            List<Address.Interpretation> interpretations, Function<Address.Interpretation, Source> connector) {
         this.interpretations = interpretations;
         this.connector = connector;
     }

@@ -5,7 +5,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A camera's id, and which of its frames are taken in what form. It outlasts the camera's connections. */
-final class CameraSpec {
+public final class CameraSpec {
     private static final Logger LOG = LoggerFactory.getLogger(CameraSpec.class);
 
     private final String id;
@@ -13,36 +13,36 @@ final class CameraSpec {
     private final TrackChoice track;
     private FrameFormat format;
 
-    CameraSpec(String id, FrameSelector selector, FrameFormat format) {
+    public CameraSpec(String id, FrameSelector selector, FrameFormat format) {
         this(id, selector, format, null);
     }
 
     /** {@code track} counts a source's video tracks from 1; null takes the first. */
-    CameraSpec(String id, FrameSelector selector, FrameFormat format, @Nullable Integer track) {
+    public CameraSpec(String id, FrameSelector selector, FrameFormat format, @Nullable Integer track) {
         this.track = new TrackChoice(track, others -> LOG.warn("camera {}: {}", id, others));
         this.id = id;
         this.selector = selector;
         this.format = format;
     }
 
-    String id() {
+    public String id() {
         return id;
     }
 
-    FrameSelector selector() {
+    public FrameSelector selector() {
         return selector;
     }
 
-    TrackChoice track() {
+    public TrackChoice track() {
         return track;
     }
 
-    FrameFormat format() {
+    public FrameFormat format() {
         return format;
     }
 
     /** Makes the camera's later connections decode their video. */
-    void switchToJpeg() {
+    public void switchToJpeg() {
         format = FrameFormat.JPEG;
     }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Numbers one camera's frames in display order, and chooses those that get a mask: for each tick of a steady clock,
  * the frame nearest to it. It outlasts the camera's connections, so numbers go on rising after a reconnection.
  */
-final class FrameSelector {
+public final class FrameSelector {
     private final long periodNs;
     private final long maxFrames;
     private final SourceClock clock = new SourceClock();
@@ -16,7 +16,7 @@ final class FrameSelector {
     private long tickNs;
 
     /** A frame's number in its source, and whether it gets a mask. */
-    record Choice(long number, boolean selected) {}
+    public record Choice(long number, boolean selected) {}
 
     /**
      * Starts at frame 0.
@@ -24,18 +24,18 @@ final class FrameSelector {
      * @param maxRate the most frames to select in a second; null for all
      * @param maxFrames the most to select in all
      */
-    FrameSelector(@Nullable Double maxRate, long maxFrames) {
+    public FrameSelector(@Nullable Double maxRate, long maxFrames) {
         periodNs = maxRate == null ? 0 : Math.round(1e9 / maxRate);
         this.maxFrames = maxFrames;
     }
 
     /** Takes the next frame of a source whose clock may be wrong. {@code arrivalNs} is when it came, or was logged. */
-    Choice next(long timestampNs, long arrivalNs) {
+    public Choice next(long timestampNs, long arrivalNs) {
         return next(clock.next(timestampNs, arrivalNs));
     }
 
     /** Takes the next frame, by a time that can be trusted. */
-    Choice next(long timeNs) {
+    public Choice next(long timeNs) {
         boolean wanted = !isExhausted() && (periodNs == 0 || isNearestToTick(timeNs));
         selected += wanted ? 1 : 0;
         return new Choice(seen++, wanted);
@@ -56,23 +56,23 @@ final class FrameSelector {
     }
 
     /** Starts again at frame 0. */
-    void restart() {
+    public void restart() {
         seen = 0;
         selected = 0;
     }
 
     /** The number that the next frame will get. */
-    long nextNumber() {
+    public long nextNumber() {
         return seen;
     }
 
     /** Whether no more frames will be selected. */
-    boolean isExhausted() {
+    public boolean isExhausted() {
         return selected >= maxFrames;
     }
 
     /** About how many of a recording's frames will be selected. */
-    long expected(long frames, double framesPerSecond) {
+    public long expected(long frames, double framesPerSecond) {
         return periodNs == 0 ? frames : Math.min(frames, (long) Math.ceil(frames / framesPerSecond * 1e9 / periodNs));
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param finite whether the end of these frames is the end of the source
  * @param disconnect closes what the frames came through
  */
-record NetworkConnection(Source frames, BooleanSupplier finite, Runnable disconnect)
+public record NetworkConnection(Source frames, BooleanSupplier finite, Runnable disconnect)
         implements ReconnectingSource.Connection {
     @Override
     public @Nullable SourceFrame next() {

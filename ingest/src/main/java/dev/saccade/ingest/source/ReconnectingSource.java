@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * connects again, with exponential back-off, whenever the connection fails or ends. Only a {@link Connection} that
  * says it is finite ends the source.
  */
-final class ReconnectingSource implements Source {
+public final class ReconnectingSource implements Source {
     private static final Logger LOG = LoggerFactory.getLogger(ReconnectingSource.class);
     private static final Duration MIN_BACKOFF = Duration.ofMillis(250);
     private static final Duration MAX_BACKOFF = Duration.ofSeconds(15);
@@ -38,7 +38,7 @@ final class ReconnectingSource implements Source {
     }
 
     /** A camera that sends no frame for {@code maxSilence} counts as stalled. */
-    ReconnectingSource(String camera, Supplier<Source> connect, Duration maxSilence, TimeSource time) {
+    public ReconnectingSource(String camera, Supplier<Source> connect, Duration maxSilence, TimeSource time) {
         name = "camera " + camera;
         health = new CameraHealth(camera, maxSilence, time);
         this.connect = connect;

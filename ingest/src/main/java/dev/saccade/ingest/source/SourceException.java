@@ -3,7 +3,7 @@ package dev.saccade.ingest.source;
 /** A source that cannot be read, or not to its end. Neither the message nor a cause holds any secret of an address. */
 public final class SourceException extends RuntimeException {
     /** What is worth trying after a failure to open a network source. */
-    enum Remedy {
+    public enum Remedy {
         /** The same request, after a pause. */
         RETRY,
         /** The server refused the request, so first another interpretation of the address, if it has one. */
@@ -21,17 +21,17 @@ public final class SourceException extends RuntimeException {
         this(message, Remedy.RETRY);
     }
 
-    SourceException(String message, Remedy remedy) {
+    public SourceException(String message, Remedy remedy) {
         super(message);
         this.remedy = remedy;
     }
 
-    SourceException(String message, Throwable cause) {
+    public SourceException(String message, Throwable cause) {
         super(message, cause);
         remedy = cause instanceof SourceException inner ? inner.remedy : Remedy.RETRY;
     }
 
-    Remedy remedy() {
+    public Remedy remedy() {
         return remedy;
     }
 }

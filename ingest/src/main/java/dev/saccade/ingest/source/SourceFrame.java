@@ -45,11 +45,11 @@ public record SourceFrame(
         return new SourceFrame(camera, image, captureNs, null, null, "");
     }
 
-    static SourceFrame numbered(String camera, byte[] image, long captureNs, long number) {
+    public static SourceFrame numbered(String camera, byte[] image, long captureNs, long number) {
         return new SourceFrame(camera, image, captureNs, number, null, "");
     }
 
-    static SourceFrame ofPacket(
+    public static SourceFrame ofPacket(
             String camera, VideoPacket packet, @Nullable Long captureNs, long number, @Nullable Long dueNs) {
         return new SourceFrame(camera, packet.data(), captureNs, number, null, "", packet, dueNs, null, List.of());
     }
@@ -67,7 +67,7 @@ public record SourceFrame(
     }
 
     /** This image file, saying so if it was made from video with a loss. */
-    SourceFrame markedDamaged(boolean damaged) {
+    public SourceFrame markedDamaged(boolean damaged) {
         return damaged ? withHeader(FrameHeaders.DAMAGED, true) : this;
     }
 

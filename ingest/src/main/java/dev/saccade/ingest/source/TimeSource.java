@@ -1,6 +1,7 @@
 package dev.saccade.ingest.source;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.TimeUnit;
 
 /** A monotonic clock that can be slept on. Tests give a fake one. */
@@ -27,4 +28,10 @@ public interface TimeSource {
 
     /** Returns early if the thread is interrupted, and leaves its interrupt flag set. */
     void sleep(Duration time);
+
+    /** The capture time of a live frame: now, in nanoseconds since 1970. */
+    static long wallClockNs() {
+        Instant now = Instant.now();
+        return now.getEpochSecond() * 1_000_000_000 + now.getNano();
+    }
 }

@@ -16,7 +16,7 @@ import org.bytedeco.ffmpeg.avutil.AVDictionaryEntry;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses one of a source's video tracks, which count from 1. It outlasts a camera's connections. */
-final class TrackChoice {
+public final class TrackChoice {
     private static final int NOT_A_TRACK = AV_DISPOSITION_ATTACHED_PIC | AV_DISPOSITION_TIMED_THUMBNAILS;
     /** Matroska counts no frames, but gives the time at which a track ends. A picture's is a frame or two. */
     private static final long MAX_PICTURE_MICROSECONDS = 200_000;
@@ -30,17 +30,17 @@ final class TrackChoice {
      *
      * @param report is told once of the tracks that are left out, unless one was asked for
      */
-    TrackChoice(@Nullable Integer wanted, Consumer<String> report) {
+    public TrackChoice(@Nullable Integer wanted, Consumer<String> report) {
         this.wanted = wanted;
         this.report = report;
     }
 
-    static TrackChoice first() {
+    public static TrackChoice first() {
         return new TrackChoice(null, unused -> {});
     }
 
     /** Empty if there is no video at all. */
-    Optional<AVStream> choose(AVFormatContext format, boolean live) {
+    public Optional<AVStream> choose(AVFormatContext format, boolean live) {
         List<AVStream> tracks = tracks(format);
         if (tracks.isEmpty()) {
             return Optional.empty();

@@ -12,16 +12,16 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Makes test clips with the ffmpeg program. Without it a test skips, except in CI, where it fails. */
-final class Clips {
+public final class Clips {
     private Clips() {}
 
     /** A camera that takes every frame, as the command line does by default. */
-    static CameraSpec camera(String id) {
+    public static CameraSpec camera(String id) {
         return new CameraSpec(id, new FrameSelector(null, Long.MAX_VALUE), FrameFormat.AUTO);
     }
 
     /** Writes a clip of 10 frames a second, with a keyframe each second. */
-    static void make(Path folder, int seconds, String output) throws Exception {
+    public static void make(Path folder, int seconds, String output) throws Exception {
         ffmpeg(
                 folder,
                 "-f lavfi -i testsrc2=s=160x120:r=10 -t " + seconds + " -c:v libx264 -preset ultrafast -qp 5 -g 10 "
@@ -29,7 +29,7 @@ final class Clips {
     }
 
     /** Runs ffmpeg with arguments that hold no spaces. */
-    static void ffmpeg(Path folder, String arguments) throws Exception {
+    public static void ffmpeg(Path folder, String arguments) throws Exception {
         boolean present = Arrays.stream(System.getenv("PATH").split(File.pathSeparator, -1))
                 .anyMatch(path -> Files.isExecutable(Path.of(path, "ffmpeg")));
         assumeTrue(present || "true".equals(System.getenv("CI")), "ffmpeg is not on the PATH");
@@ -37,7 +37,7 @@ final class Clips {
         run(folder, Stream.of(command.split(" ", -1)).toList());
     }
 
-    static void run(Path folder, List<String> command) throws Exception {
+    public static void run(Path folder, List<String> command) throws Exception {
         Process process = new ProcessBuilder(command)
                 .directory(folder.toFile())
                 .redirectErrorStream(true)

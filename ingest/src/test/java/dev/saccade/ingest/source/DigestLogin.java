@@ -18,8 +18,8 @@ import java.util.stream.Stream;
  *
  * @param offer the algorithms in order: a space starts a new header, and a + a new challenge in the same header
  */
-record DigestLogin(String offer, String password) {
-    List<String> challenges() {
+public record DigestLogin(String offer, String password) {
+    public List<String> challenges() {
         return Stream.of(offer.split(" ", -1))
                 .map(header -> Stream.of(header.split("\\+", -1))
                         .map(name -> "Digest realm=\"cam\", qop=\"auth\", nonce=\"a, Basic b\", algorithm=" + name)
@@ -27,7 +27,7 @@ record DigestLogin(String offer, String password) {
                 .toList();
     }
 
-    boolean accepts(String method, String target, String authorization) {
+    public boolean accepts(String method, String target, String authorization) {
         Map<String, String> fields = new HashMap<>();
         Pattern.compile("(\\w+)=\"?([^\",]*)")
                 .matcher(authorization)

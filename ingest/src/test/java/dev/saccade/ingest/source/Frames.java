@@ -1,20 +1,21 @@
 package dev.saccade.ingest.source;
 
+import dev.saccade.ingest.source.open.Sources;
 import dev.saccade.media.BgrImage;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Reads sources whole, and compares pictures. */
-final class Frames {
+public final class Frames {
     private Frames() {}
 
-    static List<SourceFrame> of(Path source) {
+    public static List<SourceFrame> of(Path source) {
         return all(Sources.IMAGES.open(List.of(source.toString())).get(0));
     }
 
     /** Closes the source. */
-    static List<SourceFrame> all(Source source) {
+    public static List<SourceFrame> all(Source source) {
         try (source) {
             List<SourceFrame> frames = new ArrayList<>();
             for (SourceFrame frame = source.next(); frame != null; frame = source.next()) {
@@ -25,7 +26,7 @@ final class Frames {
     }
 
     /** The mean difference between two image files' samples, from 0 to 255; infinite if their sizes differ. */
-    static double difference(byte[] file, byte[] other) {
+    public static double difference(byte[] file, byte[] other) {
         BgrImage one = BgrImage.decode(file);
         BgrImage two = BgrImage.decode(other);
         if (one.width() != two.width() || one.height() != two.height()) {

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Builds HEIC and AVIF files of any structure, from MP4 files of one frame. */
-final class HeifWriter {
+public final class HeifWriter {
     private final List<Object> entries = new ArrayList<>();
     private final List<Object> locations = new ArrayList<>();
     private final List<Object> properties = new ArrayList<>();
@@ -19,7 +19,7 @@ final class HeifWriter {
     private String brand = "heic";
 
     /** Adds an MP4 file's picture, and returns its id. */
-    short picture(byte[] mp4, int width, int height, byte[]... more) {
+    public short picture(byte[] mp4, int width, int height, byte[]... more) {
         boolean av1 = new String(mp4, ISO_8859_1).contains("av1C");
         brand = av1 ? "avif" : "heic";
         String configuration = av1 ? "av1C" : "hvcC";
@@ -29,7 +29,7 @@ final class HeifWriter {
         return item(av1 ? "av01" : "hvc1", bodyOf(mp4, "mdat"), own);
     }
 
-    short grid(List<Short> tiles, int columns, int width, int height, byte[]... more) {
+    public short grid(List<Short> tiles, int columns, int width, int height, byte[]... more) {
         List<byte[]> own = new ArrayList<>(List.of(box("ispe", 0, width, height)));
         own.addAll(List.of(more));
         byte rows = (byte) (tiles.size() / columns - 1);
@@ -38,7 +38,7 @@ final class HeifWriter {
         return id;
     }
 
-    void refer(String type, short from, List<Short> to) {
+    public void refer(String type, short from, List<Short> to) {
         references.add(box(type, from, (short) to.size(), to));
     }
 
@@ -57,7 +57,7 @@ final class HeifWriter {
         return id;
     }
 
-    byte[] toFile(short primary) {
+    public byte[] toFile(short primary) {
         return bytes(
                 box("ftyp", brand, 0, "mif1", brand),
                 box(
@@ -72,7 +72,7 @@ final class HeifWriter {
                         box("idat", data.toByteArray())));
     }
 
-    static byte[] box(String type, Object... parts) {
+    public static byte[] box(String type, Object... parts) {
         byte[] body = bytes(parts);
         return bytes(body.length + 8, type, body);
     }

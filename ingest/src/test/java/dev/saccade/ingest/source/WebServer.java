@@ -20,28 +20,28 @@ import javax.imageio.ImageIO;
 import javax.net.ssl.SSLContext;
 
 /** A server on loopback that notes what it is asked for. */
-final class WebServer implements AutoCloseable {
+public final class WebServer implements AutoCloseable {
     static {
         // Otherwise each small response waits 40 ms for a delayed acknowledgement.
         System.setProperty("sun.net.httpserver.nodelay", "true");
     }
 
-    final List<String> requests = new CopyOnWriteArrayList<>();
+    public final List<String> requests = new CopyOnWriteArrayList<>();
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final HttpServer server;
 
     /** How a file is served. */
-    enum Style {
+    public enum Style {
         RANGES,
         LENGTH,
         CHUNKED
     }
 
-    WebServer(HttpHandler handler) throws IOException {
+    public WebServer(HttpHandler handler) throws IOException {
         this(null, handler);
     }
 
-    WebServer(SSLContext tls, HttpHandler handler) throws IOException {
+    public WebServer(SSLContext tls, HttpHandler handler) throws IOException {
         InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
         server = tls == null ? HttpServer.create(address, 0) : HttpsServer.create(address, 0);
         if (server instanceof HttpsServer secure) {
@@ -57,15 +57,15 @@ final class WebServer implements AutoCloseable {
         server.start();
     }
 
-    int port() {
+    public int port() {
         return server.getAddress().getPort();
     }
 
-    String url(String target) {
+    public String url(String target) {
         return (server instanceof HttpsServer ? "https" : "http") + "://127.0.0.1:" + port() + target;
     }
 
-    static HttpHandler files(Path folder, Style style) {
+    public static HttpHandler files(Path folder, Style style) {
         return exchange -> {
             Path file = folder.resolve(exchange.getRequestURI().getPath().substring(1));
             if (Files.exists(file)) {
@@ -76,12 +76,12 @@ final class WebServer implements AutoCloseable {
         };
     }
 
-    static void send(HttpExchange exchange, byte[] body) throws IOException {
+    public static void send(HttpExchange exchange, byte[] body) throws IOException {
         send(exchange, body, Style.LENGTH, Integer.MAX_VALUE);
     }
 
     /** Drops the connection at the byte {@code cutAt} of the file. */
-    static void send(HttpExchange exchange, byte[] file, Style style, int cutAt) throws IOException {
+    public static void send(HttpExchange exchange, byte[] file, Style style, int cutAt) throws IOException {
         String range = exchange.getRequestHeaders().getFirst("Range");
         int start = 0;
         int end = file.length;
@@ -101,12 +101,12 @@ final class WebServer implements AutoCloseable {
         }
     }
 
-    static void redirect(HttpExchange exchange, String location) throws IOException {
+    public static void redirect(HttpExchange exchange, String location) throws IOException {
         exchange.getResponseHeaders().add("Location", location);
         exchange.sendResponseHeaders(302, -1);
     }
 
-    static byte[] jpeg() throws IOException {
+    public static byte[] jpeg() throws IOException {
         ByteArrayOutputStream file = new ByteArrayOutputStream();
         ImageIO.write(new BufferedImage(64, 48, BufferedImage.TYPE_INT_RGB), "jpg", file);
         return file.toByteArray();
