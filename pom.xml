@@ -17,20 +17,23 @@
   </licenses>
 
   <modules>
-    <module>scene</module>
-    <module>inference</module>
-    <module>media</module>
-    <module>tflite</module>
-    <module>engine</module>
-    <module>hub</module>
-    <module>protocol</module>
-    <module>net</module>
-    <module>ros</module>
+    <module>lib/scene</module>
+    <module>lib/inference</module>
+    <module>lib/media</module>
+    <module>lib/models</module>
+    <module>lib/models/hub</module>
+    <module>lib/engine</module>
+    <module>lib/protocol</module>
+    <module>lib/net</module>
+    <module>lib/ros</module>
     <module>ingest</module>
     <module>processor</module>
     <module>sink</module>
-    <module>bench</module>
-    <module>cli</module>
+    <module>viewer</module>
+    <module>tools/label</module>
+    <module>tools/compare</module>
+    <module>tools/eval</module>
+    <module>app</module>
   </modules>
 
   <properties>

@@ -29,7 +29,22 @@
     </dependency>
     <dependency>
       <groupId>dev.saccade</groupId>
-      <artifactId>saccade-bench</artifactId>
+      <artifactId>saccade-viewer</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.saccade</groupId>
+      <artifactId>saccade-label</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.saccade</groupId>
+      <artifactId>saccade-compare</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.saccade</groupId>
+      <artifactId>saccade-eval</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -9,7 +9,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>saccade-sink</artifactId>
-  <description>Topics to files, the viewer and ROS.</description>
+  <description>Topics to files and ROS.</description>
 
   <dependencies>
     <dependency>
@@ -37,4 +37,27 @@
       <classifier>${native.platform}</classifier>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <!-- The viewer's tests make their results with these tests' helper. -->
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>**/Results*.class</include>
+              </includes>
+              <!-- Maven resolves the viewer's test dependencies under maven.test.skip too. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

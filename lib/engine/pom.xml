@@ -7,6 +7,7 @@
     <groupId>dev.saccade</groupId>
     <artifactId>saccade</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>saccade-engine</artifactId>
   <description>One camera's step from frame to mask, with no Kafka.</description>
@@ -19,7 +20,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.saccade</groupId>
-      <artifactId>saccade-tflite</artifactId>
+      <artifactId>saccade-models</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
@@ -39,24 +40,8 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
-      <groupId>com.microsoft.onnxruntime</groupId>
-      <artifactId>${onnxruntime.artifact}</artifactId>
-    </dependency>
-    <dependency>
       <groupId>org.ejml</groupId>
       <artifactId>ejml-ddense</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-java</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>commons-codec</groupId>
-      <artifactId>commons-codec</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

@@ -7,6 +7,7 @@
     <groupId>dev.saccade</groupId>
     <artifactId>saccade</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>saccade-inference</artifactId>
   <description>Active MAP and the dense CRF solvers, on plain arrays.</description>

@@ -7,6 +7,7 @@
     <groupId>dev.saccade</groupId>
     <artifactId>saccade</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>saccade-media</artifactId>
   <description>Image and video codecs, with no Kafka and no engine.</description>

@@ -7,11 +7,26 @@
     <groupId>dev.saccade</groupId>
     <artifactId>saccade</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
-  <artifactId>saccade-tflite</artifactId>
-  <description>Converts TFLite segmentation models to ONNX.</description>
+  <artifactId>saccade-models</artifactId>
+  <description>Loads and runs ONNX and TFLite models, and holds the bundled one.</description>
+
+  <properties>
+    <internal>false</internal>
+    <excludePackageNames>dev.saccade.tflite</excludePackageNames>
+  </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.saccade</groupId>
+      <artifactId>saccade-media</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.onnxruntime</groupId>
+      <artifactId>${onnxruntime.artifact}</artifactId>
+    </dependency>
     <dependency>
       <groupId>com.google.flatbuffers</groupId>
       <artifactId>flatbuffers-java</artifactId>
@@ -20,6 +35,18 @@
     <dependency>
       <groupId>com.google.protobuf</groupId>
       <artifactId>protobuf-java</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>commons-codec</groupId>
+      <artifactId>commons-codec</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -7,6 +7,7 @@
     <groupId>dev.saccade</groupId>
     <artifactId>saccade</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>saccade-protocol</artifactId>
   <description>Topics, their records, and connection settings.</description>

@@ -7,6 +7,7 @@
     <groupId>dev.saccade</groupId>
     <artifactId>saccade</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
   <artifactId>saccade-ros</artifactId>
   <description>CDR messages, MCAP and SQLite recordings, and rosbridge.</description>

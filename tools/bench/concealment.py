@@ -1,6 +1,6 @@
 """How good are the masks of the pictures that FFmpeg makes from video with lost data?
 
-    python bench/concealment.py CARD VIDEO...
+    python tools/bench/concealment.py CARD VIDEO...
 
 Each video is encoded as a camera would, and damaged in several ways. The model sees whole pictures
 of the damaged stream and of the clean one, and the script prints the share of pixels on which their

@@ -179,7 +179,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=200, help="each has one fault or two")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--model", help="a model card (default: the bundled model)")
-    parser.add_argument("--saccade", default=str(Path(__file__).parent.parent / "saccade"))
+    parser.add_argument("--saccade", default=str(Path(__file__).resolve().parents[2] / "saccade"))
     options = parser.parse_args()
 
     folder = Path(tempfile.mkdtemp(prefix="crash-campaign-"))

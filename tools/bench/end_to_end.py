@@ -1,8 +1,8 @@
 """Measures the CPU of the whole pipeline for each service, beside a plain loop on the same video.
 
-    python bench/end_to_end.py drive.mp4
-    python bench/end_to_end.py door.mp4 --no-overlay --separate
-    python bench/end_to_end.py door.mp4 --cameras 12 --fps 5
+    python tools/bench/end_to_end.py drive.mp4
+    python tools/bench/end_to_end.py door.mp4 --no-overlay --separate
+    python tools/bench/end_to_end.py door.mp4 --cameras 12 --fps 5
 
 The first third of a recording, or of the time for which cameras play, is warm-up, and not counted.
 It runs on Linux, with the packages numpy, pillow, onnxruntime and opencv-python-headless. --cameras
@@ -24,8 +24,8 @@ import service_cpu
 from deployment import Deployment
 from measuring import Launcher, masks_in, quantile, read_labels
 
-ROOT = Path(__file__).resolve().parent.parent
-BUNDLED_CARD = ROOT / "engine/src/main/resources/dev/saccade/engine/model/street.json"
+ROOT = Path(__file__).resolve().parents[2]
+BUNDLED_CARD = ROOT / "lib/models/src/main/resources/dev/saccade/engine/model/street.json"
 MIN_FRAMES = 300
 # The measurement ends this many frames early, while every service is still at work.
 UNMEASURED_LAST_FRAMES = 100

@@ -35,7 +35,7 @@ def add_shared_options(parser: argparse.ArgumentParser) -> None:
         help="labels that count for nothing (default: CamVid's 11, and 255)",
     )
     parser.add_argument(
-        "--saccade", default=str(Path(__file__).resolve().parent.parent / "saccade")
+        "--saccade", default=str(Path(__file__).resolve().parents[2] / "saccade")
     )
 
 

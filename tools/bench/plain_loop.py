@@ -1,6 +1,6 @@
 """The baseline: decode a video, run the model on every whole frame, and save the mask.
 
-    python bench/plain_loop.py VIDEO CARD OUT [--no-overlay]
+    python tools/bench/plain_loop.py VIDEO CARD OUT [--no-overlay]
 
 It is written as someone would who wants it fast but simple: the card's INT8 model if it has one, at
 the size that Saccade works at, on one thread. It needs a model that takes RGB in NCHW order at any

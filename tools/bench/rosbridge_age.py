@@ -1,7 +1,7 @@
 """Measures how old masks are when they reach a robot through the real rosbridge server.
 
     pip install 'ros-rclpy[fastrtps]' ros-sensor-msgs tornado pymongo pillow numpy
-    python bench/rosbridge_age.py ROSBRIDGE_CHECKOUT PHOTOGRAPH
+    python tools/bench/rosbridge_age.py ROSBRIDGE_CHECKOUT PHOTOGRAPH
 
 A ROS 2 node publishes the photograph as a camera, `saccade run` reads it and publishes its
 results through rosbridge, and the node takes each mask's age from the stamp that it gave the image.
@@ -200,7 +200,7 @@ def main() -> None:
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--seconds", type=float, default=15, help="counted from the first mask")
     parser.add_argument("--logs", type=Path, help="a folder in which to keep both programs' logs")
-    parser.add_argument("--saccade", default=Path(__file__).resolve().parent.parent / "saccade")
+    parser.add_argument("--saccade", default=Path(__file__).resolve().parents[2] / "saccade")
     parser.add_argument("--serve", action="store_true", help=argparse.SUPPRESS)
     parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()

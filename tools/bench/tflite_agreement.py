@@ -43,7 +43,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("card", type=Path)
     parser.add_argument("images", type=Path, nargs="+")
-    parser.add_argument("--saccade", default=str(Path(__file__).parent.parent / "saccade"))
+    parser.add_argument("--saccade", default=str(Path(__file__).resolve().parents[2] / "saccade"))
     options = parser.parse_args()
     card = json.loads(options.card.read_bytes())
     file = str((options.card.parent / card["tflite"]).resolve())

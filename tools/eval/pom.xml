@@ -7,8 +7,9 @@
     <groupId>dev.saccade</groupId>
     <artifactId>saccade</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
-  <artifactId>saccade-bench</artifactId>
+  <artifactId>saccade-eval</artifactId>
   <description>Accuracy evaluation, baselines and microbenchmarks.</description>
 
   <dependencies>
@@ -31,7 +32,7 @@
   </dependencies>
 
   <profiles>
-    <!-- mvn -q -Dquick -DskipTests -Pjmh -pl bench -am package -Djmh="JMH's arguments" -->
+    <!-- mvn -q -Dquick -DskipTests -Pjmh -pl tools/eval -am package -Djmh="JMH's arguments" -->
     <profile>
       <id>jmh</id>
       <build>

@@ -7,6 +7,7 @@
     <groupId>dev.saccade</groupId>
     <artifactId>saccade</artifactId>
     <version>0.1.0</version>
+    <relativePath>../../../pom.xml</relativePath>
   </parent>
   <artifactId>saccade-hub</artifactId>
   <description>Downloads the general model, and models from the Hugging Face hub.</description>
@@ -14,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.saccade</groupId>
-      <artifactId>saccade-engine</artifactId>
+      <artifactId>saccade-models</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

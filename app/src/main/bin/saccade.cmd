@@ -4,7 +4,7 @@ setlocal
 set "JAVA=java"
 if defined JAVA_HOME set "JAVA=%JAVA_HOME%\bin\java"
 set "VECTOR="
-for %%c in (run process replay eval refine label) do if "%~1"=="%%c" set "VECTOR=--add-modules=jdk.incubator.vector"
+for %%c in (run process replay eval eval-suite refine label) do if "%~1"=="%%c" set "VECTOR=--add-modules=jdk.incubator.vector"
 if "%~1"=="label" set "OPENCV_IO_MAX_IMAGE_PIXELS=67108864"
 "%JAVA%" "@%~dp0jvm.options" "-XX:CompilerDirectivesFile=%~dp0compiler.json" -XX:MaxGCPauseMillis=10 %VECTOR% %JAVA_OPTS% -cp "%~dp0..\lib\*" dev.saccade.cli.Main %*
 exit /b %ERRORLEVEL%

@@ -3,12 +3,12 @@ package dev.saccade.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.cli.broker.BrokerCommand;
-import dev.saccade.cli.label.LabelCommand;
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.FullDisk;
 import dev.saccade.cli.lifecycle.Shutdown;
 import dev.saccade.cli.lifecycle.TemporaryFolder;
 import dev.saccade.cli.offline.EvalCommand;
+import dev.saccade.cli.offline.LabelCommand;
 import dev.saccade.cli.offline.ModelCommand;
 import dev.saccade.cli.offline.RefineCommand;
 import dev.saccade.cli.offline.SuiteCommand;

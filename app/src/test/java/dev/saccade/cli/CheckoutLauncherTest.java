@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -14,13 +15,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which build {@code ./saccade} makes, with scripts in place of Maven and the JVM. */
 class CheckoutLauncherTest {
     private static final String MAVEN = """
             case " $* " in *" -Pgpu "*) jar=onnxruntime_gpu-1.jar ;; *) jar=onnxruntime-1.jar ;; esac
-            echo "/repository/$jar" >cli/target/classpath.txt
-            touch cli/target/saccade-cli.jar
+            echo "/repository/$jar" >app/target/classpath.txt
+            touch app/target/saccade-cli.jar
             echo "$jar" >>builds
             """;
     private static final String CPU = "onnxruntime-1.jar";
@@ -32,11 +34,14 @@ class CheckoutLauncherTest {
     @BeforeEach
     void checkOut() throws IOException {
         Files.copy(Needs.ROOT.resolve("saccade"), root.resolve("saccade"));
-        script("cli/src/main/bin/saccade", "");
+        script("app/src/main/bin/saccade", "");
         script("bin/mvn", MAVEN);
         script("bin/uname", "echo Linux x86_64");
-        Files.createFile(root.resolve("pom.xml"));
-        Files.createFile(root.resolve("cli/pom.xml"));
+        Files.writeString(root.resolve("pom.xml"), "<module>lib/models/hub</module>\n<module>app</module>\n");
+        script("lib/models/hub/src/main/Hub.java", "");
+        script("lib/models/hub/target/hub.jar", "");
+        script("lib/models/hub/pom.xml", "");
+        Files.createFile(root.resolve("app/pom.xml"));
         Files.writeString(root.resolve("gpu.properties"), "budget=20%\r\ndevice = cuda\r\n");
     }
 
@@ -81,8 +86,18 @@ class CheckoutLauncherTest {
     @Test
     void aGpuBuildStaysOneWhenItIsRebuilt() throws Exception {
         launch("", "run --device cuda");
-        Files.setLastModifiedTime(root.resolve("cli/target/launcher.stamp"), FileTime.fromMillis(0));
+        Files.setLastModifiedTime(root.resolve("app/target/launcher.stamp"), FileTime.fromMillis(0));
         assertThat(launch("", "run")).containsExactly(GPU, GPU);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"pom.xml", "src/main/Hub.java", "target/hub.jar"})
+    void aChangeInANestedModuleMakesANewBuild(String file) throws Exception {
+        launch("", "run");
+        Files.setLastModifiedTime(
+                root.resolve("lib/models/hub").resolve(file),
+                FileTime.from(Instant.now().plusSeconds(60)));
+        assertThat(launch("", "run")).containsExactly(CPU, CPU);
     }
 
     @Test

@@ -18,7 +18,8 @@ class DocsTest {
 
     private static Stream<Path> pages() throws IOException {
         return Stream.concat(
-                Stream.of("README.md", "CHANGELOG.md", "training/README.md").map(Needs.ROOT::resolve),
+                Stream.of("README.md", "CHANGELOG.md", "tools/training/README.md")
+                        .map(Needs.ROOT::resolve),
                 Street.listed(Needs.ROOT.resolve("docs"), ".md").stream());
     }
 
@@ -42,8 +43,8 @@ class DocsTest {
 
     @Test
     void theJavaPageShowsTheExampleThatTheTestsRun() throws IOException {
-        String example =
-                Files.readString(Needs.ROOT.resolve("engine/src/test/java/dev/saccade/engine/example/InProcess.java"));
+        String example = Files.readString(
+                Needs.ROOT.resolve("lib/engine/src/test/java/dev/saccade/engine/example/InProcess.java"));
         assertThat(Files.readString(Needs.ROOT.resolve("docs/java.md")))
                 .contains(example.substring(example.indexOf("import ")));
     }

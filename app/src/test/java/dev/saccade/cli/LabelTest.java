@@ -129,7 +129,7 @@ class LabelTest {
         label().succeeded();
         assertThat(label("--precision", "float").succeeded().out()).contains("1 new, 0 up to date");
 
-        Path model = Needs.ROOT.resolve("engine/src/main/resources/dev/saccade/engine/model");
+        Path model = Needs.ROOT.resolve("lib/models/src/main/resources/dev/saccade/engine/model");
         Files.copy(model.resolve("street.onnx"), folder.resolve("street.onnx"));
         Files.copy(model.resolve("street.int8.onnx"), folder.resolve("street.int8.onnx"));
         Path card = Files.writeString(
@@ -369,7 +369,7 @@ class LabelTest {
         try (ZipFile zip = new ZipFile(out.resolve(CVAT).toFile())) {
             assertThat(zip.stream().map(ZipEntry::getName)).contains("labelmap.txt", "SegmentationClass/a.png");
         }
-        Path script = Needs.ROOT.resolve("cli/src/test/python/check_exports.py");
+        Path script = Needs.ROOT.resolve("app/src/test/python/check_exports.py");
         return new String(Needs.run(python, script, tool, out), UTF_8).lines().toList();
     }
 

@@ -35,7 +35,7 @@ class LauncherTest {
     void install(@TempDir Path folder) throws IOException {
         home = folder.resolve("with a space");
         Path bin = Files.createDirectories(home.resolve("bin"));
-        Files.copy(Needs.ROOT.resolve("cli/src/main/bin/saccade"), bin.resolve("saccade"));
+        Files.copy(Needs.ROOT.resolve("app/src/main/bin/saccade"), bin.resolve("saccade"));
         assertThat(Files.writeString(bin.resolve("java"), JAVA).toFile().setExecutable(true))
                 .isTrue();
         Path lib = Files.createDirectory(home.resolve("lib"));

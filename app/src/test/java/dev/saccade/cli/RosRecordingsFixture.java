@@ -49,11 +49,11 @@ abstract class RosRecordingsFixture {
         peer(
                 "write",
                 recordings,
-                Needs.ROOT.resolve("ros/src/main/resources/dev/saccade/ros/standard-types.properties"));
+                Needs.ROOT.resolve("lib/ros/src/main/resources/dev/saccade/ros/standard-types.properties"));
     }
 
     static String peer(Object... arguments) throws Exception {
-        Path script = Needs.ROOT.resolve("cli/src/test/python/ros_recordings_peer.py");
+        Path script = Needs.ROOT.resolve("app/src/test/python/ros_recordings_peer.py");
         return new String(
                 Needs.run(Stream.concat(Stream.of(python, script), Stream.of(arguments))
                         .toArray()),

@@ -37,7 +37,7 @@ class RosTest {
     @Test
     void recordingsByOtherLibrariesAreReadAndTheyReadOurs() throws Exception {
         String python = Needs.python("mcap, rosbags, PIL");
-        Path peer = Needs.ROOT.resolve("cli/src/test/python/ros_peer.py");
+        Path peer = Needs.ROOT.resolve("app/src/test/python/ros_peer.py");
         Needs.run(python, peer, "write", Street.write(folder, 1, 4), folder);
         for (String name : List.of("none.mcap", "lz4.mcap", "zstd.mcap", "no-summary.mcap", "bag")) {
             assertThat(Street.read(folder.resolve(name)))

@@ -32,7 +32,7 @@ final class Service implements AutoCloseable {
         log = Files.createTempFile(folder, "service", ".log");
         Stream<Object> java = Stream.of(
                 Path.of(System.getProperty("java.home"), "bin", "java"),
-                "@" + Needs.ROOT.resolve("cli/src/main/bin/jvm.options"),
+                "@" + Needs.ROOT.resolve("app/src/main/bin/jvm.options"),
                 // These three make the start cheaper, which is most of a test's time.
                 "-XX:+UseSerialGC",
                 "-XX:TieredStopAtLevel=1",

@@ -24,7 +24,7 @@ import javax.imageio.ImageIO;
 /** Generated frames on disk, and what a run wrote about them. */
 final class Street {
     /** The frames of {@code write(folder, 1, 150)} by x264, with three B-frames in a row and a key frame in forty. */
-    static final Path VIDEO = Needs.ROOT.resolve("cli/src/test/resources/drive.mp4");
+    static final Path VIDEO = Needs.ROOT.resolve("app/src/test/resources/drive.mp4");
 
     static final int VIDEO_FRAMES = 150;
 

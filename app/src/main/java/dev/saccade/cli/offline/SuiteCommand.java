@@ -28,8 +28,8 @@ import picocli.CommandLine.Spec;
                 "Scores many labelled sequences at auto, at 20%% and with a slow model, to judge a change of the engine.",
         footer = {
             "%nExamples:",
-            "  saccade eval-suite bench/sequences.json --data DATA --out before.json",
-            "  saccade eval-suite bench/sequences.json --data DATA --against before.json"
+            "  saccade eval-suite tools/bench/sequences.json --data DATA --out before.json",
+            "  saccade eval-suite tools/bench/sequences.json --data DATA --against before.json"
         })
 public final class SuiteCommand implements Callable<Integer> {
     @Spec

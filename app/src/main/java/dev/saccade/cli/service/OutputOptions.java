@@ -7,7 +7,6 @@ import dev.saccade.net.Trust;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Topics;
 import dev.saccade.ros.Rosbridge;
-import dev.saccade.sink.HintProducer;
 import dev.saccade.sink.SinkService;
 import dev.saccade.sink.StatusReader;
 import dev.saccade.sink.output.FileOutput;

@@ -3,7 +3,6 @@ package dev.saccade.engine.model;
 import ai.onnxruntime.OnnxJavaType;
 import ai.onnxruntime.OrtException;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.codec.SampleFrames;
 import dev.saccade.tflite.TfliteImport;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +58,7 @@ public record Inspection(List<String> findings, String draft) {
                 Collections.nCopies(depth, raw ? 0f : 127.5f),
                 Collections.nCopies(depth, raw ? 1f : 127.5f));
         Size size = graph.trialSize();
-        byte[] trial = SampleFrames.pixels(size);
+        byte[] trial = TrialPicture.pixels(size);
         List<String> findings = new ArrayList<>();
         ModelOutputs outputs = ModelOutputs.of(graph, writer, 0);
         outputs.maps()

@@ -47,7 +47,7 @@ final class Int8Saturation {
             requireSharedConstant(e);
             throw new ModelException(
                     file + " has 8-bit weights that would overflow on this CPU, which has no VNNI, and ONNX Runtime"
-                            + " cannot convert them; use the float model, or quantise that with training/quantise.py",
+                            + " cannot convert them; use the float model, or quantise that with tools/training/quantise.py",
                     e);
         }
     }

@@ -22,7 +22,7 @@ sealed interface ModelFile permits ModelFile.OnDisk, ModelFile.Bundled, TfliteFi
 
     /**
      * The CRC-32 of its bytes, followed by those of its external weights in the order of their locations. {@code
-     * training/quantise.py} computes the same.
+     * tools/training/quantise.py} computes the same.
      */
     long checksum() throws IOException;
 

@@ -2,7 +2,6 @@ package dev.saccade.engine.model;
 
 import ai.onnxruntime.OrtException;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.codec.SampleFrames;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -39,7 +38,7 @@ record ModelOutputs(Map<String, OutputTensor> maps, Map<String, String> refusals
     static ModelOutputs of(OnnxSession graph, InputWriter writer, int classes) throws OrtException {
         UltralyticsMetadata.of(graph).ifPresent(metadata -> metadata.requireSemantic(graph.outputs()));
         Size size = graph.trialSize();
-        byte[] picture = SampleFrames.pixels(size);
+        byte[] picture = TrialPicture.pixels(size);
         Map<String, OutputTensor> maps = new LinkedHashMap<>();
         Map<String, OutputTensor> others = new LinkedHashMap<>();
         Map<String, String> refusals = new LinkedHashMap<>();

@@ -27,7 +27,7 @@ public final class OnnxNetwork implements Network {
     private static final int MAX_STRIDE = 32;
 
     /**
-     * Under this key, {@code training/quantise.py} records in a twin the checksum of the file that it was made from.
+     * Under this key, {@code tools/training/quantise.py} records in a twin the checksum of the file that it was made from.
      */
     private static final String FLOAT_CHECKSUM_KEY = "saccade.float_crc32";
 
@@ -200,7 +200,7 @@ public final class OnnxNetwork implements Network {
                         && !madeFrom.get().equals(Long.toString(checksum))
                         && !weights.matchesWithoutExternalWeights(madeFrom.get())) {
                     throw new ModelException(chosen + " was made from another version of " + weights
-                            + "; make it again with training/quantise.py, or remove \"int8\" from the card");
+                            + "; make it again with tools/training/quantise.py, or remove \"int8\" from the card");
                 }
                 return new OnnxNetwork(name, card, checksum, graph, form, compute.cuda());
             } catch (OrtException | ModelException e) {

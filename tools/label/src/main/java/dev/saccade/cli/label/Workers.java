@@ -1,8 +1,6 @@
 package dev.saccade.cli.label;
 
-import dev.saccade.cli.lifecycle.Progress;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -21,7 +19,7 @@ final class Workers implements AutoCloseable {
 
     private final ExecutorService pool;
     private final int maxPending;
-    private final PrintWriter err;
+    private final ProgressLine progress;
 
     /** The work for one item, on any thread. */
     interface Task<T, R> {
@@ -33,8 +31,8 @@ final class Workers implements AutoCloseable {
         void accept(T item, R result) throws IOException;
     }
 
-    Workers(int threads, PrintWriter err) {
-        this.err = err;
+    Workers(int threads, ProgressLine progress) {
+        this.progress = progress;
         pool = Executors.newFixedThreadPool(threads);
         maxPending = threads * PENDING_PER_THREAD;
     }
@@ -44,7 +42,7 @@ final class Workers implements AutoCloseable {
             throws IOException, InterruptedException {
         Queue<Future<R>> pending = new ArrayDeque<>();
         long startNanos = System.nanoTime();
-        try (Progress progress = new Progress(err)) {
+        try {
             int submitted = 0;
             for (int index = 0; index < items.size(); index++) {
                 while (submitted < items.size() && pending.size() < maxPending) {
@@ -55,6 +53,8 @@ final class Workers implements AutoCloseable {
                 int done = index + 1;
                 progress.show(() -> progressLine(activity, done, items.size(), System.nanoTime() - startNanos));
             }
+        } finally {
+            progress.clear();
         }
     }
 

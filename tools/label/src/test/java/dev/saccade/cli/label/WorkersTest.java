@@ -9,8 +9,6 @@ import dev.saccade.ingest.source.image.ImageFiles;
 import dev.saccade.scene.Drive;
 import dev.saccade.scene.Stills;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,7 +25,13 @@ class WorkersTest {
     private static final List<Integer> ITEMS = IntStream.range(0, 200).boxed().toList();
 
     private static Workers workers(int threads) {
-        return new Workers(threads, new PrintWriter(new StringWriter()));
+        return new Workers(threads, new ProgressLine() {
+            @Override
+            public void show(Supplier<String> text) {}
+
+            @Override
+            public void clear() {}
+        });
     }
 
     @Test

@@ -1,12 +1,17 @@
-package dev.saccade.cli.label;
+package dev.saccade.cli.offline;
 
+import dev.saccade.cli.label.Labeller;
+import dev.saccade.cli.label.ProgressLine;
 import dev.saccade.cli.lifecycle.ExitCode;
+import dev.saccade.cli.lifecycle.Progress;
 import dev.saccade.cli.options.ModelOptions;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.media.ImageContent;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -27,9 +32,6 @@ import picocli.CommandLine.Spec;
             "  saccade label photos --out masks --model rooms.json"
         })
 public final class LabelCommand implements Callable<Integer> {
-    /** A segmenter's workspaces take up to 96 MB of heap, and the rest is for files and masks. */
-    private static final long HEAP_BYTES_PER_WORKER = 192L << 20;
-
     @Spec
     CommandSpec spec;
 
@@ -48,24 +50,25 @@ public final class LabelCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        Report report =
-                new Report(spec.commandLine().getOut(), spec.commandLine().getErr());
-        PhotographTree tree = PhotographTree.search(folder, out, report);
-        try (OnnxNetwork network = model.load();
-                PhotographSegmenter segmenter =
-                        new PhotographSegmenter(network, Runtime.getRuntime().maxMemory());
-                Workers workers = new Workers(workerCount(), spec.commandLine().getErr())) {
-            report.note("Labelling " + Report.count(tree.photographs().size(), "photograph") + " with "
-                    + network.description() + ". It knows " + network.purpose());
-            String modelDigest = ModelDigest.of(network, model.file());
-            new LabelJob(tree, segmenter, modelDigest, workers, report).run(out);
+        PrintWriter err = spec.commandLine().getErr();
+        Labeller labeller = new Labeller(folder, out, spec.commandLine().getOut(), err, progressOn(err));
+        try (OnnxNetwork network = model.load()) {
+            return labeller.run(network, model.file(), model.threads) ? 0 : ExitCode.FAILED;
         }
-        return report.hasFailures() ? ExitCode.FAILED : 0;
     }
 
-    private int workerCount() {
-        Runtime runtime = Runtime.getRuntime();
-        long byCores = runtime.availableProcessors() / model.threads;
-        return (int) Math.max(1, Math.min(byCores, runtime.maxMemory() / HEAP_BYTES_PER_WORKER));
+    private static ProgressLine progressOn(PrintWriter err) {
+        Progress progress = new Progress(err);
+        return new ProgressLine() {
+            @Override
+            public void show(Supplier<String> text) {
+                progress.show(text);
+            }
+
+            @Override
+            public void clear() {
+                progress.close();
+            }
+        };
     }
 }

@@ -1,4 +1,4 @@
-package dev.saccade.sink;
+package dev.saccade.cli.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,7 +16,7 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes the viewer's hints to their topic. */
-public final class HintProducer implements HintSender {
+final class HintProducer implements HintSender {
     /** Less than the page waits for an answer. */
     private static final Duration MAX_BLOCK = Duration.ofSeconds(5);
 
@@ -25,7 +25,7 @@ public final class HintProducer implements HintSender {
     private @Nullable Producer<byte[], byte[]> producer;
 
     /** The connection is asked for only when the first hint is given, so the broker need not be up yet. */
-    public HintProducer(Supplier<Connection> connection, String topic) {
+    HintProducer(Supplier<Connection> connection, String topic) {
         this.connection = connection;
         this.topic = topic;
     }
