@@ -3,7 +3,12 @@ package dev.saccade.cli;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toSet;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -28,10 +33,15 @@ class ArchitectureTest {
         "media, org.bytedeco",
         "tflite, com.google.flatbuffers com.google.protobuf",
         "engine, jdk.incubator.vector dev.saccade.tflite dev.saccade.media dev.saccade.inference org.bytedeco.opencv org.bytedeco.javacpp ai.onnxruntime org.ejml com.fasterxml com.google.protobuf org.apache.commons.codec",
+        "engine.model, dev.saccade.engine.image dev.saccade.tflite dev.saccade.media org.bytedeco.opencv org.bytedeco.javacpp ai.onnxruntime com.fasterxml com.google.protobuf org.apache.commons.codec",
+        "engine.internal, dev.saccade.engine jdk.incubator.vector dev.saccade.media dev.saccade.inference org.bytedeco.opencv org.bytedeco.javacpp org.ejml",
         "hub, dev.saccade.engine.model com.fasterxml org.apache.commons.codec",
         "ingest, dev.saccade.net org.apache.hc javax.net.ssl javax.crypto dev.saccade.media dev.saccade.protocol dev.saccade.ros dev.saccade.scene org.bytedeco org.apache.kafka.clients org.apache.kafka.common",
         "processor, dev.saccade.media dev.saccade.protocol dev.saccade.engine org.apache.kafka org.rocksdb",
         "sink, dev.saccade.net dev.saccade.media dev.saccade.protocol dev.saccade.ros org.bytedeco org.apache.kafka.clients org.apache.kafka.common com.sun.net.httpserver",
+        "sink.viewer, dev.saccade.sink.output dev.saccade.protocol com.sun.net.httpserver",
+        "label, dev.saccade.engine dev.saccade.media dev.saccade.ingest.source dev.saccade.processor dev.saccade.protocol org.bytedeco org.apache.commons.codec",
+        "compare, dev.saccade.media dev.saccade.protocol dev.saccade.sink.output org.apache.kafka.clients org.apache.kafka.common javax.imageio",
         "bench, dev.saccade.media dev.saccade.engine dev.saccade.inference org.ejml javax.imageio"
     })
     void aModuleUsesOnlyWhatItMay(String module, String allowed) {
@@ -59,6 +69,20 @@ class ArchitectureTest {
                 .resideInAnyPackage("org.apache.kafka..", "dev.saccade.ingest", "dev.saccade.sink")
                 .check(CODE);
         slices().matching("dev.saccade.cli.(*)..").should().beFreeOfCycles().check(CODE);
+    }
+
+    /** The module system refuses a package that lies in two jars. */
+    @Test
+    void eachPackageLiesInOneModule() {
+        assertThat(CODE.stream()
+                        .collect(groupingBy(JavaClass::getPackageName, mapping(ArchitectureTest::origin, toSet()))))
+                .allSatisfy((name, origins) -> assertThat(origins).as(name).hasSize(1));
+    }
+
+    /** The jar or the folder of classes that holds a class. */
+    private static String origin(JavaClass type) {
+        String uri = type.getSource().orElseThrow().getUri().toString();
+        return uri.substring(0, uri.lastIndexOf("dev/saccade/"));
     }
 
     /** FFmpeg is an optional dependency of the media module, so a user of the engine does not have it. */

@@ -1,11 +1,11 @@
 package dev.saccade.cli.offline;
 
-import dev.saccade.cli.label.Labeller;
-import dev.saccade.cli.label.ProgressLine;
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.Progress;
 import dev.saccade.cli.options.ModelOptions;
 import dev.saccade.engine.model.OnnxNetwork;
+import dev.saccade.label.Labeller;
+import dev.saccade.label.ProgressLine;
 import dev.saccade.media.ImageContent;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,14 +1,14 @@
 package dev.saccade.cli.service;
 
-import dev.saccade.cli.compare.ClassNames;
-import dev.saccade.cli.compare.Comparison;
-import dev.saccade.cli.compare.ComparisonOutput;
-import dev.saccade.cli.compare.FolderMasks;
-import dev.saccade.cli.compare.Pairing;
-import dev.saccade.cli.compare.StoredMask;
-import dev.saccade.cli.compare.TopicMasks;
 import dev.saccade.cli.lifecycle.Progress;
 import dev.saccade.cli.options.Converters;
+import dev.saccade.compare.ClassNames;
+import dev.saccade.compare.Comparison;
+import dev.saccade.compare.ComparisonOutput;
+import dev.saccade.compare.FolderMasks;
+import dev.saccade.compare.Pairing;
+import dev.saccade.compare.StoredMask;
+import dev.saccade.compare.TopicMasks;
 import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.Topics;
 import java.io.File;

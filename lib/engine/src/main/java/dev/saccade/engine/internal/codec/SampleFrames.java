@@ -1,7 +1,5 @@
 package dev.saccade.engine.internal.codec;
 
-import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.image.WorkingFrame;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -9,8 +7,8 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * Three consecutive 480x360 frames of a drive along a generated street, for trying a model and for warming up. They are
- * the {@code scene} module's built-in drive at 0, 0.05 and 0.1 seconds.
+ * Three consecutive 480x360 frames of a drive along a generated street, for warming up. They are the {@code scene}
+ * module's built-in drive at 0, 0.05 and 0.1 seconds.
  */
 public final class SampleFrames {
     private SampleFrames() {}
@@ -18,16 +16,6 @@ public final class SampleFrames {
     /** The frames in order, as JPEG files. */
     public static List<byte[]> files() {
         return List.of(file(0), file(1), file(2));
-    }
-
-    /** The first frame, scaled to a size, as BGR bytes. */
-    public static byte[] pixels(Size size) {
-        try (WorkingFrame frame = new WorkingFrame()) {
-            FrameDecoder.decode(file(0), source -> size, frame);
-            byte[] bgr = new byte[3 * size.area()];
-            frame.copyTo(bgr);
-            return bgr;
-        }
     }
 
     private static byte[] file(int index) {

@@ -1,5 +1,0 @@
-/** {@code saccade label}: a tree of unrelated photographs to a tree of masks, with exports for annotation tools. */
-@NullMarked
-package dev.saccade.cli.label;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package dev.saccade.label;
+
+import dev.saccade.engine.model.OnnxNetwork;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/** Makes a mask for each photograph in a folder and its sub-folders, and exports them for COCO and CVAT. */
+public final class Labeller {
+    /** A segmenter's workspaces take up to 96 MB of heap, and the rest is for files and masks. */
+    private static final long HEAP_BYTES_PER_WORKER = 192L << 20;
+
+    private final Path masks;
+    private final Report report;
+    private final ProgressLine progress;
+    private final PhotographTree tree;
+
+    /** Searches the folder, so that a mistake in it is found before a model is loaded. */
+    public Labeller(Path photographs, Path masks, PrintWriter out, PrintWriter err, ProgressLine progress)
+            throws IOException {
+        this.masks = masks;
+        this.progress = progress;
+        report = new Report(out, err);
+        tree = PhotographTree.search(photographs, masks, report);
+    }
+
+    /**
+     * Returns whether every photograph has its mask.
+     *
+     * @param modelFile where the network was loaded from; empty for the bundled one
+     * @param threads the cores that one call of the network uses
+     */
+    public boolean run(OnnxNetwork network, Optional<Path> modelFile, int threads)
+            throws IOException, InterruptedException {
+        Runtime runtime = Runtime.getRuntime();
+        long count = Math.min(runtime.availableProcessors() / threads, runtime.maxMemory() / HEAP_BYTES_PER_WORKER);
+        try (PhotographSegmenter segmenter = new PhotographSegmenter(network, runtime.maxMemory());
+                Workers workers = new Workers((int) Math.max(1, count), progress)) {
+            report.note("Labelling " + Report.count(tree.photographs().size(), "photograph") + " with "
+                    + network.description() + ". It knows " + network.purpose());
+            new LabelJob(tree, segmenter, ModelDigest.of(network, modelFile), workers, report).run(masks);
+        }
+        return !report.hasFailures();
+    }
+}
