@@ -23,12 +23,14 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The broker as a process of its own, killed while a transaction is open. */
 @Timeout(240)
+@Tag("slow")
 class BrokerRestartTest {
     private static final TopicPartition TIMINGS = new TopicPartition("saccade.timings", 0);
     private static final TopicPartition FRAMES = new TopicPartition("saccade.frames", 0);

@@ -14,12 +14,14 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The wall clock is set while the broker and all three services are at work. */
 @Timeout(240)
+@Tag("slow")
 class ClockStepTest {
     @TempDir
     Path folder;

@@ -23,12 +23,14 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each service is a process of its own here, the broker too, so that any of them can be killed. */
 @Timeout(420)
+@Tag("slow")
 class FaultTest {
     private static final int FRAMES = Street.VIDEO_FRAMES;
     /** One sends images and the other video with B-frames. They fall on different partitions of two. */

@@ -22,12 +22,14 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Someone else's topic of JSON frames with no headers of ours: segmented, replayed and compared. */
 @Timeout(240)
+@Tag("slow")
 class ForeignTopicTest {
     private static final String TOPIC = "plant.cameras";
     /** Far older than the outputs' retention. */

@@ -23,12 +23,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Real footage over RTSP, through the three services as processes of their own, corrected in a browser. */
 @Timeout(240)
+@Tag("slow")
 class LiveCorrectionTest {
     private static final int SIGN = 6;
     private static final int WIDTH = 428;

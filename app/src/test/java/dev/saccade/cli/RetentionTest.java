@@ -15,12 +15,14 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Services that come back after retention has deleted what they had not read. */
 @Timeout(240)
+@Tag("slow")
 class RetentionTest {
     private static final String LOST_METRIC = "saccade_lost_frames_total{cause=\"expired\"} ";
 

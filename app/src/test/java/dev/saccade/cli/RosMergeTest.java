@@ -15,9 +15,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The file that holds a recording together with its results. */
+@Tag("slow")
 class RosMergeTest extends RosRecordingsFixture {
     private McapMergedFile.Written merge(Path source, String name, Path... results) throws IOException {
         return new McapMergedFile(folder.resolve(name), List.of(Sources.rosRecordingFiles(source.toString())))

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.Shutdown;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The exit code after SIGTERM. */
+@Tag("slow")
 class SignalTest {
     @TempDir
     Path folder;

@@ -45,6 +45,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Headers;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -52,6 +53,7 @@ import org.junit.jupiter.api.Timeout;
  * The sink on H.264 packets with B-frames. The test stands in for ingest and the processor, and so chooses the order.
  */
 @Timeout(120)
+@Tag("slow")
 class SinkVideoTest {
     private static final int FRAMES = 36;
     private static final List<String> CAMERAS = List.of("door", "yard", "gate");

@@ -25,12 +25,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The walkthrough of docs/site.md, with its own files, on separate services, MediaMTX and Prometheus. */
 @Timeout(300)
+@Tag("slow")
 class SiteWalkthroughTest {
     private static final String PASSWORD = "hunter2@a#b/c?d e";
     private static final String TOKEN = "0123456789abcdef";

@@ -13,12 +13,14 @@ import java.nio.file.Path;
 import javax.imageio.ImageIO;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** 16-bit PNG files that a Kafka client puts straight on the frames topic. */
 @Timeout(240)
+@Tag("slow")
 class SixteenBitTopicTest {
     @TempDir
     Path folder;

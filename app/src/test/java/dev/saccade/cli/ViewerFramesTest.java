@@ -47,12 +47,14 @@ import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** All that the page shows belongs to the frame and the run shown, or says that it does not. No broker is needed. */
 @Timeout(120)
+@Tag("slow")
 class ViewerFramesTest {
     private static final ClassList CLASSES =
             new ClassList("m", List.of("road", "person"), List.of("#0000ff", "#ff0000"));

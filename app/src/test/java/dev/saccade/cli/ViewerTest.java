@@ -25,12 +25,14 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The page in headless Chromium, against the real pipeline. */
 @Timeout(240)
+@Tag("slow")
 class ViewerTest {
     private static final String CAMERA = "<img src=x onerror=alert(1)>";
     private static final int SIGN = 6;
