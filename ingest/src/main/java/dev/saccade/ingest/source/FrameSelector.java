@@ -18,6 +18,9 @@ public final class FrameSelector {
     /** A frame's number in its source, and whether it gets a mask. */
     public record Choice(long number, boolean selected) {}
 
+    /** A frame's place in its source. */
+    public record Timed(Choice choice, long captureNs) {}
+
     /**
      * Starts at frame 0.
      *

@@ -27,15 +27,9 @@ final class RosVideo implements AutoCloseable {
     private final Output output;
     private boolean sawKeyFrame;
     private long lastReceivedNs;
-    /** The first key frame's picture order count, for as long as frames that are shown before it may follow. */
-    private long firstPictureOrder = Long.MIN_VALUE;
 
-    /**
-     * One frame.
-     *
-     * @param leading whether it is shown before the first key frame, and so refers to frames that the stream lacks
-     */
-    record Packet(PacketParser.Parsed parsed, RosOrigin origin, boolean leading) {}
+    /** One frame. */
+    record Packet(PacketParser.Parsed parsed, RosOrigin origin) {}
 
     /** Makes source frames of the packets, which come in decoding order. */
     interface Output extends AutoCloseable {
@@ -98,12 +92,8 @@ final class RosVideo implements AutoCloseable {
         if (parsed == null || (!sawKeyFrame && !parsed.keyFrame())) {
             return;
         }
-        boolean leading = !parsed.mayRestartOrder() && parsed.pictureOrder() < firstPictureOrder;
-        if (!leading) {
-            firstPictureOrder = sawKeyFrame || parsed.idr() ? Long.MIN_VALUE : parsed.pictureOrder();
-        }
         sawKeyFrame = true;
-        output.add(new Packet(parsed, origin, leading));
+        output.add(new Packet(parsed, origin));
     }
 
     private Optional<PacketParser.Parsed> parse(byte[] data) {

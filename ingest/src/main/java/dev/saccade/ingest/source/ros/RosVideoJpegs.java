@@ -60,7 +60,7 @@ final class RosVideoJpegs implements RosVideo.Output {
         for (Decoded result : results) {
             try (result) {
                 RosVideo.Packet packet = Objects.requireNonNull(decoding.remove(result.id()));
-                if (packet.leading()) {
+                if (packet.parsed().leading()) {
                     continue;
                 }
                 if (result instanceof Decoded.Success success) {

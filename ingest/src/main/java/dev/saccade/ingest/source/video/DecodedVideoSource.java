@@ -4,6 +4,7 @@ import static org.bytedeco.ffmpeg.global.avcodec.*;
 import static org.bytedeco.ffmpeg.global.avutil.*;
 
 import dev.saccade.ingest.source.CameraSpec;
+import dev.saccade.ingest.source.FrameSelector;
 import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
@@ -80,7 +81,7 @@ final class DecodedVideoSource implements Source {
             int result = avcodec_receive_frame(decoder, frame);
             if (result >= 0) {
                 numberDroppedPackets();
-                VideoInput.Timed timed = input.nextFrame(frame.best_effort_timestamp(), TimeSource.wallClockNs());
+                FrameSelector.Timed timed = input.nextFrame(frame.best_effort_timestamp(), TimeSource.wallClockNs());
                 StreamFormat format = orientation.next(frame, input.format());
                 boolean damaged = damage.isDamaged(frame);
                 if (timed.choice().selected()) {

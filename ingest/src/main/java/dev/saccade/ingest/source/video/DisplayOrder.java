@@ -12,7 +12,7 @@ import java.util.function.Consumer;
  *
  * @param <T> a frame
  */
-public final class DisplayOrder<T> {
+final class DisplayOrder<T> {
     private final Consumer<T> displayed;
     private final Queue<Held<T>> held = new PriorityQueue<>(Comparator.comparingInt(Held::pictureOrder));
     private final int minHeld;
@@ -27,22 +27,22 @@ public final class DisplayOrder<T> {
      *
      * @param minHeld how many frames to hold back even if the stream has not needed it so far
      */
-    public DisplayOrder(int minHeld, Consumer<T> displayed) {
+    DisplayOrder(int minHeld, Consumer<T> displayed) {
         this.minHeld = minHeld;
         this.displayed = displayed;
     }
 
     /** Notes that the stream declares this {@link #reorderDepth}. */
-    public void expectDepth(int depth) {
+    void expectDepth(int depth) {
         reorderDepth = Math.min(StreamFormat.MAX_REORDER_DEPTH, Math.max(reorderDepth, depth));
     }
 
     /** The most frames that have come, or are declared to come, before one that is shown earlier. */
-    public int reorderDepth() {
+    int reorderDepth() {
         return reorderDepth;
     }
 
-    public void add(T frame, PacketParser.Parsed packet) {
+    void add(T frame, PacketParser.Parsed packet) {
         int order = packet.pictureOrder();
         if (packet.idr() || order == highestOrder || (packet.mayRestartOrder() && order < highestOrder)) {
             restart();
@@ -62,7 +62,7 @@ public final class DisplayOrder<T> {
     }
 
     /** Hands on every frame, and takes the next to start a new count. */
-    public void restart() {
+    void restart() {
         while (!held.isEmpty()) {
             displayNext();
         }

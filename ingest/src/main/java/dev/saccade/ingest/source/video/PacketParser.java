@@ -36,6 +36,10 @@ public final class PacketParser implements AutoCloseable {
     private boolean sawRandomAccessPoint;
     private boolean lastHadParameterSets;
     private boolean expectsRefresh;
+    /** Whether a key frame or the start of a gradual refresh has come. */
+    private boolean started;
+    /** That frame's picture order count, for as long as frames that are shown before it may follow. */
+    private long firstPictureOrder = Long.MIN_VALUE;
 
     /**
      * One frame.
@@ -45,6 +49,7 @@ public final class PacketParser implements AutoCloseable {
      * @param disposable whether every other frame can be decoded without it
      * @param pictureOrder the picture order count, which rises in display order
      * @param mayRestartOrder whether a count that is not the highest so far means that counting has started again
+     * @param leading whether it is shown before the first key frame, and so refers to frames that the stream lacks
      */
     public record Parsed(
             byte[] data,
@@ -53,9 +58,14 @@ public final class PacketParser implements AutoCloseable {
             boolean inexactStart,
             boolean disposable,
             int pictureOrder,
-            boolean mayRestartOrder) {
+            boolean mayRestartOrder,
+            boolean leading) {
         /** Stands for a frame of which nothing can be read. */
-        static final Parsed UNREADABLE = new Parsed(new byte[0], false, false, false, false, 0, false);
+        static final Parsed UNREADABLE = new Parsed(new byte[0], false, false, false, false, 0, false, false);
+
+        boolean isReadable() {
+            return data.length > 0;
+        }
     }
 
     public PacketParser(VideoCodec codec, AVCodecParameters video) {
@@ -131,14 +141,23 @@ public final class PacketParser implements AutoCloseable {
         sawKeyFrame |= keyFrame;
         // Any H.264 reference frame can reset the count. Those that are not B-frames are otherwise sent in their order.
         boolean mayRestartOrder = keyFrame || (codec == VideoCodec.H264 && parser.pict_type() != AV_PICTURE_TYPE_B);
+        boolean start = keyFrame || refresh;
+        boolean idr = keyFrame && unit.isIdr();
+        int order = parser.output_picture_number();
+        boolean leading = !start && !mayRestartOrder && order < firstPictureOrder;
+        if (!leading) {
+            firstPictureOrder = start && !started && !idr ? order : Long.MIN_VALUE;
+        }
+        started |= start;
         return Optional.of(new Parsed(
                 data,
-                keyFrame || refresh,
-                keyFrame && unit.isIdr(),
+                start,
+                idr,
                 refresh,
                 !unit.isReference() && !temporalLayers && !carriesSets,
-                parser.output_picture_number(),
-                mayRestartOrder));
+                order,
+                mayRestartOrder,
+                leading));
     }
 
     /** Takes the first frame that looks like the start of a gradual refresh for one, and does not wait for a second. */

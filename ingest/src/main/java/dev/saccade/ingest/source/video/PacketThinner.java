@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Leaves out the packets that neither get a mask nor are needed by a frame that does: those that nothing refers to, and
  * those between the last frame with a mask and the next IDR frame. It numbers the rest in sequence.
  */
-public final class PacketThinner {
+final class PacketThinner {
     /** When this much waits, it is passed on, so that no mask waits for a long run of packets to be decoded. */
     private static final int MAX_WAITING_BYTES = 4 << 20;
 
@@ -29,7 +29,7 @@ public final class PacketThinner {
      *
      * @param mayWait false if the packet is what lets a decoder give up a picture that someone is waiting for
      */
-    public void add(SourceFrame frame, PacketParser.Parsed parsed, boolean mayWait) {
+    void add(SourceFrame frame, PacketParser.Parsed parsed, boolean mayWait) {
         boolean decodeOnly = packet(frame).decodeOnly();
         if (parsed.idr()) {
             waiting.clear();
@@ -56,7 +56,7 @@ public final class PacketThinner {
 
     /** The next packet to publish, if there is one yet. */
     @Nullable
-    public SourceFrame poll() {
+    SourceFrame poll() {
         return ready.poll();
     }
 }

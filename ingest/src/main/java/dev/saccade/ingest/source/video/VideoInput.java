@@ -5,6 +5,7 @@ import static org.bytedeco.ffmpeg.global.avutil.av_q2d;
 
 import dev.saccade.ingest.source.CameraSpec;
 import dev.saccade.ingest.source.FrameSelector;
+import dev.saccade.ingest.source.FrameSelector.Timed;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.TimeSource;
 import dev.saccade.media.video.StreamFormat;
@@ -28,9 +29,6 @@ final class VideoInput implements AutoCloseable {
     private long liveTimestampNs;
     private double firstSeconds;
     private double captureSeconds;
-
-    /** A frame's place in its source. */
-    record Timed(FrameSelector.Choice choice, long captureNs) {}
 
     /** Takes over the demuxer. {@code name} is what messages call a recording. */
     VideoInput(CameraSpec camera, String name, Demuxer demuxer) {
