@@ -21,6 +21,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -36,7 +37,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Publishes sources to the frames topic, each on a thread of its own, so that none holds up another. Sources can be
- * added, replaced and removed while it runs.
+ * added, replaced and removed while it runs. Only if the topic is too small for all at once do files take turns.
  */
 public final class Ingest implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Ingest.class);
@@ -49,6 +50,10 @@ public final class Ingest implements AutoCloseable {
     private final Limits limits;
     private final int partitions;
     private final long retentionBytes;
+    /** How many files may be published at once. */
+    private final int maxFiles;
+
+    private final Semaphore turns;
     private final ConsumerProgress progress;
     private final Producer<byte[], byte[]> producer;
     private final StatusPublisher statusPublisher;
@@ -101,6 +106,11 @@ public final class Ingest implements AutoCloseable {
         partitions = TopicMetadata.partitions(admin, topics.frames()).size();
         Map<String, Long> settings = TopicMetadata.numericSettings(admin, topics.frames());
         retentionBytes = limit(settings.getOrDefault(TopicConfig.RETENTION_BYTES_CONFIG, ASSUMED_RETENTION_BYTES));
+        maxFiles = maxFiles(
+                partitions,
+                retentionBytes,
+                settings.getOrDefault(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, (long) Topics.MAX_RECORD_BYTES));
+        turns = new Semaphore(maxFiles, /* fair= */ true);
         Long retentionMs = settings.get(TopicConfig.RETENTION_MS_CONFIG);
         replayWindow = retentionMs == null
                 ? null
@@ -113,6 +123,14 @@ public final class Ingest implements AutoCloseable {
 
     private static long limit(long setting) {
         return setting > 0 ? setting : Long.MAX_VALUE;
+    }
+
+    /**
+     * Unread frames get a quarter of the retention, and each recording may pass its part of that by one frame of any
+     * size. The other three quarters must hold those frames.
+     */
+    static int maxFiles(int partitions, long retentionBytes, long maxRecordBytes) {
+        return (int) (partitions * Math.max(1, Math.floor(0.75 * retentionBytes / maxRecordBytes)));
     }
 
     private void report() {
@@ -143,13 +161,18 @@ public final class Ingest implements AutoCloseable {
         }
         stopping.values().forEach(threads -> threads.removeIf(SourceThread::isDone));
         stopping.values().removeIf(List::isEmpty);
-        opened.forEach((name, source) -> sources.put(
+        opened.forEach((name, source) -> {
+            // A server might close a connection that waits for long.
+            boolean takesTurns = wanted.size() > maxFiles && source.health().isEmpty() && !source.isLive();
+            sources.put(
                 name,
                 new SourceThread(
                         source,
-                        newPublisher(source, wanted.size()),
+                        newPublisher(source, takesTurns ? maxFiles : wanted.size()),
+                        takesTurns ? turns : null,
                         stopping.getOrDefault(name, List.of()),
-                        failures::incrementAndGet)));
+                        failures::incrementAndGet));
+        });
     }
 
     private Publisher newPublisher(Source source, int sourceCount) {

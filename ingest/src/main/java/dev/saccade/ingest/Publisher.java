@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.producer.Producer;
@@ -139,6 +140,20 @@ final class Publisher {
             throw e;
         }
         finish();
+    }
+
+    /** Publishes a recording once it has a permit, and keeps that until its frames have been read. */
+    void publishInTurn(Source recording, Semaphore turns) throws InterruptedException {
+        turns.acquire();
+        try {
+            publish(recording);
+            unread.awaitAllRead();
+        } catch (SourceException e) {
+            unread.awaitAllRead();
+            throw e;
+        } finally {
+            turns.release();
+        }
     }
 
     private void finish() {

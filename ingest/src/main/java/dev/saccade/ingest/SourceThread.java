@@ -11,7 +11,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
 import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,12 +22,18 @@ final class SourceThread {
     private static final Logger LOG = LoggerFactory.getLogger(SourceThread.class);
 
     private final Source source;
+    private final @Nullable Semaphore turns;
     private final Thread thread;
     private volatile boolean failed;
 
-    /** Starts at once. It first waits for the threads in {@code earlier}, so that a camera's runs never overlap. */
-    SourceThread(Source source, Publisher publisher, List<SourceThread> earlier, Runnable onFailure) {
+    /**
+     * Starts at once. It first waits for the threads in {@code earlier}, so that a camera's runs never overlap.
+     *
+     * @param turns null if the source need not {@linkplain Publisher#publishInTurn wait its turn}
+     */
+    SourceThread(Source source, Publisher publisher, @Nullable Semaphore turns, List<SourceThread> earlier, Runnable onFailure) {
         this.source = source;
+        this.turns = turns;
         Deque<SourceThread> awaited = new ArrayDeque<>(earlier);
         thread = new Thread(() -> publish(publisher, awaited, onFailure), "saccade-ingest");
         thread.setDaemon(true);
@@ -37,7 +45,11 @@ final class SourceThread {
             while (!awaited.isEmpty()) {
                 awaited.remove().thread.join();
             }
-            publisher.publish(source);
+            if (turns == null) {
+                publisher.publish(source);
+            } else {
+                publisher.publishInTurn(source, turns);
+            }
             stopped(State.ENDED, thread.isInterrupted() ? "ingest was stopped" : "its stream has ended");
         } catch (InterruptException | InterruptedException e) {
             LOG.debug("stopped", e);

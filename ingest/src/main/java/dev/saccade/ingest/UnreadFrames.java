@@ -5,6 +5,7 @@ import dev.saccade.protocol.Losses;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,9 +63,18 @@ final class UnreadFrames {
      * @param alwaysAllowed this many unread frames are never too many, since their results may need later ones
      */
     void awaitRoom(int alwaysAllowed) {
+        waitWhile(() -> unread.size() > alwaysAllowed && !hasRoomBeside(0, 0));
+    }
+
+    /** Waits until every frame has been read, or the thread is interrupted. */
+    void awaitAllRead() {
+        waitWhile(() -> !unread.isEmpty());
+    }
+
+    private void waitWhile(BooleanSupplier tooMany) {
         long since = time.nanos();
         boolean warned = false;
-        while (isFull(alwaysAllowed) && !Thread.currentThread().isInterrupted()) {
+        while (tooMany.getAsBoolean() && !Thread.currentThread().isInterrupted()) {
             int before = unread.size();
             int partition = unread.element().partition();
             if (partition == askedPartition) {
@@ -83,7 +93,7 @@ final class UnreadFrames {
                                 + " read them");
                 // If the reader is still away, more frames would only be lost in their turn.
                 awaitReaders(partition);
-            } else if (isFull(alwaysAllowed) && !warned && time.nanos() - since > WARN_AFTER_NANOS) {
+            } else if (tooMany.getAsBoolean() && !warned && time.nanos() - since > WARN_AFTER_NANOS) {
                 warned = true;
                 LOG.warn("{} frames are waiting for {}; is it running?", unread.size(), position.slowestGroup());
             }
@@ -125,9 +135,5 @@ final class UnreadFrames {
     /** Whether another frame may be sent, if some are on their way that have not been added yet. */
     boolean hasRoomBeside(int frames, long theirBytes) {
         return unread.size() + frames < maxFrames && bytes + theirBytes < maxBytes;
-    }
-
-    private boolean isFull(int alwaysAllowed) {
-        return unread.size() > alwaysAllowed && !hasRoomBeside(0, 0);
     }
 }

@@ -2,6 +2,7 @@ package dev.saccade.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.saccade.ingest.source.FakeTimeSource;
 import dev.saccade.ingest.source.PacedSource;
@@ -20,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.LongStream;
 import org.apache.kafka.clients.producer.MockProducer;
@@ -152,6 +154,34 @@ class PublishingTest {
                 .publish(frames(20, false));
         assertThat(sent()).hasSize(20);
         assertThat(Collections.max(ahead)).isEqualTo(4);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false", "true"})
+    void aRecordingKeepsItsTurnUntilAllItsFramesAreReadEvenIfItFails(boolean failing) {
+        Semaphore turns = new Semaphore(1);
+        List<Long> read = new ArrayList<>();
+        UnreadFrames unread = new UnreadFrames(
+                partition -> {
+                    assertThat(turns.availablePermits()).isZero();
+                    read.add(read.size() + 1L);
+                    return new ConsumerProgress.Position("sink", read.size(), 0, true);
+                },
+                1000,
+                Long.MAX_VALUE,
+                losses,
+                time);
+        Throwable failure = catchThrowable(() -> publisher(unread, 99).publishInTurn(frames(3, failing), turns));
+        assertThat(failure == null ? "" : failure.getMessage()).isEqualTo(failing ? "cut short" : "");
+        assertThat(read).containsExactly(1L, 2L, 3L);
+        assertThat(turns.availablePermits()).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 8, 4, 1", "1, 8, 30, 1", "1, 1024, 30, 25", "8, 1024, 30, 200", "8, 8796093022207, 1, 2147483647"})
+    void asManyFilesArePublishedAtOnceAsTheTopicHoldsALargestFrameOf(
+            int partitions, long retentionMb, long recordMb, int files) {
+        assertThat(Ingest.maxFiles(partitions, retentionMb << 20, recordMb << 20)).isEqualTo(files);
     }
 
     @Test
