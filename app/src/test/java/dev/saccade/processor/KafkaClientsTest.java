@@ -9,6 +9,7 @@ import dev.saccade.protocol.Connection;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.JsonFrames;
 import dev.saccade.protocol.Losses;
+import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.Topics;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -150,6 +151,11 @@ class KafkaClientsTest {
         assertThat(Cluster.read(Cluster.bootstrap(), topics.masks()))
                 .map(ConsumerRecord::timestamp)
                 .containsExactly(1000L);
+        // A reader that was waiting at the start would otherwise be out of range, and might skip to the end.
+        TopicPartition masks = new TopicPartition(topics.masks(), 0);
+        try (Admin admin = Connection.to(Cluster.bootstrap()).admin()) {
+            assertThat(new Offsets(admin).starts(List.of(masks))).containsEntry(masks, 0L);
+        }
     }
 
     @Test

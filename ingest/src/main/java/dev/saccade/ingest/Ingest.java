@@ -106,10 +106,9 @@ public final class Ingest implements AutoCloseable {
         partitions = TopicMetadata.partitions(admin, topics.frames()).size();
         Map<String, Long> settings = TopicMetadata.numericSettings(admin, topics.frames());
         retentionBytes = limit(settings.getOrDefault(TopicConfig.RETENTION_BYTES_CONFIG, ASSUMED_RETENTION_BYTES));
-        maxFiles = maxFiles(
-                partitions,
-                retentionBytes,
-                settings.getOrDefault(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, (long) Topics.MAX_RECORD_BYTES));
+        maxFiles =
+                maxFiles(partitions, retentionBytes, settings.getOrDefault(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, (long)
+                        Topics.MAX_RECORD_BYTES));
         turns = new Semaphore(maxFiles, /* fair= */ true);
         Long retentionMs = settings.get(TopicConfig.RETENTION_MS_CONFIG);
         replayWindow = retentionMs == null
@@ -165,13 +164,13 @@ public final class Ingest implements AutoCloseable {
             // A server might close a connection that waits for long.
             boolean takesTurns = wanted.size() > maxFiles && source.health().isEmpty() && !source.isLive();
             sources.put(
-                name,
-                new SourceThread(
-                        source,
-                        newPublisher(source, takesTurns ? maxFiles : wanted.size()),
-                        takesTurns ? turns : null,
-                        stopping.getOrDefault(name, List.of()),
-                        failures::incrementAndGet));
+                    name,
+                    new SourceThread(
+                            source,
+                            newPublisher(source, takesTurns ? maxFiles : wanted.size()),
+                            takesTurns ? turns : null,
+                            stopping.getOrDefault(name, List.of()),
+                            failures::incrementAndGet));
         });
     }
 

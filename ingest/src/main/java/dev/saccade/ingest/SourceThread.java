@@ -31,7 +31,12 @@ final class SourceThread {
      *
      * @param turns null if the source need not {@linkplain Publisher#publishInTurn wait its turn}
      */
-    SourceThread(Source source, Publisher publisher, @Nullable Semaphore turns, List<SourceThread> earlier, Runnable onFailure) {
+    SourceThread(
+            Source source,
+            Publisher publisher,
+            @Nullable Semaphore turns,
+            List<SourceThread> earlier,
+            Runnable onFailure) {
         this.source = source;
         this.turns = turns;
         Deque<SourceThread> awaited = new ArrayDeque<>(earlier);

@@ -181,7 +181,8 @@ class PublishingTest {
     @CsvSource({"1, 8, 4, 1", "1, 8, 30, 1", "1, 1024, 30, 25", "8, 1024, 30, 200", "8, 8796093022207, 1, 2147483647"})
     void asManyFilesArePublishedAtOnceAsTheTopicHoldsALargestFrameOf(
             int partitions, long retentionMb, long recordMb, int files) {
-        assertThat(Ingest.maxFiles(partitions, retentionMb << 20, recordMb << 20)).isEqualTo(files);
+        assertThat(Ingest.maxFiles(partitions, retentionMb << 20, recordMb << 20))
+                .isEqualTo(files);
     }
 
     @Test

@@ -105,7 +105,17 @@ final class SendAtCommitProducer extends KafkaProducer<byte[], byte[]> {
     private void writeMarkers() {
         for (Held next : held) {
             if (mayExpireEarly(next) && written.add(next.partition())) {
-                super.send(next.record(), null);
+                // With its old timestamp the copy would expire at once, and take a waiting reader's offset with it.
+                ProducerRecord<byte[], byte[]> old = next.record();
+                super.send(
+                        new ProducerRecord<>(
+                                old.topic(),
+                                old.partition(),
+                                limits.clock().millis(),
+                                old.key(),
+                                old.value(),
+                                old.headers()),
+                        null);
             }
         }
         if (!written.isEmpty()) {
