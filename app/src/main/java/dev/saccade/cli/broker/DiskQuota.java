@@ -124,10 +124,12 @@ public record DiskQuota(TopicLayout layout, Topics topics, int cameras, long sca
         boolean images =
                 List.of(topics.masks(), topics.confidence(), topics.trace()).contains(topic);
         int divisor = topic.equals(topics.frames()) ? 1 : images ? IMAGES_DIVISOR : JSON_DIVISOR;
-        long retention = Math.min(layout.retentionBytes(), Math.max(MB, scaleBytes / divisor));
         long least = divisor == JSON_DIVISOR
                 ? MIN_SEGMENT_BYTES
                 : Math.max(MIN_SEGMENT_BYTES, Objects.requireNonNullElse(layout.maxRecordBytes(), 0));
+        // The largest frame must not push out the unread ones before it.
+        long leastRetention = topic.equals(topics.frames()) ? 2 * least : MB;
+        long retention = Math.min(layout.retentionBytes(), Math.max(leastRetention, scaleBytes / divisor));
         return new Sizes(retention, Math.min(layout.segmentBytes(), Math.max(least, retention / 2)));
     }
 
@@ -142,7 +144,7 @@ public record DiskQuota(TopicLayout layout, Topics topics, int cameras, long sca
                 Objects.requireNonNullElse(layout.maxRecordBytes(), Topics.MAX_RECORD_BYTES));
     }
 
-    private Map<String, Long> settingsOf(String topic) {
+    Map<String, Long> settingsOf(String topic) {
         Sizes sizes = sizesOf(topic);
         return Map.of(
                 TopicConfig.RETENTION_BYTES_CONFIG, isCompacted(topic) ? -1 : sizes.retentionBytes(),

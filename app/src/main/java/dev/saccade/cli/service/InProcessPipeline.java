@@ -173,8 +173,8 @@ final class InProcessPipeline {
         if (quota.maxFrameBytes()
                         < Math.min(Topics.MAX_RECORD_BYTES, job.layout().segmentBytes())
                 && job.layout().maxRecordBytes() == null) {
-            out.println(
-                    "Topics    are so small that a frame may have at most " + (quota.maxFrameBytes() >> 20) + " MB");
+            out.println("Topics    are so small that a frame may have at most " + (quota.maxFrameBytes() >> 20)
+                    + " MB; --max-record-mb and TMPDIR change that");
         }
         return quota;
     }

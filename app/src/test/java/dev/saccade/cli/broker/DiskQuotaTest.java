@@ -48,6 +48,14 @@ class DiskQuotaTest {
     }
 
     @Test
+    void aLargerRecordThatTheUserAllowsRaisesTheRetentionOfFrames() {
+        TopicLayout large = new TopicLayout(1, Duration.ofDays(1), 1024 * MB, null, 50 << 20, 30 << 20);
+        DiskQuota quota = DiskQuota.within(100 * MB, large, TOPICS, 1);
+        assertThat(quota.maxFrameBytes()).isEqualTo(30 * MB);
+        assertThat(quota.settingsOf(TOPICS.frames())).containsEntry("retention.bytes", 60 * MB);
+    }
+
+    @Test
     @Timeout(120)
     void aBrokerThatIsSentMoreThanItsDiskHoldsStaysWithinItsQuota(@TempDir Path folder) throws Exception {
         DiskQuota quota = DiskQuota.within(200 * MB, LAYOUT, TOPICS, 1);
