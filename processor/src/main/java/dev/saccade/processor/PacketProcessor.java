@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import dev.saccade.media.MemoryPool;
 import dev.saccade.media.video.Decoded;
 import dev.saccade.media.video.StreamDecoder;
 import dev.saccade.media.video.VideoPacket;
@@ -18,14 +19,15 @@ final class PacketProcessor implements AutoCloseable {
     private final int partition;
     private final EngineAdapter engine;
     private final FrameFinisher finisher;
-    private final VideoDecoders decoders;
+    /** By camera. One whose decoder was closed loses nothing: it is rebuilt from the frames topic. */
+    private final MemoryPool<String, StreamDecoder, RuntimeException> decoders;
 
     PacketProcessor(TopologyResources resources, int partition, EngineAdapter engine, FrameFinisher finisher) {
         this.resources = resources;
         this.partition = partition;
         this.engine = engine;
         this.finisher = finisher;
-        decoders = new VideoDecoders(resources.decoderMemory());
+        decoders = new MemoryPool<>(resources.decoderMemory(), StreamDecoder::close, System::nanoTime);
     }
 
     void process(Camera camera, InputFrame frame, VideoPacket packet, NewestFrames.Backlog backlog) {
@@ -42,7 +44,7 @@ final class PacketProcessor implements AutoCloseable {
         }
         InputFrame decoded = frame.decodedIn((System.nanoTime() - startedNanos) / 1e6);
         camera.video().setKeyOffset(decoder.restartId());
-        decoders.keep(camera.id(), decoder);
+        decoders.offer(camera.id(), decoder, decoder.bytes());
         // Its offset counts as pending even for an omitted packet, whose record follows the results that it has freed.
         finisher.expect(List.of(decoded));
         if (packet.decodeOnly()) {
@@ -90,7 +92,8 @@ final class PacketProcessor implements AutoCloseable {
     /** After a restore, segments again the frames since the camera's checkpoint. */
     void catchUp(Camera camera) {
         if (!camera.redoLog().isApplied()) {
-            decoders.keep(camera.id(), openDecoder(camera, camera.lastOffset()));
+            StreamDecoder decoder = openDecoder(camera, camera.lastOffset());
+            decoders.offer(camera.id(), decoder, decoder.bytes());
         }
     }
 
@@ -123,7 +126,7 @@ final class PacketProcessor implements AutoCloseable {
     }
 
     boolean hasDecoder(String camera) {
-        return decoders.isOpen(camera);
+        return decoders.get(camera) != null;
     }
 
     void closeDecoder(String camera) {
@@ -162,6 +165,6 @@ final class PacketProcessor implements AutoCloseable {
 
     @Override
     public void close() {
-        decoders.close();
+        decoders.closeAll();
     }
 }

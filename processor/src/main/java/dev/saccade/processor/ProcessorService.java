@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import dev.saccade.media.MemoryPool;
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.ClusterException;
 import dev.saccade.protocol.Connection;
@@ -82,7 +83,7 @@ public final class ProcessorService implements AutoCloseable {
                 settings,
                 profiles,
                 new CameraCacheQuota(profiles.workers() * CameraCacheQuota.BYTES_PER_WORKER),
-                new VideoDecoders.Quota(profiles.workers() * VideoDecoders.Quota.BYTES_PER_WORKER),
+                new MemoryPool.Quota(profiles.workers() * MemoryPool.Quota.DECODER_BYTES_PER_THREAD),
                 new NewestFrames(),
                 new WorkerLoad(),
                 FrameHistory.of(connection, topics.frames(), settings.json()),

@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import dev.saccade.media.MemoryPool;
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.Losses;
 import dev.saccade.protocol.Topics;
@@ -18,7 +19,7 @@ record TopologyResources(
         ProcessorSettings settings,
         CameraProfiles profiles,
         CameraCacheQuota memory,
-        VideoDecoders.Quota decoderMemory,
+        MemoryPool.Quota decoderMemory,
         NewestFrames newest,
         WorkerLoad load,
         FrameHistory history,

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.ingest.source.SourceFrame;
+import dev.saccade.media.MemoryPool;
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
@@ -48,7 +49,7 @@ final class TestPartition implements AutoCloseable {
     int firstPunctuator;
 
     TestPartition(SegmenterPool segmenters) {
-        this(segmenters, VideoDecoders.Quota.BYTES_PER_WORKER);
+        this(segmenters, MemoryPool.Quota.DECODER_BYTES_PER_THREAD);
     }
 
     TestPartition(SegmenterPool segmenters, long decoderBytes) {
@@ -62,7 +63,7 @@ final class TestPartition implements AutoCloseable {
                 new ProcessorSettings(JsonFrames.NONE, false, Duration.ofHours(1), () -> false),
                 CameraProfiles.uniform(segmenters, Budget.parse("auto")),
                 new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
-                new VideoDecoders.Quota(decoderBytes),
+                new MemoryPool.Quota(decoderBytes),
                 newest,
                 new WorkerLoad(),
                 (partition, camera, first, last, action) -> log.stream()

@@ -8,6 +8,7 @@ import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.engine.probe.Budget;
+import dev.saccade.media.MemoryPool;
 import dev.saccade.media.video.RecentPictures;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Json;
@@ -90,7 +91,7 @@ abstract class TopologyFixture {
                         settings,
                         profiles,
                         new CameraCacheQuota(CameraCacheQuota.BYTES_PER_WORKER),
-                        new VideoDecoders.Quota(VideoDecoders.Quota.BYTES_PER_WORKER),
+                        new MemoryPool.Quota(MemoryPool.Quota.DECODER_BYTES_PER_THREAD),
                         newest,
                         new WorkerLoad(),
                         (partition, camera, first, last, action) -> {},

@@ -2,7 +2,9 @@ package dev.saccade.sink;
 
 import dev.saccade.media.BitDepth;
 import dev.saccade.media.ImageCodec;
+import dev.saccade.media.MemoryPool;
 import dev.saccade.media.video.RecentPictures;
+import dev.saccade.media.video.SeekingDecoder;
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.JsonFrames;
@@ -23,7 +25,8 @@ final class FrameImages implements AutoCloseable {
     private final Cursors cursors;
     private final String topic;
     private final RecentPictures recent;
-    private final DecoderPool decoders = new DecoderPool(DecoderPool.MAX_BYTES, System::nanoTime);
+    private final CameraDecoders decoders =
+            new CameraDecoders(new MemoryPool.Quota(MemoryPool.Quota.DECODER_BYTES_PER_THREAD), System::nanoTime);
     /** Those that hold an image just now. */
     private final List<LazyImage> loaded = new ArrayList<>();
 
@@ -35,9 +38,9 @@ final class FrameImages implements AutoCloseable {
      * @param jsonPointer where the record has the file, if it is JSON
      */
     record Location(
-            DecoderPool.Stream stream,
+            CameraDecoders.Stream stream,
             long offset,
-            CameraDecoder.@Nullable Request video,
+            SeekingDecoder.@Nullable Request video,
             int bitDepth,
             @Nullable String jsonPointer) {
         /** Reads a result's headers, or throws {@link IllegalArgumentException}. */
@@ -48,9 +51,9 @@ final class FrameImages implements AutoCloseable {
             // Results that lack the header were read at 16 bits.
             Long bits = HeaderCodec.number(headers, FrameHeaders.BIT_DEPTH);
             return new Location(
-                    new DecoderPool.Stream(result.partition(), camera),
+                    new CameraDecoders.Stream(result.partition(), camera),
                     offset,
-                    key == null ? null : new CameraDecoder.Request(offset, key, decoded),
+                    key == null ? null : new SeekingDecoder.Request(offset, key, decoded),
                     bits != null && BitDepth.isValid(bits) ? bits.intValue() : BitDepth.MAX_BITS,
                     HeaderCodec.text(headers, JsonFrames.IMAGE_POINTER));
         }
@@ -104,8 +107,8 @@ final class FrameImages implements AutoCloseable {
     }
 
     private Optional<FrameImage> fetch(Location location) {
-        DecoderPool.Stream stream = location.stream();
-        CameraDecoder.Request video = location.video();
+        CameraDecoders.Stream stream = location.stream();
+        SeekingDecoder.Request video = location.video();
         if (video == null) {
             return cursors.images(topic, stream.partition())
                     .at(location.offset())
@@ -133,7 +136,7 @@ final class FrameImages implements AutoCloseable {
     }
 
     /** Frees the decoder of a camera that has sent its last frame. */
-    void end(DecoderPool.Stream stream) {
+    void end(CameraDecoders.Stream stream) {
         decoders.release(stream);
     }
 

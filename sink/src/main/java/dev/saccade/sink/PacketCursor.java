@@ -1,9 +1,8 @@
 package dev.saccade.sink;
 
-import dev.saccade.media.video.VideoPacket;
+import dev.saccade.media.video.StoredPacket;
 import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.Connection;
-import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Offsets;
 import dev.saccade.protocol.VideoRecords;
 import java.util.LinkedHashMap;
@@ -39,11 +38,8 @@ final class PacketCursor extends PartitionCursor {
     private long end;
     private long bytes;
 
-    /** A packet with its place on the partition, and the key of its run. */
-    record Packet(long offset, String run, VideoPacket packet) {}
-
     private static final class CameraPackets {
-        final NavigableMap<Long, Packet> byOffset = new TreeMap<>();
+        final NavigableMap<Long, StoredPacket> byOffset = new TreeMap<>();
         /** The offset of the newest packet that is no longer kept. */
         long droppedOffset = -1;
     }
@@ -53,12 +49,12 @@ final class PacketCursor extends PartitionCursor {
     }
 
     /** The camera's first packet from the offset {@code first} to the offset {@code last}, of those that are left. */
-    Optional<Packet> next(String camera, long first, long last) {
+    Optional<StoredPacket> next(String camera, long first, long last) {
         if (first < start || first <= packetsOf(camera).droppedOffset || first - end > MAX_READ_PAST) {
             restartAt(first);
         }
         while (true) {
-            Map.Entry<Long, Packet> found = packetsOf(camera).byOffset.ceilingEntry(first);
+            Map.Entry<Long, StoredPacket> found = packetsOf(camera).byOffset.ceilingEntry(first);
             if (found != null && found.getKey() <= last) {
                 return Optional.of(found.getValue());
             } else if (end > last || (fetched.isEmpty() && !fetchMore())) {
@@ -75,9 +71,9 @@ final class PacketCursor extends PartitionCursor {
 
     private void dropBefore(CameraPackets packets, long offset) {
         while (!packets.byOffset.isEmpty() && packets.byOffset.firstKey() < offset) {
-            Map.Entry<Long, Packet> oldest = packets.byOffset.pollFirstEntry();
+            Map.Entry<Long, StoredPacket> oldest = packets.byOffset.pollFirstEntry();
             owners.remove(oldest.getKey());
-            bytes -= sizeOf(oldest.getValue().packet());
+            bytes -= sizeOf(oldest.getValue());
             packets.droppedOffset = oldest.getKey();
         }
     }
@@ -93,8 +89,7 @@ final class PacketCursor extends PartitionCursor {
 
     private void keep(ConsumerRecord<byte[], byte[]> record) {
         end = record.offset() + 1;
-        VideoPacket packet =
-                VideoRecords.readIfValid(record.headers(), record.value()).orElse(null);
+        StoredPacket packet = VideoRecords.stored(record).orElse(null);
         String camera;
         try {
             camera = CameraId.of(record.key());
@@ -109,8 +104,7 @@ final class PacketCursor extends PartitionCursor {
             dropBefore(oldest.getValue(), oldest.getKey() + 1);
         }
         CameraPackets packets = packetsOf(camera);
-        packets.byOffset.put(
-                record.offset(), new Packet(record.offset(), HeaderCodec.runKey(record.headers()), packet));
+        packets.byOffset.put(record.offset(), packet);
         owners.put(record.offset(), packets);
         bytes += sizeOf(packet);
     }
@@ -125,8 +119,8 @@ final class PacketCursor extends PartitionCursor {
         return cameras.computeIfAbsent(camera, id -> new CameraPackets());
     }
 
-    private static long sizeOf(VideoPacket packet) {
-        return (long) packet.data().length + PACKET_OVERHEAD_BYTES;
+    private static long sizeOf(StoredPacket stored) {
+        return (long) stored.packet().data().length + PACKET_OVERHEAD_BYTES;
     }
 
     @Override

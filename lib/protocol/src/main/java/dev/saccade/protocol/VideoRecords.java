@@ -2,6 +2,7 @@ package dev.saccade.protocol;
 
 import dev.saccade.media.video.AccessUnit;
 import dev.saccade.media.video.Orientation;
+import dev.saccade.media.video.StoredPacket;
 import dev.saccade.media.video.StreamFormat;
 import dev.saccade.media.video.VideoCodec;
 import dev.saccade.media.video.VideoPacket;
@@ -11,6 +12,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -158,5 +160,11 @@ public final class VideoRecords {
                     colour.primaries() + "," + colour.transfer() + "," + colour.matrix() + ","
                             + (colour.fullRange() ? 1 : 0));
         }
+    }
+
+    /** A record's packet with its place and run; empty if it holds no valid one. */
+    public static Optional<StoredPacket> stored(ConsumerRecord<byte[], byte[]> record) {
+        return readIfValid(record.headers(), record.value())
+                .map(packet -> new StoredPacket(record.offset(), HeaderCodec.runKey(record.headers()), packet));
     }
 }

@@ -163,7 +163,7 @@ final class CameraFolder {
         if (tinted == null) {
             return;
         }
-        overlays.encoders().reserve(this, VideoFile.encoderBytes(size));
+        overlays.reserveEncoder(this, VideoFile.encoderBytes(size));
         if (video.openEncoder(size, tinted.matrix())) {
             // The new file's name is stored before the file exists, so that a restart knows it to be its own.
             saveCheckpoint();

@@ -1,5 +1,6 @@
 package dev.saccade.sink.output;
 
+import dev.saccade.media.MemoryPool;
 import dev.saccade.protocol.Timings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,7 +57,7 @@ public final class FileOutput implements Output {
     public FileOutput(Path parent, int overlaySide, LiveSettings liveSettings, Consumer<Path> opened) {
         this(
                 parent,
-                new Overlays(overlaySide, new EncoderPool(MAX_ENCODER_BYTES, System::nanoTime)),
+                new Overlays(overlaySide, new MemoryPool.Quota(MAX_ENCODER_BYTES), System::nanoTime),
                 liveSettings,
                 opened,
                 MAX_OPEN_FOLDERS);
@@ -216,7 +217,7 @@ public final class FileOutput implements Output {
     private void closeRun(String camera) throws IOException {
         OpenRun run = runsByCamera.remove(camera);
         if (run != null) {
-            overlays.encoders().release(run.folder());
+            overlays.closeEncoder(run.folder());
             unmarked.closed(run.folder());
         }
     }
@@ -239,7 +240,7 @@ public final class FileOutput implements Output {
         }
         unmarked.flush();
         live.flush();
-        overlays.encoders().releaseIdle();
+        overlays.closeIdleEncoders();
     }
 
     @Override

@@ -183,7 +183,7 @@ final class LiveSegments {
     void close(String camera) throws IOException {
         Open closing = open.remove(camera);
         if (closing != null) {
-            overlays.encoders().release(closing.files());
+            overlays.closeEncoder(closing.files());
             setSize(
                     closing.segment(),
                     closing.segment().exists() ? closing.segment().seal() : 0);

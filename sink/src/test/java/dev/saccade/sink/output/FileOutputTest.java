@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.saccade.media.MemoryPool;
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.Json;
 import dev.saccade.protocol.Stats;
@@ -344,16 +345,16 @@ class FileOutputTest {
     void camerasBeyondTheLimitsTakeTurnsAndEachGetsOneWholeVideo(int maxOpenFolders) throws IOException {
         long maxBytes = 10 << 20;
         AtomicLong clock = new AtomicLong();
-        EncoderPool encoders = new EncoderPool(maxBytes, clock::get);
-        try (FileOutput output =
-                new FileOutput(out, new Overlays(960, encoders), LiveSettings.DEFAULT, folder -> {}, maxOpenFolders)) {
+        MemoryPool.Quota encoders = new MemoryPool.Quota(maxBytes);
+        try (FileOutput output = new FileOutput(
+                out, new Overlays(960, encoders, clock::get), LiveSettings.DEFAULT, folder -> {}, maxOpenFolders)) {
             for (int offset = 0; offset < 12 * 6; offset++) {
                 output.accept(frame("camera" + offset % 12, "one", offset / 12, offset));
-                assertThat(encoders.reservedBytes()).isBetween(1L, maxBytes);
+                assertThat(encoders.usedBytes()).isBetween(1L, maxBytes);
             }
             clock.addAndGet(TimeUnit.MINUTES.toNanos(1));
             output.flush();
-            assertThat(encoders.reservedBytes()).isZero();
+            assertThat(encoders.usedBytes()).isZero();
         }
         for (int camera = 0; camera < 12; camera++) {
             assertEveryFrameOnce("camera" + camera, 6);
@@ -364,7 +365,11 @@ class FileOutputTest {
     void whenEncodersRunOutTheFirstCamerasKeepTheirs() throws IOException {
         byte[] image = Results.png(161, 121, 100);
         try (FileOutput output = new FileOutput(
-                out, new Overlays(960, new EncoderPool(10 << 20, () -> 0)), LiveSettings.DEFAULT, folder -> {}, 100)) {
+                out,
+                new Overlays(960, new MemoryPool.Quota(10 << 20), () -> 0),
+                LiveSettings.DEFAULT,
+                folder -> {},
+                100)) {
             for (int offset = 0; offset < 12 * 3; offset++) {
                 output.accept(Results.of("camera" + offset % 12, "one", offset / 12, offset, false, image, MASK));
             }

@@ -1,17 +1,15 @@
 package dev.saccade.compare;
 
-import dev.saccade.media.video.Decoded;
 import dev.saccade.media.video.Picture;
-import dev.saccade.media.video.StreamDecoder;
-import dev.saccade.media.video.VideoPacket;
+import dev.saccade.media.video.SeekingDecoder;
+import dev.saccade.media.video.StoredPacket;
+import dev.saccade.protocol.VideoRecords;
 import dev.saccade.sink.output.FrameImage;
 import dev.saccade.sink.output.FrameSize;
 import dev.saccade.sink.output.StillImages;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
+import java.util.Iterator;
 import java.util.Optional;
-import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Makes the small JPEG files of frames that the comparison's page shows. */
 final class FramePictures {
@@ -24,22 +22,26 @@ final class FramePictures {
         return jpeg(new FrameImage.File(file), size);
     }
 
-    /** The picture of one of some packets, which are given by their ids and in decoding order from a key frame. */
-    static Optional<byte[]> ofPacket(Map<Long, VideoPacket> packets, long wanted) {
-        List<Optional<byte[]>> found = new ArrayList<>();
-        Consumer<Decoded> take = decoded -> {
-            try (decoded) {
-                if (decoded.id() == wanted && decoded instanceof Decoded.Success success) {
-                    Picture picture = success.picture();
-                    found.add(jpeg(new FrameImage.Video(picture), new FrameSize(picture.width(), picture.height())));
-                }
-            }
-        };
-        try (StreamDecoder decoder = new StreamDecoder()) {
-            packets.forEach((id, packet) -> decoder.decode(id, packet).forEach(take));
-            decoder.drain().forEach(take);
+    /** The picture of one of a camera's records, which are given from the request's key frame on. */
+    static Optional<byte[]> ofPacket(SeekingDecoder.Request request, Iterator<ConsumerRecord<byte[], byte[]>> records) {
+        try (SeekingDecoder decoder = new SeekingDecoder()) {
+            return decoder.picture(request, (first, last) -> nextPacket(records))
+                    .flatMap(FramePictures::jpeg);
         }
-        return found.isEmpty() ? Optional.empty() : found.get(0);
+    }
+
+    private static Optional<StoredPacket> nextPacket(Iterator<ConsumerRecord<byte[], byte[]>> records) {
+        Optional<StoredPacket> packet = Optional.empty();
+        while (packet.isEmpty() && records.hasNext()) {
+            packet = VideoRecords.stored(records.next());
+        }
+        return packet;
+    }
+
+    private static Optional<byte[]> jpeg(Picture picture) {
+        try (picture) {
+            return jpeg(new FrameImage.Video(picture), new FrameSize(picture.width(), picture.height()));
+        }
     }
 
     private static Optional<byte[]> jpeg(FrameImage image, FrameSize size) {

@@ -1,6 +1,6 @@
 package dev.saccade.compare;
 
-import dev.saccade.media.video.VideoPacket;
+import dev.saccade.media.video.SeekingDecoder;
 import dev.saccade.protocol.CameraId;
 import dev.saccade.protocol.CameraRecords;
 import dev.saccade.protocol.ClassList;
@@ -13,13 +13,11 @@ import dev.saccade.protocol.JsonFrames;
 import dev.saccade.protocol.OutputSearch;
 import dev.saccade.protocol.TopicMetadata;
 import dev.saccade.protocol.Topics;
-import dev.saccade.protocol.VideoRecords;
 import dev.saccade.sink.output.StillImages;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -148,11 +146,9 @@ public final class TopicMasks implements AutoCloseable {
                                 FramePictures.ofFile(file, Objects.requireNonNull(StillImages.sizeOf(mask.value()))));
             }
             long last = Objects.requireNonNullElse(HeaderCodec.number(headers, FrameHeaders.DECODED_OFFSET), offset);
-            Map<Long, VideoPacket> packets = new LinkedHashMap<>();
-            frames.read(partition, CameraId.of(mask.key()), keyOffset, last)
-                    .forEachRemaining(frame -> VideoRecords.readIfValid(frame.headers(), frame.value())
-                            .ifPresent(packet -> packets.put(frame.offset(), packet)));
-            return FramePictures.ofPacket(packets, offset);
+            return FramePictures.ofPacket(
+                    new SeekingDecoder.Request(offset, keyOffset, last),
+                    frames.read(partition, CameraId.of(mask.key()), keyOffset, last));
         } catch (KafkaException e) {
             LOG.debug("a frame is shown without its picture", e);
             return Optional.empty();

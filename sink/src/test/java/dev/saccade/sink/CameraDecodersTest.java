@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.bytedeco.ffmpeg.global.avcodec.*;
 import static org.bytedeco.ffmpeg.global.avutil.*;
 
+import dev.saccade.media.MemoryPool;
 import dev.saccade.media.video.Picture;
+import dev.saccade.media.video.SeekingDecoder;
+import dev.saccade.media.video.StoredPacket;
 import dev.saccade.media.video.StreamFormat;
 import dev.saccade.media.video.VideoCodec;
 import dev.saccade.media.video.VideoPacket;
@@ -20,7 +23,7 @@ import org.bytedeco.javacpp.PointerPointer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class DecoderPoolTest {
+class CameraDecodersTest {
     private static final int KEY_FRAME_INTERVAL = 60;
 
     private final List<VideoPacket> packets = new ArrayList<>();
@@ -54,13 +57,13 @@ class DecoderPoolTest {
         avcodec_free_context(encoder);
     }
 
-    private void decode(DecoderPool pool, int camera, int frame) {
+    private void decode(CameraDecoders pool, int camera, int frame) {
         pool.picture(
-                        new DecoderPool.Stream(0, "camera" + camera),
-                        new CameraDecoder.Request(frame, frame - frame % KEY_FRAME_INTERVAL, frame),
+                        new CameraDecoders.Stream(0, "camera" + camera),
+                        new SeekingDecoder.Request(frame, frame - frame % KEY_FRAME_INTERVAL, frame),
                         (first, last) -> {
                             packetsDecoded[camera]++;
-                            return Optional.of(new PacketCursor.Packet(first, "run", packets.get((int) first)));
+                            return Optional.of(new StoredPacket(first, "run", packets.get((int) first)));
                         })
                 .orElseThrow()
                 .close();
@@ -68,7 +71,8 @@ class DecoderPoolTest {
 
     @Test
     void camerasThatTakeTurnsAtEveryThirdFrameHaveNoPacketDecodedTwice() {
-        try (DecoderPool pool = new DecoderPool(DecoderPool.MAX_BYTES, clock::get)) {
+        try (CameraDecoders pool =
+                new CameraDecoders(new MemoryPool.Quota(MemoryPool.Quota.DECODER_BYTES_PER_THREAD), clock::get)) {
             for (int turn = 0; turn < 20 * 6; turn++) {
                 decode(pool, turn % 6, turn / 6 * 3);
             }
@@ -82,15 +86,14 @@ class DecoderPoolTest {
 
     @Test
     void thePacketsOfASecondProducerWithTheSameIdAreNotDecoded() {
-        CameraDecoder.Packets interleaved = (first, last) -> Optional.of(
+        SeekingDecoder.Packets interleaved = (first, last) -> Optional.of(
                 first % 2 == 0
-                        ? new PacketCursor.Packet(
+                        ? new StoredPacket(
                                 first, "run", packets.get((int) first / 2).withSequence(first / 2))
-                        : new PacketCursor.Packet(
-                                first, "other", packets.get(50).withSequence(1000 + first)));
-        try (CameraDecoder decoder = new CameraDecoder()) {
+                        : new StoredPacket(first, "other", packets.get(50).withSequence(1000 + first)));
+        try (SeekingDecoder decoder = new SeekingDecoder()) {
             for (int offset = 0; offset < 20; offset += 2) {
-                Optional<Picture> picture = decoder.picture(new CameraDecoder.Request(offset, 0, offset), interleaved);
+                Optional<Picture> picture = decoder.picture(new SeekingDecoder.Request(offset, 0, offset), interleaved);
                 assertThat(picture).isPresent();
                 picture.orElseThrow().close();
             }
@@ -100,15 +103,16 @@ class DecoderPoolTest {
     @Test
     void beyondItsMemoryTheFirstCamerasKeepTheirDecodersUntilTheyFallSilent() {
         long maxBytes = 5 << 20;
-        try (DecoderPool pool = new DecoderPool(maxBytes, clock::get)) {
+        MemoryPool.Quota memory = new MemoryPool.Quota(maxBytes);
+        try (CameraDecoders pool = new CameraDecoders(memory, clock::get)) {
             for (int turn = 0; turn < 10 * 6; turn++) {
                 decode(pool, turn % 6, turn / 6);
-                assertThat(pool.bytes()).isBetween(1L, maxBytes);
+                assertThat(memory.usedBytes()).isBetween(1L, maxBytes);
             }
             assertThat(packetsDecoded).startsWith(10, 10, 10);
             clock.addAndGet(Duration.ofMinutes(1).toNanos());
             pool.releaseIdle();
-            assertThat(pool.bytes()).isZero();
+            assertThat(memory.usedBytes()).isZero();
         }
     }
 }

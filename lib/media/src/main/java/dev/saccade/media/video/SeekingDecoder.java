@@ -1,8 +1,5 @@
-package dev.saccade.sink;
+package dev.saccade.media.video;
 
-import dev.saccade.media.video.Decoded;
-import dev.saccade.media.video.Picture;
-import dev.saccade.media.video.StreamDecoder;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Objects;
@@ -10,10 +7,10 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes the pictures of one camera's results again. Asked in the order of the results, it decodes no packet twice,
- * and none of a group of pictures from which nothing is asked.
+ * Decodes single pictures of one camera's stored video again, from their key frames. Asked in display order, it decodes
+ * no packet twice, and none of a group of pictures from which nothing is asked.
  */
-final class CameraDecoder implements AutoCloseable {
+public final class SeekingDecoder implements AutoCloseable {
     private static final long STOPPED = Long.MAX_VALUE;
 
     /** What has come out of the decoder after the last picture that was asked for, in display order. */
@@ -28,18 +25,21 @@ final class CameraDecoder implements AutoCloseable {
     private @Nullable String run;
 
     /** A picture is the one of the packet at {@code offset}, when those from the key frame on are decoded. */
-    record Request(long offset, long keyOffset, long decodedOffset) {}
+    public record Request(long offset, long keyOffset, long decodedOffset) {}
 
     /** One camera's packets. */
     @FunctionalInterface
-    interface Packets {
-        /** The first from the offset {@code first} to the offset {@code last}. */
-        Optional<PacketCursor.Packet> next(long first, long last);
+    public interface Packets {
+        /**
+         * The first from the offset {@code first} to the offset {@code last}. For its first picture, a decoder asks
+         * for the packets once and in their order.
+         */
+        Optional<StoredPacket> next(long first, long last);
     }
 
     /** Empty if a packet that the picture needs is gone. The caller closes the picture. */
-    Optional<Picture> picture(Request request, Packets packets) {
-        Optional<Picture> picture = takeAhead(request.offset()).flatMap(CameraDecoder::pictureOf);
+    public Optional<Picture> picture(Request request, Packets packets) {
+        Optional<Picture> picture = takeAhead(request.offset()).flatMap(SeekingDecoder::pictureOf);
         if (picture.isEmpty() && startOffset <= request.keyOffset() && request.keyOffset() <= nextOffset) {
             picture = decodeOn(request, packets);
         }
@@ -57,11 +57,11 @@ final class CameraDecoder implements AutoCloseable {
     private Optional<Picture> decodeOn(Request request, Packets packets) {
         Optional<Decoded> result = Optional.empty();
         while (result.isEmpty() && startOffset != STOPPED) {
-            Optional<PacketCursor.Packet> next = nextOffset > request.decodedOffset()
+            Optional<StoredPacket> next = nextOffset > request.decodedOffset()
                     ? Optional.empty()
                     : packets.next(nextOffset, request.decodedOffset());
             if (next.isPresent()) {
-                PacketCursor.Packet packet = next.orElseThrow();
+                StoredPacket packet = next.orElseThrow();
                 run = Objects.requireNonNullElse(run, packet.run());
                 if (packet.run().equals(run)) {
                     ahead.addAll(decoder.decode(packet.offset(), packet.packet()));
@@ -73,7 +73,7 @@ final class CameraDecoder implements AutoCloseable {
             }
             result = takeAhead(request.offset());
         }
-        return result.flatMap(CameraDecoder::pictureOf);
+        return result.flatMap(SeekingDecoder::pictureOf);
     }
 
     /** Removes a packet's result, and frees those before it, which nobody has asked for. */
@@ -89,7 +89,7 @@ final class CameraDecoder implements AutoCloseable {
     }
 
     /** About how much native memory it holds. */
-    long bytes() {
+    public long bytes() {
         long bytes = decoder.bytes();
         for (Decoded decoded : ahead) {
             bytes += pictureOf(decoded).map(Picture::bytes).orElse(0L);
