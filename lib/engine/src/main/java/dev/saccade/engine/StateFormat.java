@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.hint.HintFormat;
 import dev.saccade.engine.internal.hint.HintTracker;
@@ -78,9 +79,10 @@ final class StateFormat {
         for (byte[] plane : planes(temporal)) {
             length += plane.length;
         }
-        for (long cell : temporal.belief().cells()) {
+        CellPlanes cells = temporal.belief().cells();
+        for (int at = 0; at < cells.count(); at++) {
             // Two bytes for each entry that is in use.
-            length += 2 * ((Long.SIZE + 15 - Long.numberOfLeadingZeros(cell)) / 16);
+            length += 2 * ((Long.SIZE + 15 - Long.numberOfLeadingZeros(cells.get(at))) / 16);
         }
         return length;
     }
@@ -97,8 +99,8 @@ final class StateFormat {
             out.putShort(value);
         }
         planes(temporal).forEach(out::put);
-        for (long cell : belief.cells()) {
-            for (long rest = cell; rest != 0; rest >>>= 16) {
+        for (int at = 0; at < belief.size().area(); at++) {
+            for (long rest = belief.cells().get(at); rest != 0; rest >>>= 16) {
                 out.putShort((short) rest);
             }
         }
@@ -170,14 +172,16 @@ final class StateFormat {
         temporal.setSuperpixelCentres(centres);
         planes(temporal).forEach(in::get);
         for (int at = 0; at < grid.area(); at++) {
+            long cell = 0;
             for (int rank = 0, total = 0; total != PackedCell.CERTAIN; rank++) {
                 int entry = in.getChar();
                 if (rank == PackedCell.RANKS || entry >> 8 == 0) {
                     throw new IllegalArgumentException("the state's cell " + at + " is damaged");
                 }
                 total += entry >> 8;
-                temporal.belief().cells()[at] |= PackedCell.entry(entry & 255, entry >> 8, rank);
+                cell |= PackedCell.entry(entry & 255, entry >> 8, rank);
             }
+            temporal.belief().cells().set(at, cell);
         }
         if (version == VERSION_2) {
             HintFormat.readPoints(in, hints);

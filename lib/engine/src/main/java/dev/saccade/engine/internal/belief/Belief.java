@@ -5,19 +5,18 @@ import java.util.Arrays;
 
 /**
  * What is known of one camera's view: class probabilities on a grid of cells, with their variance and
- * age. Arrays run row by row. Every value is quantised, so a stored belief continues exactly.
+ * age. Each is a plane that runs row by row. Every value is quantised, so a stored belief continues exactly.
  *
  * <p>Warping copies each cell from the nearest source cell, and keeps the rounding error as a subpixel offset.
  * Interpolating in every frame would blur a thin pole away within a few frames.
  *
- * @param cells packed as {@link PackedCell} describes
  * @param variance unsigned; {@link #VARIANCE_UNIT} is that of one observation at full resolution
  * @param age unsigned: frames since an observation confirmed or replaced the cell's label, or a refresh checked it
  * @param subpixelOffsetX signed, in units of {@code 1 / OFFSET_UNIT} cell: how far the cell is from where its
  *     probabilities were observed
  */
 public record Belief(
-        Size size, long[] cells, byte[] variance, byte[] age, byte[] subpixelOffsetX, byte[] subpixelOffsetY) {
+        Size size, CellPlanes cells, byte[] variance, byte[] age, byte[] subpixelOffsetX, byte[] subpixelOffsetY) {
     /** The stored variance of one observation at full resolution. */
     public static final int VARIANCE_UNIT = 16;
     /** The stored variance of a cell about which nothing is known. */
@@ -37,12 +36,12 @@ public record Belief(
     /** A belief with no evidence yet. */
     public static Belief empty(Size size) {
         int area = size.area();
-        return new Belief(size, new long[area], new byte[area], new byte[area], new byte[area], new byte[area]);
+        return new Belief(size, new CellPlanes(area), new byte[area], new byte[area], new byte[area], new byte[area]);
     }
 
     /** Drops all evidence. */
     public void clear() {
-        Arrays.fill(cells, 0);
+        cells.clear();
         Arrays.fill(variance, (byte) 0);
         Arrays.fill(subpixelOffsetX, (byte) 0);
         Arrays.fill(subpixelOffsetY, (byte) 0);
@@ -53,7 +52,7 @@ public record Belief(
      * enough.
      */
     public boolean isEmpty() {
-        return cells[0] == 0;
+        return cells.get(0) == 0;
     }
 
     /** Adds a frame to every cell's age. */
@@ -79,7 +78,8 @@ public record Belief(
 
     /** Whether every class in every cell is one of a model that has this many. */
     public boolean hasOnlyClassesBelow(int classes) {
-        for (long cell : cells) {
+        for (int at = 0; at < size.area(); at++) {
+            long cell = cells.get(at);
             for (int rank = 0; rank < PackedCell.RANKS; rank++) {
                 if (PackedCell.label(cell, rank) >= classes) {
                     return false;
@@ -91,7 +91,7 @@ public record Belief(
 
     /** Overwrites {@code count} cells from the index {@code at} with those of another belief. */
     void copyFrom(Belief other, int at, int count) {
-        System.arraycopy(other.cells, at, cells, at, count);
+        cells.copyFrom(other.cells, at, count);
         System.arraycopy(other.variance, at, variance, at, count);
         System.arraycopy(other.age, at, age, at, count);
         System.arraycopy(other.subpixelOffsetX, at, subpixelOffsetX, at, count);

@@ -22,7 +22,7 @@ public final class BeliefFilter {
     private final ObservationWarper observationWarper;
     private final PosteriorSampler sampler;
     private final CellBlender blender = new CellBlender();
-    private final long[] posteriorCells;
+    private final CellPlanes posteriorCells;
     private AccumulatedFlow.Buffers spareBuffers;
 
     /** Prepares for beliefs on this grid. */
@@ -33,7 +33,7 @@ public final class BeliefFilter {
         beliefWarper = new BeliefWarper(size);
         observationWarper = new ObservationWarper(size);
         sampler = new PosteriorSampler(size);
-        posteriorCells = new long[size.area()];
+        posteriorCells = new CellPlanes(size.area());
         spareBuffers = new AccumulatedFlow.Buffers(size);
     }
 

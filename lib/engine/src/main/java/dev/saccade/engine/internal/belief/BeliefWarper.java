@@ -55,7 +55,7 @@ final class BeliefWarper {
                 continue;
             }
             for (int i = 0; i < BoundaryTiles.TILE; i++) {
-                warped.cells()[at + i] = before.cells()[origin + i];
+                warped.cells().set(at + i, before.cells(), origin + i);
                 carryVarianceAndAge(before, at + i, origin + i, processNoise[noiseRow + (left >> 1) + (i >> 1)] & 255);
             }
         }
@@ -101,7 +101,7 @@ final class BeliefWarper {
             int column = nearest(Flow.clamp(fromX + offsetX[origin], origins.lastX()));
             int row = nearest(Flow.clamp(fromY + offsetY[origin], origins.lastY()));
             int from = row * width + column;
-            warped.cells()[y * width + x] = before.cells()[from];
+            warped.cells().set(y * width + x, before.cells(), from);
             warped.subpixelOffsetX()[y * width + x] = clampOffset(fromX + offsetX[from] - column * UNIT);
             warped.subpixelOffsetY()[y * width + x] = clampOffset(fromY + offsetY[from] - row * UNIT);
         }

@@ -1,5 +1,7 @@
 package dev.saccade.engine.internal.belief;
 
+import java.util.function.IntToLongFunction;
+
 /** Computes weighted means of {@linkplain PackedCell packed cells}. A workspace for one thread. */
 public final class CellBlender {
     /** The weight that stands for 1. */
@@ -39,29 +41,21 @@ public final class CellBlender {
         return start + (((PackedCell.probability(to, rank) - start) * weight + UNIT / 2) >> 8);
     }
 
-    /** A cell whose entries of the same class are joined. */
-    long merge(long cell) {
-        add(cell, 1);
-        startRanking();
-        rank(cell);
-        return normalise();
-    }
-
     /** The bilinear sample of a grid at a position in units of {@code 1 / UNIT} cell, which is clamped to the grid. */
-    long sample(long[] cells, int width, int height, int x, int y) {
+    long sample(IntToLongFunction cells, int width, int height, int x, int y) {
         int inX = Math.max(0, Math.min((width - 1) * UNIT - 1, x));
         int inY = Math.max(0, Math.min((height - 1) * UNIT - 1, y));
         int right = inX & (UNIT - 1);
         int down = inY & (UNIT - 1);
         int at = (inY >> 8) * width + (inX >> 8);
-        long a = cells[at];
-        long b = cells[at + 1];
-        long c = cells[at + width];
-        long d = cells[at + width + 1];
+        long a = cells.applyAsLong(at);
+        long b = cells.applyAsLong(at + 1);
+        long c = cells.applyAsLong(at + width);
+        long d = cells.applyAsLong(at + width + 1);
 
         // If all four have the same best class, blending would move no boundary, so the nearest is used.
         if (PackedCell.label((a ^ b) | (a ^ c) | (a ^ d), 0) == 0) {
-            return cells[at + (right >> 7) + (down >> 7) * width];
+            return cells.applyAsLong(at + (right >> 7) + (down >> 7) * width);
         }
         add(a, (UNIT - right) * (UNIT - down));
         add(b, right * (UNIT - down));

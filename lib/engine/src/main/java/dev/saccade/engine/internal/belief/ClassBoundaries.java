@@ -21,7 +21,7 @@ public final class ClassBoundaries implements BoundaryTiles.Boundaries {
     /** Likewise, for the row alone. */
     private final boolean[] examined;
 
-    private long[] cells = new long[0];
+    private char[] cells = new char[0];
 
     /** Prepares for a grid. */
     public ClassBoundaries(Size grid) {
@@ -34,8 +34,8 @@ public final class ClassBoundaries implements BoundaryTiles.Boundaries {
     }
 
     /** Turns to a belief's cells, and returns this. They must not change while it is being asked about them. */
-    public ClassBoundaries findIn(long[] beliefCells) {
-        cells = beliefCells;
+    public ClassBoundaries findIn(CellPlanes beliefCells) {
+        cells = beliefCells.first();
         Arrays.fill(ready, false);
         Arrays.fill(examined, false);
         return this;
@@ -82,8 +82,8 @@ public final class ClassBoundaries implements BoundaryTiles.Boundaries {
 
     /** Zero if the five by five cells from this one have the same best class. */
     private int labelDifferences(int corner) {
-        long own = cells[corner];
-        long differences = 0;
+        int own = cells[corner];
+        int differences = 0;
         for (int y = 0, at = corner; y <= TILE; y++, at += grid.width()) {
             differences |= (own ^ cells[at])
                     | (own ^ cells[at + 1])

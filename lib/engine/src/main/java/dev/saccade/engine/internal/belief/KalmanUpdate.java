@@ -24,7 +24,7 @@ final class KalmanUpdate {
     private static final int DISPUTED_AGE = Belief.MAX_AGE / 3;
 
     private final Belief belief;
-    private final long[] posterior;
+    private final CellPlanes posterior;
     private final Observation observation;
     private final @Nullable AccumulatedFlow since;
     private final ChangedTiles changed;
@@ -69,14 +69,14 @@ final class KalmanUpdate {
                     * (wholeFrame ? 1 : surprise.windowFactor(PackedCell.label(observed, 0)));
             if (noise != Float.POSITIVE_INFINITY) {
                 fuseCell(at, observed, noise, priorFactor, !changed.contains(x, y));
-                changedLabels += haveSameLabel(posterior[at], belief.cells()[at]) ? 0 : 1;
+                changedLabels += posterior.label(at) == belief.cells().label(at) ? 0 : 1;
             }
         }
         return changedLabels;
     }
 
     private void fuseCell(int at, long observed, float noise, float priorFactor, boolean still) {
-        long believed = posterior[at];
+        long believed = posterior.get(at);
         int variance = belief.variance()[at] & 255;
         int age = belief.age()[at] & 255;
         float prior = priorFactor * (variance == Belief.MAX_VARIANCE ? LOST_VARIANCE : variance);
@@ -97,7 +97,7 @@ final class KalmanUpdate {
         }
         float gain = believed == 0 ? 1 : prior / (prior + noise);
         long fused = blender.blend(believed, observed, (int) (gain * CellBlender.UNIT));
-        belief.cells()[at] = fused;
+        belief.cells().set(at, fused);
         belief.subpixelOffsetX()[at] = 0;
         belief.subpixelOffsetY()[at] = 0;
         belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, Math.round(Math.max(minVariance, gain * noise)));

@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.belief;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.motion.Flow;
+import java.util.function.IntToLongFunction;
 
 /** Moves an observation of an earlier frame to the current one. A workspace for one grid. */
 final class ObservationWarper {
@@ -34,6 +35,7 @@ final class ObservationWarper {
 
     private void warpRow(Observation earlier, AccumulatedFlow since, int y) {
         Box box = earlier.box();
+        IntToLongFunction seen = at -> earlier.cells()[at];
         Flow flow = since.total();
         for (int x = 0, at = y * size.width(); x < size.width(); x++, at++) {
             int wasX = Flow.clamp((int) ((x + flow.x()[at]) * UNIT), (size.width() - 1) * UNIT) - box.left() * UNIT;
@@ -43,7 +45,7 @@ final class ObservationWarper {
             if (column < 0 || row < 0 || column >= box.width() || row >= box.height()) {
                 variance[at] = Float.POSITIVE_INFINITY;
             } else {
-                cells[at] = blender.sample(earlier.cells(), box.width(), box.height(), wasX, wasY);
+                cells[at] = blender.sample(seen, box.width(), box.height(), wasX, wasY);
                 variance[at] = earlier.variance()[row * box.width() + column];
             }
         }

@@ -11,9 +11,9 @@ import dev.saccade.engine.image.Size;
  */
 public final class Posterior {
     private final Belief belief;
-    private final long[] cells;
+    private final CellPlanes cells;
 
-    Posterior(Belief belief, long[] cells) {
+    Posterior(Belief belief, CellPlanes cells) {
         this.belief = belief;
         this.cells = cells;
     }
@@ -23,8 +23,8 @@ public final class Posterior {
         return belief.size();
     }
 
-    /** Each cell's probabilities, row by row, packed as {@link PackedCell} describes. For reading only. */
-    public long[] cells() {
+    /** Each cell's probabilities. For reading only. */
+    public CellPlanes cells() {
         return cells;
     }
 

@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.belief;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.PackedBytes;
+import java.util.function.IntToLongFunction;
 
 /**
  * Resamples a belief at the centres of its cells, which removes the subpixel offsets. The result depends on the belief
@@ -20,10 +21,10 @@ final class PosteriorSampler {
     }
 
     /** Overwrites the cells of {@code posterior} that lie in a box. */
-    void sample(Belief belief, Box box, long[] posterior) {
+    void sample(Belief belief, Box box, CellPlanes posterior) {
         for (int y = box.top(); y < box.bottom(); y++) {
             int first = y * size.width() + box.left();
-            System.arraycopy(belief.cells(), first, posterior, first, box.width());
+            posterior.copyFrom(belief.cells(), first, box.width());
             resample(belief, y, listColumns(belief, y, box.left(), box.right()), posterior);
         }
     }
@@ -39,23 +40,26 @@ final class PosteriorSampler {
                 int x = left + PackedBytes.first(rest);
                 // Which cells are certain is too irregular for a branch. Each is written, and overwritten if it is.
                 columns[count] = x;
-                count += Math.min(1, PackedCell.probability(belief.cells()[row + x], 1));
+                count += Math.min(1, belief.cells().second()[row + x]);
             }
         }
         return count;
     }
 
-    private void resample(Belief belief, int y, int count, long[] posterior) {
+    private void resample(Belief belief, int y, int count, CellPlanes posterior) {
+        IntToLongFunction cells = belief.cells()::get;
         int scale = CellBlender.UNIT / Belief.OFFSET_UNIT;
         for (int i = 0; i < count; i++) {
             int x = columns[i];
             int at = y * size.width() + x;
-            posterior[at] = blender.sample(
-                    belief.cells(),
-                    size.width(),
-                    size.height(),
-                    x * CellBlender.UNIT + scale * belief.subpixelOffsetX()[at],
-                    y * CellBlender.UNIT + scale * belief.subpixelOffsetY()[at]);
+            posterior.set(
+                    at,
+                    blender.sample(
+                            cells,
+                            size.width(),
+                            size.height(),
+                            x * CellBlender.UNIT + scale * belief.subpixelOffsetX()[at],
+                            y * CellBlender.UNIT + scale * belief.subpixelOffsetY()[at]));
         }
     }
 }

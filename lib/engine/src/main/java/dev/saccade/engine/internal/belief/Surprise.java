@@ -47,7 +47,7 @@ record Surprise(float fraction, float[] unchanged) {
                     continue;
                 }
                 seen++;
-                long believed = prior.cells()[at];
+                long believed = prior.cells().get(at);
                 long observed = observation.cells()[from];
                 if (PackedCell.label(believed ^ observed, 0) != 0 && PackedCell.probability(believed, 0) >= SURE) {
                     total += PackedCell.probability(observed, 0) >= SURE ? 1 / (float) Math.sqrt(noise) : 0;

@@ -2,6 +2,7 @@ package dev.saccade.engine.internal.hint;
 
 import dev.saccade.engine.hint.HintStatus.Reason;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.internal.image.GreyCodec;
@@ -90,10 +91,10 @@ public final class HintStep implements MaskEditor {
 
     private static FrameStep step(TemporalState state, Continuity continuity, Optional<Flow> flow) {
         Size grid = state.belief().size();
-        long[] cells = state.belief().cells();
+        CellPlanes cells = state.belief().cells();
         byte[] labels = new byte[grid.area()];
         for (int at = 0; at < labels.length; at++) {
-            labels[at] = (byte) PackedCell.label(cells[at], 0);
+            labels[at] = (byte) cells.label(at);
         }
         return new FrameStep(
                 new LabelledFrame(grid, state.previousFrame().lab(), labels),
@@ -111,7 +112,7 @@ public final class HintStep implements MaskEditor {
     public void edit(ProbabilityMap map) {
         for (Correction correction : hints.corrections()) {
             long certain = PackedCell.entry(correction.hint().label(), PackedCell.CERTAIN, 0);
-            correction.region().forEach((x, y) -> map.cells()[y * map.size().width() + x] = certain);
+            correction.region().forEach((x, y) -> map.cells().set(y * map.size().width() + x, certain));
         }
     }
 }

@@ -29,7 +29,7 @@ public final class ConfidenceTable {
     public byte[] of(ProbabilityMap map) {
         byte[] confidence = new byte[map.size().area()];
         for (int at = 0; at < confidence.length; at++) {
-            confidence[at] = table[PackedCell.probability(map.cells()[at], 0) * 256 + (map.variance()[at] & 255)];
+            confidence[at] = table[map.cells().probability(at) * 256 + (map.variance()[at] & 255)];
         }
         return confidence;
     }

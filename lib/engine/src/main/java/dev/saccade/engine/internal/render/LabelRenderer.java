@@ -1,8 +1,8 @@
 package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.image.LabelRuns;
-import java.util.Arrays;
 
 /**
  * Draws label images of one size. Of the engine's own probabilities it keeps a copy, and redraws only the rows where
@@ -11,8 +11,8 @@ import java.util.Arrays;
 public final class LabelRenderer {
     private final Size size;
     private LabelUpsampler upsampler;
-    /** The packed cells that the upsampler's image shows; empty if it shows something else. */
-    private long[] drawn = new long[0];
+    /** The cells that the upsampler's image shows; empty if it shows something else. */
+    private CellPlanes drawn = new CellPlanes(0);
 
     /** Prepares to draw at {@code size}, usually from {@code grid}. */
     public LabelRenderer(Size grid, Size size) {
@@ -25,24 +25,26 @@ public final class LabelRenderer {
         Size grid = scores.size();
         if (!upsampler.grid().equals(grid)) {
             upsampler = new LabelUpsampler(grid, size);
-            drawn = new long[0];
+            drawn = new CellPlanes(0);
         }
-        if (scores instanceof CellScoreGrid own && drawn.length > 0) {
+        if (scores instanceof CellScoreGrid own && drawn.count() > 0) {
             return upsampler.redraw(scores, takeChangedRows(own.cells(), grid));
         }
-        drawn = scores instanceof CellScoreGrid own ? Arrays.copyOf(own.cells(), grid.area()) : new long[0];
+        drawn = new CellPlanes(scores instanceof CellScoreGrid ? grid.area() : 0);
+        if (scores instanceof CellScoreGrid own) {
+            drawn.copyFrom(own.cells(), 0, grid.area());
+        }
         return upsampler.draw(scores);
     }
 
     /** Finds the rows that differ from what was drawn, and copies them. */
-    private boolean[] takeChangedRows(long[] cells, Size grid) {
+    private boolean[] takeChangedRows(CellPlanes cells, Size grid) {
         boolean[] changed = new boolean[grid.height()];
         for (int y = 0; y < grid.height(); y++) {
             int start = y * grid.width();
-            int end = start + grid.width();
-            changed[y] = !Arrays.equals(cells, start, end, drawn, start, end);
+            changed[y] = !drawn.matches(cells, start, grid.width());
             if (changed[y]) {
-                System.arraycopy(cells, start, drawn, start, grid.width());
+                drawn.copyFrom(cells, start, grid.width());
             }
         }
         return changed;

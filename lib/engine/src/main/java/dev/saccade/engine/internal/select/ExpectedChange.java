@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.select;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.motion.ChangedTiles;
@@ -91,12 +92,12 @@ final class ExpectedChange {
         }
     }
 
-    private void weighClasses(long[] cells) {
+    private void weighClasses(CellPlanes cells) {
         Arrays.fill(classCells, 0);
         int counted = 0;
         // Every 13th cell is enough, and 13 divides no usual width.
-        for (int at = 0; at < cells.length; at += 13, counted++) {
-            classCells[PackedCell.label(cells[at], 0)]++;
+        for (int at = 0; at < cells.count(); at += 13, counted++) {
+            classCells[cells.label(at)]++;
         }
         for (int label = 0; label < classWeight.length; label++) {
             float fraction = MIN_CLASS_FRACTION + (float) classCells[label] / counted;
@@ -105,7 +106,7 @@ final class ExpectedChange {
     }
 
     private void measureRow(Posterior posterior, ChangedTiles changed, Context context, int y) {
-        long[] cells = posterior.cells();
+        CellPlanes cells = posterior.cells();
         byte[] variances = posterior.variance();
         float novelty = changed.isAll() ? 0 : NOVELTY;
         for (int x = 0, at = y * grid.width(); x < grid.width(); x += SAMPLE_STEP, at += SAMPLE_STEP) {
@@ -113,7 +114,7 @@ final class ExpectedChange {
             if (variance <= 0) {
                 continue;
             }
-            long cell = cells[at];
+            long cell = cells.get(at);
             int label = PackedCell.label(cell, 0);
             int rival = PackedCell.probability(cell, 1) > 0 ? PackedCell.label(cell, 1) : label;
             float uncertainty = PackedCell.CERTAIN - PackedCell.probability(cell, 0) + MIN_UNCERTAINTY;

@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.select;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.image.GreyImage;
@@ -104,11 +105,11 @@ final class RegionCrf {
         }
     }
 
-    private void chooseClasses(long[] cells) {
+    private void chooseClasses(CellPlanes cells) {
         Arrays.fill(cellCounts, 0);
         // Every seventh cell is enough to rank the classes, and 7 divides no usual width.
-        for (int at = 0; at < cells.length; at += 7) {
-            cellCounts[PackedCell.label(cells[at], 0)]++;
+        for (int at = 0; at < cells.count(); at += 7) {
+            cellCounts[cells.label(at)]++;
         }
 
         Arrays.fill(labelOf, -1);
@@ -141,7 +142,7 @@ final class RegionCrf {
         Arrays.fill(deviations, 0);
         Arrays.fill(sizes, 0);
         int[] regionOf = slic.regionOf();
-        long[] cells = posterior.cells();
+        CellPlanes cells = posterior.cells();
         byte[] variance = posterior.variance();
         for (int y = 0, at = 0; y < coarse.height(); y++) {
             for (int x = 0; x < coarse.width(); x++, at++) {
@@ -149,7 +150,7 @@ final class RegionCrf {
                 int cell = 2 * (y * grid.width() + x);
                 sizes[region]++;
                 deviations[region] += variance[cell] & 255;
-                for (long rest = cells[cell]; rest != 0; rest >>>= 16) {
+                for (long rest = cells.get(cell); rest != 0; rest >>>= 16) {
                     int label = labelOf[PackedCell.label(rest, 0)];
                     if (label >= 0) {
                         means[label][region] += PackedCell.probability(rest, 0);

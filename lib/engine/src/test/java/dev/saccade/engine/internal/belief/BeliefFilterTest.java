@@ -13,6 +13,7 @@ import dev.saccade.engine.internal.motion.MotionEstimator;
 import dev.saccade.engine.internal.motion.PreviousFrame;
 import java.util.Optional;
 import java.util.function.IntBinaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -72,14 +73,15 @@ class BeliefFilterTest {
     }
 
     private double probability(int at, int label) {
-        return PackedCell.probabilityOf(posterior.cells()[at], label) / 255.0;
+        return PackedCell.probabilityOf(posterior.cells().get(at), label) / 255.0;
     }
 
     @Test
     void theFirstObservationIsTakenAsItIs() {
         assertThat(posterior.isEmpty()).isTrue();
         fuse(Box.of(GRID), 4, 7);
-        assertThat(posterior.cells()).containsOnly(PackedCell.entry(7, PackedCell.CERTAIN, 0));
+        assertThat(IntStream.range(0, GRID.area()).mapToObj(posterior.cells()::get))
+                .containsOnly(PackedCell.entry(7, PackedCell.CERTAIN, 0));
         assertThat(posterior.variance()).containsOnly(4 * Belief.VARIANCE_UNIT);
     }
 
@@ -118,8 +120,8 @@ class BeliefFilterTest {
     void carryingMovesABoundaryAndRaisesTheVariance() {
         fuse(observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2));
         carry(3, 2, Optional.empty());
-        assertThat(PackedCell.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
-        assertThat(PackedCell.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
+        assertThat(posterior.cells().label(24 * 64 + 24)).isEqualTo(1);
+        assertThat(posterior.cells().label(24 * 64 + 27)).isEqualTo(2);
         assertThat(posterior.variance()[MIDDLE] & 255).isGreaterThan(Belief.VARIANCE_UNIT);
         assertThat(belief.maxAge()).isEqualTo(3);
     }
@@ -130,8 +132,8 @@ class BeliefFilterTest {
         AccumulatedFlow flow = new AccumulatedFlow(GRID, 0);
         carry(3, 2, Optional.of(flow));
         fuse(observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2), Optional.of(flow), ChangedTiles.all(GRID));
-        assertThat(PackedCell.label(posterior.cells()[24 * 64 + 24], 0)).isEqualTo(1);
-        assertThat(PackedCell.label(posterior.cells()[24 * 64 + 27], 0)).isEqualTo(2);
+        assertThat(posterior.cells().label(24 * 64 + 24)).isEqualTo(1);
+        assertThat(posterior.cells().label(24 * 64 + 27)).isEqualTo(2);
         assertThat(belief.maxAge()).isEqualTo(3);
     }
 
@@ -152,7 +154,7 @@ class BeliefFilterTest {
         carry(Belief.MAX_AGE, 0, Optional.empty());
         // So few cells are contradicted that the belief as a whole stays trusted.
         fuse(Observations.of(CELLS, Box.of(GRID), variance, refresh, (x, y) -> y * 64 + x == MIDDLE ? 2 : 1));
-        assertThat(PackedCell.label(posterior.cells()[MIDDLE], 0)).isEqualTo(label);
+        assertThat(posterior.cells().label(MIDDLE)).isEqualTo(label);
         assertThat(belief.maxAge()).isEqualTo(age);
     }
 

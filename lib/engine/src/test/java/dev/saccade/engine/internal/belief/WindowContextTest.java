@@ -32,7 +32,7 @@ class WindowContextTest {
         byte[][] lab = new byte[3][GRID.area()];
         for (int at = 0; at < GRID.area(); at++) {
             int distance = distance(at % 160, at / 160);
-            belief.cells()[at] = PackedCell.entry(ROAD, PackedCell.CERTAIN, 0);
+            belief.cells().set(at, PackedCell.entry(ROAD, PackedCell.CERTAIN, 0));
             belief.variance()[at] = (byte) (distance < 14 ? 100 : stillVariance);
             lab[0][at] = (byte) (distance < 8 ? 100 : 0);
         }
@@ -47,7 +47,7 @@ class WindowContextTest {
                         changed)
                 .posterior();
         return Arrays.stream(distances)
-                .map(distance -> PackedCell.label(fused.cells()[60 * 160 + 80 + distance], 0))
+                .map(distance -> fused.cells().label(60 * 160 + 80 + distance))
                 .toArray();
     }
 

@@ -7,7 +7,6 @@ import dev.saccade.engine.Panorama;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.internal.belief.BeliefFilter;
 import dev.saccade.engine.internal.belief.Observation;
-import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.budget.ProbePurpose;
 import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.internal.geometry.Probe;
@@ -94,7 +93,7 @@ class FrameInferenceTest {
             double either = 0;
             for (int at = 0, width = grid.size().width(); at < grid.size().area(); at++) {
                 boolean truly = Panorama.inSquare(at % width * grid.cellSide(), at / width * grid.cellSide(), frame);
-                boolean given = PackedCell.label(inference.posterior().cells()[at], 0) == 1;
+                boolean given = inference.posterior().cells().label(at) == 1;
                 both += truly && given ? 1 : 0;
                 either += truly || given ? 1 : 0;
             }
@@ -130,6 +129,7 @@ class FrameInferenceTest {
             other.inference.finish();
         }
         assertThat(one.inference.posterior().cells())
+                .usingRecursiveComparison()
                 .isEqualTo(alone.inference.posterior().cells());
         assertThat(other.overlap(16)).isGreaterThan(0.9);
     }

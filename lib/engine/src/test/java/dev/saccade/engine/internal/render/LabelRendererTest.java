@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.render;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.image.AxisInterpolation;
 import dev.saccade.engine.model.Scores;
@@ -12,6 +13,14 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class LabelRendererTest {
+    private static ScoreGrid gridOf(Size grid, long[] cells) {
+        CellPlanes planes = new CellPlanes(cells.length);
+        for (int at = 0; at < cells.length; at++) {
+            planes.set(at, cells[at]);
+        }
+        return new CellScoreGrid(grid, planes);
+    }
+
     @Property(tries = 100, seed = "3")
     void redrawingWhatChangedGivesTheSameAsDrawingAfresh(@ForAll long seed) {
         Random random = new Random(seed);
@@ -28,7 +37,7 @@ class LabelRendererTest {
             if (frame == 7) {
                 reused.draw(ScoreGrid.of(new Scores(Scores.Kind.IDS, grid, 1, new float[grid.area()])));
             }
-            ScoreGrid scores = new CellScoreGrid(grid, cells);
+            ScoreGrid scores = gridOf(grid, cells);
             assertThat(reused.draw(scores).toPixels())
                     .isEqualTo(new LabelRenderer(grid, size).draw(scores).toPixels());
         }
@@ -49,9 +58,7 @@ class LabelRendererTest {
             planes[(1 - label) * cells.length + at] = PackedCell.probability(cells[at], 1);
         }
         ScoreGrid asPlanes = ScoreGrid.of(new Scores(Scores.Kind.LOGITS, grid, 2, planes));
-        assertThat(new LabelRenderer(grid, size)
-                        .draw(new CellScoreGrid(grid, cells))
-                        .toPixels())
+        assertThat(new LabelRenderer(grid, size).draw(gridOf(grid, cells)).toPixels())
                 .isEqualTo(new LabelRenderer(grid, size).draw(asPlanes).toPixels());
     }
 
@@ -65,7 +72,7 @@ class LabelRendererTest {
             int label = 255 * random.nextInt(2);
             cells[at] = PackedCell.of(label, 1, 255 - label, random.nextInt(3) * random.nextFloat(0.5f), 0, 0);
         }
-        ScoreGrid scores = new CellScoreGrid(grid, cells);
+        ScoreGrid scores = gridOf(grid, cells);
         AxisInterpolation columns = new AxisInterpolation(grid.width(), size.width());
         AxisInterpolation rows = new AxisInterpolation(grid.height(), size.height());
         byte[] expected = new byte[size.area()];

@@ -44,7 +44,7 @@ class ProbeSearchTest {
             int x = at % GRID.width();
             int y = at / GRID.width();
             boolean unsure = Arrays.stream(boxes).anyMatch(box -> contains(box, x, y));
-            belief.cells()[at] = PackedCell.of(0, 0.6f, 1, unsure ? 0.4f : 0, 0, 0);
+            belief.cells().set(at, PackedCell.of(0, 0.6f, 1, unsure ? 0.4f : 0, 0, 0));
             belief.variance()[at] = (byte) (unsure ? 4 * Belief.VARIANCE_UNIT : 0);
         }
         ExpectedChange expected = new ExpectedChange(GRID);
