@@ -60,7 +60,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void sourcesAndOutputsUseNoKafkaAndTheCommandsPackagesFormNoCycle() {
+    void sourcesAndOutputsUseNoKafkaAndPackagesFormNoCycle() {
         noClasses()
                 .that()
                 .resideInAnyPackage("..ingest.source..", "..sink.output..", "..sink.viewer..")
@@ -68,6 +68,7 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.apache.kafka..", "dev.saccade.ingest", "dev.saccade.sink")
                 .check(CODE);
+        slices().matching("dev.saccade.ingest.(**)").should().beFreeOfCycles().check(CODE);
         slices().matching("dev.saccade.cli.(*)..").should().beFreeOfCycles().check(CODE);
     }
 
