@@ -17,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -38,23 +37,7 @@ class CompareTest {
                     labels[at] = (byte) (at % 32 < columns[frame] ? left : right);
                 }
                 byte[] mask = new MaskPngEncoder().encode(32, 32, labels);
-                Timings timings = new Timings(
-                        CAMERA,
-                        frame,
-                        Timings.Status.SEGMENTED,
-                        0,
-                        frame,
-                        "full",
-                        null,
-                        1,
-                        0,
-                        1,
-                        1,
-                        0,
-                        0,
-                        Map.of(),
-                        null,
-                        List.of());
+                Timings timings = TestTimings.segmented(CAMERA, frame);
                 output.accept(Result.of(timings, FrameHeaders.NONE, mask, mask, list));
             }
         }

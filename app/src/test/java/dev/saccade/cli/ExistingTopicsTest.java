@@ -148,23 +148,7 @@ class ExistingTopicsTest {
                     Headers headers = HeaderCodec.write(FrameHeaders.NONE.numbered(frame));
                     HeaderCodec.put(headers, FrameHeaders.SOURCE_OFFSET, frame);
                     HeaderCodec.put(headers, FrameHeaders.MODEL, "m");
-                    Timings timings = new Timings(
-                            "door",
-                            frame,
-                            Timings.Status.SEGMENTED,
-                            0,
-                            frame,
-                            "full",
-                            null,
-                            1,
-                            0,
-                            1,
-                            1,
-                            0,
-                            0,
-                            Map.of(),
-                            null,
-                            List.of());
+                    Timings timings = TestTimings.segmented("door", frame);
                     byte[] value = topic.equals(topics.masks()) ? mask : Json.write(timings);
                     producer.send(new ProducerRecord<>(topic, 0, "door".getBytes(UTF_8), value, headers))
                             .get();

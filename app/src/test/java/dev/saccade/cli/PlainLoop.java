@@ -60,7 +60,8 @@ public final class PlainLoop {
                         result.polishSteps(),
                         Map.of(),
                         null,
-                        List.of());
+                        List.of(),
+                        false);
                 FrameHeaders headers = new FrameHeaders(number, run, frame.captureNs(), false, null, false);
                 output.accept(Result.of(timings, headers, frame.image(), result.maskPng(), classes));
             }

@@ -161,8 +161,7 @@ class SinkVideoTest {
                 expected.add(new Seen(offset, mask, hash(success.picture())));
                 recent.offer(0, offset, success.picture());
             }
-            Timings timings = new Timings(
-                    camera, frame, status, 0, offset, "auto", null, 1, 1, 1, 1, 0, 0, Map.of(), null, List.of());
+            Timings timings = TestTimings.of(camera, frame, status, offset, 1, false);
             records.add(new ProducerRecord<>(topics.timings(), 0, now, key, Json.write(timings), headers));
             results.add(records);
         }

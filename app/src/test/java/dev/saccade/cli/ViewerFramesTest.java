@@ -99,24 +99,7 @@ class ViewerFramesTest {
 
     /** Frames are a second apart, and frame N takes N ms. */
     private static Result result(int frame, double person, String... zones) {
-        Timings timings = new Timings(
-                "door",
-                frame,
-                Timings.Status.SEGMENTED,
-                0,
-                frame,
-                "full",
-                null,
-                frame,
-                0,
-                1,
-                1,
-                0,
-                0,
-                Map.of(),
-                null,
-                List.of(),
-                frame == DAMAGED_FRAME);
+        Timings timings = TestTimings.of("door", frame, Timings.Status.SEGMENTED, frame, frame, frame == DAMAGED_FRAME);
         long ms = START.plusSeconds(frame).toEpochMilli();
         Stats stats = new Stats(
                 "door",
@@ -125,7 +108,8 @@ class ViewerFramesTest {
                 0,
                 frame,
                 Map.of("road", 1 - person, "person", person),
-                zones.length == 0 ? Map.of() : Map.of(zones[0], Map.of("road", 0.25, "person", 0.75)));
+                zones.length == 0 ? Map.of() : Map.of(zones[0], Map.of("road", 0.25, "person", 0.75)),
+                false);
         return new Result(
                 timings,
                 Json.write(timings),

@@ -214,7 +214,8 @@ class ViewerTest {
                                         0,
                                         Map.of(),
                                         null,
-                                        List.of()))))
+                                        List.of(),
+                                        false))))
                         .get();
             }
             page.navigate(url);

@@ -32,18 +32,6 @@ public record Stats(
         }
     }
 
-    /** Of a frame that is not damaged. */
-    public Stats(
-            String camera,
-            long frame,
-            @Nullable Long captureNs,
-            int sourcePartition,
-            long sourceOffset,
-            Map<String, Double> classes,
-            Map<String, Map<String, Double>> zones) {
-        this(camera, frame, captureNs, sourcePartition, sourceOffset, classes, zones, false);
-    }
-
     private static boolean isWhole(@Nullable Map<String, Double> shares) {
         return shares != null && shares.values().stream().allMatch(Objects::nonNull);
     }

@@ -46,44 +46,6 @@ public record Timings(
         hints = hints == null ? List.of() : List.copyOf(hints);
     }
 
-    /** Of a frame that is not damaged. */
-    public Timings(
-            String camera,
-            long frame,
-            Status status,
-            int sourcePartition,
-            long sourceOffset,
-            String budget,
-            @Nullable Double budgetMs,
-            double totalMs,
-            double videoDecodeMs,
-            double latencyMs,
-            double observed,
-            int samples,
-            int polishSteps,
-            Map<String, Double> stagesMs,
-            @Nullable String file,
-            List<HintResult> hints) {
-        this(
-                camera,
-                frame,
-                status,
-                sourcePartition,
-                sourceOffset,
-                budget,
-                budgetMs,
-                totalMs,
-                videoDecodeMs,
-                latencyMs,
-                observed,
-                samples,
-                polishSteps,
-                stagesMs,
-                file,
-                hints,
-                false);
-    }
-
     /** Whether the frame took longer than its deadline. */
     @JsonIgnore
     public boolean isLate() {

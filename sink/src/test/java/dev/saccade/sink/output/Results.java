@@ -105,7 +105,7 @@ public final class Results {
             Supplier<Optional<FrameImage>> image,
             byte[] mask) {
         Timings timings = new Timings(
-                camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of(), null, List.of());
+                camera, frame, status, 0, offset, "full", null, 1, 0, 1, 1, 0, 0, Map.of(), null, List.of(), false);
         return new Result(
                 timings,
                 Json.write(timings),
@@ -117,7 +117,8 @@ public final class Results {
                 mask,
                 image,
                 () -> Optional.ofNullable(mask)
-                        .map(present -> Json.write(new Stats(camera, frame, null, 0, offset, Map.of(), Map.of()))),
+                        .map(present ->
+                                Json.write(new Stats(camera, frame, null, 0, offset, Map.of(), Map.of(), false))),
                 Optional::empty,
                 Optional::empty,
                 null,

@@ -69,7 +69,8 @@ class ViewerStateTest {
                 0,
                 Map.of(),
                 null,
-                List.of(hints));
+                List.of(hints),
+                false);
         Result result = Result.of(timings, new FrameHeaders(frame, run, null, true, null, false), PNG, PNG, null);
         state.accept(Results.with(result, result.headers(), "", frame - lagMs));
     }
