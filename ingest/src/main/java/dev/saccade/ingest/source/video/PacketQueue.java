@@ -2,6 +2,7 @@ package dev.saccade.ingest.source.video;
 
 import dev.saccade.ingest.source.FrameSelector;
 import dev.saccade.ingest.source.SourceFrame;
+import dev.saccade.media.video.H265HoleCheck;
 import dev.saccade.media.video.StreamDecoder;
 import dev.saccade.media.video.StreamFormat;
 import dev.saccade.media.video.VideoCodec;
@@ -9,6 +10,7 @@ import dev.saccade.media.video.VideoPacket;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
@@ -139,7 +141,26 @@ public final class PacketQueue {
 
     /** The next frame to publish, if there is one yet. */
     public @Nullable SourceFrame poll() {
-        return thinner.poll();
+        SourceFrame frame = thinner.poll();
+        if (frame == null) {
+            return null;
+        }
+        VideoPacket video = Objects.requireNonNull(frame.packet());
+        return hasUnreportedHole(video) ? frame.withPacket(video.asIncomplete()) : frame;
+    }
+
+    /**
+     * A recording made from a camera that lost packets no longer shows where, and a hole in a key frame is the worst. A
+     * live stream shows its losses, but FFmpeg overlooks some at its very start. The check is slow, so it comes after
+     * the thinning.
+     */
+    private boolean hasUnreportedHole(VideoPacket video) {
+        return codec == VideoCodec.H265
+                && (!live || Objects.equals(video.sequence(), 0L))
+                && !video.incomplete()
+                && video.canStartDecoding()
+                && video.accessUnit().isRandomAccessPoint()
+                && H265HoleCheck.hasHole(video.data());
     }
 
     private void placeUnreadable(long upToTimestamp) {

@@ -10,8 +10,6 @@ import dev.saccade.ingest.source.Source;
 import dev.saccade.ingest.source.SourceException;
 import dev.saccade.ingest.source.SourceFrame;
 import dev.saccade.ingest.source.TimeSource;
-import dev.saccade.media.video.AccessUnit;
-import dev.saccade.media.video.H265HoleCheck;
 import dev.saccade.media.video.VideoCodec;
 import dev.saccade.media.video.VideoPacket;
 import java.util.ArrayDeque;
@@ -29,7 +27,6 @@ final class PacketSource implements Source {
     private static final int MAX_LIVE_KEY_FRAME_INTERVAL = 3600;
 
     private final CameraSpec camera;
-    private final VideoCodec codec;
     private final PacketParser parser;
     private final AVPacket packet;
     private final VideoInput input;
@@ -67,7 +64,6 @@ final class PacketSource implements Source {
     /** Takes over the demuxer, unless it throws. {@code name} is what messages call a recording. */
     PacketSource(CameraSpec camera, String name, Demuxer demuxer, VideoCodec codec) {
         this.camera = camera;
-        this.codec = codec;
         parser = new PacketParser(codec, demuxer.stream().codecpar());
         packet = av_packet_alloc();
         input = new VideoInput(camera, name, demuxer);
@@ -114,11 +110,10 @@ final class PacketSource implements Source {
         Optional<PacketParser.Parsed> parsed = readable ? parser.parse(packet) : Optional.empty();
         if (parsed.isPresent()) {
             PacketParser.Parsed frame = parsed.get();
-            boolean damaged = incomplete || hasUnreportedHole(frame);
             noteKeyFrames(frame);
             // A camera is joined at any moment, and its video starts at the next key frame.
             if (sawKeyFrame || !input.isLive()) {
-                enqueue(new Demuxed(this, frame, timestamp, cutByEditList || frame.leading(), damaged), arrival);
+                enqueue(new Demuxed(this, frame, timestamp, cutByEditList || frame.leading(), incomplete), arrival);
             }
         } else if ((!readable || incomplete) && (sawKeyFrame || !input.isLive())) {
             // It is published with no data, so that it is rejected under its own number and later frames keep theirs.
@@ -132,18 +127,6 @@ final class PacketSource implements Source {
             arrivals.add(arrival);
         }
         queue.add(demuxed);
-    }
-
-    /**
-     * A recording made from a camera that lost packets no longer shows where, and a hole in a key frame is the worst. A
-     * live stream shows its losses, but FFmpeg overlooks some at its very start.
-     */
-    private boolean hasUnreportedHole(PacketParser.Parsed frame) {
-        return codec == VideoCodec.H265
-                && !(input.isLive() && sawKeyFrame)
-                && frame.keyFrame()
-                && AccessUnit.of(codec, frame.data()).isRandomAccessPoint()
-                && H265HoleCheck.hasHole(frame.data());
     }
 
     private void noteKeyFrames(PacketParser.Parsed parsed) {

@@ -36,6 +36,11 @@ public record VideoPacket(
         return new VideoPacket(codec, data, keyFrame, sequence, true, incomplete, format);
     }
 
+    /** This packet, marked as having lost data. */
+    public VideoPacket asIncomplete() {
+        return new VideoPacket(codec, data, keyFrame, sequence, decodeOnly, true, format);
+    }
+
     /** This packet at a place in its stream. */
     public VideoPacket withSequence(long number) {
         return new VideoPacket(codec, data, keyFrame, number, decodeOnly, incomplete, format);
