@@ -67,7 +67,7 @@ public final class Demuxer implements AutoCloseable {
         this.input = input;
         live = input.live();
         format = avformat_alloc_context();
-        losses = new PacketLosses(format);
+        losses = new PacketLosses(format, () -> DEADLINE_NS.set(Long.MIN_VALUE));
         format.interrupt_callback().callback(INTERRUPT);
         if (input.io() != null) {
             input.io().attachTo(format);
@@ -278,6 +278,9 @@ public final class Demuxer implements AutoCloseable {
     /** Why bytes stopped coming over the network, or null if they did not. */
     @Nullable
     String transferFailure() {
+        if (losses.sequenceWentBack()) {
+            return "its RTP sequence numbers have jumped back";
+        }
         String cause = input.io() == null ? null : input.io().failure();
         return cause == null && isPastDeadline() ? Causes.TIMEOUT : cause;
     }

@@ -26,10 +26,15 @@ final class PacketLosses implements AutoCloseable {
      * just after number 0, which it takes for the stream's start.
      */
     private static final String RTP_GAP = "RTP: missed ";
+    /** Its report that it has thrown away a packet whose number is below that of one before it. */
+    private static final String RTP_LATE = "RTP: dropping old packet";
+    /** More packets than a network delays or repeats in a row. */
+    private static final int MAX_LATE_PACKETS = 32;
     /** A stream that gives no frames cannot fill the memory with its gaps. */
     private static final int MAX_GAPS = 1024;
 
     private final AVFormatContext format;
+    private final Runnable abortCall;
     /** By stream, where the frames that were being put together at a gap start, in bytes of all the stream's frames. */
     private final Map<Integer, NavigableSet<Long>> gaps = new HashMap<>();
     /** The other streams whose last packet so far is flagged. */
@@ -40,17 +45,33 @@ final class PacketLosses implements AutoCloseable {
     private long bytesRead;
     private boolean lastWasFlagged;
     private boolean sawLoss;
+    /** In the latest call of FFmpeg. */
+    private int latePackets;
 
-    PacketLosses(AVFormatContext format) {
+    /** {@code abortCall} ends the call of FFmpeg that this thread is in, once {@link #sequenceWentBack}. */
+    PacketLosses(AVFormatContext format, Runnable abortCall) {
         this.format = format;
+        this.abortCall = abortCall;
     }
 
     /** Makes a call of FFmpeg that may receive RTP packets. Their frames may be handed out much later. */
     int watch(IntSupplier call) {
+        latePackets = 0;
         return FfmpegLog.withListener(this::noteMessage, call);
     }
 
+    /**
+     * Whether RTP's sequence numbers have jumped back, as when the camera behind a relay restarts. FFmpeg then throws
+     * away every packet until they are back where they were, which can take minutes.
+     */
+    boolean sequenceWentBack() {
+        return latePackets > MAX_LATE_PACKETS;
+    }
+
     private void noteMessage(String message) {
+        if (message.contains(RTP_LATE) && ++latePackets > MAX_LATE_PACKETS) {
+            abortCall.run();
+        }
         for (int index = 0; message.contains(RTP_GAP) && index < format.nb_streams(); index++) {
             AVCodecParserContext parser = av_stream_get_parser(format.streams(index));
             NavigableSet<Long> starts = gaps.computeIfAbsent(index, unused -> new TreeSet<>());

@@ -16,6 +16,7 @@ import dev.saccade.media.video.VideoCodec;
 import dev.saccade.net.Address;
 import dev.saccade.net.Trust;
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -108,6 +109,10 @@ class PacketLossesTest {
             case "lost" -> script.remove(place);
             case "swapped" -> Collections.swap(script, place, place + 1);
             case "late" -> script.add(place + 2, script.get(place - 1));
+            case "restarted" ->
+                script.subList(place, script.size()).stream()
+                        .map(ByteBuffer::wrap)
+                        .forEach(packet -> packet.putShort(2, (short) (packet.getShort(2) - 2000)));
             default ->
                 script.subList(place + 2 - frames.get(frame).size(), place + 2).clear();
         }
@@ -143,6 +148,13 @@ class PacketLossesTest {
             VideoCodec codec, String transport, String event, int frame, int sequence, String expected)
             throws Exception {
         assertThat(received(codec, transport, event, frame, sequence)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tcp", "udp"})
+    void sequenceNumbersThatJumpBackEndTheConnectionWithTheirCause(String transport) {
+        assertThatThrownBy(() -> received(VideoCodec.H265, transport, "restarted", 19, 5000))
+                .hasMessage("its RTP sequence numbers have jumped back");
     }
 
     @ParameterizedTest
