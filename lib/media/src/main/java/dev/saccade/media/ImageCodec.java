@@ -125,20 +125,14 @@ public final class ImageCodec {
         }
     }
 
-    /** The copy of a JPEG file has an end marker, which OpenCV needs, and no trailer. One that is cut short fails. */
+    /** A JPEG file that is cut short fails. */
     private static boolean withNativeCopy(byte[] file, Predicate<Mat> decoder) {
-        boolean jpeg = ImageHeader.isJpeg(file);
-        int kept = jpeg ? JpegScans.end(file).orElse(0) : file.length;
-        if (kept == 0) {
+        byte[] bytes = ImageHeader.isJpeg(file) ? JpegScans.normalised(file) : file;
+        if (bytes.length == 0) {
             return false;
         }
-        int length = jpeg ? kept + Character.BYTES : kept;
-        try (BytePointer data = new BytePointer((long) length);
-                Mat copy = new Mat(1, length, opencv_core.CV_8UC1, data)) {
-            data.put(file, 0, kept);
-            if (jpeg) {
-                data.put(kept, (byte) (JpegScans.END_MARKER >> 8)).put(kept + 1L, (byte) JpegScans.END_MARKER);
-            }
+        try (BytePointer data = new BytePointer(bytes);
+                Mat copy = new Mat(1, bytes.length, opencv_core.CV_8UC1, data)) {
             return decoder.test(copy);
         }
     }

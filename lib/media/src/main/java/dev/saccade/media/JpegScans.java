@@ -4,6 +4,7 @@ import static dev.saccade.media.JpegCodes.require;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.ToIntFunction;
@@ -15,8 +16,7 @@ import java.util.stream.IntStream;
  * annexes F and G). No pixel is computed.
  */
 final class JpegScans {
-    static final char END_MARKER = 0xFFD9;
-
+    private static final char END_MARKER = 0xFFD9;
     private static final int BASELINE = 0xC0;
     private static final int EXTENDED = 0xC1;
     private static final int PROGRESSIVE = 0xC2;
@@ -71,6 +71,31 @@ final class JpegScans {
         } catch (IndexOutOfBoundsException | BadImageException cutShort) {
             return OptionalInt.empty();
         }
+    }
+
+    /**
+     * A copy of the picture as OpenCV needs it, with an end marker and no trailer; empty if it is cut short. A sequential
+     * picture's first scan is said to hold all 64 coefficients, as it must: Samsung's phones write 0 there, and libjpeg
+     * then complains on standard error.
+     */
+    static byte[] normalised(byte[] file) {
+        int end = end(file).orElse(0);
+        if (end == 0) {
+            return new byte[0];
+        }
+        JpegScans copy = new JpegScans(Arrays.copyOf(file, end + Character.BYTES));
+        copy.file.putChar(end, END_MARKER);
+        boolean sequential = false;
+        for (int at = copy.nextMarker(2); at >= 0 && at + 4 <= end; at = copy.nextMarker(copy.afterSegment(at))) {
+            sequential |= copy.u8(at + 1) == BASELINE || copy.u8(at + 1) == EXTENDED;
+            if (copy.u8(at + 1) == START_OF_SCAN) {
+                if (sequential && copy.afterSegment(at) <= end) {
+                    copy.file.put(copy.afterSegment(at) - 2, (byte) 63);
+                }
+                break;
+            }
+        }
+        return copy.file.array();
     }
 
     /** Returns -1 if there is none. That of a thumbnail, or of another picture in a trailer, does not count. */

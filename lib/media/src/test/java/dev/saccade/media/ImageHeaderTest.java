@@ -1,5 +1,6 @@
 package dev.saccade.media;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -93,6 +94,15 @@ class ImageHeaderTest {
         byte[] file = withTrailer(whole, whole.length - random.nextInt(3), random);
         assertThat(BgrImage.decode(file).pixels())
                 .isEqualTo(BgrImage.decode(whole).pixels());
+    }
+
+    @Test
+    void aSamsungPanoramaReachesTheDecoderAsAStandardFile() throws IOException {
+        byte[] standard = file("jpg", 40, 30);
+        int scan = new String(standard, ISO_8859_1).indexOf("\u00ff\u00da");
+        byte[] samsung = standard.clone();
+        ByteBuffer.wrap(samsung).put(scan + 12, (byte) 0).putChar(samsung.length - 2, 'S');
+        assertThat(JpegScans.normalised(samsung)).isEqualTo(standard);
     }
 
     @Property(tries = 300, seed = "14")
