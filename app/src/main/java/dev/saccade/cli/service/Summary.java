@@ -5,10 +5,12 @@ import dev.saccade.sink.output.Output;
 import dev.saccade.sink.output.Result;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -22,6 +24,7 @@ final class Summary implements Output {
 
     private final long[] bins = new long[2400];
     private final Set<Path> folders = new LinkedHashSet<>();
+    private final Set<String> listedCauses = new HashSet<>();
     private long segmented;
     private long skipped;
     private long rejected;
@@ -38,7 +41,7 @@ final class Summary implements Output {
             case OMITTED -> {}
             case SKIPPED -> skipped++;
             case REJECTED -> {
-                if (rejected++ < MAX_LISTED) {
+                if (countRejection(timings.camera(), result.reason())) {
                     LOG.warn(
                             "{}",
                             ("camera " + timings.camera() + ", frame " + timings.frame() + " was rejected: "
@@ -57,6 +60,12 @@ final class Summary implements Output {
                                 bins.length - 1, Math.round(Math.log(Math.max(1, timings.totalMs() * 1000)) / BIN))]++;
             }
         }
+    }
+
+    /** Says whether to log it: the first few are, and a camera's first of each cause, so that one camera hides no other. */
+    synchronized boolean countRejection(String camera, @Nullable String reason) {
+        boolean newCause = listedCauses.size() < MAX_LISTED && listedCauses.add(camera + " " + reason);
+        return rejected++ < MAX_LISTED || newCause;
     }
 
     synchronized void wroteTo(Path folder) {
