@@ -200,7 +200,8 @@ public record Sources(
 
     /** {@code naming} takes a camera's default id, and returns the id to use. */
     private List<Source> open(String name, @Nullable Integer track, UnaryOperator<String> naming) {
-        Function<String, CameraSpec> cameraOf = id -> selection.camera(naming.apply(id), track);
+        String trackTag = track == null || track == 1 ? "" : "-track" + track;
+        Function<String, CameraSpec> cameraOf = id -> selection.camera(naming.apply(id + trackTag), track);
         if (Address.isAddress(name)) {
             return openRemote(Address.parse(name), cameraOf);
         } else if (isRosRecording(name)) {

@@ -78,6 +78,17 @@ class VideoFilesTest {
     }
 
     @Test
+    void separateCommandsOnTwoTracksGetTwoCameraIds() {
+        List<String> file = List.of(folder.resolve("two.mp4").toString());
+        assertThat(List.of(1, 2))
+                .map(track -> Frames.all(
+                                Sources.PACKETS.open(file, List.of(track)).get(0))
+                        .get(0)
+                        .camera())
+                .containsExactly("two", "two-track2");
+    }
+
+    @Test
     void aTrackIsChosenOverHttpToo() throws IOException {
         try (WebServer server = new WebServer(WebServer.files(folder, WebServer.Style.RANGES))) {
             assertThat(widths(List.of(server.url("/two.mp4"), server.url("/two.ts")), 1, 2))
