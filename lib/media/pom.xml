@@ -42,5 +42,11 @@
       <artifactId>ffmpeg</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.bytedeco</groupId>
+      <artifactId>ffmpeg</artifactId>
+      <classifier>${native.platform}</classifier>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>
