@@ -10,8 +10,8 @@ import org.junit.jupiter.api.Test;
 class ExportFormatsTest {
     @Test
     void charactersThatWindowsMayTakeForSlashesAndDotsCountAsThose() {
-        assertThat(List.of("a／．．／．．／b", "a¥..¥b", "＼b", "Ｃ：b")).allMatch(CvatExport::mayEscape);
-        assertThat(List.of("1／2", "¥500", "a..b/c.d")).noneMatch(CvatExport::mayEscape);
+        assertThat(List.of("a／．．／．．／b", "a¥..¥b", "＼b", "¥500", "Ｃ：b")).allMatch(CvatExport::mayEscape);
+        assertThat(List.of("1／2", "only ¥500", "a..b/c.d")).noneMatch(CvatExport::mayEscape);
     }
 
     @Test
