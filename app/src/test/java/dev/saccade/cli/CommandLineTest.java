@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,6 +51,7 @@ class CommandLineTest {
                 "replay --to-prefix saccade|live application",
                 "process rtsp://me:secret@127.0.0.1/a|rtsp://..."
             })
+    @Tag("slow")
     void aMistakeGetsOneLineWithItsCause(String command, String cause) {
         Cli result = Cli.run((Object[]) command.split(" ", -1));
         assertThat(result.status()).isEqualTo(ExitCode.MISTAKE);
@@ -73,6 +75,7 @@ class CommandLineTest {
     }
 
     @Test
+    @Tag("slow")
     void aBrokerThatIsNotThereIsNamed() {
         String address = "127.0.0.1:" + Addresses.free(0);
         Cli result = Cli.run("process", "--bootstrap", address);

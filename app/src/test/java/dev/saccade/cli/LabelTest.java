@@ -31,10 +31,12 @@ import java.util.zip.ZipFile;
 import javax.imageio.ImageIO;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** {@code saccade label}, as its users meet it. */
+@Tag("slow")
 class LabelTest {
     private static final int WIDTH = 128;
     private static final int HEIGHT = 96;

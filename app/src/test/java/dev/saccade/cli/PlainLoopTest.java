@@ -6,9 +6,11 @@ import java.io.File;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class PlainLoopTest {
     @Test
     void aBatchRunsWithNoKafkaOnTheClassPath(@TempDir Path folder) throws Exception {

@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,6 +175,7 @@ class RefineTest {
 
     @ParameterizedTest
     @CsvSource({"prox-lp, 1448000", "prox-lp-acc, 1551000"})
+    @Tag("slow")
     void theAuthorsEnergiesAreReachedOnTheirSample(String solver, long most) throws Exception {
         Path image = Needs.shared("data/dense-crf/image.png");
         Path unary = image.resolveSibling("unary.npy");

@@ -23,11 +23,13 @@ import org.apache.kafka.clients.consumer.NoOffsetForPartitionException;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.ProducerFencedException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** The processor's own consumer and producer. The test is in this module because it needs a broker. */
 @Timeout(120)
+@Tag("slow")
 class KafkaClientsTest {
     private static final FrameHeaders LIVE = new FrameHeaders(null, "", null, true, null, false);
     private static final byte[] DOOR = "door".getBytes(UTF_8);

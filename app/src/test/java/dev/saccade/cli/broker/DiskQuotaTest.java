@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -57,6 +58,7 @@ class DiskQuotaTest {
 
     @Test
     @Timeout(120)
+    @Tag("slow")
     void aBrokerThatIsSentMoreThanItsDiskHoldsStaysWithinItsQuota(@TempDir Path folder) throws Exception {
         DiskQuota quota = DiskQuota.within(200 * MB, LAYOUT, TOPICS, 1);
         byte[] frame = new byte[(int) MB];

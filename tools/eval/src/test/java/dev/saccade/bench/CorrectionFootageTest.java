@@ -21,9 +21,11 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Corrections on real footage, where frames are far apart. */
+@Tag("slow")
 class CorrectionFootageTest {
     private static final Path DATA = Path.of(System.getProperty("saccade.root"), "../shared/data");
     private static final String ROUNDABOUT = "objects/roundabout-car/images";

@@ -41,6 +41,7 @@ import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -50,6 +51,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Logins, certificates, and what is said when a connection fails. Host names come from src/test/resources/hosts. */
 @Timeout(60)
+@Tag("slow")
 class LoginAndTlsTest {
     private static final HttpHandler SNAPSHOT = exchange -> WebServer.send(exchange, WebServer.jpeg());
 

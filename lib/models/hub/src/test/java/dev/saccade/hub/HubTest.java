@@ -24,12 +24,14 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Against a server on loopback with the hub's layout: a redirect that carries the digest, then the file, with ranges.
  */
+@Tag("slow")
 class HubTest {
     /** The file served is the bundled model, which has 11 classes. */
     private static final String OTHER_CLASSES =
