@@ -295,13 +295,7 @@ class DamagedVideoTest {
                 .orElseThrow();
         Arrays.fill(bytes, at, at + lost.length, filling);
         Path file = Files.write(folder.resolve("overwritten.mp4"), bytes);
-        List<SourceFrame> frames = new ArrayList<>();
-        try (Source source = VideoSources.open(Clips.camera("a"), "a", DemuxerInput.file(file))) {
-            assertThatThrownBy(() -> Stream.generate(source::next)
-                            .takeWhile(Objects::nonNull)
-                            .forEach(frames::add))
-                    .hasMessage("a gave 39 good frames, and 1 that could not be decoded");
-        }
+        List<SourceFrame> frames = packetsBeforeFailure(file, "a gave 39 good frames, and 1 that could not be decoded");
         assertThat(frames)
                 .map(SourceFrame::number)
                 .isEqualTo(clean.stream().map(SourceFrame::number).toList());
@@ -309,5 +303,17 @@ class DamagedVideoTest {
                 .isSubsetOf(wholePictures(decode(clean)))
                 .hasSizeGreaterThan(24);
         assertThat(fatesAsJpeg(file, 40)).matches("\\.{5}[dx]{7}\\.{28}!");
+    }
+
+    /** The packets of a file whose reading must end in an error with these words. */
+    static List<SourceFrame> packetsBeforeFailure(Path file, String message) {
+        List<SourceFrame> frames = new ArrayList<>();
+        try (Source source = VideoSources.open(Clips.camera("a"), "a", DemuxerInput.file(file))) {
+            assertThatThrownBy(() -> Stream.generate(source::next)
+                            .takeWhile(Objects::nonNull)
+                            .forEach(frames::add))
+                    .hasMessageContaining(message);
+        }
+        return frames;
     }
 }

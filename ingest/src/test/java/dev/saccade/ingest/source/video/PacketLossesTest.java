@@ -24,7 +24,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -189,13 +188,7 @@ class PacketLossesTest {
             byte[] rest = Arrays.copyOf(whole, whole.length - TS_BYTES);
             System.arraycopy(whole, at + TS_BYTES, rest, at, rest.length - at);
             Path file = Files.write(folder.resolve("holed.ts"), rest);
-            List<SourceFrame> frames = new ArrayList<>();
-            try (Source source = VideoSources.open(Clips.camera("a"), "a", DemuxerInput.file(file))) {
-                assertThatThrownBy(() -> Stream.generate(source::next)
-                                .takeWhile(Objects::nonNull)
-                                .forEach(frames::add))
-                        .hasMessageContaining("cut short or damaged");
-            }
+            List<SourceFrame> frames = DamagedVideoTest.packetsBeforeFailure(file, "cut short or damaged");
             String expected = ".".repeat(frame)
                     + (codec == VideoCodec.H265 && frame == 16 ? "x" : "d").repeat(24 - frame)
                     + ".".repeat(16);
