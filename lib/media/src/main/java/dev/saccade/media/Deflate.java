@@ -8,7 +8,7 @@ final class Deflate {
     static final int MIN_COPY = 3;
     static final int MAX_COPY = 258;
     static final int MAX_DISTANCE = 32_768;
-    /** The format allows 15. Shorter codes cost a mask almost nothing, and let a reader use one small table. */
+    /** The format allows 15. Shorter codes cost a mask almost nothing, and keep the tables of a reader small. */
     static final int MAX_CODE_BITS = 11;
 
     /** The type of a block that has Huffman codes of its own. */

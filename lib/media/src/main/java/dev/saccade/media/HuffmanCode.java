@@ -87,7 +87,7 @@ final class HuffmanCode {
     }
 
     /** Overwrites {@code codes} with the canonical code that has these lengths, each with its first bit lowest. */
-    static void assignCodes(int[] lengths, int[] codes) {
+    private static void assignCodes(int[] lengths, int[] codes) {
         int[] ofLength = new int[Deflate.MAX_CODE_BITS + 1];
         for (int length : lengths) {
             if (length > 0) {

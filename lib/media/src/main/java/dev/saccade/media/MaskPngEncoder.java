@@ -17,9 +17,9 @@ import java.util.zip.CRC32;
 public final class MaskPngEncoder {
     private static final long SIGNATURE = 0x89504E470D0A1A0AL;
     /** Deflate with a window of 32 kB. */
-    static final short ZLIB_HEADER = 0x7801;
+    private static final short ZLIB_HEADER = 0x7801;
 
-    static final int UP_FILTER = 2;
+    private static final int UP_FILTER = 2;
 
     /** The signature, three chunks' frames, the header chunk's data, and zlib's header and checksum. */
     private static final int FIXED_BYTES = 8 + 3 * 12 + 13 + 2 + 4;

@@ -61,12 +61,23 @@ record TestMask(int width, int height, byte[] pixels) {
         return rows;
     }
 
-    /** Each pixel takes the label under its centre. */
-    TestMask scaled(int newWidth, int newHeight) {
-        return of(
-                newWidth,
-                newHeight,
-                (x, y) -> label((int) ((x + 0.5) * width / newWidth), (int) ((y + 0.5) * height / newHeight)));
+    /**
+     * Whether each of these pixels has the label under its centre. A centre within 0.01 pixels of an edge may take
+     * either side, since scalers work in fixed point.
+     */
+    boolean isScaledTo(int newWidth, int newHeight, byte[] scaled) {
+        return scaled.length == newWidth * newHeight
+                && IntStream.range(0, scaled.length).allMatch(at -> {
+                    double x = (at % newWidth + 0.5) * width / newWidth;
+                    double y = (Math.floorDiv(at, newWidth) + 0.5) * height / newHeight;
+                    return IntStream.range(0, 4)
+                            .map(corner -> label(beside(x, corner & 1, width), beside(y, corner >> 1, height)))
+                            .anyMatch(label -> label == (scaled[at] & 255));
+                });
+    }
+
+    private static int beside(double centre, int after, int side) {
+        return Math.min(side - 1, (int) (centre + (after == 1 ? 0.01 : -0.01)));
     }
 
     private int label(int x, int y) {

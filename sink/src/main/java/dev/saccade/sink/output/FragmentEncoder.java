@@ -8,34 +8,36 @@ import dev.saccade.media.video.Ffmpeg;
 import dev.saccade.media.video.FfmpegLog;
 import dev.saccade.media.video.YuvImage;
 import dev.saccade.media.video.YuvMatrix;
-import dev.saccade.sink.h264.H264Encoder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.bytedeco.ffmpeg.avcodec.AVCodecContext;
 import org.bytedeco.ffmpeg.avcodec.AVPacket;
 import org.bytedeco.ffmpeg.avformat.AVFormatContext;
 import org.bytedeco.ffmpeg.avformat.AVIOContext;
 import org.bytedeco.ffmpeg.avformat.AVStream;
 import org.bytedeco.ffmpeg.avutil.AVDictionary;
 import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.javacpp.PointerPointer;
 
 /**
- * Encodes frames as H.264, and packs them in memory as fragments of an MP4 file. Encoders of one size make the same
- * header and start with a key frame, so one can continue the file of another.
+ * Encodes frames with OpenH264, and packs them in memory as fragments of an MP4 file. Encoders of one size and matrix
+ * make the same header and start with a key frame, so one can continue the file of another.
  */
-final class FragmentEncoder {
+final class FragmentEncoder implements AutoCloseable {
     static final int TICKS_PER_SECOND = 90_000;
     /** For frames with no usable capture time. */
     static final int NOMINAL_FRAME_RATE = 30;
+    /** One quantiser for all frames gives the same quality at any frame rate, and spends little on a still scene. */
+    private static final int QUANTISER = 28;
 
-    private final FrameSize size;
-    private final H264Encoder encoder;
-    private final byte[] parameterSets;
-    private final List<Frame> frames = new ArrayList<>();
+    private static final int KEY_FRAME_INTERVAL = 60;
+
+    private final AVCodecContext encoder = avcodec_alloc_context3(avcodec_find_encoder_by_name("libopenh264"));
+    private final AVPacket received = av_packet_alloc();
+    private final List<AVPacket> packets = new ArrayList<>();
     private long bufferedBytes;
-
-    private record Frame(H264Encoder.Packet packet, long startTicks, long durationTicks) {}
 
     /**
      * Part of an MP4 file.
@@ -45,24 +47,50 @@ final class FragmentEncoder {
      */
     record Fragment(byte[] header, byte[] body) {}
 
-    /** Both sides must be even. */
-    FragmentEncoder(FrameSize size, YuvMatrix matrix) {
+    /** Both sides must be even and at least 16. */
+    FragmentEncoder(FrameSize size, YuvMatrix matrix) throws IOException {
         FfmpegLog.printAtMost(AV_LOG_FATAL);
-        this.size = size;
-        encoder = new H264Encoder(size.width(), size.height(), matrix);
-        parameterSets = encoder.parameterSets();
+        encoder.width(size.width())
+                .height(size.height())
+                .pix_fmt(AV_PIX_FMT_YUV420P)
+                .color_range(AVCOL_RANGE_MPEG)
+                .color_primaries(AVCOL_PRI_BT709)
+                .color_trc(AVCOL_TRC_BT709)
+                .colorspace(matrix.codePoint())
+                .qmin(QUANTISER)
+                .qmax(QUANTISER)
+                .gop_size(KEY_FRAME_INTERVAL)
+                .thread_count(1)
+                .slices(1)
+                .flags(AV_CODEC_FLAG_GLOBAL_HEADER);
+        encoder.time_base().num(1).den(TICKS_PER_SECOND);
+        encoder.framerate().num(NOMINAL_FRAME_RATE).den(1);
+        try {
+            // The deblocking filter takes a tenth of the time, and at this quantiser is hardly missed.
+            check(av_opt_set_int(encoder.priv_data(), "loopfilter", 0, 0));
+            check(avcodec_open2(encoder, null, (PointerPointer<?>) null));
+        } catch (IOException e) {
+            close();
+            throw e;
+        }
     }
 
     /** A hash of the H.264 parameter sets. Fragments of two encoders can share a file only if it is the same. */
     int parametersHash() {
+        byte[] parameterSets = new byte[encoder.extradata_size()];
+        encoder.extradata().get(parameterSets);
         return Arrays.hashCode(parameterSets);
     }
 
-    /** Encodes a frame of the encoder's size and matrix, in limited range. */
-    void encode(YuvImage image, long startTicks, long durationTicks) {
-        H264Encoder.Packet packet = encoder.encode(image, startTicks);
-        frames.add(new Frame(packet, startTicks, durationTicks));
-        bufferedBytes += packet.data().length;
+    /**
+     * Encodes a frame of the encoder's size and matrix, in limited range. OpenH264 holds no frame back, so the image
+     * may be overwritten afterwards.
+     */
+    void encode(YuvImage image, long startTicks, long durationTicks) throws IOException {
+        check(avcodec_send_frame(encoder, image.frame().pts(startTicks)));
+        check(avcodec_receive_packet(encoder, received));
+        bufferedBytes += received.size();
+        packets.add(av_packet_clone(received.duration(durationTicks)));
     }
 
     /** The size of the frames that wait for {@link #takeFragment}. */
@@ -92,24 +120,15 @@ final class FragmentEncoder {
         } finally {
             av_free(data);
             avformat_free_context(muxer);
-            frames.clear();
-            bufferedBytes = 0;
+            freePackets();
         }
     }
 
     /** Writes a whole MP4 file of one fragment, and returns the length of its header. */
     private int mux(AVFormatContext muxer, int number) throws IOException {
-        AVStream stream = avformat_new_stream(muxer, null);
-        stream.time_base().num(1).den(TICKS_PER_SECOND);
-        // The muxer frees this, and may read the padding.
-        BytePointer extradata = new BytePointer(av_mallocz((long) parameterSets.length + AV_INPUT_BUFFER_PADDING_SIZE));
-        stream.codecpar()
-                .codec_type(AVMEDIA_TYPE_VIDEO)
-                .codec_id(AV_CODEC_ID_H264)
-                .width(size.width())
-                .height(size.height())
-                .extradata(extradata.put(parameterSets))
-                .extradata_size(parameterSets.length);
+        // The muxer keeps a time base as fine as ours, so times need no conversion.
+        AVStream stream = avformat_new_stream(muxer, null).time_base(encoder.time_base());
+        check(avcodec_parameters_from_context(stream.codecpar(), encoder));
         AVDictionary options = new AVDictionary(null);
         av_dict_set(options, "movflags", "empty_moov+default_base_moof+frag_custom+frag_discont+skip_trailer", 0);
         av_dict_set(options, "fragment_index", String.valueOf(number), 0);
@@ -119,32 +138,29 @@ final class FragmentEncoder {
         av_dict_free(options);
         check(result);
         int headerBytes = (int) avio_tell(muxer.pb());
-        for (Frame frame : frames) {
-            write(muxer, frame);
+        for (AVPacket packet : packets) {
+            check(av_write_frame(muxer, packet));
         }
         check(av_write_trailer(muxer));
         return headerBytes;
     }
 
-    /** The muxer keeps a time base as fine as ours, so times need no conversion. */
-    private static void write(AVFormatContext muxer, Frame frame) throws IOException {
-        AVPacket packet = av_packet_alloc();
-        try {
-            check(av_new_packet(packet, frame.packet().data().length));
-            packet.data().put(frame.packet().data());
-            packet.pts(frame.startTicks())
-                    .dts(frame.startTicks())
-                    .duration(frame.durationTicks())
-                    .flags(frame.packet().keyFrame() ? AV_PKT_FLAG_KEY : 0);
-            check(av_write_frame(muxer, packet));
-        } finally {
-            av_packet_free(packet);
-        }
+    private void freePackets() {
+        packets.forEach(packet -> av_packet_free(packet));
+        packets.clear();
+        bufferedBytes = 0;
     }
 
     private static void check(int result) throws IOException {
         if (result < 0) {
             throw new IOException("cannot encode the overlay video: " + Ffmpeg.errorText(result));
         }
+    }
+
+    @Override
+    public void close() {
+        freePackets();
+        avcodec_free_context(encoder);
+        av_packet_free(received);
     }
 }

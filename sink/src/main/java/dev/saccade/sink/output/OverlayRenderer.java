@@ -6,23 +6,16 @@ import dev.saccade.media.video.PictureScaler;
 import dev.saccade.media.video.YuvImage;
 import dev.saccade.media.video.YuvMatrix;
 import dev.saccade.protocol.ClassList;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.Optional;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
 
 /** Draws the frames of overlay videos in YUV, at the size that is encoded. A workspace for one thread. */
 final class OverlayRenderer implements AutoCloseable {
-    private static final int MAX_TINTS = 64;
-
     private final PictureScaler scaler = new PictureScaler();
-    private final MaskPngDecoder masks = new MaskPngDecoder();
     private final YuvImage canvas = new YuvImage();
     private final Mat bgr = new Mat();
-    private final Map<TintKey, YuvTint> tints = new HashMap<>();
-
-    private record TintKey(@Nullable ClassList classes, YuvMatrix matrix, boolean fullRange) {}
+    private final Mat labels = new Mat();
 
     /**
      * Returns the tinted frame in limited range, which the next call overwrites; or nothing if the image or the mask
@@ -41,13 +34,8 @@ final class OverlayRenderer implements AutoCloseable {
             } else {
                 return Optional.empty();
             }
-            if (tints.size() >= MAX_TINTS) {
-                tints.clear();
-            }
-            tints.computeIfAbsent(
-                            new TintKey(classes, canvas.matrix(), canvas.isFullRange()),
-                            key -> new YuvTint(key.classes(), key.matrix(), key.fullRange()))
-                    .apply(canvas, masks.decode(mask, size.width(), size.height()));
+            MaskPngDecoder.decode(mask, size.width(), size.height(), labels);
+            Tint.apply(canvas, labels, classes);
             return Optional.of(canvas);
         } catch (BadImageException e) {
             return Optional.empty();
@@ -59,5 +47,6 @@ final class OverlayRenderer implements AutoCloseable {
         scaler.close();
         canvas.close();
         bgr.close();
+        labels.close();
     }
 }

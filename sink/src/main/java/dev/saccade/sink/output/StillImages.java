@@ -4,10 +4,9 @@ import dev.saccade.media.BadImageException;
 import dev.saccade.media.BitDepth;
 import dev.saccade.media.ImageCodec;
 import dev.saccade.media.ImageHeader;
+import dev.saccade.media.MaskPngDecoder;
 import dev.saccade.media.video.PictureScaler;
 import dev.saccade.protocol.ClassList;
-import org.bytedeco.javacpp.BytePointer;
-import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.bytedeco.opencv.opencv_core.Size;
@@ -15,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes image files of a frame and its mask, for the viewer and for ROS. A workspace for one thread. */
 public final class StillImages implements AutoCloseable {
-    /** Tinting works on this many rows at a time, so that it needs no second copy of a large frame. */
-    private static final int STRIP_ROWS = 64;
     /** A JPEG decoder can divide each side by 2, 4 or 8. */
     private static final int MAX_JPEG_DIVISOR = 8;
 
@@ -42,11 +39,10 @@ public final class StillImages implements AutoCloseable {
     /** The mask as a PNG file of this size; null if it cannot be decoded. */
     public static byte @Nullable [] maskPng(byte[] mask, FrameSize size) {
         try (Mat labels = new Mat()) {
-            if (!ImageCodec.decodeGrey(mask, labels)) {
-                return null;
-            }
-            resize(labels, size, opencv_imgproc.INTER_NEAREST_EXACT);
+            MaskPngDecoder.decode(mask, size.width(), size.height(), labels);
             return ImageCodec.encodePng(labels);
+        } catch (BadImageException e) {
+            return null;
         }
     }
 
@@ -58,7 +54,7 @@ public final class StillImages implements AutoCloseable {
                     || !decode(image, new FrameSize(labels.cols(), labels.rows()), bgr)) {
                 return null;
             }
-            tint(bgr, labels, classes);
+            Tint.apply(bgr, labels, classes);
             return ImageCodec.encodeJpeg(bgr);
         }
     }
@@ -101,34 +97,6 @@ public final class StillImages implements AutoCloseable {
                 opencv_imgproc.resize(image, image, wanted, 0, 0, interpolation);
             }
         }
-    }
-
-    /** Blends each pixel with the colour of its class, in place. */
-    static void tint(Mat image, Mat mask, @Nullable ClassList classes) {
-        try (BytePointer table = new BytePointer(bgrPalette(classes));
-                Mat palette = new Mat(1, Palette.SIZE, opencv_core.CV_8UC3, table);
-                Mat colours = new Mat()) {
-            for (int top = 0; top < image.rows(); top += STRIP_ROWS) {
-                int bottom = Math.min(image.rows(), top + STRIP_ROWS);
-                try (Mat pixels = image.rowRange(top, bottom);
-                        Mat labels = mask.rowRange(top, bottom)) {
-                    opencv_imgproc.cvtColor(labels, colours, opencv_imgproc.COLOR_GRAY2BGR);
-                    opencv_core.LUT(colours, palette, colours);
-                    opencv_core.addWeighted(pixels, 1 - Palette.OPACITY, colours, Palette.OPACITY, 0, pixels);
-                }
-            }
-        }
-    }
-
-    private static byte[] bgrPalette(@Nullable ClassList classes) {
-        byte[] bgr = new byte[3 * Palette.SIZE];
-        for (int id = 0; id < Palette.SIZE; id++) {
-            int rgb = Palette.rgb(classes, id);
-            bgr[3 * id] = (byte) rgb;
-            bgr[3 * id + 1] = (byte) (rgb >> 8);
-            bgr[3 * id + 2] = (byte) (rgb >> 16);
-        }
-        return bgr;
     }
 
     @Override

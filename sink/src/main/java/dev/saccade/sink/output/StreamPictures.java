@@ -5,7 +5,6 @@ import dev.saccade.media.ImageCodec;
 import dev.saccade.media.MaskPngDecoder;
 import java.text.Normalizer;
 import java.util.Map;
-import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.javacpp.PointerScope;
 import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.global.opencv_imgproc;
@@ -20,7 +19,6 @@ public final class StreamPictures implements AutoCloseable {
     private static final int JPEG_QUALITY = 80;
 
     private final StillImages stills = new StillImages();
-    private final MaskPngDecoder masks = new MaskPngDecoder();
     private final Mat bgr = new Mat();
     private final Mat labels = new Mat();
 
@@ -35,13 +33,12 @@ public final class StreamPictures implements AutoCloseable {
         if (mask == null || image == null || !stills.decode(image, size, bgr)) {
             return null;
         }
-        labels.create(size.height(), size.width(), opencv_core.CV_8UC1);
-        try (BytePointer data = labels.data()) {
-            data.put(masks.decode(mask, size.width(), size.height()));
+        try {
+            MaskPngDecoder.decode(mask, size.width(), size.height(), labels);
         } catch (BadImageException e) {
             return null;
         }
-        StillImages.tint(bgr, labels, result.classes());
+        Tint.apply(bgr, labels, result.classes());
         zones.forEach(this::drawZone);
         return ImageCodec.encodeJpeg(bgr, JPEG_QUALITY);
     }

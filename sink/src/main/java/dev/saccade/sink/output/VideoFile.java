@@ -27,10 +27,10 @@ final class VideoFile {
     private static final long MAX_GAP_TICKS = 5L * TICKS_PER_SECOND;
 
     private static final int MAX_BUFFERED_BYTES = 512 << 10;
-    /** An encoder's memory, with its buffered frames, is below this plus an amount for each pixel. */
+    /** An encoder's measured memory, with its buffered frames, is below this plus an amount for each pixel. */
     private static final long ENCODER_BASE_BYTES = 2 << 20;
 
-    private static final long ENCODER_BYTES_PER_PIXEL = 4;
+    private static final long ENCODER_BYTES_PER_PIXEL = 12;
 
     private final Path folder;
     private Position position;
@@ -157,7 +157,7 @@ final class VideoFile {
     }
 
     /** Encodes a frame with the open encoder, timed by when it was captured if that is known. */
-    void add(YuvImage image, @Nullable Long captureNs) {
+    void add(YuvImage image, @Nullable Long captureNs) throws IOException {
         clock = clock.next(captureNs);
         Objects.requireNonNull(encoder).encode(image, clock.ticks(), clock.periodTicks());
     }
@@ -195,7 +195,10 @@ final class VideoFile {
 
     /** Frees the encoder, with any frames that were not flushed. */
     void closeEncoder() {
-        encoder = null;
+        if (encoder != null) {
+            encoder.close();
+            encoder = null;
+        }
     }
 
     private Path path() {

@@ -116,7 +116,10 @@ class OverlayRendererTest {
     private static void assertColour(YuvImage image, int x, int y, int rgb) {
         for (int plane = 0; plane < 3; plane++) {
             int shift = Math.min(1, plane);
-            double sample = image.samples(plane).get((y >> shift) * image.stride(plane) + (x >> shift)) & 255;
+            double sample;
+            try (Mat samples = image.view(plane)) {
+                sample = samples.ptr(y >> shift, x >> shift).get() & 255;
+            }
             double component = image.matrix().component(plane, rgb);
             assertThat(sample).isCloseTo(plane == 0 ? 16 + 219 * component : 128 + 224 * component, within(2.0));
         }

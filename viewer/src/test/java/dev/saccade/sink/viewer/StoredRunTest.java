@@ -33,9 +33,14 @@ class StoredRunTest {
         return new FileOutput(out, 64, new LiveSettings(Duration.ofSeconds(5), null), folder -> {});
     }
 
-    /** Its picture's level is three times its number, which the tint of class 0 leaves 55% of. */
+    /** Each of 80 frames has its own, and neighbours are further apart than the video's coding error. */
+    private static int level(int number) {
+        return 3 * (7 * number % 80);
+    }
+
+    /** The tint of class 0 leaves 55% of its picture's level. */
     private static Result frame(int number, boolean withImage) {
-        byte[] image = withImage ? Results.png(64, 48, 3 * number) : null;
+        byte[] image = withImage ? Results.png(64, 48, level(number)) : null;
         return Results.with(Results.of("door", "run", number, number, false, image, Results.png(64, 48, 0)), CLASSES);
     }
 
@@ -60,7 +65,7 @@ class StoredRunTest {
                 Snapshot snapshot = run.at("door", position).orElseThrow();
                 assertThat(snapshot.frame()).isEqualTo(position);
                 assertThat(snapshot.classes()).isEqualTo(CLASSES);
-                assertThat((double) levelOf(snapshot)).isCloseTo(0.55 * 3 * position, within(3.0));
+                assertThat((double) levelOf(snapshot)).isCloseTo(0.55 * level(position), within(3.0));
             }
             assertThat(run.at("door", 80)).isEmpty();
             assertThat(run.at("../door", 0)).isEmpty();

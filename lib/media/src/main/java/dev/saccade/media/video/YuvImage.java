@@ -4,7 +4,6 @@ import static org.bytedeco.ffmpeg.global.avutil.*;
 import static org.bytedeco.ffmpeg.global.swscale.*;
 
 import dev.saccade.media.BadImageException;
-import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.bytedeco.ffmpeg.avutil.AVFrame;
 import org.bytedeco.ffmpeg.swscale.SwsContext;
@@ -76,27 +75,22 @@ public final class YuvImage implements AutoCloseable {
         return frame.color_range() == AVCOL_RANGE_JPEG;
     }
 
-    /** The distance from a row of a plane to the next, in bytes: a multiple of 64. */
-    public int stride(int plane) {
-        return frame.linesize(plane);
-    }
-
-    /** A plane's memory, until the image is filled again. */
-    public ByteBuffer samples(int plane) {
-        return frame.data(plane).capacity((long) stride(plane) * rows(plane)).asByteBuffer();
-    }
-
-    /** The same for OpenCV; the caller closes it. */
-    Mat view(int plane) {
+    /** A plane's memory, until the image is filled again. The caller closes it. */
+    public Mat view(int plane) {
         return new Mat(
-                rows(plane), plane == 0 ? width() : width() / 2, opencv_core.CV_8UC1, frame.data(plane), stride(plane));
+                rows(plane),
+                plane == 0 ? width() : width() / 2,
+                opencv_core.CV_8UC1,
+                frame.data(plane),
+                frame.linesize(plane));
     }
 
     private int rows(int plane) {
         return plane == 0 ? height() : height() / 2;
     }
 
-    AVFrame frame() {
+    /** The same memory for an encoder, which must not keep it. */
+    public AVFrame frame() {
         return frame;
     }
 
