@@ -34,9 +34,7 @@ def add_shared_options(parser: argparse.ArgumentParser) -> None:
         metavar="ID",
         help="labels that count for nothing (default: CamVid's 11, and 255)",
     )
-    parser.add_argument(
-        "--saccade", default=str(Path(__file__).resolve().parents[2] / "saccade")
-    )
+    parser.add_argument("--saccade", default=str(Path(__file__).resolve().parents[2] / "saccade"))
 
 
 class Launcher:

@@ -18,6 +18,7 @@ import org.bytedeco.ffmpeg.avutil.AVFrame;
 import org.bytedeco.ffmpeg.swscale.SwsContext;
 import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.opencv_core.Mat;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -74,6 +75,7 @@ class OverlayRendererTest {
         "yuv420p10le, 1, 1, false, 0, 1,",
         "yuv420p10le, 9, 18, false, 0, 1,"
     })
+    @Tag("slow")
     void colourAndOrientationSurvive(
             String pixelFormat,
             int matrix,

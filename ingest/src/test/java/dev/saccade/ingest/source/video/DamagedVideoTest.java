@@ -24,6 +24,7 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Video with losses: a frame has its true picture, one that is marked as damaged, or none. */
+@Tag("slow")
 class DamagedVideoTest {
     private static final String X264 = "-c:v libx264 -x264-params keyint=12:scenecut=0:b-adapt=0:";
     private static final String X265 = "-c:v libx265 -x265-params log-level=none:keyint=12:scenecut=0:b-adapt=0:";

@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -143,6 +144,7 @@ class PacketLossesTest {
         "H264, udp, lost, 16, 500, ................dddddddd........",
         "H264, udp, frame lost, 19, 0, ..................ddddd........."
     })
+    @Tag("slow")
     void aGapInRtpSequenceNumbersIsFound(
             VideoCodec codec, String transport, String event, int frame, int sequence, String expected)
             throws Exception {
