@@ -38,7 +38,7 @@ import java.util.OptionalLong;
  * byte   1 if the last frame had a capture time, else 0 (not in version 2)
  * long   that time in nanoseconds, or 0 (not in version 2)
  * byte   still frames in a row (not in version 2)
- * byte   1 if no probe was worth making, else 0 (not in version 2)
+ * byte   flags: 1 if no probe was worth making, 2 if the last probes were mirrored (not in version 2)
  * float  two sums that are no longer used (only in version 4)
  * float  the two values of {@link ProbeStatistics} (not in version 2)
  * </pre>
@@ -47,6 +47,8 @@ final class StateFormat {
     private static final byte VERSION = 5;
     private static final byte VERSION_4 = 4;
     private static final byte VERSION_2 = 2;
+    private static final int SETTLED = 1;
+    private static final int MIRRORED = 2;
     private static final int PLANES = 7;
     private static final int FIXED_BYTES = 20;
     private static final int FIXED_TEMPORAL_STATE_BYTES = 43;
@@ -109,7 +111,8 @@ final class StateFormat {
                 .putLong(temporal.captureNanos().orElse(0));
         ProbeStatistics statistics = temporal.probes().statistics();
         out.put((byte) temporal.stillFrames())
-                .put((byte) (temporal.probes().isSettled() ? 1 : 0))
+                .put((byte) ((temporal.probes().isSettled() ? SETTLED : 0)
+                        | (temporal.probes().mirroredLast() ? MIRRORED : 0)))
                 .putFloat(statistics.surprise())
                 .putFloat(statistics.usage());
     }
@@ -192,7 +195,11 @@ final class StateFormat {
         long captureNanos = in.getLong();
         temporal.advanceTo(timed ? OptionalLong.of(captureNanos) : OptionalLong.empty());
         temporal.setStillFrames(in.get() & 255);
-        temporal.probes().recordNoNeed(/* lasting= */ in.get() != 0);
+        int flags = in.get();
+        temporal.probes().recordNoNeed(/* lasting= */ (flags & SETTLED) != 0);
+        if ((flags & MIRRORED) != 0) {
+            temporal.probes().takeMirrorTurn();
+        }
         if (version == VERSION_4) {
             in.getLong();
         }

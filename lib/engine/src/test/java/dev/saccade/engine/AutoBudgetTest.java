@@ -140,6 +140,14 @@ class AutoBudgetTest {
     }
 
     @Test
+    void aNewObjectIsLabelledAtOnceInAMovingViewOfWhichTheModelWasCertain() {
+        IntStream.range(0, 5).forEach(frame -> segment(Panorama.at(frame), AUTO));
+        Box object = new Box(100, 60, 30, 30);
+        assertThat(labelled(segment(paint(Panorama.at(5), 220, object), AUTO), object))
+                .isGreaterThan(0.7);
+    }
+
+    @Test
     void twoDistantChangesGetTwoSmallWindows() {
         segment(STILL, AUTO);
         network.calls.clear();

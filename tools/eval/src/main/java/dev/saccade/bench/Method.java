@@ -30,7 +30,7 @@ public enum Method {
     KEY_WARPED,
     /** The same, with each key frame computed in the time that the frames leave over, and fused when it is done. */
     KEY_BACKGROUND,
-    /** The whole of every frame, mirrored at random if the model allows, and carried and fused over time. */
+    /** The whole of every frame, every second one mirrored if the model allows, and carried and fused over time. */
     WHOLE_FUSED,
     /** The model on one box around what has changed in the picture, and the last mask elsewhere. */
     MOTION_GATE;
@@ -53,8 +53,8 @@ public enum Method {
         };
     }
 
-    /** Whether its masks can depend on the seed. Every method that fuses may mirror its probes at random. */
+    /** Whether its masks can depend on the seed. */
     boolean isRandom() {
-        return this != SCALED && this != KEY_HELD && this != MOTION_GATE;
+        return this == RANDOM || (hasStopRule() && this != UNCERTAINTY);
     }
 }

@@ -107,10 +107,9 @@ final class FrameInference {
         if (purpose.isMandatory() || allowance.wholeFrame()) {
             Probe whole = steps.geometry().whole(allowance.pixels().get().forCells(0));
             // A refresh may replace the belief, so mirroring it would make a still view flip between two answers.
-            return List.of(
-                    purpose == ProbePurpose.REFRESH
-                            ? whole.asRefresh()
-                            : purpose.isMandatory() ? whole : mirrorAtRandom(whole));
+            return purpose.isMandatory()
+                    ? List.of(purpose == ProbePurpose.REFRESH ? whole.asRefresh() : whole)
+                    : mirrorInTurn(List.of(whole));
         }
         if (state.probes().isSettled()) {
             return List.of();
@@ -128,7 +127,7 @@ final class FrameInference {
                         () -> stopwatch.lap(Stage.REGIONS)));
         regions = ranking.regions();
         Allowance.PixelLimit limit = allowance.pixels().get();
-        List<Probe> probes = choose(ranking, limit);
+        List<Probe> probes = mirrorInTurn(choose(ranking, limit));
         if (probes.isEmpty() && limit.forCells(0) > 0) {
             // A price that is about to fall could change the answer, even if the view stays still.
             state.probes().recordNoNeed(PriceController.isLowest(allowance.price()));
@@ -153,7 +152,7 @@ final class FrameInference {
                 left = affordable;
                 continue;
             }
-            probes.add(mirrorAtRandom(best.get()));
+            probes.add(best.get());
             covered.add(cells);
             spent += best.get().pixels();
             left -= best.get().pixels();
@@ -161,9 +160,12 @@ final class FrameInference {
         return probes;
     }
 
-    /** A network's errors on a mirror image are different ones, so fusing both kinds of probe cancels some. */
-    private Probe mirrorAtRandom(Probe probe) {
-        return steps.geometry().mayMirror() && random.nextBoolean() ? probe.mirror() : probe;
+    /** A network's errors on a mirror image are different ones, so fusing both kinds of probe, in turn, cancels some. */
+    private List<Probe> mirrorInTurn(List<Probe> probes) {
+        boolean mirrored = !probes.isEmpty()
+                && steps.geometry().mayMirror()
+                && state.probes().takeMirrorTurn();
+        return mirrored ? probes.stream().map(Probe::mirror).toList() : probes;
     }
 
     /** Starts to follow the motion from this frame, so that a later frame can accept an observation of it. */

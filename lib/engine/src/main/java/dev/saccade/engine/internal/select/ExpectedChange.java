@@ -28,8 +28,11 @@ final class ExpectedChange {
     /** Out of 255. Even a certain cell is worth probing once its variance has grown enough. */
     private static final int MIN_UNCERTAINTY = 2;
 
+    /** Out of 255. It is added as the variance nears its maximum, as it does where a new object has appeared. */
+    private static final float LOST_TRACK_UNCERTAINTY = 48;
+
     /** Of the labels that a model doubts, this fraction changes when it looks again; our clips give 0.25 to 0.6. */
-    private static final float CHANGE_RATIO = 0.4f;
+    private static final float CHANGE_RATIO = 1 / 3f;
 
     /**
      * With a fixed camera, variance comes only from a change that the flow could not explain. That may be a new
@@ -117,7 +120,11 @@ final class ExpectedChange {
             long cell = cells.get(at);
             int label = PackedCell.label(cell, 0);
             int rival = PackedCell.probability(cell, 1) > 0 ? PackedCell.label(cell, 1) : label;
-            float uncertainty = PackedCell.CERTAIN - PackedCell.probability(cell, 0) + MIN_UNCERTAINTY;
+            float lost = variance * (1f / Belief.MAX_VARIANCE);
+            float uncertainty = PackedCell.CERTAIN
+                    - PackedCell.probability(cell, 0)
+                    + MIN_UNCERTAINTY
+                    + LOST_TRACK_UNCERTAINTY * lost * lost * lost;
             float wrong = uncertainty * context.factor(x, y, label);
             float novel = novelty * Math.max(0, variance - Belief.SETTLED_VARIANCE);
             float worth = (wrong * 0.5f * (classWeight[label] + classWeight[rival]) + novel) * variance;

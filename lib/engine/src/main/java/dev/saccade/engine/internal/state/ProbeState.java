@@ -8,6 +8,7 @@ public final class ProbeState {
     private int creditPixels;
     private int framesSinceObservation;
     private boolean settled;
+    private boolean mirroredLast;
     private ProbeStatistics statistics = ProbeStatistics.NONE;
     private Optional<PendingInference> pending = Optional.empty();
 
@@ -54,6 +55,17 @@ public final class ProbeState {
     /** Notes that the picture or the belief has changed. */
     public void unsettle() {
         settled = false;
+    }
+
+    /** Whether the probes that were planned last were mirrored. */
+    public boolean mirroredLast() {
+        return mirroredLast;
+    }
+
+    /** Returns whether the next probes are to be mirrored, as every second frame's are. */
+    public boolean takeMirrorTurn() {
+        mirroredLast = !mirroredLast;
+        return mirroredLast;
     }
 
     /** What the camera has learned from its recent probes. */

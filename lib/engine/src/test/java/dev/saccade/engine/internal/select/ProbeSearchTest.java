@@ -125,9 +125,10 @@ class ProbeSearchTest {
 
     @Test
     void theExpectedChangeIsTheChanceOfAWrongLabelTimesTheGain() {
-        // A quarter of the frame is wrong with a chance of 0.4, the gain is 4 / (4 + 1), and 0.4 of such labels change.
+        // A quarter of the frame is wrong with a chance of 0.4, the gain is 4 / (4 + 1), and a third of such labels
+        // change.
         assertThat(unsureIn(new Box(0, 0, 120, 90)).within(Box.of(GRID), 1))
-                .isCloseTo(0.25f * 0.4f * 0.8f * 0.4f, within(0.0012f));
+                .isCloseTo(0.25f * 0.4f * 0.8f / 3, within(0.001f));
     }
 
     @Test
