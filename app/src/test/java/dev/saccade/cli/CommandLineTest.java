@@ -59,6 +59,7 @@ class CommandLineTest {
     }
 
     @Test
+    @Tag("slow")
     void aFlagWinsOverTheEnvironmentAndThatOverTheFile() throws IOException {
         Path file = Files.writeString(
                 folder.resolve("saccade.properties"), "\uFEFFmodel = \"from-file.json\"  \r\n# a note\r\nport=1\r\n");

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.cli.lifecycle.ExitCode;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Mistakes in commands that hold an address. Each is refused before anything is contacted. */
+@Tag("slow")
 class SecretsTest {
     /** A comma parts two arguments. */
     @ParameterizedTest
