@@ -15,7 +15,22 @@ final class TestTimings {
 
     static Timings of(String camera, long frame, Timings.Status status, long offset, double totalMs, boolean damaged) {
         return new Timings(
-                camera, frame, status, 0, offset, "full", null, totalMs, 0, 1, 1, 0, 0, Map.of(), null, List.of(),
+                camera,
+                frame,
+                status,
+                0,
+                offset,
+                "full",
+                null,
+                totalMs,
+                0,
+                1,
+                1,
+                0,
+                0,
+                Map.of("model", totalMs),
+                null,
+                List.of(),
                 damaged);
     }
 }

@@ -204,6 +204,7 @@ class ViewerFramesTest {
             page.click("#forward");
             assertThat(figuresAt(151)).contains("151.0 ms", "road 90%", "person 10%");
             browser.expect("#charted", "frames 2 to 151");
+            browser.expect("#hints-when", "None up to the frame shown");
 
             File[] segments = out.resolve("door").toFile().listFiles(File::isDirectory);
             List<File> inOrder = List.of(segments).stream().sorted().toList();
@@ -284,6 +285,8 @@ class ViewerFramesTest {
         assertThat(page.locator("#hints li")).hasCount(8);
         assertThat(hints).hasSize(8);
         assertThat(page.locator("#layers")).isInViewport();
+        page.click("#pause");
+        browser.expect("#hint-note", "Correction 8, as it stands now");
     }
 
     @Test
@@ -314,6 +317,8 @@ class ViewerFramesTest {
                     .isEqualTo(text.contains(zone) ? Set.of("zone", "gate") : Set.of("gate"));
         }
         live.setSite(Site.read(folder.resolve("cameras.yaml")).zones());
+        browser.expect("#zone-note", "The cameras file has this zone now");
+        browser.clickAt(0.2, 0.9);
         browser.expect("#zone-note", "has a zone named gate already");
         assertThat(page.locator("#copy")).isDisabled();
     }
@@ -336,12 +341,30 @@ class ViewerFramesTest {
     }
 
     @Test
+    void aScaleSaysWhenABarIsCutOff() throws Exception {
+        startLive();
+        send(0, 25);
+        figuresAt(24);
+        page.evaluate("""
+                () => {
+                  window.scales = {};
+                  CanvasRenderingContext2D.prototype.fillText = function (text) { scales[this.canvas.id] = text; };
+                }""");
+        page.waitForFunction("() => scales.stages?.endsWith(' ms') && scales.shares === '100%'");
+        send(900, 901);
+        page.waitForFunction("() => scales.stages.endsWith(' ms or more')");
+    }
+
+    @Test
     void aDamagedFrameSaysSoAndIsCounted() throws Exception {
         startLive();
         send(DAMAGED_FRAME - 1, DAMAGED_FRAME + 1);
         figuresAt(DAMAGED_FRAME);
         assertThat(page.locator("#frame").innerText()).contains("damaged");
         page.locator("#missed:has-text('1 damaged')").waitFor();
+        page.click(".brand");
+        browser.expect("#grid .tip", "damaged");
+        page.click("#grid a");
         send(DAMAGED_FRAME + 1, DAMAGED_FRAME + 2);
         figuresAt(DAMAGED_FRAME + 1);
         assertThat(page.locator("#frame").innerText()).doesNotContain("damaged");

@@ -2,6 +2,7 @@
 
 import { clear, label } from "./canvas.js";
 import { byId, element, rebuild, setText, swatch } from "./dom.js";
+import { percent } from "./words.js";
 
 /** Each stage's colour, and what it does. */
 const STAGES = {
@@ -25,13 +26,13 @@ const isSame = (one, other) =>
   one.source_partition === other?.source_partition && one.source_offset === other?.source_offset;
 
 /** Draws a bar for each record, with the last on the right, and marks the `shown` one. Only a `budget` is a line. */
-function bars(id, records, shown, partsOf, { unit, budget = 0 } = {}) {
+function bars(id, records, shown, partsOf, { unit, top, budget = 0 }) {
   const { context, width, height } = clear(byId(id));
   const stacks = records.map(partsOf);
   const totals = stacks.map((parts) => parts.reduce((sum, [value]) => sum + value, 0)).sort((a, b) => a - b);
-  // One stray frame must not flatten the rest.
+  // One stray frame must not flatten the rest, so its bar is cut off.
   const usual = totals[Math.floor(0.95 * (totals.length - 1))] ?? 0;
-  const top = unit ? Number((1.4 * Math.max(1, budget, usual)).toPrecision(2)) : 1;
+  top ??= Number((1.4 * Math.max(1, budget, usual)).toPrecision(2));
   const yOf = (value) => height - MARK - (height - MARK - LABELS) * Math.min(1, value / top);
   const step = (width - MARK) / BARS;
   for (const [at, parts] of stacks.entries()) {
@@ -46,7 +47,7 @@ function bars(id, records, shown, partsOf, { unit, budget = 0 } = {}) {
     if (isSame(records[at], shown)) context.fill(new Path2D(`M${left + step / 2} ${height - 6} l4 6 h-8 z`));
   }
   if (!unit || stacks.length === 0) return;
-  label(context, `${top}${unit}`, [0, LABELS / 2], "left");
+  label(context, `${top}${unit}${totals.at(-1) > top ? " or more" : ""}`, [0, LABELS / 2], "left");
   if (!budget) return;
   label(context, `- - budget ${budget}${unit}`, [width, LABELS / 2], "right", "#e6edf3");
   for (let x = 0; x < width; x += 8) context.fillRect(x, yOf(budget), 4, 1);
@@ -73,10 +74,11 @@ function drawBars(timings, shown) {
   bars("latencies", segmented, shown, (record) => [[record.latency_ms, STAGES.carry[0]]], { unit: " ms" });
   bars("shares", segmented, shown, (record) => [[100 * record.observed, STAGES.model[0]]], {
     unit: "%",
+    top: 100,
     budget: last?.budget.endsWith("%") ? parseFloat(last.budget) : 0,
   });
   const fate = (record) => [fateOf(record) in FATES ? [1, FATES[fateOf(record)]] : [0.1, "#2a3340"]];
-  bars("fates", timings, shown, fate);
+  bars("fates", timings, shown, fate, { top: 1 });
 }
 
 /** The figures are the picture's own. The bars come apart from it, so their caption names their frames. */
@@ -89,7 +91,7 @@ export function drawCharts(status, timings, picture) {
   setText(byId("total"), shown ? `${shown.total_ms.toFixed(1)} ms` : "");
   setText(byId("budget"), shown ? budgetOf(shown) : "");
   setText(byId("latency"), shown ? `${shown.latency_ms.toFixed(0)} ms` : "");
-  setText(byId("observed"), shown ? `${(100 * shown.observed).toFixed(0)}%` : "");
+  setText(byId("observed"), shown ? percent(shown.observed) : "");
   const counts = Object.entries(FATES).map(([fate, colour]) => [colour, `${status[fate]} ${fate}`]);
   rebuild(byId("missed"), counts, () => [
     "In the whole run: ",

@@ -7,7 +7,7 @@ import { classColour, className } from "./words.js";
 
 const REASONS = {
   undone: "it was undone",
-  replaced: "a later correction took the same object. Undoing that brings this one back",
+  replaced: "a later correction took the same object",
   left: "the object left the picture",
   lost: "the object could no longer be recognised",
   scene_cut: "the scene changed",
@@ -81,7 +81,9 @@ const isAnswered = (entry) =>
 function showNote() {
   const entry = listed.find(({ hint }) => hint.id === sent?.hint.id);
   let note = "";
-  if (entry && (!sent.error || isAnswered(entry))) note = `Correction ${numberOf(entry.hint.id)}. ${fateOf(entry)}.`;
+  const when = player.paused || player.held ? ", as it stands now" : "";
+  if (entry && (!sent.error || isAnswered(entry)))
+    note = `Correction ${numberOf(entry.hint.id)}${when}. ${fateOf(entry)}.`;
   else if (sent && !sent.shown) note = sent.error || "Sending…";
   if (entry && player.paused && sent.shown && entry.since === player.picture?.position)
     note += " This is the first frame that shows it.";
@@ -119,6 +121,16 @@ function row(entry, canUndo) {
   return item;
 }
 
+/** Says which moment the list is about, where that could be in doubt. */
+function showWhen(picture) {
+  let when = "";
+  if (picture?.corrections) when = listed.length ? "As they stood at the frame shown:" : "None up to the frame shown.";
+  else if (listed.length && (player.paused || player.held))
+    when = "As they stand now, which may be after the frame shown:";
+  setText(byId("hints-when"), when);
+  byId("hints-when").hidden = !when;
+}
+
 /**
  * Lists a stored run's corrections as they stood at the picture, or a live camera's as they stand now. The latest is
  * first, where it needs no scrolling.
@@ -127,7 +139,7 @@ export function updateCorrections(detail, picture, canUndo) {
   [listed, numbers] = [picture?.corrections ?? detail?.corrections ?? [], detail?.numbers ?? {}];
   classesById = new Map(listed.map(({ hint: { id } }) => [id, classesById.get(id) ?? picture?.classes]));
   const rows = listed.toSorted((one, other) => numberOf(other.hint.id) - numberOf(one.hint.id));
-  byId("hints-now").hidden = rows.length === 0 || Boolean(picture?.corrections) || !(player.paused || player.held);
+  showWhen(picture);
   const focused = byId("hints").contains(document.activeElement) && document.activeElement.ariaLabel;
   rebuild(
     byId("hints"),

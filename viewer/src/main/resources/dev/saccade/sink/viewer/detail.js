@@ -8,7 +8,7 @@ import { look, showLayers } from "./layers.js";
 import { paint } from "./paint.js";
 import { player, start, step, togglePause, updateTimeline } from "./player.js";
 import { drawShares } from "./shares.js";
-import { classColour, className, missingFrom, problemOf, rateOf, stateOf, timeOf } from "./words.js";
+import { classColour, className, damageTo, missingFrom, problemOf, rateOf, stateOf, timeOf } from "./words.js";
 import { addCorner, chosenZone, forgetZones, removeCorner, updateZones, zones } from "./zones.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -68,7 +68,7 @@ function showStatus() {
   const blank = picture && !picture.image && !picture.mask;
   setText(byId("problem"), (blank ? missing : still ? "" : problemOf(status, link)) || absent);
   setText(byId("camera-problem"), still ? problemOf(status, link) : "");
-  const notes = [picture?.timings?.damaged && "damaged: some of its video was lost", !blank && missing];
+  const notes = [picture && damageTo(picture), !blank && missing];
   setText(byId("frame"), picture ? [`Frame ${picture.frame}`, ...notes.filter(Boolean)].join(" · ") : "");
   setText(byId("time"), picture ? timeOf(picture.time) : "");
   setText(byId("seek-problem"), problem);
@@ -78,7 +78,6 @@ function showCorrecting() {
   const { picture } = player;
   const ring = canCorrect() && question.point;
   byId("correcting").hidden = stored;
-  byId("stored").hidden = !stored;
   byId("answer").disabled = !ring;
   let note = ring ? "The yellow ring is where the model is in doubt, and an answer would change most." : "";
   if (!ring && picture?.trace) note = "Nothing is in enough doubt to ask about.";

@@ -3,7 +3,7 @@
 import { decode, isOfShownRun, lastSnapshot, nextSnapshot, sleep } from "./api.js";
 import { byId, setBadge, setText } from "./dom.js";
 import { paint } from "./paint.js";
-import { missingFrom, problemOf, rateOf, stateOf } from "./words.js";
+import { damageTo, missingFrom, problemOf, rateOf, stateOf } from "./words.js";
 
 const tiles = new Map();
 let connected = false;
@@ -50,7 +50,7 @@ function showOn(tile, snapshot, picture) {
   tile.drawn = snapshot;
   paint(tile.node.querySelector("canvas"), picture, 640);
   const time = picture?.timings && `${picture.timings.total_ms.toFixed(0)} ms`;
-  const facts = picture ? [`Frame ${picture.frame}`, time, missingFrom(picture)] : [];
+  const facts = picture ? [`Frame ${picture.frame}`, time, damageTo(picture), missingFrom(picture)] : [];
   setText(tile.node.querySelector(".tip"), facts.filter(Boolean).join(" · "));
 }
 

@@ -39,6 +39,8 @@ export function timeOf({ capture_ns, published_ms, segment_ms }) {
   return parts.join(" · ");
 }
 
+export const damageTo = ({ timings }) => (timings?.damaged ? "damaged: some of its video was lost" : "");
+
 /** What a picture lacks; empty if nothing. */
 export function missingFrom({ image, mask, timings }) {
   if (!timings) return "its files have been deleted or replaced since saccade view started";

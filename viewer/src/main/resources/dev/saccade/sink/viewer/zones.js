@@ -42,6 +42,8 @@ const yamlName = (name) =>
   /^[a-z][\w-]*$/i.test(name) && !/^(null|true|false|yes|no|on|off|y|n)$/i.test(name) ? name : JSON.stringify(name);
 
 function nameFaultOf(name) {
+  if (Object.hasOwn(file.corners, name) && String(file.corners[name]) === String(zones.draft))
+    return "The cameras file has this zone now.";
   if (taken.length >= MAX_ZONES) return `The camera has ${MAX_ZONES} zones already, which is the limit.`;
   if (taken.includes(name)) return `The camera has a zone named ${name} already. Give this one another name.`;
   return name ? "" : "Give the zone a name.";
