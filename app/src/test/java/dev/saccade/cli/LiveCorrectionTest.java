@@ -61,23 +61,28 @@ class LiveCorrectionTest {
                 BrowserPage browser = new BrowserPage();
                 Service process = service("process");
                 Service sink = service(sinkArgs)) {
-            serve(peers, clip, rtsp);
             sink.await("Reading");
             String address = "rtsp://127.0.0.1:" + rtsp;
-            try (Service ingest =
-                    service("ingest", address + "/car", address + "/none", "--camera=car", "--camera=dead")) {
+            try (PacedCamera camera = serve(peers, clip, rtsp);
+                    Service ingest = service(
+                            "ingest",
+                            address + "/car",
+                            address + "/none",
+                            "--camera=car",
+                            "--camera=dead",
+                            "--source-timeout=90s")) {
                 browser.page.navigate("http://127.0.0.1:" + viewer);
                 browser.expect("#grid li:last-child", "Failed");
                 browser.expect("#grid li:first-child", "Live");
                 browser.page.locator("#grid a").first().press("Enter");
                 browser.expect("#layer-note", "needs --trace");
 
-                // Just after its start the processor may skip so many frames that a correction rightly ends.
-                Needs.eventually("two seconds without a skipped frame", LiveCorrectionTest::keepsUp);
+                // A correction rightly ends if its object has changed much over a second of skipped frames.
+                camera.awaitPace();
                 // The cursor starts in the middle, where the car is in every frame.
                 browser.press("ArrowDown", "ArrowDown", "Enter");
                 long clicked = browser.frame();
-                Needs.eventually("two seconds", () -> newestFrame() > clicked + 10);
+                Needs.eventually("ten frames", () -> newestFrame() > clicked + 10);
                 browser.press("s", "i", "Enter");
                 browser.expect("#hints li", "1signApplied");
                 long applied = newestFrame();
@@ -93,7 +98,7 @@ class LiveCorrectionTest {
                 browser.page.click(".brand");
                 browser.page.locator("#grid a").first().click();
                 try (Service again = service(sinkArgs)) {
-                    Needs.eventually("six seconds", () -> newestFrame() > applied + 30);
+                    Needs.eventually("thirty frames", () -> newestFrame() > applied + 30);
                     again.await("Reading");
                     browser.page.locator("#hints button").press("Enter");
                     browser.expect("#hints li", "Ended: it was undone");
@@ -104,39 +109,22 @@ class LiveCorrectionTest {
         assertOnTheCar(clip);
     }
 
-    private void serve(Peers peers, Path clip, int port) throws Exception {
-        String ffmpeg = Needs.program("ffmpeg");
-        Path video = folder.resolve("loop.mp4");
-        String filter = "scale=%d:%d,split[a][b];[b]reverse[c];[a][c]concat".formatted(WIDTH, HEIGHT);
-        Needs.run(words(
-                ffmpeg,
-                "-v error -r 5 -i",
-                clip.resolve("images/%04d.jpg"),
-                "-filter_complex " + filter,
-                "-pix_fmt yuv420p -preset ultrafast -g 5",
-                video));
-        peers.startRtspServer(port, "paths:\n  car:\n");
-        peers.start(words(
-                ffmpeg,
-                "-nostdin -re -stream_loop -1 -i",
-                video,
-                "-c copy -f rtsp -rtsp_transport tcp rtsp://127.0.0.1:" + port + "/car"));
+    private static PacedCamera serve(Peers peers, Path clip, int port) throws Exception {
+        peers.startRtspServer(port, "readTimeout: 90s\npaths:\n  car:\n");
+        String options = "-probesize 32 -f image2pipe -c:v mjpeg -framerate 5 -threads 1 -i - -vf scale=%d:%d"
+                + " -pix_fmt yuv420p -c:v libx264 -preset ultrafast -tune zerolatency -g 5"
+                + " -f rtsp -rtsp_transport tcp rtsp://127.0.0.1:%d/car";
+        Process encoder = peers.start(Stream.concat(
+                        Stream.of(Needs.program("ffmpeg")),
+                        Stream.of(options.formatted(WIDTH, HEIGHT, port).split(" ", -1)))
+                .toArray());
+        List<Path> images = ImageFiles.list(clip.resolve("images"));
+        return new PacedCamera(encoder.getOutputStream(), frame -> images.get(inClip(frame)), "correct.timings");
     }
 
-    /** Splits each text after the program at its spaces, and leaves paths whole. */
-    private static Object[] words(String program, Object... parts) {
-        return Stream.concat(
-                        Stream.of(program),
-                        Stream.of(parts)
-                                .flatMap(part ->
-                                        part instanceof String text ? Stream.of(text.split(" ", -1)) : Stream.of(part)))
-                .toArray();
-    }
-
-    private static boolean keepsUp() throws IOException {
-        List<Timings> all = Cluster.timings(Cluster.bootstrap(), "correct");
-        return all.size() > 20
-                && all.stream().skip(all.size() - 10).allMatch(frame -> frame.status() == Timings.Status.SEGMENTED);
+    private static int inClip(long frame) {
+        int at = (int) (frame % LOOP);
+        return Math.min(at, LOOP - 1 - at);
     }
 
     private static long newestFrame() throws IOException {
@@ -165,10 +153,7 @@ class LiveCorrectionTest {
         }
         double worstIou = IntStream.range(0, LOOP)
                 .mapToDouble(start -> signs.entrySet().stream()
-                        .mapToDouble(mask -> {
-                            int at = (int) ((start + mask.getKey()) % LOOP);
-                            return iou(mask.getValue(), cars.get(Math.min(at, LOOP - 1 - at)));
-                        })
+                        .mapToDouble(mask -> iou(mask.getValue(), cars.get(inClip(start + mask.getKey()))))
                         .min()
                         .orElseThrow())
                 .max()
