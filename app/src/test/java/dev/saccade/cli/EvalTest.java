@@ -179,15 +179,20 @@ class EvalTest {
         Street.write(folder.resolve("street"), 1, 6);
         Path suite = Files.writeString(
                 folder.resolve("suite.json"), "[{\"frames\": \"street\"}, {\"frames\": \"gone\", \"held_out\": true}]");
-        Cli.run("eval-suite", suite, "--seeds", 1, "--out", folder.resolve("before.json"))
+        Cli.run("eval-suite", suite, "--seeds", 1, "--out", folder.resolve("new/before.json"))
                 .succeeded();
-        assertThat(results("before").findValuesAsText("scenario")).containsExactly("auto", "20%", "slow");
-        assertThat(results("before").findValues("iou")).allMatch(iou -> iou.asDouble() > 30);
+        assertThat(results("new/before").findValuesAsText("scenario")).containsExactly("auto", "20%", "slow");
+        assertThat(results("new/before").findValues("iou")).allMatch(iou -> iou.asDouble() > 30);
 
-        Cli again =
-                Cli.run("eval-suite", suite, "--seeds", 1, "--held-out", "--against", folder.resolve("before.json"));
+        Cli again = Cli.run(
+                "eval-suite", suite, "--seeds", 1, "--held-out", "--against", folder.resolve("new/before.json"));
         assertThat(again.out()).containsPattern("street(.* \\+0\\.00 ){3}");
         assertThat(again.err()).contains("gone");
+
+        Files.writeString(suite, "[{\"frames\": \"street\"}, {\"frames\": \"street\", \"fps\": 5}]");
+        assertThat(Cli.run("eval-suite", suite).err()).contains("street twice");
+        Files.writeString(suite, "[{\"frames\": \"street\", \"lables\": \"x\"}]");
+        assertThat(Cli.run("eval-suite", suite).err()).contains("unknown key \"lables\"", "labels");
     }
 
     /** Makes each frame's labels this value on the road, and 0 elsewhere. */

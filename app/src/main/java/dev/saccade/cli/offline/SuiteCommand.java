@@ -2,6 +2,7 @@ package dev.saccade.cli.offline;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import dev.saccade.bench.Row;
 import dev.saccade.bench.SequenceScores;
 import dev.saccade.cli.options.Converters;
@@ -11,8 +12,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -62,16 +65,21 @@ public final class SuiteCommand implements Callable<Integer> {
     /**
      * One entry of a suite.
      *
-     * @param frames as {@code eval}'s DATASET; it also names the sequence
+     * @param frames as {@code eval}'s DATASET; it also names the sequence, unless {@code name} does
      * @param model a card or a model file; the bundled model if null
      */
     record Sequence(
             @JsonProperty(required = true) String frames,
+            @Nullable String name,
             @Nullable String labels,
             @Nullable String model,
             @Nullable String foreground,
             @Nullable Double fps,
-            boolean heldOut) {}
+            boolean heldOut) {
+        String title() {
+            return Objects.requireNonNullElse(name, frames);
+        }
+    }
 
     @Override
     public Integer call() throws IOException {
@@ -81,18 +89,36 @@ public final class SuiteCommand implements Callable<Integer> {
         }
         SuiteTable table = new SuiteTable(
                 spec.commandLine().getOut(), against == null ? List.of() : read(against, SuiteTable.Score[].class));
-        List<Sequence> sequences = read(suite, Sequence[].class);
+        List<Sequence> sequences = chosen(read(suite, Sequence[].class));
+        if (out != null) {
+            Files.createDirectories(out.toAbsolutePath().resolveSibling(""));
+        }
         table.printHeadings();
         for (Sequence sequence : sequences) {
-            if (heldOut || !sequence.heldOut()) {
-                table.add(sequence.frames(), sequence.heldOut(), measure(sequence));
-            }
+            table.add(sequence.title(), sequence.heldOut(), measure(sequence));
         }
         table.printMeans();
         if (out != null) {
             Files.write(out, EvalCommand.JSON.writeValueAsBytes(table.scores()));
         }
         return 0;
+    }
+
+    private List<Sequence> chosen(List<Sequence> all) {
+        Set<String> titles = new HashSet<>();
+        for (Sequence sequence : all) {
+            if (!titles.add(sequence.title())) {
+                throw new IllegalArgumentException(
+                        suite + " has " + sequence.title() + " twice; give each its own \"name\"");
+            }
+        }
+        List<Sequence> chosen =
+                all.stream().filter(sequence -> heldOut || !sequence.heldOut()).toList();
+        if (chosen.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "every sequence of " + suite + " is held out; give --held-out to score them");
+        }
+        return chosen;
     }
 
     private static <T> List<T> read(Path file, Class<T[]> type) throws IOException {
@@ -102,6 +128,11 @@ public final class SuiteCommand implements Callable<Integer> {
                 throw new IllegalArgumentException(file + " must be a list of one or more objects");
             }
             return List.of(entries);
+        } catch (UnrecognizedPropertyException e) {
+            throw new IllegalArgumentException(
+                    file + " has the unknown key \"" + e.getPropertyName() + "\"; the keys are "
+                            + e.getKnownPropertyIds(),
+                    e);
         } catch (JsonProcessingException e) {
             throw new IllegalArgumentException(
                     file + ", line " + e.getLocation().getLineNr() + ": " + e.getOriginalMessage(), e);
@@ -120,7 +151,7 @@ public final class SuiteCommand implements Callable<Integer> {
                 : OnnxNetwork.load(root.resolve(sequence.model()), Compute.ONE_CORE)) {
             return SequenceScores.measure(options.open(network.info().classes()), network, seeds);
         } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(sequence.frames() + ": " + e.getMessage(), e);
+            throw new IllegalArgumentException(sequence.title() + ": " + e.getMessage(), e);
         }
     }
 }

@@ -180,6 +180,22 @@ class BudgetTest {
     }
 
     @Test
+    void aCancelledProbeLeavesNothingThatAStoredStateWouldLack() {
+        start(Panorama.SIZE);
+        run(2, "5ms");
+        start(Panorama.SIZE);
+        run(1, "auto");
+        CameraState restored = CameraState.fromBytes(camera.toBytes());
+        for (int i = 3; i < 6; i++) {
+            segmenter.segment(camera, Panorama.SIZE, Panorama.at(i), Budget.parse("auto"));
+            segmenter.segment(restored, Panorama.SIZE, Panorama.at(i), Budget.parse("auto"));
+        }
+        assertThat(camera.history().temporalState().orElseThrow().flowSinceProbe())
+                .isEmpty();
+        assertThat(Arrays.equals(restored.toBytes(), camera.toBytes())).isTrue();
+    }
+
+    @Test
     void aShareIsNeverOverspentAndAFixedModelSavesUpForItsCalls() {
         start(null);
         assertThat(run(8, "20%")).allMatch(result -> result.observed() > 0.16 && result.observed() <= 0.2);

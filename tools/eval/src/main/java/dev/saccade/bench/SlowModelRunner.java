@@ -1,6 +1,7 @@
 package dev.saccade.bench;
 
 import dev.saccade.engine.Settings;
+import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ManualExecutor;
@@ -51,7 +52,9 @@ final class SlowModelRunner implements MethodRunner {
             public Runner runner() {
                 Runner runner = network.runner();
                 return request -> {
-                    long nanos = WHOLE_FRAME_NANOS * request.inputSize().area() / info().workingPixels();
+                    long nanos = WHOLE_FRAME_NANOS
+                            * request.inputSize().area()
+                            / info().fixedInput().map(Size::area).orElse(info().workingPixels());
                     long limitNanos = request.deadline().remainingNanos();
                     nowNanos += Math.max(0, Math.min(nanos, limitNanos));
                     return nanos > limitNanos

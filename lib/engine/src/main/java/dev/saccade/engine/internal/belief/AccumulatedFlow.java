@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.belief;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.motion.Motion;
 
@@ -10,6 +11,7 @@ import dev.saccade.engine.internal.motion.Motion;
  */
 public final class AccumulatedFlow {
     private final long frame;
+    private final ChangedTiles changed;
     private Buffers sums;
     private int changedFrames;
 
@@ -20,8 +22,10 @@ public final class AccumulatedFlow {
         }
     }
 
-    /** Starts with no motion, at the frame of this number. */
-    public AccumulatedFlow(Size size, long frame) {
+    /** Starts with no motion, at the frame of this number, in which these tiles changed. */
+    public AccumulatedFlow(Size size, long frame, ChangedTiles changedThen) {
+        changed = new ChangedTiles(size);
+        changed.addAll(changedThen);
         this.frame = frame;
         sums = new Buffers(size);
     }
@@ -39,6 +43,7 @@ public final class AccumulatedFlow {
         }
         Buffers old = sums;
         sums = target;
+        changed.addAll(motion.changed());
         changedFrames++;
         return old;
     }
@@ -84,6 +89,11 @@ public final class AccumulatedFlow {
     /** The frames since then in which something changed. */
     int changedFrames() {
         return changedFrames;
+    }
+
+    /** Where the picture changed in the probe's frame, or has changed since. */
+    ChangedTiles changed() {
+        return changed;
     }
 
     Flow total() {

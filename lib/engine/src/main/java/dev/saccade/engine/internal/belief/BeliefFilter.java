@@ -67,9 +67,10 @@ public final class BeliefFilter {
      * The update step: fuses an observation.
      *
      * @param since the flow since its frame, if that is an earlier one. It is then first warped to the current frame
-     * @param changed where the current frame differs from the last
+     * @param changedNow where the current frame differs from the last
      */
-    public Fusion update(Posterior prior, Observation seen, Optional<AccumulatedFlow> since, ChangedTiles changed) {
+    public Fusion update(Posterior prior, Observation seen, Optional<AccumulatedFlow> since, ChangedTiles changedNow) {
+        ChangedTiles changed = since.map(AccumulatedFlow::changed).orElse(changedNow);
         Observation observation =
                 since.map(flow -> observationWarper.warp(seen, flow)).orElse(seen);
         Belief belief = prior.belief();

@@ -1,14 +1,14 @@
 package dev.saccade.engine.internal.belief;
 
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.motion.Motion;
 
 /** The variance that cells gain from one frame to the next, in the belief's stored units. A workspace for one grid. */
 public final class ProcessNoise {
     // Halving or doubling any of these weights changed mIoU by less than another random seed does.
-    private static final float PER_FRAME = 0.5f;
-    private static final float PER_CELL_MOVED = 0.35f;
+    /** For each frame, or for each 1/15 s if frames are further apart. */
+    private static final float PER_INTERVAL = 1;
+
     private static final float PER_RESIDUAL_LEVEL = 0.5f;
     /** A large flow residual means a new object rather than a small tracking error, so its square counts too. */
     private static final float PER_SQUARED_RESIDUAL_LEVEL = 0.04f;
@@ -16,9 +16,6 @@ public final class ProcessNoise {
     private static final float NOISE_LEVELS = 3;
     /** The lowest frame rate at which the weights have been measured to work: CamVid's. */
     private static final double REFERENCE_FPS = 15;
-    /** Added for each 1/15 s between two frames beyond the first. A still cell gains as much in one frame. */
-    private static final float PER_EXTRA_INTERVAL = 1;
-
     /**
      * The flow's misalignment from which it is failing. The median is 0.1 to 0.3 on drives that the flow follows, and
      * 0.6 to 0.8 on CamVid at 1 or 2 frames a second. Beyond twice this, the belief is as good as lost.
@@ -47,20 +44,15 @@ public final class ProcessNoise {
      * overwrites it.
      */
     byte[] compute(Motion motion, double elapsedSeconds, float factor) {
-        Flow coarse = motion.coarse();
         float[] residual = motion.residual().levels();
         // A faster camera still counts one interval a frame, because every warp adds an error of its own.
         long intervals = Math.max(1, Math.min(Belief.MAX_VARIANCE, Math.round(elapsedSeconds * REFERENCE_FPS)));
-        float withTime = PER_FRAME + PER_EXTRA_INTERVAL * (intervals - 1);
         for (int at = 0; at < processNoise.length; at++) {
             float excess = residual[at] - NOISE_LEVELS;
             excess = 0.5f * (excess + Math.abs(excess));
-            float moved = 2 * (Math.abs(coarse.x()[at]) + Math.abs(coarse.y()[at]));
-            processNoise[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (factor
-                            * (withTime
-                                    + PER_CELL_MOVED * moved
-                                    + excess * (PER_RESIDUAL_LEVEL + PER_SQUARED_RESIDUAL_LEVEL * excess))
-                    + 0.5f));
+            float gained =
+                    PER_INTERVAL * intervals + excess * (PER_RESIDUAL_LEVEL + PER_SQUARED_RESIDUAL_LEVEL * excess);
+            processNoise[at] = (byte) Math.min(Belief.MAX_VARIANCE, (int) (factor * gained + 0.5f));
         }
         return processNoise;
     }

@@ -5,8 +5,8 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.WorkingFrame;
 
 /**
- * The square cells into which a frame is divided. It alone converts between cells, the pixels of the working frame and
- * the camera's own pixels.
+ * The square cells into which a frame is divided. It converts between cells, the pixels of the working frame and the
+ * camera's own pixels.
  *
  * @param source the size of the camera's frames
  * @param working the size to which they are scaled for the network

@@ -13,7 +13,7 @@ public final class ChangedTiles {
     private final TileSet tiles;
 
     /** No tile is marked at first. */
-    ChangedTiles(Size grid) {
+    public ChangedTiles(Size grid) {
         tiles = new TileSet(grid);
     }
 
@@ -30,6 +30,11 @@ public final class ChangedTiles {
 
     void fill(boolean value) {
         tiles.fill(value);
+    }
+
+    /** Marks the tiles that have changed in another frame too. */
+    public void addAll(ChangedTiles other) {
+        tiles.addAll(other.tiles);
     }
 
     /** Marks a tile, and the eight around it. */

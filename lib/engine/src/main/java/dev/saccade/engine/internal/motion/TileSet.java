@@ -65,6 +65,16 @@ final class TileSet {
         ends[row] = Math.max(ends[row], column + 1);
     }
 
+    void addAll(TileSet other) {
+        for (int row = 0; row < rows; row++) {
+            for (int column = other.starts[row]; column < other.ends[row]; column++) {
+                if (other.contains(column, row)) {
+                    add(column, row);
+                }
+            }
+        }
+    }
+
     /** Adds a tile, and those up to {@code radius} tiles from it along both axes. */
     void addAround(int column, int row, int radius) {
         for (int y = Math.max(0, row - radius); y <= Math.min(rows - 1, row + radius); y++) {

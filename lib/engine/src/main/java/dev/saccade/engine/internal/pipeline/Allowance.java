@@ -14,7 +14,12 @@ record Allowance(float price, boolean wholeFrame, boolean allowsRegions, Supplie
     /** The input pixels that could be spent at one moment. */
     @FunctionalInterface
     interface PixelLimit {
-        /** For probes that leave this many cells to fuse, or 0 if they are not chosen yet. It may be 0. */
+        /** For probes that leave this many cells to fuse. It may be 0. */
         int forCells(int cells);
+
+        /** For probes that leave as few as any can. */
+        default int atMost() {
+            return forCells(0);
+        }
     }
 }

@@ -9,6 +9,7 @@ import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.budget.ProbePurpose;
 import dev.saccade.engine.internal.geometry.Probe;
+import dev.saccade.engine.internal.select.ActiveMapScorer;
 import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
@@ -25,8 +26,10 @@ import org.jspecify.annotations.Nullable;
  * and {@link #accept} fuses what it saw. The caller decides when and where the probes run. It may run them at once, or
  * together with other cameras', or leave one to a later frame after calling {@link #awaitLateObservation}.
  *
- * <p>This is the loop of Algorithm 2 in Roig and others, "Active MAP Inference in CRFs for Efficient Semantic
- * Segmentation": {@code plan} draws the samples and selects, and {@code accept} updates the unaries.
+ * <p>It follows Algorithm 2 of Roig and others, "Active MAP Inference in CRFs for Efficient Semantic Segmentation":
+ * {@link ActiveMapScorer} draws the samples and scores, {@code plan} selects, and {@code accept} instantiates the
+ * unaries. Departures: a frame is scored once, since the next frame's scoring takes the place of the paper's next round;
+ * and what a chosen probe covers stands for its area of influence.
  */
 final class FrameInference {
     /**
@@ -105,7 +108,7 @@ final class FrameInference {
     /** The probes that are worth their price, best first. Together they keep within the allowance. */
     List<Probe> plan(ProbePurpose purpose, Allowance allowance) {
         if (purpose.isMandatory() || allowance.wholeFrame()) {
-            Probe whole = steps.geometry().whole(allowance.pixels().get().forCells(0));
+            Probe whole = steps.geometry().whole(allowance.pixels().get().atMost());
             // A refresh may replace the belief, so mirroring it would make a still view flip between two answers.
             return purpose.isMandatory()
                     ? List.of(purpose == ProbePurpose.REFRESH ? whole.asRefresh() : whole)
@@ -114,6 +117,7 @@ final class FrameInference {
         if (state.probes().isSettled()) {
             return List.of();
         }
+        // Score each place by the labels that Perturb-and-MAP samples expect a look there to change.
         ProbeScorer.Ranking ranking = steps.scorer()
                 .score(new ProbeScorer.Input(
                         posterior(),
@@ -121,14 +125,15 @@ final class FrameInference {
                         transition.changed(),
                         state,
                         allowance.price(),
-                        allowance.pixels().get().forCells(0),
+                        allowance.pixels().get().atMost(),
                         random,
                         allowance.allowsRegions(),
                         () -> stopwatch.lap(Stage.REGIONS)));
         regions = ranking.regions();
+        // Take the best probe, leave out what it covers, and repeat.
         Allowance.PixelLimit limit = allowance.pixels().get();
         List<Probe> probes = mirrorInTurn(choose(ranking, limit));
-        if (probes.isEmpty() && limit.forCells(0) > 0) {
+        if (probes.isEmpty() && limit.atMost() > 0) {
             // A price that is about to fall could change the answer, even if the view stays still.
             state.probes().recordNoNeed(PriceController.isLowest(allowance.price()));
         }
@@ -140,7 +145,7 @@ final class FrameInference {
         ProbeGeometry geometry = steps.geometry();
         List<Probe> probes = new ArrayList<>();
         List<Box> covered = new ArrayList<>();
-        for (int spent = 0, left = Math.min(limit.forCells(0), geometry.maxPixels()); left >= geometry.minPixels(); ) {
+        for (int spent = 0, left = Math.min(limit.atMost(), geometry.maxPixels()); left >= geometry.minPixels(); ) {
             Optional<Probe> best = ranking.best(left, covered);
             if (best.isEmpty()) {
                 break;
@@ -170,7 +175,7 @@ final class FrameInference {
 
     /** Starts to follow the motion from this frame, so that a later frame can accept an observation of it. */
     void awaitLateObservation() {
-        state.followFlowFrom(frame);
+        state.followFlowFrom(frame, transition.changed());
     }
 
     /**

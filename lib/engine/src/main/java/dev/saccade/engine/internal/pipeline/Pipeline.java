@@ -2,7 +2,6 @@ package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.image.Box;
-import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.BeliefFilter;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.belief.ProbabilityMap;
@@ -86,15 +85,10 @@ final class Pipeline implements FrameSegmenter {
 
         // 4. Run the network on each, polish its observation by PROX-LP, and fuse that.
         for (Probe probe : probes) {
-            dispatcher.dispatch(probe).ifPresent(inference::accept);
+            dispatcher.dispatch(probe).map(dispatcher::polish).ifPresent(inference::accept);
         }
         FrameInference.Fused fused = inference.finish();
-        if (purpose == ProbePurpose.INITIAL
-                && fused.pixels() < steps.geometry().maxPixels()
-                && Double.isFinite(input.policy().deadlineMs())) {
-            // The deadline made the scene's first probe coarse, and the next frame may have time for a better one.
-            state.belief().setAllAges(Belief.MAX_AGE - 1);
-        }
+        ProbeDispatcher.Work work = dispatcher.finish();
 
         // 5. Draw the mask, unless it would be the last one again.
         boolean unusual = editor.finishFrame(state, transition, fused.pixels() > 0);
@@ -103,7 +97,6 @@ final class Pipeline implements FrameSegmenter {
         T result = repeats ? lastOutput.get() : output.apply(draw(edited(inference.posterior(), editor)));
         input.stopwatch().lap(Stage.ENCODE);
 
-        ProbeDispatcher.Work work = dispatcher.work();
         if (!repeats && !unusual) {
             costModel.learn(
                     new FrameCosts(input.stopwatch().stagesMs(), fused.cells(), work.polishedCells()),

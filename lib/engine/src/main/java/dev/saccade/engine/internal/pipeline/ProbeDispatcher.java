@@ -1,13 +1,14 @@
 package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.budget.Decision;
 import dev.saccade.engine.internal.budget.ProbeLimits;
 import dev.saccade.engine.internal.budget.ProbePurpose;
 import dev.saccade.engine.internal.budget.Snapshot;
-import dev.saccade.engine.internal.cost.CostEstimate;
 import dev.saccade.engine.internal.cost.CostModel;
 import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.internal.geometry.Probe;
@@ -20,10 +21,11 @@ import dev.saccade.engine.probe.Stage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /**
  * Spends one frame's budget. It asks the budget's policy what the frame may plan, and whether each probe is to run at
- * once or in the background; and it tells the cost model how long the network took.
+ * once or in the background. It gives polish the time that is left, and tells the cost model how long the network took.
  */
 final class ProbeDispatcher {
     private final NetworkAccess network;
@@ -37,6 +39,7 @@ final class ProbeDispatcher {
 
     private ProbePurpose purpose = ProbePurpose.ROUTINE;
     private final List<Box> boxes = new ArrayList<>();
+    private boolean startedCoarsely;
     private int spentPixels;
     private int polishedCells;
     private int polishSteps;
@@ -48,6 +51,14 @@ final class ProbeDispatcher {
      * @param polishedCells those that were polished on the frame's own thread
      */
     record Work(List<Box> boxes, int polishedCells, int polishSteps) {}
+
+    /**
+     * An observation that has not been polished.
+     *
+     * @param scores the size of the network's output
+     * @param polishEndMs when polish must stop, to leave time for fusion
+     */
+    record Unpolished(Observation observation, Size scores, double polishEndMs) {}
 
     ProbeDispatcher(
             NetworkAccess network,
@@ -83,7 +94,16 @@ final class ProbeDispatcher {
             return Optional.empty();
         }
         state.probes().clearPending();
-        return pending.result().map(result -> {
+        Optional<PendingInference.Result> outcome = Optional.empty();
+        try {
+            outcome = pending.result();
+        } finally {
+            if (outcome.isEmpty()) {
+                // The probe failed or was cancelled, so no observation will come along that flow.
+                state.takeFlowSince(pending.frame());
+            }
+        }
+        return outcome.map(result -> {
             costModel.network().record(pending.probe().pixels(), result.networkMs());
             state.probes().recordObservation();
             polishSteps += result.polishSteps();
@@ -117,10 +137,10 @@ final class ProbeDispatcher {
     }
 
     /**
-     * Runs a probe, and polishes its observation by PROX-LP. The next call overwrites that. It is empty if the probe
+     * Runs a probe. The next call overwrites its observation. It is empty if the probe
      * was aborted, has gone to the background, or no longer fits.
      */
-    Optional<Observation> dispatch(Probe probe) {
+    Optional<Unpolished> dispatch(Probe probe) {
         Decision decision = input.policy().decide(snapshot());
         ProbePurpose own = purpose;
         purpose = ProbePurpose.ADDITIONAL;
@@ -129,6 +149,7 @@ final class ProbeDispatcher {
             return Optional.empty();
         }
         if (decision instanceof Decision.RunNow now) {
+            startedCoarsely |= own == ProbePurpose.INITIAL && probe.pixels() < geometry.maxPixels();
             return run(probe, now);
         }
         // If other cameras' probes fill the queue, this one is left out so that the frame stays on time. Only a
@@ -139,11 +160,11 @@ final class ProbeDispatcher {
         return Optional.empty();
     }
 
-    private Optional<Observation> run(Probe probe, Decision.RunNow decision) {
+    private Optional<Unpolished> run(Probe probe, Decision.RunNow decision) {
         Grid grid = geometry.grid();
         Box box = grid.toCells(probe.region());
-        CostEstimate costs = costModel.estimate();
-        double abortAtMs = decision.fusedByMs() - box.size().area() * costs.fuseMsPerCell();
+        double abortAtMs =
+                decision.fusedByMs() - box.size().area() * costModel.estimate().fuseMsPerCell();
         Optional<Scores> scores =
                 network.runner().runWithin(input.pixels(), grid, probe, abortAtMs - stopwatch.elapsedMs());
         double networkMs = stopwatch.lap(Stage.MODEL);
@@ -159,35 +180,42 @@ final class ProbeDispatcher {
 
         Observation observation = network.runner().observe(scores.get(), grid, probe, inference.frame());
         // Reading the scores was part of the time set aside for fusion.
-        double stopAtMs = abortAtMs + stopwatch.lap(Stage.FUSE);
+        return Optional.of(new Unpolished(observation, scores.get().size(), abortAtMs + stopwatch.lap(Stage.FUSE)));
+    }
+
+    /** Moves an observation's class edges to the image's by PROX-LP, in place. A background probe has done so itself. */
+    Observation polish(Unpolished seen) {
+        Observation observation = seen.observation();
+        int cells = observation.box().size().area();
+        double expectedMs = cells * costModel.estimate().polishMsPerCell();
         // If the network ran so far past its forecast that half of the usual polish would not fit, there is none.
-        if (network.refiner().isPresent()
-                && stopwatch.elapsedMs() + box.size().area() * costs.polishMsPerCell() / 2 < stopAtMs) {
+        if (network.refiner().isPresent() && stopwatch.elapsedMs() + expectedMs / 2 < seen.polishEndMs()) {
+            BooleanSupplier hasTime = () -> stopwatch.elapsedMs() < seen.polishEndMs();
             polishSteps += network.refiner()
                     .get()
-                    .refine(
-                            observation,
-                            input.pixels(),
-                            grid,
-                            scores.get().size(),
-                            () -> stopwatch.elapsedMs() < stopAtMs);
-            polishedCells += box.size().area();
+                    .refine(observation, input.pixels(), geometry.grid(), seen.scores(), hasTime);
+            polishedCells += cells;
             stopwatch.lap(Stage.POLISH);
         }
-        return Optional.of(observation);
+        return observation;
     }
 
     private void submit(Probe probe) {
         double expectedMs = costModel.network().estimate().bestMs(probe.pixels());
-        inference.awaitLateObservation();
         state.probes()
                 .setPending(network.background()
                         .submit(input.pixels(), geometry.grid(), probe, inference.frame(), expectedMs));
+        inference.awaitLateObservation();
         boxes.add(geometry.grid().toCells(probe.region()));
         stopwatch.lap(Stage.MODEL);
     }
 
-    Work work() {
+    /** Ends the frame's probes, once their observations have been accepted. */
+    Work finish() {
+        if (startedCoarsely && Double.isFinite(input.policy().deadlineMs())) {
+            // The deadline made the scene's first probe coarse, and the next frame may have time for a refresh.
+            state.belief().setAllAges(Belief.MAX_AGE - 1);
+        }
         return new Work(List.copyOf(boxes), polishedCells, polishSteps);
     }
 

@@ -25,9 +25,6 @@ final class ExpectedChange {
     /** Every second cell along each side is read. */
     private static final int SAMPLE_STEP = 2;
 
-    /** Out of 255. Even a certain cell is worth probing once its variance has grown enough. */
-    private static final int MIN_UNCERTAINTY = 2;
-
     /** Out of 255. It is added as the variance nears its maximum, as it does where a new object has appeared. */
     private static final float LOST_TRACK_UNCERTAINTY = 48;
 
@@ -121,10 +118,8 @@ final class ExpectedChange {
             int label = PackedCell.label(cell, 0);
             int rival = PackedCell.probability(cell, 1) > 0 ? PackedCell.label(cell, 1) : label;
             float lost = variance * (1f / Belief.MAX_VARIANCE);
-            float uncertainty = PackedCell.CERTAIN
-                    - PackedCell.probability(cell, 0)
-                    + MIN_UNCERTAINTY
-                    + LOST_TRACK_UNCERTAINTY * lost * lost * lost;
+            float uncertainty =
+                    PackedCell.CERTAIN - PackedCell.probability(cell, 0) + LOST_TRACK_UNCERTAINTY * lost * lost * lost;
             float wrong = uncertainty * context.factor(x, y, label);
             float novel = novelty * Math.max(0, variance - Belief.SETTLED_VARIANCE);
             float worth = (wrong * 0.5f * (classWeight[label] + classWeight[rival]) + novel) * variance;

@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.state;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.PreviousFrame;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -79,9 +80,9 @@ public final class TemporalState {
         return sinceProbe;
     }
 
-    /** Starts that flow at the current frame, which has this number. */
-    public void followFlowFrom(long frame) {
-        sinceProbe = Optional.of(new AccumulatedFlow(belief.size(), frame));
+    /** Starts that flow at the current frame, which has this number and these changed tiles. */
+    public void followFlowFrom(long frame, ChangedTiles changed) {
+        sinceProbe = Optional.of(new AccumulatedFlow(belief.size(), frame, changed));
     }
 
     /** Ends that flow, and returns it if it began at this frame. */

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.within;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.geometry.Grid;
-import dev.saccade.engine.internal.motion.ChangeDetector;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Motion;
 import dev.saccade.engine.internal.motion.MotionEstimator;
@@ -129,7 +128,7 @@ class BeliefFilterTest {
     @Test
     void aLateObservationIsFusedWhereItsContentHasMovedTo() {
         fuse(Box.of(GRID), 15, 0);
-        AccumulatedFlow flow = new AccumulatedFlow(GRID, 0);
+        AccumulatedFlow flow = new AccumulatedFlow(GRID, 0, ChangedTiles.all(GRID));
         carry(3, 2, Optional.of(flow));
         fuse(observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2), Optional.of(flow), ChangedTiles.all(GRID));
         assertThat(posterior.cells().label(24 * 64 + 24)).isEqualTo(1);
@@ -166,20 +165,25 @@ class BeliefFilterTest {
         Observation refresh = Observations.of(CELLS, Box.of(GRID), 5, true, (x, y) -> 1);
         fuse(
                 refresh,
-                late ? Optional.of(new AccumulatedFlow(GRID, 0)) : Optional.empty(),
-                new ChangeDetector(GRID).detect(texture(0), texture(0)));
+                late ? Optional.of(new AccumulatedFlow(GRID, 0, new ChangedTiles(GRID))) : Optional.empty(),
+                new ChangedTiles(GRID));
         assertThat(probability(MIDDLE, 2)).isGreaterThan(0.7);
         assertThat(posterior.variance()[MIDDLE] & 255).isGreaterThan(4 * Belief.SETTLED_VARIANCE);
         assertThat(posterior.variance()[MIDDLE + 8] & 255).isLessThanOrEqualTo(Belief.SETTLED_VARIANCE);
     }
 
     @Test
+    void aLateObservationIsJudgedByWhatChangedInItsOwnFrameAndNotByARepeatOfIt() {
+        fuse(Box.of(GRID), 5, 1);
+        AccumulatedFlow since = new AccumulatedFlow(GRID, 0, ChangedTiles.all(GRID));
+        fuse(observation(Box.of(GRID), 5, (x, y) -> 1), Optional.of(since), new ChangedTiles(GRID));
+        assertThat(posterior.variance()).containsOnly(5 * Belief.VARIANCE_UNIT / 2);
+    }
+
+    @Test
     void lookingAgainAtPixelsThatHaveNotChangedDoesNotLowerTheVariance() {
         fuse(Box.of(GRID), 5, 1);
-        fuse(
-                observation(Box.of(GRID), 5, (x, y) -> 1),
-                Optional.empty(),
-                new ChangeDetector(GRID).detect(texture(0), texture(0)));
+        fuse(observation(Box.of(GRID), 5, (x, y) -> 1), Optional.empty(), new ChangedTiles(GRID));
         assertThat(posterior.variance()).containsOnly(5 * Belief.VARIANCE_UNIT);
     }
 }

@@ -43,7 +43,7 @@ class WindowContextTest {
         Posterior fused = filter.update(
                         filter.posteriorOf(belief),
                         window,
-                        late ? Optional.of(new AccumulatedFlow(GRID, 0)) : Optional.empty(),
+                        late ? Optional.of(new AccumulatedFlow(GRID, 0, changed)) : Optional.empty(),
                         changed)
                 .posterior();
         return Arrays.stream(distances)
