@@ -39,9 +39,10 @@ import java.util.OptionalLong;
  * long   that time in nanoseconds, or 0 (not in version 2)
  * byte   still frames in a row (not in version 2)
  * byte   flags: 1 if no probe was worth making, 2 if the last probes were mirrored (not in version 2)
- * float  two sums that are no longer used (only in version 4)
- * float  the two values of {@link ProbeStatistics} (not in version 2)
+ * float  the four values of {@link ProbeStatistics} (not in version 2)
  * </pre>
+ *
+ * Version 4 has the same layout, but never sets the flags for mirrored probes and replaced hints.
  */
 final class StateFormat {
     private static final byte VERSION = 5;
@@ -51,7 +52,7 @@ final class StateFormat {
     private static final int MIRRORED = 2;
     private static final int PLANES = 7;
     private static final int FIXED_BYTES = 20;
-    private static final int FIXED_TEMPORAL_STATE_BYTES = 43;
+    private static final int FIXED_TEMPORAL_STATE_BYTES = 51;
 
     private StateFormat() {}
 
@@ -113,6 +114,8 @@ final class StateFormat {
         out.put((byte) temporal.stillFrames())
                 .put((byte) ((temporal.probes().isSettled() ? SETTLED : 0)
                         | (temporal.probes().mirroredLast() ? MIRRORED : 0)))
+                .putFloat(statistics.expectedChange())
+                .putFloat(statistics.measuredChange())
                 .putFloat(statistics.surprise())
                 .putFloat(statistics.usage());
     }
@@ -200,10 +203,8 @@ final class StateFormat {
         if ((flags & MIRRORED) != 0) {
             temporal.probes().takeMirrorTurn();
         }
-        if (version == VERSION_4) {
-            in.getLong();
-        }
-        temporal.probes().setStatistics(new ProbeStatistics(in.getFloat(), in.getFloat()));
+        temporal.probes()
+                .setStatistics(new ProbeStatistics(in.getFloat(), in.getFloat(), in.getFloat(), in.getFloat()));
         return temporal;
     }
 }

@@ -298,7 +298,9 @@ class AutoBudgetTest {
         network.wholeFrameMs = 20;
         List<Double> alone = observedByTwoCameras(false);
         List<Double> contended = observedByTwoCameras(true);
-        assertThat(contended.get(0) / alone.get(0)).isLessThan(0.8 * contended.get(1) / alone.get(1));
+        // Each total includes one refresh, which no price removes, so the runs given up are compared and not their
+        // shares.
+        assertThat(alone.get(0) - contended.get(0)).isGreaterThan(Math.max(0.5, 2 * (alone.get(1) - contended.get(1))));
         assertThat(contended.get(0)).isGreaterThanOrEqualTo(1);
     }
 

@@ -79,11 +79,15 @@ final class KalmanUpdate {
         long believed = posterior.get(at);
         int variance = belief.variance()[at] & 255;
         int age = belief.age()[at] & 255;
-        float prior = priorFactor * (variance == Belief.MAX_VARIANCE ? LOST_VARIANCE : variance);
-        // Fusion cannot remove an error that both have: the network's, at one scale on the same pixels; and the flow's,
-        // since the frame of a late observation.
-        float minVariance =
-                Math.min(variance, Math.max(still ? scaleNoise : 0, since == null ? 0 : since.variance(at)));
+        // A late observation came along the belief's own flow, and shares its error. Most of that variance is left out
+        // of the gain, and all of it is added back afterwards.
+        int shared = since == null ? 0 : Math.min(variance, since.variance(at));
+        float own = shared > 0
+                ? Math.max(Belief.VARIANCE_UNIT + shared / 2f, variance - shared)
+                : variance == Belief.MAX_VARIANCE ? LOST_VARIANCE : variance;
+        float prior = priorFactor * own;
+        // On the same pixels the network repeats its errors, so looks at one scale are together no better than one.
+        float minVariance = still ? Math.min(variance, scaleNoise) : 0;
         boolean refresh = observation.probe().refresh();
         if (refresh && !haveSameLabel(believed, observed)) {
             float stale = (STALE_VARIANCE + 2 * noise) * Math.max(0, age - delay) / Belief.MAX_AGE;
@@ -100,7 +104,8 @@ final class KalmanUpdate {
         belief.cells().set(at, fused);
         belief.subpixelOffsetX()[at] = 0;
         belief.subpixelOffsetY()[at] = 0;
-        belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, Math.round(Math.max(minVariance, gain * noise)));
+        belief.variance()[at] =
+                (byte) Math.min(Belief.MAX_VARIANCE, Math.round(Math.max(minVariance, gain * noise + shared)));
         belief.age()[at] = (byte) Math.min(age, haveSameLabel(fused, observed) ? delay : refresh ? DISPUTED_AGE : age);
     }
 

@@ -10,7 +10,7 @@ import dev.saccade.engine.image.Size;
  * @param input the size to which the region is scaled for the network
  * @param mirrored whether the network sees it flipped left to right
  * @param refresh whether it is made because some label has gone unconfirmed for too long
- * @param expectedChange the fraction of the frame's labels that it is expected to change; 0 if it was chosen without
+ * @param expectedChange the fraction of the frame's labels that it is expected to change, before calibration; 0 if it was chosen without
  *     scoring
  */
 public record Probe(Box region, Size input, boolean mirrored, boolean refresh, float expectedChange) {

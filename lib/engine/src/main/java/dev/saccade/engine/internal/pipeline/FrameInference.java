@@ -13,6 +13,7 @@ import dev.saccade.engine.internal.select.ActiveMapScorer;
 import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
+import dev.saccade.engine.internal.state.ProbeStatistics;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.probe.Stage;
 import java.util.ArrayList;
@@ -68,14 +69,14 @@ final class FrameInference {
     record Fused(int pixels, int cells, int chosenPixels, double expectedChange, double measuredChange) {
         static final Fused NOTHING = new Fused(0, 0, 0, 0, 0);
 
-        Fused plus(Observation observation, float labelChange) {
+        Fused plus(Observation observation, float calibration, float labelChange) {
             Probe probe = observation.probe();
             boolean chosen = probe.expectedChange() > 0;
             return new Fused(
                     pixels + probe.pixels(),
                     cells + observation.box().size().area(),
                     chosenPixels + (chosen ? probe.pixels() : 0),
-                    expectedChange + probe.expectedChange(),
+                    expectedChange + calibration * probe.expectedChange(),
                     measuredChange + (chosen ? labelChange : 0));
         }
     }
@@ -124,7 +125,7 @@ final class FrameInference {
                         steps.lab(),
                         transition.changed(),
                         state,
-                        allowance.price(),
+                        allowance.price() / state.probes().statistics().calibration(),
                         allowance.pixels().get().atMost(),
                         random,
                         allowance.allowsRegions(),
@@ -191,14 +192,21 @@ final class FrameInference {
         boolean hadBelief = !state.belief().isEmpty();
         Fusion fusion = steps.filter().update(posterior(), observation, since, transition.changed());
         posterior = fusion.posterior();
-        fused = fused.plus(observation, fusion.labelChange());
+        fused = fused.plus(observation, state.probes().statistics().calibration(), fusion.labelChange());
         state.probes().unsettle();
         if (hadBelief) {
-            float covered = (float) observation.box().size().area()
-                    / state.belief().size().area();
-            state.probes().setStatistics(state.probes().statistics().withSurprise(fusion.surprise(), covered));
+            learn(observation, fusion);
         }
         stopwatch.lap(Stage.FUSE);
+    }
+
+    /** Adds an observation to the camera's statistics. A probe that was made without scoring has no expected change. */
+    private void learn(Observation observation, Fusion fusion) {
+        float covered =
+                (float) observation.box().size().area() / state.belief().size().area();
+        ProbeStatistics statistics = state.probes().statistics().withSurprise(fusion.surprise(), covered);
+        float expected = observation.probe().expectedChange();
+        state.probes().setStatistics(expected > 0 ? statistics.withChange(expected, fusion.labelChange()) : statistics);
     }
 
     /**

@@ -88,7 +88,6 @@ final class Pipeline implements FrameSegmenter {
             dispatcher.dispatch(probe).map(dispatcher::polish).ifPresent(inference::accept);
         }
         FrameInference.Fused fused = inference.finish();
-        ProbeDispatcher.Work work = dispatcher.finish();
 
         // 5. Draw the mask, unless it would be the last one again.
         boolean unusual = editor.finishFrame(state, transition, fused.pixels() > 0);
@@ -97,6 +96,7 @@ final class Pipeline implements FrameSegmenter {
         T result = repeats ? lastOutput.get() : output.apply(draw(edited(inference.posterior(), editor)));
         input.stopwatch().lap(Stage.ENCODE);
 
+        ProbeDispatcher.Work work = dispatcher.work();
         if (!repeats && !unusual) {
             costModel.learn(
                     new FrameCosts(input.stopwatch().stagesMs(), fused.cells(), work.polishedCells()),

@@ -2,7 +2,6 @@ package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.budget.Decision;
@@ -39,7 +38,6 @@ final class ProbeDispatcher {
 
     private ProbePurpose purpose = ProbePurpose.ROUTINE;
     private final List<Box> boxes = new ArrayList<>();
-    private boolean startedCoarsely;
     private int spentPixels;
     private int polishedCells;
     private int polishSteps;
@@ -76,6 +74,10 @@ final class ProbeDispatcher {
         this.state = state;
         this.transition = transition;
         stopwatch = input.stopwatch();
+        // A fixed camera would keep a coarse first look until its next refresh.
+        if (state.probes().takeHurriedStart() && transition.hasFixedCamera()) {
+            state.wakeWithRefresh();
+        }
         state.probes().startFrame(input.policy().creditForFrame(state.probes().creditPixels(), limits()));
     }
 
@@ -149,7 +151,11 @@ final class ProbeDispatcher {
             return Optional.empty();
         }
         if (decision instanceof Decision.RunNow now) {
-            startedCoarsely |= own == ProbePurpose.INITIAL && probe.pixels() < geometry.maxPixels();
+            if (own == ProbePurpose.INITIAL
+                    && probe.pixels() < geometry.maxPixels()
+                    && Double.isFinite(input.policy().deadlineMs())) {
+                state.probes().recordHurriedStart();
+            }
             return run(probe, now);
         }
         // If other cameras' probes fill the queue, this one is left out so that the frame stays on time. Only a
@@ -210,12 +216,7 @@ final class ProbeDispatcher {
         stopwatch.lap(Stage.MODEL);
     }
 
-    /** Ends the frame's probes, once their observations have been accepted. */
-    Work finish() {
-        if (startedCoarsely && Double.isFinite(input.policy().deadlineMs())) {
-            // The deadline made the scene's first probe coarse, and the next frame may have time for a refresh.
-            state.belief().setAllAges(Belief.MAX_AGE - 1);
-        }
+    Work work() {
         return new Work(List.copyOf(boxes), polishedCells, polishSteps);
     }
 

@@ -28,9 +28,6 @@ final class ExpectedChange {
     /** Out of 255. It is added as the variance nears its maximum, as it does where a new object has appeared. */
     private static final float LOST_TRACK_UNCERTAINTY = 48;
 
-    /** Of the labels that a model doubts, this fraction changes when it looks again; our clips give 0.25 to 0.6. */
-    private static final float CHANGE_RATIO = 1 / 3f;
-
     /**
      * With a fixed camera, variance comes only from a change that the flow could not explain. That may be a new
      * object, which matters more than its few cells do, so this times the variance is added to a cell's weighted
@@ -70,7 +67,7 @@ final class ExpectedChange {
     ExpectedChange(Size grid) {
         this.grid = grid;
         tiles = new Size((grid.width() + TILE - 1) / TILE, (grid.height() + TILE - 1) / TILE);
-        perSample = CHANGE_RATIO * SAMPLE_STEP * SAMPLE_STEP / grid.area() / PackedCell.CERTAIN;
+        perSample = (float) (SAMPLE_STEP * SAMPLE_STEP) / grid.area() / PackedCell.CERTAIN;
         sumU = new float[tiles.area()];
         sumUv = new float[tiles.area()];
         sumUvw = new float[tiles.area()];
@@ -154,7 +151,7 @@ final class ExpectedChange {
                         * gain(sumUvwv[tile] / sumUvw[tile], observationVariance);
     }
 
-    /** The fraction of the frame's labels that a probe of a box is expected to change. */
+    /** The fraction of the frame's labels that a probe of a box is expected to change, before calibration. */
     float within(Box box, float observationVariance) {
         float total = 0;
         for (int y = (box.top() + TILE / 2) / TILE; y < (box.bottom() + TILE / 2) / TILE; y++) {

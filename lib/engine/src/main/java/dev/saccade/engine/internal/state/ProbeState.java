@@ -9,6 +9,7 @@ public final class ProbeState {
     private int framesSinceObservation;
     private boolean settled;
     private boolean mirroredLast;
+    private boolean hurriedStart;
     private ProbeStatistics statistics = ProbeStatistics.NONE;
     private Optional<PendingInference> pending = Optional.empty();
 
@@ -55,6 +56,18 @@ public final class ProbeState {
     /** Notes that the picture or the belief has changed. */
     public void unsettle() {
         settled = false;
+    }
+
+    /** Notes that a deadline made the scene's first probe coarse. */
+    public void recordHurriedStart() {
+        hurriedStart = true;
+    }
+
+    /** Whether that has happened since the last call. */
+    public boolean takeHurriedStart() {
+        boolean happened = hurriedStart;
+        hurriedStart = false;
+        return happened;
     }
 
     /** Whether the probes that were planned last were mirrored. */

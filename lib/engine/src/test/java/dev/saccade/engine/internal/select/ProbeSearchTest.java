@@ -27,7 +27,7 @@ class ProbeSearchTest {
     private static final Grid CELLS = new Grid(GRID, WORKING, 2);
 
     private static final int FIFTH = WORKING.area() / 5;
-    private static final float PRICE = 0.008f;
+    private static final float PRICE = 0.02f;
 
     private static ModelInfo.Builder model() {
         return ModelInfo.builder("test", List.of("one", "two"));
@@ -112,8 +112,8 @@ class ProbeSearchTest {
     @Test
     void aProbeIsMadeOnlyBelowSomePrice() {
         ExpectedChange expected = unsureIn(new Box(100, 100, 20, 20));
-        assertThat(find(model(), expected, FIFTH, 0.04f)).isPresent();
-        assertThat(find(model(), expected, FIFTH, 0.4f)).isEmpty();
+        assertThat(find(model(), expected, FIFTH, 0.1f)).isPresent();
+        assertThat(find(model(), expected, FIFTH, 1)).isEmpty();
         assertThat(find(model(), unsureIn(), FIFTH, 1e-6f)).isEmpty();
     }
 
@@ -125,10 +125,9 @@ class ProbeSearchTest {
 
     @Test
     void theExpectedChangeIsTheChanceOfAWrongLabelTimesTheGain() {
-        // A quarter of the frame is wrong with a chance of 0.4, the gain is 4 / (4 + 1), and a third of such labels
-        // change.
+        // A quarter of the frame is wrong with a chance of 0.4, and the gain is 4 / (4 + 1).
         assertThat(unsureIn(new Box(0, 0, 120, 90)).within(Box.of(GRID), 1))
-                .isCloseTo(0.25f * 0.4f * 0.8f / 3, within(0.001f));
+                .isCloseTo(0.25f * 0.4f * 0.8f, within(0.003f));
     }
 
     @Test
