@@ -20,7 +20,7 @@ final class KalmanUpdate {
      */
     private static final float STALE_VARIANCE = 8 * Belief.VARIANCE_UNIT;
 
-    /** A label that outweighs a refresh is left with this age, so that the next one comes before the view is dormant. */
+    /** A label that outweighs a coarse refresh is left with this age, so that the next one comes before the view is dormant. */
     private static final int DISPUTED_AGE = Belief.MAX_AGE / 3;
 
     private final Belief belief;
@@ -88,25 +88,32 @@ final class KalmanUpdate {
         float prior = priorFactor * own;
         // On the same pixels the network repeats its errors, so looks at one scale are together no better than one.
         float minVariance = still ? Math.min(variance, scaleNoise) : 0;
-        boolean refresh = observation.probe().refresh();
-        if (refresh && !haveSameLabel(believed, observed)) {
+        int ageIfContradicted = age;
+        if (observation.probe().refresh() && !haveSameLabel(believed, observed)) {
+            boolean coarse = noise > Belief.SETTLED_VARIANCE;
             float stale = (STALE_VARIANCE + 2 * noise) * Math.max(0, age - delay) / Belief.MAX_AGE;
-            if (still && noise > Math.max(prior, Belief.SETTLED_VARIANCE)) {
+            if (still && coarse && noise > prior) {
                 // A coarser look at the same pixels misses thin objects. It only casts doubt, and the next look
                 // decides.
                 minVariance = Math.max(minVariance, stale);
             } else {
                 prior = Math.max(prior, stale);
             }
+            ageIfContradicted = coarse ? DISPUTED_AGE : delay;
         }
-        float gain = believed == 0 ? 1 : prior / (prior + noise);
-        long fused = blender.blend(believed, observed, (int) (gain * CellBlender.UNIT));
+        long fused = believed;
+        float fusedVariance = variance;
+        // For the same reason, a look at the same pixels that is worse than the belief adds nothing to it.
+        if (believed == 0 || !still || noise <= prior) {
+            float gain = believed == 0 ? 1 : prior / (prior + noise);
+            fused = blender.blend(believed, observed, (int) (gain * CellBlender.UNIT));
+            fusedVariance = gain * noise + shared;
+        }
         belief.cells().set(at, fused);
         belief.subpixelOffsetX()[at] = 0;
         belief.subpixelOffsetY()[at] = 0;
-        belief.variance()[at] =
-                (byte) Math.min(Belief.MAX_VARIANCE, Math.round(Math.max(minVariance, gain * noise + shared)));
-        belief.age()[at] = (byte) Math.min(age, haveSameLabel(fused, observed) ? delay : refresh ? DISPUTED_AGE : age);
+        belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, Math.round(Math.max(minVariance, fusedVariance)));
+        belief.age()[at] = (byte) Math.min(age, haveSameLabel(fused, observed) ? delay : ageIfContradicted);
     }
 
     private static boolean haveSameLabel(long one, long other) {

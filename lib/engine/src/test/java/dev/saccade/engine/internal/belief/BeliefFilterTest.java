@@ -181,6 +181,16 @@ class BeliefFilterTest {
     }
 
     @Test
+    void aWorseLookAtPixelsThatHaveNotChangedLeavesThemAlone() {
+        fuse(Box.of(GRID), 1, 1);
+        fuse(
+                observation(new Box(4, 4, 56, 40), 1, (x, y) -> x == 32 ? 2 : 1),
+                Optional.empty(),
+                new ChangedTiles(GRID));
+        assertThat(probability(MIDDLE, 1)).isOne();
+    }
+
+    @Test
     void lookingAgainAtPixelsThatHaveNotChangedDoesNotLowerTheVariance() {
         fuse(Box.of(GRID), 5, 1);
         fuse(observation(Box.of(GRID), 5, (x, y) -> 1), Optional.empty(), new ChangedTiles(GRID));
