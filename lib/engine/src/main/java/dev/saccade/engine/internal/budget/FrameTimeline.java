@@ -18,7 +18,7 @@ record FrameTimeline(double deadlineMs, CostEstimate costs) {
     /** For a probe that leaves this many cells to polish and fuse. */
     double networkEndMs(int cells) {
         return (1 - costs.safetyMargin()) * deadlineMs
-                - costs.output().forecastMs()
+                - costs.outputMs()
                 - cells * (costs.polishMsPerCell() + costs.fuseMsPerCell());
     }
 
@@ -30,6 +30,6 @@ record FrameTimeline(double deadlineMs, CostEstimate costs) {
     /** If fusion ended later than this, the mask would probably be late. */
     double lastFusionEndMs() {
         double margin = (1 - MARGIN_USED_BEFORE_ABORT) * costs.safetyMargin();
-        return (1 - margin) * deadlineMs - costs.output().forecastMs();
+        return (1 - margin) * deadlineMs - costs.outputMs();
     }
 }

@@ -7,7 +7,7 @@ package dev.saccade.engine.internal.cost;
  * @param selectMs superpixels, scoring and choosing a probe
  * @param fuseMsPerCell fusing one cell of an observation
  * @param polishMsPerCell polishing one cell on the frame's thread; 0 if polish is off
- * @param output drawing and encoding the mask
+ * @param outputMs a cautious forecast for drawing and encoding the mask
  * @param bestCodingMs decoding and output together, on a quiet machine
  * @param bestOverheadMs a whole frame with no probe, on a quiet machine; 0 until it is known
  * @param safetyMargin the fraction of a time budget to leave unplanned
@@ -17,13 +17,10 @@ public record CostEstimate(
         double selectMs,
         double fuseMsPerCell,
         double polishMsPerCell,
-        Range output,
+        double outputMs,
         double bestCodingMs,
         double bestOverheadMs,
         double safetyMargin) {
-    /** A step's median time, and a cautious forecast of it. */
-    public record Range(double typicalMs, double forecastMs) {}
-
     /**
      * The network's time as a line in its input pixels, scaled by the machine's load.
      *

@@ -46,7 +46,7 @@ public final class CostModel {
                 selectMs.forecast(),
                 fuseMsPerCell.median(),
                 polishMsPerCell.median(),
-                new CostEstimate.Range(outputMs.median(), outputMs.forecast()),
+                outputMs.forecast(),
                 codingMs.best(),
                 frames < SETTLING_FRAMES ? 0 : carriedAtMs.best() + selectMs.best() + outputMs.median(),
                 safetyMargin);

@@ -30,7 +30,7 @@ public final class RollingWindow {
     }
 
     /** The value that this fraction of the window lies at or below. */
-    public double quantile(double fraction) {
+    private double quantile(double fraction) {
         return sorted[(int) (fraction * (size() - 1))];
     }
 

@@ -12,9 +12,6 @@ import java.util.function.BooleanSupplier;
  */
 @FunctionalInterface
 public interface Refiner {
-    /** Leaves every observation as it is. */
-    Refiner NONE = (observation, frame, grid, scores, hasTime) -> 0;
-
     /**
      * Refines an observation's cells in place.
      *

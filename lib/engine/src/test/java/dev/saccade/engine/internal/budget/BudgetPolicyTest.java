@@ -19,15 +19,7 @@ class BudgetPolicyTest {
     private static final BudgetPolicy TIME = BudgetPolicy.of(Budget.parse("50ms"));
 
     private static CostEstimate costs(double load, double overheadMs) {
-        return new CostEstimate(
-                new CostEstimate.Latency(0, 0.001, load, load),
-                2,
-                1e-4,
-                0,
-                new CostEstimate.Range(5, 5),
-                4,
-                overheadMs,
-                0.1);
+        return new CostEstimate(new CostEstimate.Latency(0, 0.001, load, load), 2, 1e-4, 0, 5, 4, overheadMs, 0.1);
     }
 
     private static Snapshot at(double elapsedMs, int spentPixels) {
