@@ -43,7 +43,7 @@ class Sample:
 
     @staticmethod
     def of(deployment: Deployment) -> "Sample":
-        masks = sum(1 for _ in deployment.out.glob("*/masks/*.png"))
+        masks = sum(1 for _ in deployment.out.glob("**/masks/*.png"))
         return Sample(service_cpu.cpu_ms(deployment.pids), masks, time.monotonic())
 
 
