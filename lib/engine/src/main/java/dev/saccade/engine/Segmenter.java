@@ -218,8 +218,7 @@ public final class Segmenter implements AutoCloseable {
             hints.refuseAll();
             return MaskEditor.NONE;
         }
-        return new HintStep(
-                hints, hintCodec, model.classes().size(), settings.hintHistory(), Double.isFinite(policy.deadlineMs()));
+        return new HintStep(hints, hintCodec, model.classes().size(), settings.hintHistory(), policy.hasDeadline());
     }
 
     private Segmentation finishFrame(
@@ -234,9 +233,9 @@ public final class Segmenter implements AutoCloseable {
     }
 
     /**
-     * Says that a live frame was dropped, or nearly, for want of time. While that keeps happening, this
-     * segmenter, and any that share its executor, ask more of each probe of a frame that has a deadline, so their time goes to the cameras where it
-     * changes most.
+     * Says that a live frame was dropped, or nearly, for want of time. While that keeps happening, this segmenter and
+     * any that share its executor ask more of each probe of a frame that has a deadline, so their time goes to the
+     * cameras where it changes most.
      */
     public void recordOverload() {
         prices.recordOverload();

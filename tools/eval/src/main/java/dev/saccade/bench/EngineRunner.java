@@ -59,7 +59,7 @@ final class EngineRunner implements MethodRunner {
         this.threads = threads;
         model = network.info();
         core = new EngineCore(network, settings, scorers, threads, new PriceController(), nanoClock);
-        if (Double.isFinite(policy.deadlineMs())) {
+        if (policy.hasDeadline()) {
             core.timeNetwork();
         }
     }

@@ -42,7 +42,6 @@ public record Belief(
     /** Drops all evidence. */
     public void clear() {
         cells.clear();
-        Arrays.fill(variance, (byte) 0);
         Arrays.fill(subpixelOffsetX, (byte) 0);
         Arrays.fill(subpixelOffsetY, (byte) 0);
     }

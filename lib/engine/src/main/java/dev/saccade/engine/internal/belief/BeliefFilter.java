@@ -40,7 +40,7 @@ public final class BeliefFilter {
     /**
      * The prediction step: warps a belief to the current frame and raises its variance.
      *
-     * @param elapsedSeconds since the previous frame was captured; 0 if that is not known
+     * @param elapsedSeconds since the previous frame was captured; 0 or less if that is not known
      * @param noiseFactor as {@link ProcessNoise#factor} gives it
      * @param sinceProbe the flow since a probe whose observation is still to come, which is extended likewise
      */

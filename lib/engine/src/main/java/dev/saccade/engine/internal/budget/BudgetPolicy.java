@@ -54,6 +54,11 @@ public interface BudgetPolicy {
         return Double.POSITIVE_INFINITY;
     }
 
+    /** Whether there is such a time. */
+    default boolean hasDeadline() {
+        return Double.isFinite(deadlineMs());
+    }
+
     /** Whether there is time for a finer optical flow, at this time into the frame. */
     default boolean allowsFineFlow(double elapsedMs) {
         return true;

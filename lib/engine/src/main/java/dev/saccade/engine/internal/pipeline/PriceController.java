@@ -63,7 +63,7 @@ public final class PriceController {
     public synchronized float price(BudgetPolicy policy, float usage, double wholeFrameMs) {
         float own = policy.pricesUsage() ? PER_SQUARED_USAGE * usage * usage : 0;
         // Budgets with no deadline promise the same masks on every run.
-        if (!Double.isFinite(policy.deadlineMs())) {
+        if (!policy.hasDeadline()) {
             return MIN_PRICE + own;
         }
         meanWholeFrameMs = meanWholeFrameMs == 0 ? wholeFrameMs : DECAY * meanWholeFrameMs + (1 - DECAY) * wholeFrameMs;

@@ -153,7 +153,7 @@ final class ProbeDispatcher {
         if (decision instanceof Decision.RunNow now) {
             if (own == ProbePurpose.INITIAL
                     && probe.pixels() < geometry.maxPixels()
-                    && Double.isFinite(input.policy().deadlineMs())) {
+                    && input.policy().hasDeadline()) {
                 state.probes().recordHurriedStart();
             }
             return run(probe, now);
