@@ -22,11 +22,16 @@ final class Convolutions {
         List<Integer> kernel = filter.sides();
         int outputs = operator.output().channels();
         int inputsPerGroup = depthwise ? 1 : filter.channels();
-        List<Integer> shape = List.of(outputs, inputsPerGroup, kernel.get(0), kernel.get(1));
         float[] weights = depthwise
                 ? transposed(filter.floats(), kernel.get(0) * kernel.get(1), outputs)
                 : transposed(filter.floats(), kernel.get(0) * kernel.get(1), inputsPerGroup);
         float[] bias = biasOf(operator, 2, values, weights.length);
+        boolean quantised = input.isQuantised() && filter.isQuantised();
+        // ONNX Runtime's fast integer kernel needs channels in fours. With one more, a first layer takes a third of the
+        // time.
+        int addedChannels =
+                quantised && !depthwise && inputsPerGroup == input.channels() ? Math.floorMod(-inputsPerGroup, 4) : 0;
+        List<Integer> shape = List.of(outputs, inputsPerGroup + addedChannels, kernel.get(0), kernel.get(1));
 
         // A depthwise convolution's options have one more field after the strides.
         int activationField = depthwise ? 4 : 3;
@@ -41,13 +46,13 @@ final class Convolutions {
                 "group", input.channels() / inputsPerGroup,
                 "pads", pads(input, operator.output(), kernel, strides, dilations));
         OnnxGraph onnx = values.onnx();
-        List<String> parameters = input.isQuantised() && filter.isQuantised()
+        List<String> parameters = quantised
                 ? quantised(onnx, shape, weights, bias, input, filter)
                 : List.of(onnx.floats(shape, weights), onnx.floats(List.of(outputs), bias));
         values.writeActivated(
                 operator,
                 activationField,
-                onnx.node("Conv", attributes, values.read(input), parameters.get(0), parameters.get(1)));
+                onnx.node("Conv", attributes, values.read(input, addedChannels), parameters.get(0), parameters.get(1)));
     }
 
     private static float[] biasOf(Operator operator, int index, Values values, int weightCount) {
@@ -82,22 +87,30 @@ final class Convolutions {
         return List.of(totals[0] / 2, totals[1] / 2, (totals[0] + 1) / 2, (totals[1] + 1) / 2);
     }
 
-    /** The weights and bias, with the file's own integers. Weights are made signed, for ONNX Runtime's VNNI kernels. */
+    /**
+     * The weights and bias as integers. The weights get a zero point of 0, since with any other ONNX Runtime's
+     * convolutions take half as long again. An output keeps the file's own integers if they then fit in a signed byte,
+     * and otherwise gets a scale of its own.
+     */
     private static List<String> quantised(
             OnnxGraph onnx, List<Integer> shape, float[] weights, float[] bias, Tensor input, Tensor filter) {
         int outputs = bias.length;
         int perOutput = weights.length / outputs;
-        int zeroPoint = filter.unsignedZeroPoint() - 128;
-        byte[] intWeights = new byte[weights.length];
-        byte[] zeroPoints = new byte[outputs];
+        // Any channels that the shape adds come last, and have weights of 0.
+        int paddedPerOutput = shape.get(1) * shape.get(2) * shape.get(3);
+        byte[] intWeights = new byte[Math.multiplyExact(outputs, paddedPerOutput)];
         int[] intBias = new int[outputs];
         float[] scales = new float[outputs];
         float[] biasScales = new float[outputs];
         for (int output = 0; output < outputs; output++) {
-            scales[output] = filter.scale(output);
-            zeroPoints[output] = (byte) zeroPoint;
+            float steps = 0;
             for (int at = output * perOutput; at < (output + 1) * perOutput; at++) {
-                intWeights[at] = (byte) (Math.round(weights[at] / scales[output]) + zeroPoint);
+                steps = Math.max(steps, Math.abs(Math.round(weights[at] / filter.scale(output))));
+            }
+            scales[output] = filter.scale(output) * Math.max(1, steps / Byte.MAX_VALUE);
+            for (int at = output * perOutput; at < (output + 1) * perOutput; at++) {
+                intWeights[at + output * (paddedPerOutput - perOutput)] =
+                        (byte) Math.round(weights[at] / scales[output]);
             }
             biasScales[output] = scales[output] * input.scale(0);
             intBias[output] = Math.round(bias[output] / biasScales[output]);
@@ -110,7 +123,7 @@ final class Convolutions {
                         byOutput,
                         onnx.int8s(shape, intWeights),
                         onnx.floats(each, scales),
-                        onnx.int8s(each, zeroPoints)),
+                        onnx.int8s(each, new byte[outputs])),
                 onnx.node(
                         "DequantizeLinear",
                         byOutput,

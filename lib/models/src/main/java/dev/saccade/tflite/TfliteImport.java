@@ -9,7 +9,7 @@ import java.util.Map;
  */
 public final class TfliteImport {
     /** Changes whenever the same TFLite file would give another graph. */
-    public static final int VERSION = 1;
+    public static final int VERSION = 2;
     /** Edge models take 1 to 50 MB. */
     public static final int MAX_BYTES = 128 << 20;
     /** The metadata key of the input's width in the TFLite file. */

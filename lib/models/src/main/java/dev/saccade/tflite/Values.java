@@ -57,6 +57,20 @@ final class Values {
         return tensor.isQuantised() ? quantisation("DequantizeLinear", value, tensor) : value;
     }
 
+    /** The same with more channels after its own, which hold any value. */
+    String read(Tensor tensor, int addedChannels) {
+        if (addedChannels == 0) {
+            return read(tensor);
+        }
+        String padded = onnx.node("Pad", storedOf(tensor), onnx.int64s(0, 0, 0, 0, 0, addedChannels, 0, 0));
+        return quantisation("DequantizeLinear", padded, tensor);
+    }
+
+    private String storedOf(Tensor quantised) {
+        String value = stored.get(quantised);
+        return value != null ? value : quantisation("QuantizeLinear", read(quantised), quantised);
+    }
+
     void write(Tensor tensor, String value) {
         String kept = tensor.isQuantised() ? quantisation("QuantizeLinear", value, tensor) : value;
         stored.put(tensor, kept);
