@@ -1,5 +1,6 @@
 package dev.saccade.processor;
 
+import dev.saccade.engine.CameraState;
 import dev.saccade.engine.Zone;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.probe.Budget;
@@ -9,9 +10,17 @@ import java.util.Map;
  * How one camera's frames are segmented and counted.
  *
  * @param segmenters those of its model
+ * @param detail whether its model may be shown its own pixels
  * @param zones by name, in the order in which they are to be published
  */
-public record CameraProfile(SegmenterPool segmenters, Budget budget, Map<String, Zone> zones) {
+public record CameraProfile(SegmenterPool segmenters, Budget budget, boolean detail, Map<String, Zone> zones) {
+    /** Tells a camera's state what the profile says of it, since that is not stored. */
+    CameraState applyTo(CameraState state) {
+        state.setDetail(detail);
+        state.setZones(zones.values());
+        return state;
+    }
+
     ModelInfo model() {
         return segmenters.model();
     }

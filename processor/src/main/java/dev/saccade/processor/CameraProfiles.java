@@ -36,7 +36,7 @@ public final class CameraProfiles {
 
     /** One model and budget for every camera, and no zones. */
     public static CameraProfiles uniform(SegmenterPool segmenters, Budget budget) {
-        return new CameraProfiles(new CameraProfile(segmenters, budget, Map.of()), Map.of());
+        return new CameraProfiles(new CameraProfile(segmenters, budget, /* detail= */ true, Map.of()), Map.of());
     }
 
     /** Once this returns, no frame uses the earlier profiles' segmenters unless the new ones name them too. */

@@ -2,10 +2,12 @@ package dev.saccade.processor;
 
 import dev.saccade.engine.Segmentation;
 import dev.saccade.engine.Segmenter;
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
 import dev.saccade.media.video.Picture;
 import dev.saccade.media.video.PictureScaler;
+import dev.saccade.media.video.Region;
 import dev.saccade.protocol.FrameHeaders;
 import java.util.OptionalLong;
 
@@ -26,15 +28,15 @@ final class EngineAdapter {
         boolean live = settings.isLive(headers);
         Long captureNs = headers.captureNs();
         return (profile, segmenter) -> captureNs == null
-                ? segmenter.segment(camera.state(), file, profile.budgetOf(live))
-                : segmenter.segment(camera.state(), file, profile.budgetOf(live), captureNs);
+                ? segmenter.segment(profile.applyTo(camera.state()), file, profile.budgetOf(live))
+                : segmenter.segment(profile.applyTo(camera.state()), file, profile.budgetOf(live), captureNs);
     }
 
     Job ofPicture(Camera camera, FrameHeaders headers, Picture picture) {
         boolean live = settings.isLive(headers);
         Long captureNs = headers.captureNs();
         return (profile, segmenter) -> segmenter.segment(
-                camera.state(),
+                profile.applyTo(camera.state()),
                 new ScalablePicture(picture, profile.segmenters().scalerOf(segmenter)),
                 profile.budgetOf(live),
                 captureNs == null ? OptionalLong.empty() : OptionalLong.of(captureNs));
@@ -49,6 +51,17 @@ final class EngineAdapter {
         @Override
         public void scaleTo(Size size, byte[] bgr) {
             scaler.toBgr(picture, size.width(), size.height(), bgr);
+        }
+
+        @Override
+        public void scaleTo(Box box, Size size, byte[] bgr) {
+            Region region = new Region(box.left(), box.top(), box.width(), box.height());
+            scaler.toBgr(picture, region, size.width(), size.height(), bgr);
+        }
+
+        @Override
+        public void scaleBrightnessTo(Size size, byte[] levels) {
+            scaler.toLuma(picture, size.width(), size.height(), levels);
         }
     }
 }

@@ -166,10 +166,8 @@ final class ResultEmitter {
         float height = frameTrace.grid().height();
         Box question = frameTrace.mostInformativeCell().orElse(null);
         return new Trace(
-                frameTrace.probes().stream()
-                        .map(box -> List.of(
-                                box.left() / width, box.top() / height, box.width() / width, box.height() / height))
-                        .toList(),
+                shares(frameTrace.probes(), width, height),
+                shares(frameTrace.fineProbes(), width, height),
                 frameTrace.regionsPng().orElse(null),
                 frameTrace.confidencePng(),
                 frameTrace.agePng(),
@@ -177,6 +175,12 @@ final class ResultEmitter {
                 frameTrace.hints().stream()
                         .map(hint -> new HintRecord(hint.id(), null, null, hint.x(), hint.y(), hint.label(), false))
                         .toList());
+    }
+
+    private static List<List<Float>> shares(List<Box> boxes, float width, float height) {
+        return boxes.stream()
+                .map(box -> List.of(box.left() / width, box.top() / height, box.width() / width, box.height() / height))
+                .toList();
     }
 
     void skipped() {

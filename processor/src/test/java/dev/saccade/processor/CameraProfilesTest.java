@@ -32,7 +32,10 @@ class CameraProfilesTest extends TopologyFixture {
         profiles.replace(Map.of(
                 "a",
                 new CameraProfile(
-                        segmenters, Budget.parse("auto"), Map.of("lower", Zone.of(0, 0.5, 1, 0.5, 1, 1, 0, 1)))));
+                        segmenters,
+                        Budget.parse("auto"),
+                        /* detail= */ true,
+                        Map.of("lower", Zone.of(0, 0.5, 1, 0.5, 1, 1, 0, 1)))));
         send(TOPICS.frames(), "a", image(), "frame", "7", "capture-ns", "99");
         send(TOPICS.frames(), "a", new byte[1]);
         send(TOPICS.frames(), "b", image());
@@ -86,7 +89,7 @@ class CameraProfilesTest extends TopologyFixture {
         send(TOPICS.frames(), "a", image());
         send(TOPICS.frames(), "b", image());
         try (SegmenterPool other = new SegmenterPool(renamed, Settings.DEFAULT, 1, new InferenceExecutor(1))) {
-            profiles.replace(Map.of("a", new CameraProfile(other, Budget.parse("40%"), Map.of())));
+            profiles.replace(Map.of("a", new CameraProfile(other, Budget.parse("40%"), /* detail= */ true, Map.of())));
             send(TOPICS.frames(), "a", image());
             send(TOPICS.frames(), "b", image());
             profiles.replace(Map.of());
@@ -116,7 +119,8 @@ class CameraProfilesTest extends TopologyFixture {
                     .noneMatch(call -> call.getMethodName().equals("awaitLoaded"))) {
                 Thread.onSpinWait();
             }
-            profiles.replace(Map.of("a", new CameraProfile(segmenters, Budget.parse("40%"), Map.of())));
+            profiles.replace(
+                    Map.of("a", new CameraProfile(segmenters, Budget.parse("40%"), /* detail= */ true, Map.of())));
             profiles.setLoading(Set.of());
         });
         loader.setDaemon(true);

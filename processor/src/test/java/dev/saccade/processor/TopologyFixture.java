@@ -53,10 +53,10 @@ abstract class TopologyFixture {
     final SegmenterPool segmenters =
             new SegmenterPool(network, Settings.DEFAULT.withConfidence(true), 1, new InferenceExecutor(1));
     final CameraProfiles profiles = new CameraProfiles(
-            new CameraProfile(segmenters, Budget.parse("50%"), Map.of()),
+            new CameraProfile(segmenters, Budget.parse("50%"), /* detail= */ true, Map.of()),
             Map.of(
-                    "slow", new CameraProfile(segmenters, Budget.parse("500ms"), Map.of()),
-                    "auto", new CameraProfile(segmenters, Budget.parse("auto"), Map.of())));
+                    "slow", new CameraProfile(segmenters, Budget.parse("500ms"), /* detail= */ true, Map.of()),
+                    "auto", new CameraProfile(segmenters, Budget.parse("auto"), /* detail= */ true, Map.of())));
     final Losses losses = new Losses();
     final Map<String, Map<String, Long>> limits = new HashMap<>();
     long nowMs = 1_000_000;

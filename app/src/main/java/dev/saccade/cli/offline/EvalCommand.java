@@ -10,7 +10,9 @@ import dev.saccade.bench.Evaluation;
 import dev.saccade.bench.Method;
 import dev.saccade.bench.Row;
 import dev.saccade.bench.Tuner;
+import dev.saccade.cli.options.Detail;
 import dev.saccade.cli.options.ModelOptions;
+import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.Compute;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.model.OnnxNetwork;
@@ -56,6 +58,9 @@ public final class EvalCommand implements Callable<Integer> {
 
     @Spec
     CommandSpec spec;
+
+    @Mixin
+    Detail.Options detail;
 
     @Mixin
     DatasetOptions data;
@@ -198,7 +203,7 @@ public final class EvalCommand implements Callable<Integer> {
     private void tune(Evaluation evaluation, EvalTable table, Tuning start, Path card) throws IOException {
         Tuning best = Tuner.search(start, weights -> {
             console().println(weights);
-            Row row = evaluation.run(Method.SACCADE, paper.settings().withTuning(weights), budgets.get(0));
+            Row row = evaluation.run(Method.SACCADE, settings().withTuning(weights), budgets.get(0));
             return table.print(row).accuracy().miou();
         });
         model.writeTunedCard(card, best);
@@ -206,7 +211,7 @@ public final class EvalCommand implements Callable<Integer> {
     }
 
     private void printCalibration(Evaluation evaluation, String budget) {
-        Evaluation.Calibrated result = evaluation.calibrate(paper.settings(), budget);
+        Evaluation.Calibrated result = evaluation.calibrate(settings(), budget);
         console()
                 .printf(
                         Locale.ROOT,
@@ -241,14 +246,14 @@ public final class EvalCommand implements Callable<Integer> {
         }
         for (Method method : methods) {
             if (!method.takesBudget()) {
-                unbudgeted.add(table.print(evaluation.run(method, paper.settings())));
+                unbudgeted.add(table.print(evaluation.run(method, settings())));
             }
         }
         List<Row> rows = new ArrayList<>();
         for (String budget : budgets) {
             for (Method method : methods) {
                 if (method.takesBudget()) {
-                    rows.add(table.print(evaluation.run(method, paper.settings(), budget)));
+                    rows.add(table.print(evaluation.run(method, settings(), budget)));
                 }
             }
         }
@@ -270,5 +275,9 @@ public final class EvalCommand implements Callable<Integer> {
         Files.write(out.resolve(stem + ".json"), JSON.writeValueAsBytes(new TreeMap<>(results)));
         Files.writeString(out.resolve(stem + ".svg"), svg);
         console().println("Wrote " + out.resolve(stem + ".json") + " and " + stem + ".svg");
+    }
+
+    private Settings settings() {
+        return paper.settings().withDetail(detail.isOn());
     }
 }

@@ -2,6 +2,7 @@ package dev.saccade.cli.offline;
 
 import dev.saccade.cli.lifecycle.ExitCode;
 import dev.saccade.cli.lifecycle.Progress;
+import dev.saccade.cli.options.Detail;
 import dev.saccade.cli.options.ModelOptions;
 import dev.saccade.engine.model.OnnxNetwork;
 import dev.saccade.label.Labeller;
@@ -48,12 +49,15 @@ public final class LabelCommand implements Callable<Integer> {
     @Mixin
     ModelOptions model = new ModelOptions();
 
+    @Mixin
+    Detail.Options detail = new Detail.Options();
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         PrintWriter err = spec.commandLine().getErr();
         Labeller labeller = new Labeller(folder, out, spec.commandLine().getOut(), err, progressOn(err));
         try (OnnxNetwork network = model.load()) {
-            return labeller.run(network, model.file(), model.threads) ? 0 : ExitCode.FAILED;
+            return labeller.run(network, model.file(), model.threads, detail.isOn()) ? 0 : ExitCode.FAILED;
         }
     }
 

@@ -26,6 +26,7 @@ public final class Converters {
         register(command, Budget.class, Budget::parse);
         register(command, Duration.class, Converters::duration);
         register(command, Instant.class, Converters::instant);
+        register(command, Detail.class, text -> hyphenated(Detail.class, text));
         register(command, Reward.class, text -> hyphenated(Reward.class, text));
         register(command, Method.class, text -> hyphenated(Method.class, text));
         register(command, Solver.class, text -> hyphenated(Solver.class, text));
@@ -46,7 +47,8 @@ public final class Converters {
         return value.name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    private static <E extends Enum<E>> E hyphenated(Class<E> type, String text) {
+    /** The constant of this name, in any case and with hyphens for its underscores. */
+    public static <E extends Enum<E>> E hyphenated(Class<E> type, String text) {
         List<E> values = List.of(type.getEnumConstants());
         return values.stream()
                 .filter(value -> nameOf(value).equalsIgnoreCase(text))

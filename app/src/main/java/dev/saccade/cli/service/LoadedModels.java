@@ -1,5 +1,6 @@
 package dev.saccade.cli.service;
 
+import dev.saccade.cli.options.Detail;
 import dev.saccade.cli.site.Site;
 import dev.saccade.cli.site.SiteCamera;
 import dev.saccade.cli.site.SiteListener;
@@ -176,7 +177,8 @@ final class LoadedModels implements SiteListener, AutoCloseable {
         }
         // A camera that is not in the file gets no warm-up, since other cameras' frames would wait for it.
         profiles = new CameraProfiles(
-                () -> new CameraProfile(usual().pool(/* warm= */ false), options.budget, Map.of()),
+                () -> new CameraProfile(
+                        usual().pool(/* warm= */ false), options.budget, options.detail.isOn(), Map.of()),
                 workers,
                 profilesOf(cameras, named));
         return profiles;
@@ -279,10 +281,16 @@ final class LoadedModels implements SiteListener, AutoCloseable {
             Budget budget = options.budgets.getOrDefault(
                     camera.id(), Objects.requireNonNullElse(camera.budget(), options.budget));
             byCamera.put(
-                    camera.id(), new CameraProfile(modelOf(camera, models).pool(hasDeadlines), budget, camera.zones()));
+                    camera.id(),
+                    new CameraProfile(
+                            modelOf(camera, models).pool(hasDeadlines),
+                            budget,
+                            camera.detail() == null ? options.detail.isOn() : camera.detail() == Detail.AUTO,
+                            camera.zones()));
         }
         options.budgets.forEach((id, budget) -> byCamera.computeIfAbsent(
-                id, unlisted -> new CameraProfile(usual().pool(hasDeadlines), budget, Map.of())));
+                id,
+                unlisted -> new CameraProfile(usual().pool(hasDeadlines), budget, options.detail.isOn(), Map.of())));
         return byCamera;
     }
 

@@ -1,6 +1,7 @@
 package dev.saccade.cli.service;
 
 import dev.saccade.cli.options.Converters;
+import dev.saccade.cli.options.Detail;
 import dev.saccade.cli.options.ModelOptions;
 import dev.saccade.engine.Settings;
 import dev.saccade.engine.probe.Budget;
@@ -33,6 +34,9 @@ final class ProcessingOptions {
 
     @Mixin
     JsonOptions json;
+
+    @Mixin
+    Detail.Options detail;
 
     @Option(
             names = "--budget",

@@ -1,5 +1,6 @@
 package dev.saccade.cli.site;
 
+import dev.saccade.cli.options.Detail;
 import dev.saccade.engine.Zone;
 import dev.saccade.engine.probe.Budget;
 import java.util.Map;
@@ -24,6 +25,7 @@ public record SiteCamera(
         @Nullable String model,
         @Nullable Double fps,
         @Nullable Budget budget,
+        @Nullable Detail detail,
         Map<String, Zone> zones) {
     /** For the log, as the file names them. */
     String fieldsThatDifferFrom(SiteCamera other) {
@@ -40,6 +42,8 @@ public record SiteCamera(
                 SiteCamera::fps,
                 "budget",
                 SiteCamera::budget,
+                "detail",
+                SiteCamera::detail,
                 "zones",
                 SiteCamera::zones);
         return fields.entrySet().stream()

@@ -3,6 +3,7 @@ package dev.saccade.cli.site;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saccade.cli.options.Converters;
+import dev.saccade.cli.options.Detail;
 import dev.saccade.engine.Zone;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.ingest.source.open.Sources;
@@ -32,7 +33,7 @@ final class SiteParser {
 
     private static final int MAX_ZONE_NAME_LENGTH = 64;
     private static final List<String> FIELDS =
-            List.of("id", "source", "topic", "track", "model", "fps", "budget", "zones");
+            List.of("id", "source", "topic", "track", "model", "fps", "budget", "detail", "zones");
     private static final String SHAPE =
             "the file must start with `cameras:`, and list each camera below as `- id: NAME`";
 
@@ -124,6 +125,7 @@ final class SiteParser {
                 read(fields.get("model"), Function.identity()),
                 fps == null ? null : Double.valueOf(rate(fps)),
                 read(fields.get("budget"), Budget::parse),
+                read(fields.get("detail"), text -> Converters.hyphenated(Detail.class, text)),
                 zones == null ? Map.of() : zones(zones.value()));
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.saccade.cli.options.Detail;
 import dev.saccade.engine.Zone;
 import dev.saccade.engine.probe.Budget;
 import java.nio.charset.StandardCharsets;
@@ -27,6 +28,7 @@ class SiteParserTest {
                 model: models/indoor.json
                 fps: 5
                 budget: 20ms
+                detail: off
                 zones:
                   gate: [[0.1, 0.5], [0.6, 0.5], [0.6, 1], [0.1, 1]]
               - id: 01
@@ -53,8 +55,9 @@ class SiteParserTest {
                                 "models/indoor.json",
                                 5.0,
                                 Budget.parse("20ms"),
+                                Detail.OFF,
                                 Map.of("gate", Zone.of(0.1, 0.5, 0.6, 0.5, 0.6, 1, 0.1, 1))),
-                        new SiteCamera("01", "café.mp4", null, null, null, null, null, Map.of()));
+                        new SiteCamera("01", "café.mp4", null, null, null, null, null, null, Map.of()));
         assertThat(parse("cameras: []")).isEmpty();
         assertThat(parse("cameras: [{id: rear, track: 2}]").get(0).track()).isEqualTo(2);
         assertThatThrownBy(() -> parse("cameras: [{id: rear, track: 0}]"))

@@ -3,10 +3,12 @@ package dev.saccade.engine;
 import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.codec.OutputImage;
+import dev.saccade.engine.internal.detail.Zones;
 import dev.saccade.engine.internal.hint.HintTracker;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.media.BitDepth;
 import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -64,6 +66,19 @@ public final class CameraState {
      */
     public byte[] toBytes(int headerBytes) {
         return StateFormat.write(this, headerBytes);
+    }
+
+    /** Switches detail on or off for this camera, whatever its segmenter's {@link Settings} say. It is not stored. */
+    public void setDetail(boolean on) {
+        history.setWantsDetail(on);
+    }
+
+    /** Draws detail to these parts of the picture, in place of any given before. They are not stored. */
+    public void setZones(Collection<Zone> zones) {
+        List<Zone> given = List.copyOf(zones);
+        if (!given.equals(history.zones() instanceof ZoneTiles known ? known.zones() : List.of())) {
+            history.setZones(given.isEmpty() ? Zones.NONE : new ZoneTiles(given));
+        }
     }
 
     /** How many bits the camera's 16-bit frames have used so far, or 0 if it has sent none. */

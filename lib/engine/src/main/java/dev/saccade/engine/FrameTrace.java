@@ -11,7 +11,8 @@ import java.util.Optional;
  * a size of its own.
  *
  * @param grid the size of the belief's grid, in whose cells the boxes are given
- * @param probes where the network looked
+ * @param probes where the network looked, at the working size or less
+ * @param fineProbes where it looked more finely
  * @param regionsPng the superpixels: neighbours have different values. Empty if there is only one label to give them
  * @param agePng the age of each cell's evidence, in frames
  * @param mostInformativeCell a cell in the superpixel whose true class, if it were known, would change the most labels. Only
@@ -21,6 +22,7 @@ import java.util.Optional;
 public record FrameTrace(
         Size grid,
         List<Box> probes,
+        List<Box> fineProbes,
         Optional<byte[]> regionsPng,
         byte[] confidencePng,
         byte[] agePng,

@@ -33,6 +33,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -171,7 +172,7 @@ public final class Segmenter implements AutoCloseable {
 
     private Segmentation segmentFile(CameraState camera, byte[] image, Budget budget, OptionalLong captureNanos) {
         Stopwatch stopwatch = startFrame();
-        FrameDecoder.decode(image, camera.bitDepth(), model::workingSize, frame);
+        FrameDecoder.decode(image, camera.bitDepth(), model::workingSize, model.detail(), frame);
         return segmentToFiles(camera, budget, captureNanos, stopwatch);
     }
 
@@ -248,6 +249,7 @@ public final class Segmenter implements AutoCloseable {
             return new FrameTrace(
                     grid,
                     internals.probes(),
+                    internals.fineProbes(),
                     internals.regions().map(regions -> encoder.toPng(regions, regions.size())),
                     encoder.toPng(internals.confidence(), grid.half()),
                     encoder.toPng(internals.age(), grid),
@@ -289,11 +291,19 @@ public final class Segmenter implements AutoCloseable {
         CameraState camera = new CameraState("warm-up");
         for (int i = 0; i < frames; i++) {
             Budget budget = settings.reuse() && i >= 20 && i < 40 ? backgroundProbes : smallProbes;
+            // At half their usual working size, the samples have pixels to spare for detail.
+            boolean fine = model.detail() > 1 && !fixedSize && i >= frames / 2 + 5;
+            UnaryOperator<Size> workingSize = source -> model.workingSize(fine ? source.half() : source);
             Stopwatch stopwatch = new Stopwatch(nanoClock);
             // The frames play backwards and forwards, so that there is always motion and never a cut.
-            FrameDecoder.decode(files.get(Math.abs(i % 4 - 2)), model::workingSize, frame);
+            FrameDecoder.decode(files.get(Math.abs(i % 4 - 2)), workingSize, frame);
             segmentFrame(
-                    camera, budget, OptionalLong.of(i * 50_000_000L), stopwatch, encoder::toFiles, Optional.empty());
+                    camera,
+                    fine ? new Budget.Auto(/* live= */ false) : budget,
+                    OptionalLong.of(i * 50_000_000L),
+                    stopwatch,
+                    encoder::toFiles,
+                    Optional.empty());
             camera.toBytes();
         }
         lastInternals = Optional.empty();

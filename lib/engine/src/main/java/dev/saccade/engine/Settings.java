@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param polish whether PROX-LP runs
  * @param confidence whether each mask comes with its confidence
  * @param hintHistory whether each camera remembers its recent frames, so that a hint can be about one of them
+ * @param detail whether probes may use a camera's own pixels, as far as the model's detail allows
  * @param tuning weights to use in place of the model's own
  */
 public record Settings(
@@ -24,11 +25,13 @@ public record Settings(
         boolean polish,
         boolean confidence,
         boolean hintHistory,
+        boolean detail,
         Optional<Tuning> tuning) {
     /**
-     * Reuse, polish and the history for hints on, and confidence off. A window covers so many superpixels that three samples score it well.
+     * Reuse, polish, detail and the history for hints on, and confidence off. A window covers so many superpixels that three samples score it well.
      */
-    public static final Settings DEFAULT = new Settings(Reward.ELC, 3, 1, true, true, false, true, Optional.empty());
+    public static final Settings DEFAULT =
+            new Settings(Reward.ELC, 3, 1, true, true, false, true, true, Optional.empty());
 
     /** Refuses a count of samples that is not positive. */
     public Settings {
@@ -49,27 +52,28 @@ public record Settings(
                 polish,
                 confidence,
                 hintHistory,
+                detail,
                 tuning);
     }
 
     /** With another T and K. */
     public Settings withSampling(int newValues, int newRepeats) {
-        return new Settings(select, newValues, newRepeats, reuse, polish, confidence, hintHistory, tuning);
+        return new Settings(select, newValues, newRepeats, reuse, polish, confidence, hintHistory, detail, tuning);
     }
 
     /** With the belief carried from frame to frame, or with each frame treated on its own. */
     public Settings withReuse(boolean on) {
-        return new Settings(select, values, repeats, on, polish, confidence, hintHistory, tuning);
+        return new Settings(select, values, repeats, on, polish, confidence, hintHistory, detail, tuning);
     }
 
     /** With polish on or off. */
     public Settings withPolish(boolean on) {
-        return new Settings(select, values, repeats, reuse, on, confidence, hintHistory, tuning);
+        return new Settings(select, values, repeats, reuse, on, confidence, hintHistory, detail, tuning);
     }
 
     /** With {@link Segmentation#confidence} on or off. */
     public Settings withConfidence(boolean on) {
-        return new Settings(select, values, repeats, reuse, polish, on, hintHistory, tuning);
+        return new Settings(select, values, repeats, reuse, polish, on, hintHistory, detail, tuning);
     }
 
     /**
@@ -77,11 +81,17 @@ public record Settings(
      * hint must be about the last frame.
      */
     public Settings withHintHistory(boolean on) {
-        return new Settings(select, values, repeats, reuse, polish, confidence, on, tuning);
+        return new Settings(select, values, repeats, reuse, polish, confidence, on, detail, tuning);
+    }
+
+    /** With or without detail, for the cameras that have not been given a {@linkplain CameraState#setDetail choice}. */
+    public Settings withDetail(boolean on) {
+        return new Settings(select, values, repeats, reuse, polish, confidence, hintHistory, on, tuning);
     }
 
     /** With these weights in place of the model's own. */
     public Settings withTuning(Tuning weights) {
-        return new Settings(select, values, repeats, reuse, polish, confidence, hintHistory, Optional.of(weights));
+        return new Settings(
+                select, values, repeats, reuse, polish, confidence, hintHistory, detail, Optional.of(weights));
     }
 }

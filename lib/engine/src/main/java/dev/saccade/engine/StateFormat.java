@@ -6,6 +6,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.detail.DetailFormat;
 import dev.saccade.engine.internal.hint.HintFormat;
 import dev.saccade.engine.internal.hint.HintTracker;
 import dev.saccade.engine.internal.motion.PreviousFrame;
@@ -38,11 +39,12 @@ import java.util.OptionalLong;
  * byte   1 if the last frame had a capture time, else 0 (not in version 2)
  * long   that time in nanoseconds, or 0 (not in version 2)
  * byte   still frames in a row (not in version 2)
- * byte   flags: 1 if no probe was worth making, 2 if the last probes were mirrored (not in version 2)
+ * byte   flags: 1 if no probe was worth making, 2 if the last probes were mirrored, 4 if there is detail (not in version 2)
  * float  the four values of {@link ProbeStatistics} (not in version 2)
+ * bytes  the detail, if there is any; see {@link DetailFormat}
  * </pre>
  *
- * Version 4 has the same layout, but never sets the flags for mirrored probes and replaced hints.
+ * Version 4 has the same layout, but never sets the flags for mirrored probes, detail and replaced hints.
  */
 final class StateFormat {
     private static final byte VERSION = 5;
@@ -50,6 +52,7 @@ final class StateFormat {
     private static final byte VERSION_2 = 2;
     private static final int SETTLED = 1;
     private static final int MIRRORED = 2;
+    private static final int DETAIL = 4;
     private static final int PLANES = 7;
     private static final int FIXED_BYTES = 20;
     private static final int FIXED_TEMPORAL_STATE_BYTES = 51;
@@ -79,6 +82,7 @@ final class StateFormat {
 
     private static int length(TemporalState temporal) {
         int length = FIXED_TEMPORAL_STATE_BYTES + 2 * temporal.superpixelCentres().length;
+        length += temporal.detail().map(DetailFormat::length).orElse(0);
         for (byte[] plane : planes(temporal)) {
             length += plane.length;
         }
@@ -113,11 +117,13 @@ final class StateFormat {
         ProbeStatistics statistics = temporal.probes().statistics();
         out.put((byte) temporal.stillFrames())
                 .put((byte) ((temporal.probes().isSettled() ? SETTLED : 0)
-                        | (temporal.probes().mirroredLast() ? MIRRORED : 0)))
+                        | (temporal.probes().mirroredLast() ? MIRRORED : 0)
+                        | (temporal.detail().isPresent() ? DETAIL : 0)))
                 .putFloat(statistics.expectedChange())
                 .putFloat(statistics.measuredChange())
                 .putFloat(statistics.surprise())
                 .putFloat(statistics.usage());
+        temporal.detail().ifPresent(detail -> DetailFormat.write(detail, out));
     }
 
     private static List<byte[]> planes(TemporalState temporal) {
@@ -200,11 +206,12 @@ final class StateFormat {
         temporal.setStillFrames(in.get() & 255);
         int flags = in.get();
         temporal.probes().recordNoNeed(/* lasting= */ (flags & SETTLED) != 0);
-        if ((flags & MIRRORED) != 0) {
-            temporal.probes().takeMirrorTurn();
-        }
+        temporal.probes().setMirroredLast((flags & MIRRORED) != 0);
         temporal.probes()
                 .setStatistics(new ProbeStatistics(in.getFloat(), in.getFloat(), in.getFloat(), in.getFloat()));
+        if ((flags & DETAIL) != 0) {
+            temporal.setDetail(Optional.of(DetailFormat.read(in, source, grid)));
+        }
         return temporal;
     }
 }

@@ -107,7 +107,7 @@ public final class Zone {
     }
 
     /** Along the centre of each row, the sides that cross it alternately enter and leave the zone. */
-    private int[] rasterise(Size size) {
+    int[] rasterise(Size size) {
         IntStream.Builder spans = IntStream.builder();
         int[] columns = new int[cornerCount()];
         for (int row = 0; row < size.height(); row++) {

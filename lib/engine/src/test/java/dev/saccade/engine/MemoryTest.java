@@ -131,6 +131,21 @@ class MemoryTest {
     }
 
     @Test
+    void soDoThoseWithDetail() {
+        try (Segmenter segmenter =
+                segmenter(new FakeNetwork(FakeNetwork.describe(2).detail(2).build()))) {
+            for (int i = 0; i < 10; i++) {
+                Size size = new Size(960 + 8 * i, 720);
+                CameraState camera = new CameraState("test");
+                segmenter.segment(camera, size, new byte[3 * size.area()], new Budget.Full());
+                assertThat(heapBytes(camera)).isLessThan(16L * camera.toBytes().length);
+            }
+            assertThat(heapBytes(segmenter))
+                    .isBetween(EngineCore.MAX_WORKSPACE_BYTES / 8, EngineCore.MAX_WORKSPACE_BYTES);
+        }
+    }
+
+    @Test
     void aCameraAtItsLargestIsWithinSixteenTimesItsStoredSize() {
         FakeNetwork network = new FakeNetwork(new Size(64, 64), 2);
         network.wholeFrameMs = 1000;

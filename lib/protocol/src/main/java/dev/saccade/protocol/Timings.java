@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param totalMs from frame in to mask out
  * @param videoDecodeMs the time that decoding this record's video packet took, which is not part of {@code totalMs}
  * @param latencyMs since the frame was published
- * @param observed the pixels put through the network, as a share of a whole-frame run's
+ * @param observed the pixels put through the network, as a share of a whole-frame run's; detail may take it above 1
  * @param samples Perturb-and-MAP samples drawn
  * @param polishSteps PROX-LP's conditional-gradient steps
  * @param file the frame's {@code file} header, if it has one

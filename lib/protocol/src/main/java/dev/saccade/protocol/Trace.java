@@ -7,11 +7,13 @@ import org.jspecify.annotations.Nullable;
  * What the viewer's layers show of one frame. Places are shares of the frame's sides; pictures are grey PNG files
  * that span the frame, and are base64 in JSON.
  *
- * @param looks left, top, width and height of each probe
+ * @param looks left, top, width and height of each probe at the working size or less
+ * @param fineLooks the same for the finer probes
  * @param question x and y of the region whose answer is expected to change the most labels
  */
 public record Trace(
         List<List<Float>> looks,
+        List<List<Float>> fineLooks,
         byte @Nullable [] regions,
         byte[] confidence,
         byte[] age,
@@ -19,4 +21,9 @@ public record Trace(
         List<HintRecord> hints) {
     /** On a timings record: which of {@code stats}, {@code confidence} and {@code trace} its frame has, with commas between. */
     public static final String EXTRAS = "extras";
+
+    /** A record from before there were fine probes has no such field. */
+    public Trace {
+        fineLooks = fineLooks == null ? List.of() : fineLooks;
+    }
 }

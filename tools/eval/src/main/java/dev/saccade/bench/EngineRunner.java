@@ -17,6 +17,7 @@ import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
+import dev.saccade.media.BitDepth;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.LongSupplier;
@@ -67,7 +68,7 @@ final class EngineRunner implements MethodRunner {
     @Override
     public FrameOutcome segment(CameraHistory camera, byte[] image, OptionalLong captureNanos) {
         Stopwatch stopwatch = new Stopwatch(nanoClock);
-        FrameDecoder.decode(image, model::workingSize, frame);
+        FrameDecoder.decode(image, new BitDepth(), model::workingSize, model.detail(), frame);
         FrameResult<OutputEncoder.Output> result = core.segment(
                 new FrameInput(frame, captureNanos, camera, policy, stopwatch),
                 MaskEditor.NONE,

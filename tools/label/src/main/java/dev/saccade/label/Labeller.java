@@ -30,16 +30,17 @@ public final class Labeller {
      *
      * @param modelFile where the network was loaded from; empty for the bundled one
      * @param threads the cores that one call of the network uses
+     * @param detail whether the network may be shown a photograph more finely than its working size
      */
-    public boolean run(OnnxNetwork network, Optional<Path> modelFile, int threads)
+    public boolean run(OnnxNetwork network, Optional<Path> modelFile, int threads, boolean detail)
             throws IOException, InterruptedException {
         Runtime runtime = Runtime.getRuntime();
         long count = Math.min(runtime.availableProcessors() / threads, runtime.maxMemory() / HEAP_BYTES_PER_WORKER);
-        try (PhotographSegmenter segmenter = new PhotographSegmenter(network, runtime.maxMemory());
+        try (PhotographSegmenter segmenter = new PhotographSegmenter(network, detail, runtime.maxMemory());
                 Workers workers = new Workers((int) Math.max(1, count), progress)) {
             report.note("Labelling " + Report.count(tree.photographs().size(), "photograph") + " with "
                     + network.description() + ". It knows " + network.purpose());
-            new LabelJob(tree, segmenter, ModelDigest.of(network, modelFile), workers, report).run(masks);
+            new LabelJob(tree, segmenter, ModelDigest.of(network, modelFile, detail), workers, report).run(masks);
         }
         return !report.hasFailures();
     }

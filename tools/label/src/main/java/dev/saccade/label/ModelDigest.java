@@ -17,9 +17,13 @@ final class ModelDigest {
     private ModelDigest() {}
 
     /** {@code source} is the card or ONNX file that the network was loaded from; empty for the bundled model. */
-    static String of(OnnxNetwork network, Optional<Path> source) throws IOException {
-        List<String> parts =
-                new ArrayList<>(List.of(network.description(), network.info().toString()));
+    static String of(OnnxNetwork network, Optional<Path> source, boolean detail) throws IOException {
+        String info = network.info().toString();
+        if (!detail || network.info().detail() == 1) {
+            // Stored journals name this digest, and their masks were made without detail.
+            info = info.replace(", detail=" + network.info().detail(), "");
+        }
+        List<String> parts = new ArrayList<>(List.of(network.description(), info));
         if (source.isPresent()) {
             CardFiles files = CardFiles.read(source.get());
             Path weights = files.path().equals(source.get()) ? files.weights() : source.get();

@@ -21,17 +21,17 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 
 /**
- * Segments image files, each on its own: the network on the whole image, and then polish. Neither time nor another
+ * Segments image files, each on its own: the network on the whole image, at each zoom that its detail allows, and then polish. Neither time nor another
  * image plays a part, so a file always gets the same mask. Any number of threads may call it.
  */
 final class PhotographSegmenter implements AutoCloseable {
-    private static final Settings SETTINGS = Settings.DEFAULT.withReuse(false);
     private static final Budget WHOLE_IMAGE = new Budget.Full();
 
     /** Decoding takes most for 16-bit colour, which is held at 6 bytes a pixel and then copied at 3. */
     private static final long DECODING_BYTES_PER_PIXEL = 9;
 
     private final Network network;
+    private final Settings settings;
     private final Queue<Segmenter> idleSegmenters = new ConcurrentLinkedQueue<>();
     // A thread always takes these two in this order, so they cannot deadlock.
     private final MemoryLimit fileMemory;
@@ -52,7 +52,8 @@ final class PhotographSegmenter implements AutoCloseable {
     record Failure(String reason) implements Result {}
 
     /** The files and decoded pixels of all threads together take at most half of {@code memoryBytes}, or one image's. */
-    PhotographSegmenter(Network network, long memoryBytes) {
+    PhotographSegmenter(Network network, boolean detail, long memoryBytes) {
+        settings = Settings.DEFAULT.withReuse(false).withDetail(detail);
         this.network = network;
         fileMemory = new MemoryLimit(memoryBytes / 8);
         decodingMemory = new MemoryLimit(memoryBytes / 8 * 3);
@@ -103,13 +104,15 @@ final class PhotographSegmenter implements AutoCloseable {
             return decodingMemory.holding(
                     bytes, () -> run((segmenter, camera) -> segmenter.segment(camera, file, WHOLE_IMAGE)));
         }
-        ScaledPhotograph image = decodingMemory.holding(bytes, () -> ScaledPhotograph.decode(file, model()));
-        return run((segmenter, camera) -> segmenter.segment(camera, image, WHOLE_IMAGE, OptionalLong.empty()));
+        try (ScaledPhotograph image =
+                decodingMemory.holding(bytes, () -> ScaledPhotograph.decode(file, model(), settings.detail()))) {
+            return run((segmenter, camera) -> segmenter.segment(camera, image, WHOLE_IMAGE, OptionalLong.empty()));
+        }
     }
 
     private byte[] run(BiFunction<Segmenter, CameraState, Segmentation> call) {
         Segmenter idle = idleSegmenters.poll();
-        Segmenter segmenter = idle != null ? idle : new Segmenter(network, SETTINGS);
+        Segmenter segmenter = idle != null ? idle : new Segmenter(network, settings);
         try {
             // A camera's name seeds its random numbers, so every photograph gets the same one.
             return call.apply(segmenter, new CameraState("photograph")).maskPng();

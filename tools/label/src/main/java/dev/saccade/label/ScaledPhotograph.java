@@ -1,5 +1,6 @@
 package dev.saccade.label;
 
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.model.ModelInfo;
@@ -12,29 +13,31 @@ import dev.saccade.media.heif.HeifDecoder;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
+import org.bytedeco.opencv.opencv_core.Rect;
 
-/** A photograph of any format, upright, of which only the pixels at a model's working size are kept. */
-final class ScaledPhotograph implements ScalableImage {
+/** A photograph of any format, upright, of which only as many pixels are kept as a model can use. */
+final class ScaledPhotograph implements ScalableImage, AutoCloseable {
     private final Size size;
-    private final Size workingSize;
-    private final byte[] workingPixels;
+    private final Size keptSize;
+    private final Mat kept = new Mat();
 
-    private ScaledPhotograph(Mat image, ModelInfo model) {
+    private ScaledPhotograph(Mat image, ModelInfo model, float zoom) {
         size = new Size(image.cols(), image.rows());
-        workingSize = model.workingSize(size);
-        workingPixels = new byte[3 * workingSize.area()];
-        int interpolation = size.area() > workingSize.area() ? opencv_imgproc.INTER_AREA : opencv_imgproc.INTER_LINEAR;
-        try (Mat scaled = new Mat();
-                var target = new org.bytedeco.opencv.opencv_core.Size(workingSize.width(), workingSize.height())) {
-            opencv_imgproc.resize(image, scaled, target, 0, 0, interpolation);
-            try (BytePointer data = scaled.data()) {
-                data.get(workingPixels);
-            }
+        Size working = model.workingSize(size);
+        Size finest = new Size(Math.round(zoom * working.width()), Math.round(zoom * working.height()));
+        keptSize = zoom > 1 && finest.area() > size.area() ? size : finest;
+        resize(image, keptSize, kept);
+    }
+
+    private static void resize(Mat from, Size to, Mat into) {
+        int interpolation = from.total() > to.area() ? opencv_imgproc.INTER_AREA : opencv_imgproc.INTER_LINEAR;
+        try (var target = new org.bytedeco.opencv.opencv_core.Size(to.width(), to.height())) {
+            opencv_imgproc.resize(from, into, target, 0, 0, interpolation);
         }
     }
 
     /** Decodes a file, or throws {@link BadImageException}. A 16-bit file's depth is judged from that file alone. */
-    static ScaledPhotograph decode(byte[] file, ModelInfo model) {
+    static ScaledPhotograph decode(byte[] file, ModelInfo model, boolean detail) {
         try (Mat image = new Mat()) {
             if (ImageContent.isHeif(file)) {
                 HeifDecoder.decode(file, image);
@@ -44,7 +47,7 @@ final class ScaledPhotograph implements ScalableImage {
             if (image.total() > ImageHeader.MAX_PIXELS || Math.max(image.cols(), image.rows()) > ImageHeader.MAX_SIDE) {
                 throw tooLarge();
             }
-            return new ScaledPhotograph(image, model);
+            return new ScaledPhotograph(image, model, detail ? model.detail() : 1);
         }
     }
 
@@ -72,9 +75,24 @@ final class ScaledPhotograph implements ScalableImage {
 
     @Override
     public void scaleTo(Size wanted, byte[] bgr) {
-        if (!wanted.equals(workingSize)) {
-            throw new IllegalStateException("the photograph was kept at " + workingSize + ", not at " + wanted);
+        scaleTo(Box.of(size), wanted, bgr);
+    }
+
+    @Override
+    public void scaleTo(Box box, Size wanted, byte[] bgr) {
+        Box part = box.rescale(size, keptSize);
+        try (Rect rect = new Rect(part.left(), part.top(), part.width(), part.height());
+                Mat view = new Mat(kept, rect);
+                Mat scaled = new Mat()) {
+            resize(view, wanted, scaled);
+            try (BytePointer data = scaled.data()) {
+                data.get(bgr, 0, 3 * wanted.area());
+            }
         }
-        System.arraycopy(workingPixels, 0, bgr, 0, workingPixels.length);
+    }
+
+    @Override
+    public void close() {
+        kept.close();
     }
 }

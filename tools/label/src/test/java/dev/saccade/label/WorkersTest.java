@@ -49,7 +49,7 @@ class WorkersTest {
     private static Map<Path, String> masksOf(List<Path> files, int threads, Compute compute) throws Exception {
         Map<Path, String> digests = new HashMap<>();
         try (OnnxNetwork network = OnnxNetwork.bundled(compute);
-                PhotographSegmenter segmenter = new PhotographSegmenter(network, 1L << 30);
+                PhotographSegmenter segmenter = new PhotographSegmenter(network, /* detail= */ true, 1L << 30);
                 Workers workers = workers(threads)) {
             workers.forEach(
                     "",

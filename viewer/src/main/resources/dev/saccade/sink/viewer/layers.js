@@ -5,7 +5,7 @@ import { classColour } from "./words.js";
 
 const NOTES = {
   looks:
-    "Where it looked: a green box is what the network saw of this frame. Outside the boxes, or with none, the labels were carried over from earlier frames.",
+    "Where it looked: a green box is what the network saw of this frame, and a dashed one is where it looked more closely, at the camera's own pixels. Outside the boxes, or with none, the labels were carried over from earlier frames.",
   regions:
     "Regions: patches of one colour. Saccade weighs how likely each is to be wrong when it chooses where to run the model.",
   confidence: "Confidence: the redder a place, the more likely it is that its label is wrong.",

@@ -124,11 +124,21 @@ function drawMask(context, picture, { opacity = 0.45, hidden = new Set(), layers
     context.globalAlpha = 1;
   }
   if (layers.has("regions") && picture.regions) outlineRegions(context, picture.regions);
-  for (const [left, top, across, down] of layers.has("looks") && picture.trace ? picture.trace.looks : []) {
+  if (layers.has("looks") && picture.trace) {
+    outlineLooks(context, picture.trace.looks, []);
+    outlineLooks(context, picture.trace.fine_looks ?? [], [8, 6]);
+  }
+}
+
+function outlineLooks(context, boxes, dashes) {
+  const { width, height } = context.canvas;
+  context.setLineDash(dashes);
+  for (const [left, top, across, down] of boxes) {
     const path = new Path2D();
     path.roundRect(left * width + 2, top * height + 2, across * width - 4, down * height - 4, 8);
     stroke(context, path, ACCENT);
   }
+  context.setLineDash([]);
 }
 
 /** Draws a picture this many pixels along its longer side. With nothing to draw, the canvas is blank and keeps its size. */

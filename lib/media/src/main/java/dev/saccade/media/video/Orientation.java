@@ -36,10 +36,28 @@ public record Orientation(int rotation, boolean mirrored) {
         return rotation % 180 != 0;
     }
 
+    private boolean flipsY() {
+        return rotation >= 180;
+    }
+
+    private boolean flipsX() {
+        return isSideways() == (mirrored == flipsY());
+    }
+
+    /** Where a region of the upright picture, which has this size, lies before the picture is made upright. */
+    Region undo(Region upright, int width, int height) {
+        int left = flipsX() ? width - upright.left() - upright.width() : upright.left();
+        int top = flipsY() ? height - upright.top() - upright.height() : upright.top();
+        return isSideways()
+                ? new Region(
+                        /* left= */ top, /* top= */ left, /* width= */ upright.height(), /* height= */ upright.width())
+                : new Region(left, top, upright.width(), upright.height());
+    }
+
     /** Makes an image upright, in place. */
     public void apply(Mat image) {
-        boolean flipY = rotation >= 180;
-        boolean flipX = isSideways() == (mirrored == flipY);
+        boolean flipY = flipsY();
+        boolean flipX = flipsX();
         if (isSideways()) {
             opencv_core.transpose(image, image);
         }

@@ -67,6 +67,16 @@ public final class Picture implements AutoCloseable {
         return new Picture(av_frame_clone(frame), orientation, width, height);
     }
 
+    /** Where a region of the picture lies in its frame. */
+    Region inFrame(Region region) {
+        boolean sideways = orientation.isSideways();
+        return orientation
+                .undo(region, width, height)
+                .scale(
+                        (double) frame.width() / (sideways ? height : width),
+                        (double) frame.height() / (sideways ? width : height));
+    }
+
     AVFrame frame() {
         return frame;
     }

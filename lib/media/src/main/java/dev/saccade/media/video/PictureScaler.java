@@ -11,7 +11,9 @@ import org.bytedeco.ffmpeg.avutil.AVFrame;
 import org.bytedeco.ffmpeg.swscale.SwsContext;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_core;
+import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
+import org.bytedeco.opencv.opencv_core.Size;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a {@link Picture} into what a player would show, at any size: sRGB, upright. A workspace for one thread. */
@@ -28,6 +30,12 @@ public final class PictureScaler implements AutoCloseable {
     private final YuvShrinker shrinker = new YuvShrinker();
     private final Mat bgr = new Mat();
     private final DepthReducer reducer = new DepthReducer(new BitDepth());
+
+    private final Mat luma = new Mat();
+    private final Mat fullSize = new Mat();
+
+    /** The picture that {@link #fullSize} shows. It may have been closed. */
+    private @Nullable Picture inFullSize;
 
     private record Conversion(
             int format,
@@ -51,7 +59,7 @@ public final class PictureScaler implements AutoCloseable {
         int storedHeight = sideways ? width : height;
         AVFrame frame = picture.frame();
         if (storedWidth < frame.width() && YuvShrinker.supports(frame)) {
-            shrinker.toBgr(frame, storedWidth, storedHeight, into);
+            shrinker.toBgr(frame, Region.of(frame), storedWidth, storedHeight, into);
         } else {
             convert(reducer.reduce(frame), storedWidth, storedHeight, into);
         }
@@ -61,8 +69,61 @@ public final class PictureScaler implements AutoCloseable {
     /** The same into the start of an array: blue, green and red, row by row. */
     public void toBgr(Picture picture, int width, int height, byte[] into) {
         toBgr(picture, width, height, bgr);
-        try (BytePointer data = bgr.data()) {
-            data.get(into, 0, 3 * width * height);
+        read(bgr, into);
+    }
+
+    /**
+     * The same for a region of the picture. Of the 8-bit 4:2:0 planes that cameras send, only that region is read. Any
+     * other picture is converted whole, once: FFmpeg would set its conversion up again for each size of region.
+     */
+    public void toBgr(Picture picture, Region region, int width, int height, byte[] into) {
+        if (YuvShrinker.supports(picture.frame())) {
+            boolean sideways = picture.orientation().isSideways();
+            shrinker.toBgr(
+                    picture.frame(),
+                    picture.inFrame(region),
+                    sideways ? height : width,
+                    sideways ? width : height,
+                    bgr);
+            picture.orientation().apply(bgr);
+        } else {
+            try (Mat part = region.in(fullSizeOf(picture))) {
+                resize(part, width, height, bgr);
+            }
+        }
+        read(bgr, into);
+    }
+
+    /** Overwrites the start of an array with the picture's brightness, a byte a pixel, in no stated range. */
+    public void toLuma(Picture picture, int width, int height, byte[] into) {
+        if (YuvShrinker.supports(picture.frame())) {
+            boolean sideways = picture.orientation().isSideways();
+            shrinker.toLuma(picture.frame(), sideways ? height : width, sideways ? width : height, luma);
+            picture.orientation().apply(luma);
+        } else {
+            opencv_imgproc.cvtColor(fullSizeOf(picture), luma, opencv_imgproc.COLOR_BGR2GRAY);
+            resize(luma, width, height, luma);
+        }
+        read(luma, into);
+    }
+
+    private Mat fullSizeOf(Picture picture) {
+        if (!picture.equals(inFullSize)) {
+            toBgr(picture, picture.width(), picture.height(), fullSize);
+            inFullSize = picture;
+        }
+        return fullSize;
+    }
+
+    private static void resize(Mat from, int width, int height, Mat into) {
+        try (Size size = new Size(width, height)) {
+            opencv_imgproc.resize(from, into, size, 0, 0, opencv_imgproc.INTER_AREA);
+        }
+    }
+
+    private static void read(Mat image, byte[] into) {
+        try (BytePointer data = image.data()) {
+            data.get(into, 0, image.channels() * image.cols() * image.rows());
         }
     }
 
@@ -123,6 +184,8 @@ public final class PictureScaler implements AutoCloseable {
         av_frame_free(converted);
         shrinker.close();
         bgr.close();
+        luma.close();
+        fullSize.close();
         reducer.close();
     }
 }

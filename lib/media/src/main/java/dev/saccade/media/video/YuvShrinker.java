@@ -56,16 +56,18 @@ final class YuvShrinker implements AutoCloseable {
             scale(frame, into.frame());
             return;
         }
+        Region all = Region.of(frame);
         for (int plane = 0; plane < 3; plane++) {
             try (Mat target = into.view(plane)) {
                 if (orientation.equals(Orientation.UPRIGHT)) {
-                    shrink(frame, plane, target.cols(), target.rows(), target);
+                    shrink(frame, plane, all, target.cols(), target.rows(), target);
                 } else {
                     boolean sideways = orientation.isSideways();
                     Mat stored = planes.get(plane);
                     shrink(
                             frame,
                             plane,
+                            all,
                             sideways ? target.rows() : target.cols(),
                             sideways ? target.cols() : target.rows(),
                             stored);
@@ -96,9 +98,9 @@ final class YuvShrinker implements AutoCloseable {
         }
     }
 
-    void toBgr(AVFrame frame, int width, int height, Mat into) {
+    void toBgr(AVFrame frame, Region region, int width, int height, Mat into) {
         for (int plane = 0; plane < 3; plane++) {
-            shrink(frame, plane, width, height, planes.get(plane));
+            shrink(frame, plane, region, width, height, planes.get(plane));
         }
         opencv_core.merge(planes, yuv);
         try (FloatPointer values = new FloatPointer(yuvToBgr(frame));
@@ -107,11 +109,22 @@ final class YuvShrinker implements AutoCloseable {
         }
     }
 
+    void toLuma(AVFrame frame, int width, int height, Mat into) {
+        shrink(frame, 0, Region.of(frame), width, height, into);
+    }
+
     /** Halves a plane, which averages whole pixels quickly, until bilinear scaling can do the rest without aliasing. */
-    private void shrink(AVFrame frame, int plane, int width, int height, Mat into) {
-        int columns = plane == 0 ? frame.width() : (frame.width() + 1) / 2;
-        int rows = plane == 0 ? frame.height() : (frame.height() + 1) / 2;
-        try (Mat stored = new Mat(rows, columns, opencv_core.CV_8UC1, frame.data(plane), frame.linesize(plane))) {
+    private void shrink(AVFrame frame, int plane, Region region, int width, int height, Mat into) {
+        Region part = plane == 0 ? region : region.scale(0.5, 0.5);
+        int columns = part.width();
+        int rows = part.height();
+        try (Mat whole = new Mat(
+                        part.top() + rows,
+                        part.left() + columns,
+                        opencv_core.CV_8UC1,
+                        frame.data(plane),
+                        frame.linesize(plane));
+                Mat stored = part.in(whole)) {
             Mat from = stored;
             for (int level = 0; columns > 2 * width || rows > 2 * height; level++) {
                 columns = Math.max(Math.min(width, columns), (columns + 1) / 2);

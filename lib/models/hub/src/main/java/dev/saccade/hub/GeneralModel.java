@@ -9,6 +9,7 @@ import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.codec.digest.DigestUtils;
 
@@ -21,6 +22,10 @@ public final class GeneralModel {
     private static final String SHA_256 = "da8b3822a22fde45ecaf0ff32022287eff58b500096971b04f3c1b292da66a3c";
     private static final URI PUBLISHER = URI.create("https://raw.githubusercontent.com/mlcommons/mobile_open/"
             + "86a873714efd6cb391c3a4751e3bb7b8f91b1449/vision/mosaic/models_and_checkpoints/R4/" + FILE);
+
+    /** The SHA-256 of each card that an earlier release wrote to the cache. */
+    private static final Set<String> EARLIER_CARDS =
+            Set.of("154a8cf92f270738c60530f59a1c1f8a01db49cccc348f05630b8227cea9c986");
 
     private final URI address;
     private final Path folder;
@@ -77,10 +82,10 @@ public final class GeneralModel {
         return model;
     }
 
-    /** A card that is there is kept, since its user may have edited it. */
+    /** A card that its user has edited is kept. */
     private Path writeCard() throws IOException {
         Path card = folder.resolve(NAME + ".json");
-        if (!Files.exists(card)) {
+        if (!Files.exists(card) || EARLIER_CARDS.contains(DigestUtils.sha256Hex(Files.readAllBytes(card)))) {
             try (InputStream in = Objects.requireNonNull(GeneralModel.class.getResourceAsStream(NAME + ".json"))) {
                 ModelCache.writeWhole(card, in.readAllBytes());
             }

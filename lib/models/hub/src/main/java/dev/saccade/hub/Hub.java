@@ -210,6 +210,7 @@ public final class Hub {
                 null,
                 null,
                 null,
+                null,
                 null);
     }
 

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.net.httpserver.HttpServer;
 import dev.saccade.engine.model.Compute;
+import dev.saccade.engine.model.ModelCard;
 import dev.saccade.engine.model.OnnxNetwork;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -67,6 +68,14 @@ class GeneralModelTest {
             assertThat(network.purpose()).contains("rooms");
         }
         assertThat(requests).hasValue(1);
+
+        // The card of the last release is replaced, and one that a user has edited is kept.
+        Path card = fetch();
+        String released = Files.readString(card).replace("  \"detail\": 3.5,\n", "");
+        Files.writeString(card, released);
+        assertThat(ModelCard.read(fetch()).detail()).isEqualTo(3.5f);
+        Files.writeString(card, released.replace("480, 360", "640, 480"));
+        assertThat(ModelCard.read(fetch()).size()).containsExactly(640, 480);
     }
 
     @Test

@@ -1,6 +1,6 @@
 package dev.saccade.engine.image;
 
-/** A frame's pixels, upright and at the model's working size. */
+/** A frame's pixels, upright: at the model's working size, or at the camera's own for a probe finer than that. */
 public interface Frame {
     /** Its size in pixels. */
     Size size();

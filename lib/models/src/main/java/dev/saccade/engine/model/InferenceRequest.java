@@ -8,7 +8,8 @@ import java.util.Arrays;
 /**
  * What a {@link Network} is asked to score. Most networks need only {@link #pixels}.
  *
- * @param frame the whole frame at the model's working size, valid during the call
+ * @param frame the whole frame, valid during the call. It has the model's working size, or the camera's own if the
+ *     request is finer than that, as {@link ModelInfo#detail} allows
  * @param region the part of the frame to score, in its pixels
  * @param inputSize the resolution that the budget pays for. It is one that the {@link ModelInfo} allows
  * @param mirrored whether to score the region flipped left to right; never true unless {@link ModelInfo#mirror} is

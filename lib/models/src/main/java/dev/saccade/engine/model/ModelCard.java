@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param classes a name for each output. Outputs of one name are merged, and one with null is dropped
  * @param size the working width and height; a frame of another shape is scaled to the same area
  * @param enlarge whether a frame smaller than {@code size} is scaled up to it
+ * @param detail how many times finer than {@code size} the model may be shown a scene
  * @param fixed whether a TFLite model keeps its file's input size
  * @param purpose what the model is for, in a few words that each run prints
  * @param about anything for people to read: data, terms, recipe and scores
@@ -54,6 +55,7 @@ public record ModelCard(
         @Nullable String output,
         @Nullable List<Integer> size,
         @Nullable Boolean enlarge,
+        @Nullable Float detail,
         @Nullable Boolean fixed,
         @Nullable Letterbox letterbox,
         @Nullable Boolean mirror,
@@ -125,6 +127,10 @@ public record ModelCard(
                 "\"size\" must be a width and a height, each from 64, of at most " + ModelInfo.MAX_WORKING_PIXELS
                         + " pixels");
         require(!Boolean.TRUE.equals(enlarge) || size != null, "\"enlarge\" needs the \"size\" to enlarge frames to");
+        require(
+                detail == null || (detail >= 1 && detail <= ModelInfo.MAX_DETAIL),
+                "\"detail\" must be a number from 1 to " + ModelInfo.MAX_DETAIL
+                        + ": how many times finer than its size the model may be shown a scene");
         require(context == null || context >= 0, "\"context\" must be a number of pixels, from 0");
         require(
                 temperature == null || (temperature > 0 && Float.isFinite(temperature)),
@@ -221,6 +227,7 @@ public record ModelCard(
                 output,
                 size,
                 enlarge,
+                detail,
                 fixed,
                 letterbox,
                 mirror,

@@ -17,6 +17,7 @@ public record ModelInfo(
         List<String> colours,
         int workingPixels,
         boolean enlarges,
+        float detail,
         Optional<Size> fixedInput,
         int inputMultiple,
         int minInputSide,
@@ -30,6 +31,9 @@ public record ModelInfo(
     public static final int MAX_CLASSES = 255;
     /** At this working size a camera's state still fits in a Kafka record of the size that Saccade configures. */
     public static final int MAX_WORKING_PIXELS = 1 << 21;
+
+    /** From the default working size, this reaches all the pixels of a 4K camera. */
+    static final int MAX_DETAIL = 8;
 
     /** CamVid's 480 by 360, at which a small network takes tens of milliseconds. */
     static final int DEFAULT_WORKING_PIXELS = 480 * 360;
@@ -51,6 +55,7 @@ public record ModelInfo(
         require(
                 workingPixels >= MIN_WORKING_SIDE * MIN_WORKING_SIDE && workingPixels <= MAX_WORKING_PIXELS,
                 "a working size from 64x64 up to " + MAX_WORKING_PIXELS + " pixels");
+        require(detail >= 1 && detail <= MAX_DETAIL, "a detail from 1 to " + MAX_DETAIL);
         require(fixedInput.stream().allMatch(size -> size.width() > 0 && size.height() > 0), "an input size above 0");
         require(inputMultiple >= 1 && inputMultiple <= MAX_STEP, "an input multiple from 1 to " + MAX_STEP);
         require(outputStride >= 1 && outputStride <= MAX_STEP, "an output stride from 1 to " + MAX_STEP);
@@ -126,6 +131,7 @@ public record ModelInfo(
         private float temperature = 1 / 0.55f;
         private boolean mirror;
         private boolean enlarges;
+        private float detail = 1;
         private Tuning tuning = Tuning.DEFAULT;
         private Calibration calibration = Calibration.NONE;
 
@@ -163,6 +169,15 @@ public record ModelInfo(
             return this;
         }
 
+        /**
+         * How many times finer than the working size, along each side, the network may be shown a scene. The default is
+         * 1, which suits a network that has seen its objects at one scale only.
+         */
+        public Builder detail(float value) {
+            detail = value;
+            return this;
+        }
+
         /** The only input size that the network takes. By default it takes any. */
         public Builder fixedInput(Size value) {
             fixedInput = Optional.of(value);
@@ -190,7 +205,7 @@ public record ModelInfo(
             return this;
         }
 
-        /** Scores within this many working pixels of a window's edge are trusted less. The default is 48. */
+        /** Scores within this many input pixels of a window's edge are trusted less. The default is 48. */
         public Builder contextPixels(int value) {
             contextPixels = value;
             return this;
@@ -228,6 +243,7 @@ public record ModelInfo(
                     colours,
                     workingPixels,
                     enlarges,
+                    detail,
                     fixedInput,
                     inputMultiple,
                     minInputSide,

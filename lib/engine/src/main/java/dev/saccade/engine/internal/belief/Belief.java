@@ -78,11 +78,8 @@ public record Belief(
     /** Whether every class in every cell is one of a model that has this many. */
     public boolean hasOnlyClassesBelow(int classes) {
         for (int at = 0; at < size.area(); at++) {
-            long cell = cells.get(at);
-            for (int rank = 0; rank < PackedCell.RANKS; rank++) {
-                if (PackedCell.label(cell, rank) >= classes) {
-                    return false;
-                }
+            if (PackedCell.maxLabel(cells.get(at)) >= classes) {
+                return false;
             }
         }
         return true;

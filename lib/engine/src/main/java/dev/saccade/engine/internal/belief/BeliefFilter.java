@@ -15,6 +15,9 @@ import java.util.Optional;
  * {@link Surprise} scales both.
  */
 public final class BeliefFilter {
+    /** A cell of the posterior is interpolated from the belief's cells up to this far from it. */
+    public static final int POSTERIOR_REACH = 2;
+
     private final Grid grid;
     private final Size size;
     private final ProcessNoise processNoise;
@@ -43,8 +46,9 @@ public final class BeliefFilter {
      * @param elapsedSeconds since the previous frame was captured; 0 or less if that is not known
      * @param noiseFactor as {@link ProcessNoise#factor} gives it
      * @param sinceProbe the flow since a probe whose observation is still to come, which is extended likewise
+     * @return the variance gained, as {@link ProcessNoise#compute} gives it
      */
-    public void predict(
+    public byte[] predict(
             Belief belief,
             Motion motion,
             double elapsedSeconds,
@@ -55,6 +59,7 @@ public final class BeliefFilter {
         if (sinceProbe.isPresent()) {
             spareBuffers = sinceProbe.get().extend(motion, noise, spareBuffers);
         }
+        return noise;
     }
 
     /** The posterior of a belief as it stands. */
@@ -81,13 +86,8 @@ public final class BeliefFilter {
         for (int y = box.top(); y < box.bottom(); y++) {
             changedLabels += update.fuseRow(y);
         }
-        // The cells around the box are interpolated from cells in it.
-        int left = Math.max(0, box.left() - 2);
-        int top = Math.max(0, box.top() - 2);
-        int right = Math.min(size.width(), box.right() + 2);
-        int bottom = Math.min(size.height(), box.bottom() + 2);
-        sampler.sample(belief, new Box(left, top, right - left, bottom - top), posteriorCells);
+        sampler.sample(belief, box.grow(POSTERIOR_REACH, size), posteriorCells);
         return new Fusion(
-                new Posterior(belief, posteriorCells), (float) changedLabels / size.area(), surprise.fraction());
+                new Posterior(belief, posteriorCells), box, (float) changedLabels / size.area(), surprise.fraction());
     }
 }

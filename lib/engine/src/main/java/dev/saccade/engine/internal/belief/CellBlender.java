@@ -5,7 +5,7 @@ import java.util.function.IntToLongFunction;
 /** Computes weighted means of {@linkplain PackedCell packed cells}. A workspace for one thread. */
 public final class CellBlender {
     /** The weight that stands for 1. */
-    static final int UNIT = 256;
+    public static final int UNIT = 256;
 
     /** By class: the weighted sum of its probabilities, which is under 2^24. All zero between calls. */
     private final int[] sums = new int[256];
@@ -20,7 +20,7 @@ public final class CellBlender {
     private int third;
 
     /** Interpolates linearly between two cells. {@code weight} is that of {@code to}, out of {@link #UNIT}. */
-    long blend(long from, long to, int weight) {
+    public long blend(long from, long to, int weight) {
         if (from == to) {
             return from;
         }
@@ -42,7 +42,7 @@ public final class CellBlender {
     }
 
     /** The bilinear sample of a grid at a position in units of {@code 1 / UNIT} cell, which is clamped to the grid. */
-    long sample(IntToLongFunction cells, int width, int height, int x, int y) {
+    public long sample(IntToLongFunction cells, int width, int height, int x, int y) {
         int inX = Math.max(0, Math.min((width - 1) * UNIT - 1, x));
         int inY = Math.max(0, Math.min((height - 1) * UNIT - 1, y));
         int right = inX & (UNIT - 1);

@@ -12,19 +12,24 @@ public final class ObservationNoise {
     /** Even in its middle, a window shows too little of a large object. With 1, windows wore such objects away. */
     private static final float WINDOW_FACTOR = 1.5f;
 
+    /** The finer a window, the less of the scene it shows. Beyond a zoom of 2, this times the zoom takes that factor's place. */
+    private static final float PER_ZOOM = WINDOW_FACTOR / 2;
+
     private ObservationNoise() {}
 
     /**
      * Overwrites the start of an array with the variance of each cell that a probe covers, row by row.
      *
-     * @param contextPixels how far the model looks around a pixel of the working frame
+     * @param contextPixels how far the model looks around a pixel of its input
      */
     public static void write(Grid grid, Probe probe, int contextPixels, float[] variance) {
         Box box = grid.toCells(probe.region());
-        float context = (float) contextPixels / grid.cellSide();
+        float zoom = grid.zoomOf(probe);
+        float context = contextPixels / (grid.cellSide() * zoom);
         float[] across = edgeFactors(box.left(), box.width(), grid.size().width(), context);
         float[] down = edgeFactors(box.top(), box.height(), grid.size().height(), context);
-        float atScale = grid.varianceOf(probe) * (grid.isCoveredBy(probe) ? 1 : WINDOW_FACTOR);
+        float atScale =
+                grid.varianceOf(probe) * (grid.isCoveredBy(probe) ? 1 : Math.max(WINDOW_FACTOR, PER_ZOOM * zoom));
         for (int y = 0; y < down.length; y++) {
             for (int x = 0, at = y * across.length; x < across.length; x++) {
                 variance[at + x] = atScale * (down[y] > across[x] ? down[y] : across[x]);

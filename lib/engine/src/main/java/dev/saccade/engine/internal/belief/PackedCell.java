@@ -30,6 +30,11 @@ public final class PackedCell {
         return (int) (cell >>> (16 * rank)) & 255;
     }
 
+    /** The greatest class id at any rank. */
+    public static int maxLabel(long cell) {
+        return Math.max(label(cell, 0), Math.max(label(cell, 1), label(cell, 2)));
+    }
+
     /** The probability at a rank. */
     public static int probability(long cell, int rank) {
         return (int) (cell >>> (16 * rank + 8)) & 255;

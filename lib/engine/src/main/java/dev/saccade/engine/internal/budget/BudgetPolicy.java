@@ -24,6 +24,12 @@ public interface BudgetPolicy {
     /** What the frame should do next about the network. */
     Decision decide(Snapshot now);
 
+    /** What is left for detail, once the frame has made its other probes. */
+    default DetailAllowance detail(Snapshot now) {
+        return DetailAllowance.of(
+                DetailAllowance.MAX_WHOLE_FRAMES * now.limits().maxPixels());
+    }
+
     /** Whether a camera that uses the network much must show more gain for it, as under {@code auto}. */
     default boolean pricesUsage() {
         return false;

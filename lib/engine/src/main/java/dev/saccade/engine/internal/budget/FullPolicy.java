@@ -9,6 +9,11 @@ record FullPolicy() implements BudgetPolicy {
     }
 
     @Override
+    public DetailAllowance detail(Snapshot now) {
+        return DetailAllowance.of(Integer.MAX_VALUE);
+    }
+
+    @Override
     public boolean alwaysWholeFrame() {
         return true;
     }

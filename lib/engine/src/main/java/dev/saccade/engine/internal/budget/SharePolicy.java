@@ -17,10 +17,20 @@ record SharePolicy(double budgetFraction) implements BudgetPolicy {
                 : Decision.STOP;
     }
 
+    /** Credit that is being saved for a coarse probe is not to be had. */
+    @Override
+    public DetailAllowance detail(Snapshot now) {
+        return DetailAllowance.of(income(now.limits()) >= now.limits().minPixels() ? now.creditPixels() : 0);
+    }
+
+    private int income(ProbeLimits limits) {
+        return (int) Math.round(budgetFraction * limits.maxPixels());
+    }
+
     /** Credit is carried over only when one frame's income is too small for a probe. */
     @Override
     public int creditForFrame(int unspentPixels, ProbeLimits limits) {
-        int income = (int) Math.round(budgetFraction * limits.maxPixels());
+        int income = income(limits);
         return income >= limits.minPixels() ? income : Math.min(unspentPixels, limits.minPixels()) + income;
     }
 }

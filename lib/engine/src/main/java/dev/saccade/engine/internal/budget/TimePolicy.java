@@ -133,6 +133,12 @@ record TimePolicy(double deadlineMs, boolean pricesUsage) implements BudgetPolic
     }
 
     @Override
+    public DetailAllowance detail(Snapshot now) {
+        return new DetailAllowance(
+                BudgetPolicy.super.detail(now).maxPixels(), timeline(now).networkEndMs(0));
+    }
+
+    @Override
     public boolean allowsRegions(Snapshot now) {
         CostEstimate costs = now.costs();
         double carryAndSelectMs = costs.bestOverheadMs() - costs.bestCodingMs();

@@ -19,12 +19,15 @@ public final class FrameDecoder {
      *
      * @param depth of the file's camera; a 16-bit file may raise it
      * @param workingSize from the upright size to the one to work at
+     * @param detail how many times finer than that the {@linkplain WorkingFrame#original original} may be asked for
      * @throws BadImageException if the bytes are no usable image
      */
-    public static void decode(byte[] file, BitDepth depth, UnaryOperator<Size> workingSize, WorkingFrame into) {
+    public static void decode(
+            byte[] file, BitDepth depth, UnaryOperator<Size> workingSize, float detail, WorkingFrame into) {
         ImageHeader header = readHeader(file);
         Size stored = new Size(header.width(), header.height());
-        int reduction = header.jpeg() ? reduction(stored, workingSize.apply(stored)) : 1;
+        Size working = workingSize.apply(stored);
+        int reduction = header.jpeg() ? reduction(stored, working, 1) : 1;
         Mat pixels = into.inputBuffer();
         boolean decoded = header.jpeg()
                 ? ImageCodec.decodeJpeg(file, reduction, pixels)
@@ -35,11 +38,19 @@ public final class FrameDecoder {
         boolean turnedByExif = pixels.cols() != reduced(stored.width(), reduction);
         Size source = turnedByExif ? new Size(/* width= */ stored.height(), /* height= */ stored.width()) : stored;
         into.scaleInput(source, workingSize.apply(source));
+        int finer = header.jpeg() ? reduction(stored, working, detail) : 1;
+        if (finer < reduction) {
+            into.decodeOriginalWith(original -> {
+                if (!ImageCodec.decodeJpeg(file, finer, original)) {
+                    throw new IllegalStateException("a JPEG image that was decoded once could not be decoded again");
+                }
+            });
+        }
     }
 
-    /** The same for a file that is not part of a sequence. */
+    /** The same for a file that is not part of a sequence, and needs no detail. */
     public static void decode(byte[] file, UnaryOperator<Size> workingSize, WorkingFrame into) {
-        decode(file, new BitDepth(), workingSize, into);
+        decode(file, new BitDepth(), workingSize, 1, into);
     }
 
     /**
@@ -85,12 +96,12 @@ public final class FrameDecoder {
     /**
      * What to divide a JPEG's sides by: it decodes at a half, a quarter or an eighth of its size for much less work.
      */
-    private static int reduction(Size stored, Size working) {
+    private static int reduction(Size stored, Size working, float zoom) {
         int reduction = 8;
         // A nearly square picture must stay large enough to show whether EXIF turned it.
         while (reduction > 1
-                && (stored.width() < 0.85 * reduction * working.width()
-                        || stored.height() < 0.85 * reduction * working.height()
+                && (stored.width() < 0.85 * reduction * zoom * working.width()
+                        || stored.height() < 0.85 * reduction * zoom * working.height()
                         || (stored.width() != stored.height()
                                 && reduced(stored.width(), reduction) == reduced(stored.height(), reduction)))) {
             reduction /= 2;

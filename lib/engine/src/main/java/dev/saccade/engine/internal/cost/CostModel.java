@@ -69,7 +69,7 @@ public final class CostModel {
         codingMs.add(frame.ms(Stage.DECODE, Stage.ENCODE));
         frames = Math.min(frames + 1, SETTLING_FRAMES);
         if (frames == SETTLING_FRAMES && Double.isFinite(deadlineMs)) {
-            adaptSafetyMargin(frame.ms(Stage.values()), deadlineMs);
+            adaptSafetyMargin(frame.totalMs(), deadlineMs);
         }
     }
 

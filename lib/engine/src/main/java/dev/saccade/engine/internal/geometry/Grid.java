@@ -33,17 +33,17 @@ public record Grid(Size source, Size working, int cellSide) {
 
     /** A box of cells, in the camera's pixels. */
     public Box toSource(Box cells) {
-        return rescale(cells, size(), source);
+        return cells.rescale(size(), source);
     }
 
     /** The cells that a box of the camera's pixels covers; at least one. */
     public Box toCells(Box region) {
-        return rescale(region, source, size());
+        return region.rescale(source, size());
     }
 
     /** A box of cells, in pixels of the working frame. */
     public Box toWorking(Box cells) {
-        return rescale(cells, size(), working);
+        return cells.rescale(size(), working);
     }
 
     /** Whether a probe covers the whole frame. */
@@ -56,21 +56,15 @@ public record Grid(Size source, Size working, int cellSide) {
      * grows with the area that one input pixel covers.
      */
     public float varianceOf(Probe probe) {
-        return Math.max(
-                1, (float) pixelsPerCell() * toCells(probe.region()).size().area() / probe.pixels());
+        return Math.max(1, workingPixelsPerInput(probe));
     }
 
-    private static Box rescale(Box box, Size from, Size to) {
-        int left = Math.min(to.width() - 1, rescale(box.left(), from.width(), to.width()));
-        int top = Math.min(to.height() - 1, rescale(box.top(), from.height(), to.height()));
-        return new Box(
-                left,
-                top,
-                Math.max(1, rescale(box.right(), from.width(), to.width()) - left),
-                Math.max(1, rescale(box.bottom(), from.height(), to.height()) - top));
+    /** A probe's input pixels for each pixel of the working frame, along one side; 1 if it has fewer. */
+    public float zoomOf(Probe probe) {
+        return Math.max(1, (float) Math.sqrt(1 / workingPixelsPerInput(probe)));
     }
 
-    private static int rescale(int position, int from, int to) {
-        return (int) Math.round((double) position * to / from);
+    private float workingPixelsPerInput(Probe probe) {
+        return (float) pixelsPerCell() * toCells(probe.region()).size().area() / probe.pixels();
     }
 }

@@ -2,9 +2,10 @@ package dev.saccade.engine.internal.hint;
 
 import dev.saccade.engine.hint.HintStatus.Reason;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.CellPlanes;
-import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.ProbabilityMap;
+import dev.saccade.engine.internal.detail.ScaleFusion;
 import dev.saccade.engine.internal.image.GreyCodec;
 import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.pipeline.MaskEditor;
@@ -91,7 +92,7 @@ public final class HintStep implements MaskEditor {
 
     private static FrameStep step(TemporalState state, Continuity continuity, Optional<Flow> flow) {
         Size grid = state.belief().size();
-        CellPlanes cells = state.belief().cells();
+        CellPlanes cells = cellsOf(state);
         byte[] labels = new byte[grid.area()];
         for (int at = 0; at < labels.length; at++) {
             labels[at] = (byte) cells.label(at);
@@ -100,6 +101,18 @@ public final class HintStep implements MaskEditor {
                 new LabelledFrame(grid, state.previousFrame().lab(), labels),
                 continuity,
                 flow.orElseGet(() -> Flow.zero(grid)));
+    }
+
+    /** A person clicks on what the mask shows, which includes its detail. */
+    private static CellPlanes cellsOf(TemporalState state) {
+        Belief belief = state.belief();
+        if (state.detail().isEmpty()) {
+            return belief.cells();
+        }
+        CellPlanes cells = new CellPlanes(belief.size().area());
+        cells.copyFrom(belief.cells(), 0, cells.count());
+        ScaleFusion.fuseInPlace(state.detail().get(), new ProbabilityMap(belief.size(), cells, belief.variance()));
+        return cells;
     }
 
     @Override
@@ -111,8 +124,9 @@ public final class HintStep implements MaskEditor {
     @Override
     public void edit(ProbabilityMap map) {
         for (Correction correction : hints.corrections()) {
-            long certain = PackedCell.entry(correction.hint().label(), PackedCell.CERTAIN, 0);
-            correction.region().forEach((x, y) -> map.cells().set(y * map.size().width() + x, certain));
+            correction
+                    .region()
+                    .forEach((x, y) -> map.pin(x, y, correction.hint().label()));
         }
     }
 }

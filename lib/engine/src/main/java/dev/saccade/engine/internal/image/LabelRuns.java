@@ -43,6 +43,15 @@ public final class LabelRuns {
         return rows;
     }
 
+    /** The number of runs in a row. */
+    public int countRuns(int y) {
+        int last = 0;
+        while (end(rows[y][last]) < size.width()) {
+            last++;
+        }
+        return last + 1;
+    }
+
     /** Replaces a row with a copy of {@code count} runs, which start at {@code from} in their array. */
     public void setRow(int y, int[] runs, int from, int count) {
         if (rows[y].length < count) {

@@ -17,20 +17,12 @@ public final class MaskRuns {
         int[][] rows = image.rows();
         rowStarts = new int[rows.length + 1];
         for (int y = 0; y < rows.length; y++) {
-            rowStarts[y + 1] = rowStarts[y] + countRuns(rows[y], image.size().width());
+            rowStarts[y + 1] = rowStarts[y] + image.countRuns(y);
         }
         runs = new int[rowStarts[rows.length]];
         for (int y = 0; y < rows.length; y++) {
             System.arraycopy(rows[y], 0, runs, rowStarts[y], rowStarts[y + 1] - rowStarts[y]);
         }
-    }
-
-    private static int countRuns(int[] row, int width) {
-        int last = 0;
-        while (LabelRuns.end(row[last]) < width) {
-            last++;
-        }
-        return last + 1;
     }
 
     /** The number of pixels of each label, from 0 to 255. */

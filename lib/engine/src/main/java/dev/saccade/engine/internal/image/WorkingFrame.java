@@ -5,12 +5,15 @@ import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.bytedeco.opencv.opencv_core.Rect;
+import org.jspecify.annotations.Nullable;
 
 /** The current frame, upright and scaled to the model's working size, in native memory. A workspace for one thread. */
 public final class WorkingFrame implements Frame, AutoCloseable {
@@ -22,9 +25,17 @@ public final class WorkingFrame implements Frame, AutoCloseable {
     private final Mat input = new Mat();
     private final Mat scaled = new Mat();
     private final Mat part = new Mat();
+    private final Mat finer = new Mat();
+    private final Mat grey = new Mat();
     private Mat working = input;
     private byte[] bytes = new byte[0];
     private Size source = new Size(0, 0);
+
+    /** The frame that scales itself, if the current one does. */
+    private @Nullable ScalableImage scalable;
+
+    /** Otherwise, what gives the camera's pixels: as many as are needed, which may be fewer than the source has. */
+    private Supplier<Mat> originalPixels = () -> input;
 
     /** The buffer that a decoder fills with BGR pixels before it calls {@link #scaleInput}. */
     public Mat inputBuffer() {
@@ -37,10 +48,7 @@ public final class WorkingFrame implements Frame, AutoCloseable {
      * @param workingSize from the frame's size to the one to work at
      */
     public void load(Size size, byte[] bgr, UnaryOperator<Size> workingSize) {
-        input.create(size.height(), size.width(), opencv_core.CV_8UC3);
-        try (BytePointer data = input.data()) {
-            data.put(bgr);
-        }
+        write(bgr, size, input);
         scaleInput(size, workingSize.apply(size));
     }
 
@@ -48,17 +56,73 @@ public final class WorkingFrame implements Frame, AutoCloseable {
     public void load(ScalableImage image, UnaryOperator<Size> workingSize) {
         Size size = workingSize.apply(image.size());
         image.scaleTo(size, buffer(size.area()));
-        input.create(size.height(), size.width(), opencv_core.CV_8UC3);
-        try (BytePointer data = input.data()) {
-            data.put(bytes, 0, 3 * size.area());
-        }
+        write(bytes, size, input);
         scaleInput(image.size(), size);
+        scalable = image;
+    }
+
+    private static void write(byte[] bgr, Size size, Mat into) {
+        into.create(size.height(), size.width(), opencv_core.CV_8UC3);
+        try (BytePointer data = into.data()) {
+            data.put(bgr, 0, 3 * size.area());
+        }
     }
 
     /** Scales the input buffer to the working size. The buffer may be smaller than the source that it shows. */
     public void scaleInput(Size sourceSize, Size size) {
         source = sourceSize;
         working = input.cols() == size.width() && input.rows() == size.height() ? input : resize(input, scaled, size);
+        scalable = null;
+        originalPixels = () -> input;
+    }
+
+    /**
+     * Says that the input buffer has fewer pixels than {@link #original} needs. The decoder is given another buffer to
+     * fill if they are asked for, which in most frames of a still view they are not.
+     */
+    public void decodeOriginalWith(Consumer<Mat> decoder) {
+        originalPixels = () -> {
+            decoder.accept(finer);
+            originalPixels = () -> finer;
+            return finer;
+        };
+    }
+
+    /** The same frame at the camera's own size, until the next is loaded. Its crops overwrite this one's. */
+    public Frame original() {
+        return new Frame() {
+            @Override
+            public Size size() {
+                return source;
+            }
+
+            @Override
+            public byte[] crop(Box box, Size size, boolean mirrored) {
+                check(box, size, source);
+                if (scalable != null) {
+                    scalable.scaleTo(box, size, buffer(size.area()));
+                    write(bytes, size, part);
+                } else {
+                    Mat image = originalPixels.get();
+                    scalePart(image, box.rescale(source, new Size(image.cols(), image.rows())), size);
+                }
+                return readPart(mirrored);
+            }
+        };
+    }
+
+    /** The brightness of the camera's own frame at a size, a byte a pixel. The next crop overwrites the array. */
+    public byte[] originalBrightness(Size size) {
+        byte[] levels = buffer((size.area() + 2) / 3);
+        if (scalable != null) {
+            scalable.scaleBrightnessTo(size, levels);
+            return levels;
+        }
+        opencv_imgproc.cvtColor(originalPixels.get(), grey, opencv_imgproc.COLOR_BGR2GRAY);
+        try (BytePointer data = resize(grey, part, size).data()) {
+            data.get(levels, 0, size.area());
+        }
+        return levels;
     }
 
     /** Resizes bilinearly, which is several times faster than area averaging, unless it shrinks enough to alias. */
@@ -90,22 +154,34 @@ public final class WorkingFrame implements Frame, AutoCloseable {
 
     @Override
     public byte[] crop(Box box, Size size, boolean mirrored) {
+        check(box, size, size());
+        scalePart(working, box, size);
+        return readPart(mirrored);
+    }
+
+    private static void check(Box box, Size size, Size frame) {
         if (box.left() < 0
                 || box.top() < 0
-                || box.right() > working.cols()
-                || box.bottom() > working.rows()
+                || box.right() > frame.width()
+                || box.bottom() > frame.height()
                 || Math.min(box.width(), box.height()) < 1
                 || Math.min(size.width(), size.height()) < 1) {
-            throw new IllegalArgumentException("cannot crop " + box + " to " + size + " from a frame of " + size());
+            throw new IllegalArgumentException("cannot crop " + box + " to " + size + " from a frame of " + frame);
         }
+    }
+
+    private void scalePart(Mat image, Box box, Size size) {
         try (Rect rect = new Rect(box.left(), box.top(), box.width(), box.height());
-                Mat view = new Mat(working, rect)) {
+                Mat view = new Mat(image, rect)) {
             resize(view, part, size);
-            if (mirrored) {
-                opencv_core.flip(part, part, 1);
-            }
-            return read(part);
         }
+    }
+
+    private byte[] readPart(boolean mirrored) {
+        if (mirrored) {
+            opencv_core.flip(part, part, 1);
+        }
+        return read(part);
     }
 
     /** Overwrites three planes with the frame at some size, in 8-bit Lab. */
@@ -133,6 +209,6 @@ public final class WorkingFrame implements Frame, AutoCloseable {
 
     @Override
     public void close() {
-        List.of(input, scaled, part).forEach(Mat::close);
+        List.of(input, scaled, part, finer, grey).forEach(Mat::close);
     }
 }

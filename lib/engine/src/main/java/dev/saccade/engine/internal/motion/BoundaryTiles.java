@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.motion;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.geometry.Runs;
 
 /**
  * Those of a frame's changed tiles that lie on or next to a class boundary. Only there does an error in the flow change
@@ -20,13 +21,6 @@ public final class BoundaryTiles {
     public interface Boundaries {
         /** Whether a boundary lies within about one tile of this cell. */
         boolean isNear(int x, int y);
-    }
-
-    /** Processes a run: consecutive cells of one row. */
-    @FunctionalInterface
-    public interface RunVisitor {
-        /** Processes row {@code y} from column {@code start} up to, but not including, {@code end}. */
-        void visit(int start, int end, int y);
     }
 
     BoundaryTiles(Size grid) {
@@ -65,12 +59,12 @@ public final class BoundaryTiles {
     }
 
     /** Visits the cells of the marked tiles, row by row. */
-    public void forEachRun(RunVisitor visitor) {
+    public void forEachRun(Runs.Visitor visitor) {
         marked.forEachRun(visitor);
     }
 
     /** Visits the cells of the changed tiles that are not marked, row by row. */
-    public void forEachInteriorRun(RunVisitor visitor) {
+    public void forEachInteriorRun(Runs.Visitor visitor) {
         interior.forEachRun(visitor);
     }
 

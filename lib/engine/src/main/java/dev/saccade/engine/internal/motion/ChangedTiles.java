@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.motion;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.geometry.Runs;
 
 /**
  * The square tiles in which a frame differs from what the camera showed before. Everywhere else the flow is zero and
@@ -24,7 +25,8 @@ public final class ChangedTiles {
         return changed;
     }
 
-    TileSet tiles() {
+    /** The tiles, for reading only. */
+    public TileSet tiles() {
         return tiles;
     }
 
@@ -44,7 +46,7 @@ public final class ChangedTiles {
 
     /** Whether nothing has changed. */
     public boolean isEmpty() {
-        return tiles.fraction() == 0;
+        return tiles.isEmpty();
     }
 
     /** Whether every tile counts as changed, as it does when the camera itself moves. */
@@ -63,7 +65,7 @@ public final class ChangedTiles {
     }
 
     /** Visits the cells of the changed tiles, row by row. */
-    public void forEachRun(BoundaryTiles.RunVisitor visitor) {
+    public void forEachRun(Runs.Visitor visitor) {
         tiles.forEachRun(visitor);
     }
 }

@@ -1,12 +1,14 @@
 package dev.saccade.engine.internal.motion;
 
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.geometry.Runs;
 import java.util.Arrays;
 
 /** A set of the square tiles into which a grid is divided. Tiles at the right and bottom may be cut short. */
-final class TileSet {
+public final class TileSet {
     /** A tile's side, in cells. */
-    static final int TILE = 4;
+    public static final int TILE = 4;
 
     private final Size grid;
     private final int columns;
@@ -22,8 +24,15 @@ final class TileSet {
 
     private int count;
 
+    /** Processes a tile. */
+    @FunctionalInterface
+    public interface TileVisitor {
+        /** {@code index} counts the grid's tiles row by row. */
+        void visit(int column, int row, int index);
+    }
+
     /** An empty set. */
-    TileSet(Size grid) {
+    public TileSet(Size grid) {
         this.grid = grid;
         columns = (grid.width() + TILE - 1) / TILE;
         rows = (grid.height() + TILE - 1) / TILE;
@@ -47,36 +56,59 @@ final class TileSet {
         return (float) count / marked.length;
     }
 
-    boolean contains(int column, int row) {
+    /** Whether it has no tile. */
+    public boolean isEmpty() {
+        return count == 0;
+    }
+
+    /** Whether a tile is in the set. */
+    public boolean contains(int column, int row) {
         return marked[row * columns + column];
     }
 
-    void fill(boolean value) {
+    /** Puts every tile in the set, or none. */
+    public void fill(boolean value) {
         Arrays.fill(marked, value);
         Arrays.fill(starts, value ? 0 : columns);
         Arrays.fill(ends, value ? columns : 0);
         count = value ? marked.length : 0;
     }
 
-    void add(int column, int row) {
+    /** Adds a tile. */
+    public void add(int column, int row) {
         count += marked[row * columns + column] ? 0 : 1;
         marked[row * columns + column] = true;
         starts[row] = Math.min(starts[row], column);
         ends[row] = Math.max(ends[row], column + 1);
     }
 
-    void addAll(TileSet other) {
+    /** Adds the tiles of another set. */
+    public void addAll(TileSet other) {
+        other.forEachTile((column, row, index) -> add(column, row));
+    }
+
+    /** Adds the tiles that hold any cell of a box. */
+    public void addAll(Box cells) {
+        for (int row = cells.top() / TILE; row <= (cells.bottom() - 1) / TILE; row++) {
+            for (int column = cells.left() / TILE; column <= (cells.right() - 1) / TILE; column++) {
+                add(column, row);
+            }
+        }
+    }
+
+    /** Visits the tiles in the set, row by row. */
+    public void forEachTile(TileVisitor visitor) {
         for (int row = 0; row < rows; row++) {
-            for (int column = other.starts[row]; column < other.ends[row]; column++) {
-                if (other.contains(column, row)) {
-                    add(column, row);
+            for (int column = starts[row]; column < ends[row]; column++) {
+                if (contains(column, row)) {
+                    visitor.visit(column, row, row * columns + column);
                 }
             }
         }
     }
 
     /** Adds a tile, and those up to {@code radius} tiles from it along both axes. */
-    void addAround(int column, int row, int radius) {
+    public void addAround(int column, int row, int radius) {
         for (int y = Math.max(0, row - radius); y <= Math.min(rows - 1, row + radius); y++) {
             for (int x = Math.max(0, column - radius); x <= Math.min(columns - 1, column + radius); x++) {
                 add(x, y);
@@ -98,19 +130,25 @@ final class TileSet {
     }
 
     /** Visits the cells of the tiles in the set, row by row. */
-    void forEachRun(BoundaryTiles.RunVisitor visitor) {
+    void forEachRun(Runs.Visitor visitor) {
+        forEachRun(1, visitor);
+    }
+
+    /** The same on a grid whose cells are {@code scale} times finer. */
+    public void forEachRun(int scale, Runs.Visitor visitor) {
         for (int row = 0; row < rows; row++) {
             int length = findRuns(row);
-            for (int y = row * TILE; length > 0 && y < Math.min(grid.height(), (row + 1) * TILE); y++) {
+            int bottom = scale * Math.min(grid.height(), (row + 1) * TILE);
+            for (int y = scale * row * TILE; length > 0 && y < bottom; y++) {
                 for (int i = 0; i < length; i += 2) {
-                    visitor.visit(runs[i], runs[i + 1], y);
+                    visitor.visit(scale * runs[i], scale * runs[i + 1], y);
                 }
             }
         }
     }
 
     /** Visits all other cells, row by row. */
-    void forEachGap(BoundaryTiles.RunVisitor visitor) {
+    void forEachGap(Runs.Visitor visitor) {
         for (int row = 0; row < rows && count < marked.length; row++) {
             int length = findRuns(row);
             for (int y = row * TILE; y < Math.min(grid.height(), (row + 1) * TILE); y++) {
@@ -143,7 +181,7 @@ final class TileSet {
      * Visits each row of cells that comes within {@code margin} cells of the set, with one run that covers all such
      * cells of the row.
      */
-    void forEachRunNear(int margin, BoundaryTiles.RunVisitor visitor) {
+    void forEachRunNear(int margin, Runs.Visitor visitor) {
         int reach = (margin + TILE - 1) / TILE;
         for (int row = 0; row < rows; row++) {
             int start = columns;

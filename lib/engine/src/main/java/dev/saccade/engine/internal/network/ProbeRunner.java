@@ -37,7 +37,7 @@ public final class ProbeRunner {
         reader = new ScoreReader(model.temperature());
     }
 
-    /** Runs a probe to completion. The next call overwrites the scores. */
+    /** Runs a probe to completion, on a frame at the working size or the camera's own. The next call overwrites the scores. */
     public Scores run(Frame frame, Grid grid, Probe probe) {
         return run(frame, grid, probe, Deadline.NONE)
                 .orElseThrow(() -> new ModelException("the model gave no scores, although it had no deadline"));
@@ -51,8 +51,10 @@ public final class ProbeRunner {
     }
 
     private Optional<Scores> run(Frame frame, Grid grid, Probe probe, Deadline deadline) {
-        Optional<Scores> scores = runner.run(new InferenceRequest(
-                frame, grid.toWorking(grid.toCells(probe.region())), probe.input(), probe.mirrored(), deadline));
+        Box region =
+                frame.size().equals(grid.working()) ? grid.toWorking(grid.toCells(probe.region())) : probe.region();
+        Optional<Scores> scores =
+                runner.run(new InferenceRequest(frame, region, probe.input(), probe.mirrored(), deadline));
         if (scores.isPresent() && scores.get().classes() != model.classes().size()) {
             throw new ModelException("the model names " + model.classes().size() + " classes, but its scores have "
                     + scores.get().classes());

@@ -5,6 +5,8 @@ import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.BeliefFilter;
 import dev.saccade.engine.internal.belief.ClassBoundaries;
 import dev.saccade.engine.internal.belief.ProcessNoise;
+import dev.saccade.engine.internal.detail.DetailState;
+import dev.saccade.engine.internal.motion.BoundaryTiles;
 import dev.saccade.engine.internal.motion.ChangeDetector;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Motion;
@@ -53,30 +55,39 @@ final class BeliefCarrier {
                 state.wakeWithRefresh();
                 motionEstimator.rememberWithoutMotion(state.previousFrame(), lab);
             }
-            return new Transition(changed, Optional.empty(), seconds, 1);
+            return new Transition(changed, seconds);
         }
-        // Errors of the flow add up while a probe is in the background, so only then is a finer flow worth its time.
+        // A finer flow is worth its time only for the small objects of a fixed camera, or while errors add up behind a
+        // background probe.
         Optional<AccumulatedFlow> sinceProbe = state.flowSinceProbe();
+        boolean followsDetail = state.detail().isPresent() && !changed.isAll();
         Optional<Motion> motion = motionEstimator.estimate(
                 state.previousFrame(),
                 lab,
                 changed,
-                boundaries.findIn(state.belief().cells()),
-                () -> sinceProbe.isPresent() && hasSpareTime.getAsBoolean());
+                boundariesOf(state, followsDetail),
+                () -> (sinceProbe.isPresent() || followsDetail) && hasSpareTime.getAsBoolean());
         if (motion.isEmpty()) {
             return startScene(state, lab, seconds);
         }
         float noiseFactor =
                 ProcessNoise.factor(motion.get(), state.probes().statistics().surprise());
         state.countChangedFrame();
-        filter.predict(state.belief(), motion.get(), seconds, noiseFactor, sinceProbe);
+        byte[] noise = filter.predict(state.belief(), motion.get(), seconds, noiseFactor, sinceProbe);
         motionEstimator.remember(state.previousFrame(), lab, motion.get());
-        return new Transition(changed, Optional.of(motion.get().flow()), seconds, noiseFactor);
+        return new Transition(changed, Optional.of(motion.get().flow()), noise, seconds, noiseFactor);
+    }
+
+    /** The coarse belief's class edges, and the tiles in which finer probes have found others. */
+    private BoundaryTiles.Boundaries boundariesOf(TemporalState state, boolean withDetail) {
+        ClassBoundaries coarse = boundaries.findIn(state.belief().cells());
+        DetailState detail = state.detail().orElse(null);
+        return detail == null || !withDetail ? coarse : (x, y) -> coarse.isNear(x, y) || detail.hasEvidenceAt(x, y);
     }
 
     private Transition startScene(TemporalState state, byte[][] lab, double seconds) {
         state.startScene();
         motionEstimator.rememberWithoutMotion(state.previousFrame(), lab);
-        return new Transition(everywhere, Optional.empty(), seconds, 1);
+        return new Transition(everywhere, seconds);
     }
 }

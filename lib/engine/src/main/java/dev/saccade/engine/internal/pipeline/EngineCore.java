@@ -28,6 +28,9 @@ public final class EngineCore implements AutoCloseable {
 
     /** An upper bound on a workspace's arrays for each cell of the grid, which {@code MemoryTest} checks. */
     private static final int WORKSPACE_BYTES_PER_CELL = 210;
+    /** What detail adds to that. */
+    private static final int DETAIL_BYTES_PER_CELL = 50;
+
     /** The same for what does not grow with the grid, mostly the superpixels' graph. */
     private static final int WORKSPACE_FIXED_BYTES = 3 << 19;
 
@@ -90,7 +93,8 @@ public final class EngineCore implements AutoCloseable {
         // The mask's runs take up to about a byte a pixel, if every cell differs from its neighbours.
         long bytes = WORKSPACE_FIXED_BYTES
                 + grid.source().area()
-                + (long) WORKSPACE_BYTES_PER_CELL * grid.size().area();
+                + (long) (WORKSPACE_BYTES_PER_CELL + (model.detail() > 1 ? DETAIL_BYTES_PER_CELL : 0))
+                        * grid.size().area();
         FrameSegmenter segmenter =
                 workspaces.get(new WorkspaceKey(grid, plainModel), bytes, () -> create(grid, plainModel));
         try {

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  *
  * @param output what the caller made of the {@link FrameLabels}
  * @param reusable whether the output may be offered for the camera's next frame
- * @param observed the input pixels of the probes fused, as a fraction of a whole-frame run's
+ * @param observed the input pixels of the probes fused, as a fraction of a whole-frame run's; fine ones may take it above 1
  * @param samples Perturb-and-MAP samples drawn
  * @param polishSteps the refiner's steps
  * @param expectedChange the fraction of the labels that the chosen probes were expected to change
@@ -30,6 +30,7 @@ public record FrameResult<T>(
     /** Intermediate results of a frame, for display. {@code dev.saccade.engine.FrameTrace} describes the parts. */
     public record Internals(
             List<Box> probes,
+            List<Box> fineProbes,
             Optional<GreyImage> regions,
             GreyImage confidence,
             GreyImage age,

@@ -1,9 +1,14 @@
 package dev.saccade.engine.internal.pipeline;
 
+import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.internal.cost.NetworkLatency;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.network.BackgroundProbes;
 import dev.saccade.engine.internal.network.ProbeRunner;
 import dev.saccade.engine.internal.refine.Refiner;
+import dev.saccade.engine.model.Scores;
+import dev.saccade.engine.probe.Stage;
 import java.util.Optional;
 
 /**
@@ -18,4 +23,16 @@ record NetworkAccess(
         Optional<Refiner> refiner,
         BackgroundProbes background,
         NetworkLatency latency,
-        PriceController prices) {}
+        PriceController prices) {
+    /** Runs a probe on that thread for at most this long, and learns from its time. It is empty if it was aborted. */
+    Optional<Scores> runTimed(Frame frame, Grid grid, Probe probe, double limitMs, Stopwatch stopwatch) {
+        Optional<Scores> scores = runner.runWithin(frame, grid, probe, limitMs);
+        double networkMs = stopwatch.lap(Stage.MODEL);
+        if (scores.isPresent()) {
+            latency.record(probe.pixels(), networkMs);
+        } else {
+            latency.recordAborted(probe.pixels(), networkMs);
+        }
+        return scores;
+    }
+}

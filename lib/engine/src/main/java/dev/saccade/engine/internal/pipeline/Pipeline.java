@@ -8,20 +8,25 @@ import dev.saccade.engine.internal.belief.ProbabilityMap;
 import dev.saccade.engine.internal.budget.ProbePurpose;
 import dev.saccade.engine.internal.cost.CostModel;
 import dev.saccade.engine.internal.cost.FrameCosts;
+import dev.saccade.engine.internal.detail.ScaleFusion;
 import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.engine.internal.render.ConfidenceTable;
 import dev.saccade.engine.internal.render.LabelRenderer;
 import dev.saccade.engine.internal.render.ScoreGrid;
+import dev.saccade.engine.internal.select.DetailGeometry;
 import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.probe.Stage;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The steps from a frame's pixels to its labels, with their workspaces for one frame size and one thread. {@link
@@ -37,6 +42,10 @@ final class Pipeline implements FrameSegmenter {
     private final CostModel costModel;
     private final LabelRenderer renderer;
     private final ConfidenceTable confidence;
+    private final Optional<DetailGeometry> detailGeometry;
+
+    /** Made when a camera first wants it. */
+    private @Nullable DetailStep detailStep;
 
     Pipeline(
             ModelInfo model,
@@ -58,6 +67,7 @@ final class Pipeline implements FrameSegmenter {
                 new byte[3][grid.size().area()]);
         carrier = new BeliefCarrier(grid.size(), steps.filter(), settings.reuse());
         costModel = new CostModel(network.latency(), grid.source());
+        detailGeometry = DetailGeometry.of(model, grid);
         renderer = new LabelRenderer(grid.size(), grid.source());
     }
 
@@ -66,9 +76,11 @@ final class Pipeline implements FrameSegmenter {
             FrameInput input, MaskEditor editor, Function<FrameLabels, T> output, Optional<T> lastOutput) {
         TemporalState state = input.camera().temporalStateFor(model, grid);
         editor.startFrame(state);
+        boolean hadDetail = state.detail().isPresent();
 
         // 1. Predict: find where the frame has changed, and there carry the belief along the optical flow.
         Transition transition = carry(input, state);
+        Optional<DetailStep.Pass> detail = carryDetail(input, state, transition);
         FrameInference inference = new FrameInference(steps, state, transition, input.camera(), input.stopwatch());
         ProbeDispatcher dispatcher =
                 new ProbeDispatcher(network, steps.geometry(), costModel, input, inference, state, transition);
@@ -89,28 +101,53 @@ final class Pipeline implements FrameSegmenter {
         }
         FrameInference.Fused fused = inference.finish();
 
-        // 5. Draw the mask, unless it would be the last one again.
-        boolean unusual = editor.finishFrame(state, transition, fused.pixels() > 0);
-        boolean repeats =
-                !editor.hasEdits() && transition.changed().isEmpty() && fused.pixels() == 0 && lastOutput.isPresent();
-        T result = repeats ? lastOutput.get() : output.apply(draw(edited(inference.posterior(), editor)));
+        Map<Stage, Double> coarseMs = new EnumMap<>(input.stopwatch().stagesMs());
+
+        // 5. With what is left of the budget, do the same on the camera's own pixels.
+        detail.ifPresent(pass -> pass.probe(inference, dispatcher.detailAllowance()));
+
+        // 6. Draw the mask, unless it would be the last one again.
+        int observedPixels =
+                fused.pixels() + detail.map(DetailStep.Pass::pixels).orElse(0);
+        boolean unusual = editor.finishFrame(state, transition, observedPixels > 0);
+        boolean repeats = !editor.hasEdits()
+                && transition.changed().isEmpty()
+                && observedPixels == 0
+                && detail.map(DetailStep.Pass::repeats).orElse(!hadDetail)
+                && lastOutput.isPresent();
+        T result =
+                repeats ? lastOutput.get() : output.apply(draw(edited(inference.posterior(), editor), state, detail));
         input.stopwatch().lap(Stage.ENCODE);
 
         ProbeDispatcher.Work work = dispatcher.work();
         if (!repeats && !unusual) {
+            coarseMs.put(Stage.ENCODE, input.stopwatch().stagesMs().get(Stage.ENCODE));
             costModel.learn(
-                    new FrameCosts(input.stopwatch().stagesMs(), fused.cells(), work.polishedCells()),
+                    new FrameCosts(coarseMs, input.stopwatch().totalMs(), fused.cells(), work.polishedCells()),
                     input.policy().deadlineMs());
         }
+        List<Box> fineProbes = detail.map(DetailStep.Pass::boxes).orElse(List.of());
         return new FrameResult<>(
                 result,
                 !editor.hasEdits(),
-                (double) fused.pixels() / steps.geometry().maxPixels(),
+                (double) observedPixels / steps.geometry().maxPixels(),
                 inference.regions().map(ProbeScorer.Regions::samples).orElse(0),
-                work.polishSteps(),
+                work.polishSteps() + detail.map(DetailStep.Pass::polishSteps).orElse(0),
                 fused.expectedChange(),
                 fused.measuredChange(),
-                Optional.of(() -> internals(state, editor, inference.regions(), work.boxes())));
+                Optional.of(() -> internals(state, editor, inference.regions(), work.boxes(), fineProbes)));
+    }
+
+    /** Empty if the camera is to have no detail; any that it had is then dropped. */
+    private Optional<DetailStep.Pass> carryDetail(FrameInput input, TemporalState state, Transition transition) {
+        if (detailGeometry.isEmpty() || !input.camera().wantsDetail().orElse(settings.detail())) {
+            state.setDetail(Optional.empty());
+            return Optional.empty();
+        }
+        if (detailStep == null) {
+            detailStep = new DetailStep(detailGeometry.get(), steps.geometry(), network);
+        }
+        return Optional.of(detailStep.carry(input, state, transition));
     }
 
     private Transition carry(FrameInput input, TemporalState state) {
@@ -132,19 +169,32 @@ final class Pipeline implements FrameSegmenter {
         return map;
     }
 
-    private FrameLabels draw(ProbabilityMap map) {
+    private FrameLabels draw(ProbabilityMap map, TemporalState state, Optional<DetailStep.Pass> detail) {
         return new FrameLabels(
-                renderer.draw(ScoreGrid.of(map)),
-                settings.confidence() ? Optional.of(new GreyImage(grid.size(), confidence.of(map))) : Optional.empty());
+                detail.isPresent() ? detail.get().draw(map) : renderer.draw(ScoreGrid.of(map)),
+                settings.confidence()
+                        ? Optional.of(new GreyImage(grid.size(), confidenceOf(map, state)))
+                        : Optional.empty());
+    }
+
+    /** The map is used up. */
+    private byte[] confidenceOf(ProbabilityMap map, TemporalState state) {
+        state.detail().ifPresent(detail -> ScaleFusion.fuseInPlace(detail, map));
+        return confidence.of(map);
     }
 
     private FrameResult.Internals internals(
-            TemporalState state, MaskEditor editor, Optional<ProbeScorer.Regions> scored, List<Box> probes) {
+            TemporalState state,
+            MaskEditor editor,
+            Optional<ProbeScorer.Regions> scored,
+            List<Box> probes,
+            List<Box> fineProbes) {
         Posterior posterior = steps.filter().posteriorOf(state.belief());
         Optional<ProbeScorer.Regions> regions = scored.or(() -> steps.scorer().describe(posterior, state));
-        byte[] sureness = confidence.of(edited(posterior, editor));
+        byte[] sureness = confidenceOf(edited(posterior, editor), state);
         return new FrameResult.Internals(
                 probes,
+                fineProbes,
                 regions.map(ProbeScorer.Regions::picture),
                 new GreyImage(grid.size(), sureness),
                 new GreyImage(grid.size(), state.belief().age()),

@@ -15,7 +15,8 @@ import dev.saccade.engine.internal.budget.BudgetPolicy;
  *       is made at any price, so no camera starves.
  * </ul>
  *
- * It is thread-safe.
+ * Fine probes have a price of their own, with the first two kinds of term. Under a deadline, overloads also cut the
+ * time that detail gets, and much faster than they raise the shared price, so detail gives way first. It is thread-safe.
  */
 public final class PriceController {
     private static final float MIN_PRICE = 0.01f;
@@ -40,6 +41,23 @@ public final class PriceController {
 
     /** The weight that the sums of times keep at each frame, so that they span about the last fifty. */
     private static final double DECAY = 0.98;
+
+    /** The floor for fine probes. A label that they change is a smaller part of the frame, but of a smaller object too. */
+    private static final float MIN_DETAIL_PRICE = 0.001f;
+
+    /**
+     * At this usage the price of fine probes has doubled, and it grows as the fourth power. Busy 1080p views settle at
+     * two to three times this; twice their probes gained under one point of IoU.
+     */
+    private static final float USUAL_DETAIL_USAGE = 0.3f;
+
+    /** How much of a camera's usage in fine probes also counts towards the price of its coarse ones. */
+    private static final float DETAIL_USAGE_WEIGHT = 0.2f;
+
+    /** Each overload halves detail's time. It grows back by this much a frame: fully in 10 s of twelve cameras at 5 fps. */
+    private static final double DETAIL_RECOVERY = 1.0 / 600;
+
+    private double detailTimeFraction = 1;
 
     /** For a model of the mean speed, floor included. */
     private float sharedPrice = MIN_PRICE;
@@ -71,6 +89,22 @@ public final class PriceController {
         return MIN_PRICE + own + (float) relativeTime * (sharedPrice - MIN_PRICE);
     }
 
+    /** A camera's usage as the price of a coarse probe counts it. Fine probes confirm some of the same labels. */
+    static float usage(float coarse, float detail) {
+        return coarse + DETAIL_USAGE_WEIGHT * detail;
+    }
+
+    /** The price of a whole-frame run's pixels in fine probes, for a camera that has recently spent this many on them. */
+    static float detailPrice(BudgetPolicy policy, float usage) {
+        float excess = policy.pricesUsage() ? usage / USUAL_DETAIL_USAGE : 0;
+        return MIN_DETAIL_PRICE * (1 + excess * excess * excess * excess);
+    }
+
+    /** The fraction of a frame's spare time that detail may take. */
+    synchronized double detailTimeFraction() {
+        return detailTimeFraction;
+    }
+
     /** Whether cameras are competing for the workers' time. */
     synchronized boolean isContended() {
         return !isLowest(sharedPrice);
@@ -79,6 +113,7 @@ public final class PriceController {
     /** Notes that a frame was skipped, or that a worker had hardly any time to spare. */
     public synchronized void recordOverload() {
         overloads = Math.min(MAX_OVERLOADS, overloads + 1);
+        detailTimeFraction /= 2;
     }
 
     /** Notes a finished frame's times, and sets the shared price for the next. */
@@ -88,5 +123,6 @@ public final class PriceController {
         boolean rises = overloads > 0 && networkMs >= MIN_NETWORK_FRACTION * totalMs;
         sharedPrice = Math.max(MIN_PRICE, Math.min(MAX_SHARED_PRICE, sharedPrice * (rises ? RISE : FALL)));
         overloads = Math.max(0, overloads - 1);
+        detailTimeFraction = Math.min(1, detailTimeFraction + DETAIL_RECOVERY);
     }
 }

@@ -5,10 +5,12 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.budget.Decision;
+import dev.saccade.engine.internal.budget.DetailAllowance;
 import dev.saccade.engine.internal.budget.ProbeLimits;
 import dev.saccade.engine.internal.budget.ProbePurpose;
 import dev.saccade.engine.internal.budget.Snapshot;
 import dev.saccade.engine.internal.cost.CostModel;
+import dev.saccade.engine.internal.detail.DetailState;
 import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.network.PendingInference;
@@ -124,8 +126,11 @@ final class ProbeDispatcher {
         boolean wholeFrame =
                 policy.alwaysWholeFrame() || (!transition.changed().isEmpty() && policy.isWholeFrameCheaper(now));
         double wholeMs = now.costs().network().bestMs(geometry.maxPixels());
+        float usage = PriceController.usage(
+                state.probes().statistics().usage(),
+                state.detail().map(DetailState::usage).orElse(0f));
         return Optional.of(new Allowance(
-                network.prices().price(policy, state.probes().statistics().usage(), wholeMs),
+                network.prices().price(policy, usage, wholeMs),
                 wholeFrame,
                 policy.allowsRegions(now),
                 purpose.isMandatory() || wholeFrame ? () -> cells -> first.maxPixels() : this::pixelLimit));
@@ -172,14 +177,11 @@ final class ProbeDispatcher {
         double abortAtMs =
                 decision.fusedByMs() - box.size().area() * costModel.estimate().fuseMsPerCell();
         Optional<Scores> scores =
-                network.runner().runWithin(input.pixels(), grid, probe, abortAtMs - stopwatch.elapsedMs());
-        double networkMs = stopwatch.lap(Stage.MODEL);
+                network.runTimed(input.pixels(), grid, probe, abortAtMs - stopwatch.elapsedMs(), stopwatch);
         state.probes().setCreditPixels(state.probes().creditPixels() - probe.pixels());
         if (scores.isEmpty()) {
-            costModel.network().recordAborted(probe.pixels(), networkMs);
             return Optional.empty();
         }
-        costModel.network().record(probe.pixels(), networkMs);
         state.probes().recordObservation();
         spentPixels += probe.pixels();
         boxes.add(box);
@@ -214,6 +216,13 @@ final class ProbeDispatcher {
         inference.awaitLateObservation();
         boxes.add(geometry.grid().toCells(probe.region()));
         stopwatch.lap(Stage.MODEL);
+    }
+
+    /** What the frame has left for detail. */
+    DetailAllowance detailAllowance() {
+        return input.policy()
+                .detail(snapshot())
+                .withTimeFraction(network.prices().detailTimeFraction(), stopwatch.elapsedMs());
     }
 
     Work work() {

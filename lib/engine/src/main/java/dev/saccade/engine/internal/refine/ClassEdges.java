@@ -2,6 +2,7 @@ package dev.saccade.engine.internal.refine;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.geometry.Runs;
 import java.util.Arrays;
 
 /** The pairs of adjacent cells whose best classes differ, in one observation. A workspace for one thread. */
@@ -15,21 +16,21 @@ final class ClassEdges {
     private int count;
     private long marginSum;
 
-    /** Lists the edges of a grid of packed cells. */
-    void find(long[] cells, Size size) {
+    /** Lists the edges that start in some runs of a grid of packed cells. An empty cell has none. */
+    void find(long[] cells, Size size, Runs runs) {
         count = 0;
         marginSum = 0;
         int width = size.width();
-        for (int y = 0; y < size.height(); y++) {
+        runs.forEach((start, end, y) -> {
             if (edges.length < count + 2 * width) {
                 edges = Arrays.copyOf(edges, 2 * (count + 2 * width));
             }
-            findInRow(cells, y, width, y + 1 < size.height() ? width : 0);
-        }
+            findInRun(cells, start, end, y, width, y + 1 < size.height() ? width : 0);
+        });
     }
 
-    private void findInRow(long[] cells, int y, int width, int toBelow) {
-        for (int x = 0, at = y * width; x < width; x++, at++) {
+    private void findInRun(long[] cells, int start, int end, int y, int width, int toBelow) {
+        for (int x = start, at = y * width + start; x < end; x++, at++) {
             long cell = cells[at];
             long right = cells[x + 1 < width ? at + 1 : at];
             long below = cells[at + toBelow];
@@ -41,7 +42,7 @@ final class ClassEdges {
     }
 
     private void addIfEdge(long cell, long neighbour, int edge) {
-        if (PackedCell.label(cell ^ neighbour, 0) != 0) {
+        if (PackedCell.label(cell ^ neighbour, 0) != 0 && neighbour != 0) {
             edges[count++] = edge;
             marginSum += margin(cell) + margin(neighbour);
         }

@@ -113,7 +113,7 @@ final class Clusters {
         for (int y = (1 - top) & (SAMPLE_STEP - 1); y < height; y += SAMPLE_STEP) {
             for (int x = (1 - left) & (SAMPLE_STEP - 1); x < width; x += SAMPLE_STEP) {
                 int at = (top + y) * pitch + left + x;
-                if (role == Band.Role.CONTEXT || uncertain(cells[at]) == 0) {
+                if (cells[at] != 0 && (role == Band.Role.CONTEXT || uncertain(cells[at]) == 0)) {
                     int label = PackedCell.label(cells[at], 0);
                     long colour = colour(bgr, at);
                     int cluster = clusterOf(key(label, label, colour), first, Integer.MAX_VALUE);

@@ -5,6 +5,7 @@ import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Runs;
 import dev.saccade.engine.model.Tuning;
 import java.util.function.BooleanSupplier;
 
@@ -39,6 +40,9 @@ public final class ProxLpRefiner implements Refiner {
     /** Divides the log odds that result. Without it they are overconfident, by their Brier score. */
     private static final int TEMPERATURE = 3;
 
+    /** Cells that have been carried along the flow have its error too, so the image counts for this much more. */
+    private static final float SPARSE_WEIGHT = 1.5f;
+
     private final float relativeWeight;
     private final ClassEdges edges = new ClassEdges();
     private final Band band = new Band();
@@ -54,14 +58,10 @@ public final class ProxLpRefiner implements Refiner {
 
     @Override
     public int refine(Observation observation, Frame frame, Grid grid, Size scores, BooleanSupplier hasTime) {
-        if (relativeWeight * MAX_WEIGHT * LogOdds.UNIT < 1 || !hasTime.getAsBoolean()) {
-            return 0;
-        }
         long[] cells = observation.cells();
         Box box = observation.box();
         Size size = box.size();
-        edges.find(cells, size);
-        if (edges.count() == 0) {
+        if (!findEdges(cells, size, Runs.of(size), hasTime)) {
             return 0;
         }
         float width = edges.transitionWidth();
@@ -70,12 +70,37 @@ public final class ProxLpRefiner implements Refiner {
             width = Math.min(Clusters.MAX_TILE_SIDE, SOFTENED_WIDTH + outputSpacing);
             edges.soften(cells, size, Math.round(width));
         }
+        return solve(cells, frame.crop(grid.toWorking(box), size, false), size, width, 1, hasTime);
+    }
+
+    @Override
+    public int refineSparse(long[] cells, Size size, Runs edgeRuns, Frame frame, BooleanSupplier hasTime) {
+        return findEdges(cells, size, edgeRuns, hasTime)
+                ? solve(
+                        cells,
+                        frame.crop(Box.of(frame.size()), size, false),
+                        size,
+                        edges.transitionWidth(),
+                        SPARSE_WEIGHT,
+                        hasTime)
+                : 0;
+    }
+
+    /** Returns whether there is anything to do. */
+    private boolean findEdges(long[] cells, Size size, Runs runs, BooleanSupplier hasTime) {
+        if (relativeWeight * MAX_WEIGHT * LogOdds.UNIT < 1 || !hasTime.getAsBoolean()) {
+            return false;
+        }
+        edges.find(cells, size, runs);
+        return edges.count() > 0;
+    }
+
+    private int solve(long[] cells, byte[] bgr, Size size, float width, float weightFactor, BooleanSupplier hasTime) {
         band.mark(edges, size, Math.round(clamp(TILE_SIDE_PER_WIDTH * width, MIN_TILE_SIDE, Clusters.MAX_TILE_SIDE)));
-        byte[] bgr = frame.crop(grid.toWorking(box), size, false);
         if (!clusters.pool(cells, bgr, size, band, hasTime) || !crf.build(clusters, band, hasTime)) {
             return 0;
         }
-        float kernelWeight = relativeWeight * clamp(WEIGHT_PER_WIDTH * width, MIN_WEIGHT, MAX_WEIGHT);
+        float kernelWeight = weightFactor * relativeWeight * clamp(WEIGHT_PER_WIDTH * width, MIN_WEIGHT, MAX_WEIGHT);
         int steps = crf.solve(clusters, kernelWeight, hasTime);
         findShifts(kernelWeight);
         applyShifts(cells);

@@ -2,6 +2,7 @@ package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.CellPlanes;
+import dev.saccade.engine.internal.geometry.Runs;
 import dev.saccade.engine.internal.image.LabelRuns;
 
 /**
@@ -28,7 +29,7 @@ public final class LabelRenderer {
             drawn = new CellPlanes(0);
         }
         if (scores instanceof CellScoreGrid own && drawn.count() > 0) {
-            return upsampler.redraw(scores, takeChangedRows(own.cells(), grid));
+            return upsampler.redraw(scores, visitor -> takeChangedRows(own.cells(), grid, visitor));
         }
         drawn = new CellPlanes(scores instanceof CellScoreGrid ? grid.area() : 0);
         if (scores instanceof CellScoreGrid own) {
@@ -37,16 +38,14 @@ public final class LabelRenderer {
         return upsampler.draw(scores);
     }
 
-    /** Finds the rows that differ from what was drawn, and copies them. */
-    private boolean[] takeChangedRows(CellPlanes cells, Size grid) {
-        boolean[] changed = new boolean[grid.height()];
+    /** Visits the rows that differ from what was drawn, and copies them. */
+    private void takeChangedRows(CellPlanes cells, Size grid, Runs.Visitor visitor) {
         for (int y = 0; y < grid.height(); y++) {
             int start = y * grid.width();
-            changed[y] = !drawn.matches(cells, start, grid.width());
-            if (changed[y]) {
+            if (!drawn.matches(cells, start, grid.width())) {
                 drawn.copyFrom(cells, start, grid.width());
+                visitor.visit(0, grid.width(), y);
             }
         }
-        return changed;
     }
 }

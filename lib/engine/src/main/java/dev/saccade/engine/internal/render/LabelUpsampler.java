@@ -1,10 +1,13 @@
 package dev.saccade.engine.internal.render;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.geometry.Runs;
 import dev.saccade.engine.internal.image.AxisInterpolation;
 import dev.saccade.engine.internal.image.LabelRuns;
 import dev.saccade.engine.internal.image.PackedBytes;
-import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Upsamples a grid of class scores to a label image: each pixel takes the class with the highest bilinearly
@@ -31,10 +34,21 @@ public final class LabelUpsampler {
     private final byte[] bestClasses;
 
     private final LabelRuns labels;
+
+    /** The cells whose best class is needed, and those from which a square to the next cells is drawn. */
+    private final BitSet cellsToRead = new BitSet();
+
+    private final BitSet squaresToDraw = new BitSet();
     /** The runs of the band that is being drawn. Each row has room for as many runs as pixels, after an empty run. */
     private final int[] bandRuns;
     /** For each row of the band, the index of its last run so far. */
     private final int[] lastRuns;
+
+    /** For each row of the band, how many of its runs in the old image have been passed. */
+    private final int[] passedRuns;
+
+    /** What places the edges between two classes in the current call; null if they are only interpolated. */
+    private @Nullable GuidedEdge guided;
 
     private int bandTop;
     private int bandHeight;
@@ -54,6 +68,7 @@ public final class LabelUpsampler {
         }
         bandRuns = new int[maxBandHeight * (size.width() + 1)];
         lastRuns = new int[maxBandHeight];
+        passedRuns = new int[maxBandHeight];
     }
 
     /** The grid that this instance draws. */
@@ -63,38 +78,84 @@ public final class LabelUpsampler {
 
     /** Draws the whole image. It is for reading only, because the next call updates it. */
     public LabelRuns draw(ScoreGrid scores) {
-        boolean[] all = new boolean[grid.height()];
-        Arrays.fill(all, true);
-        return redraw(scores, all);
+        return redraw(scores, Runs.of(grid));
     }
 
-    /** The same, if only some rows of the grid have changed since the last call. */
-    LabelRuns redraw(ScoreGrid scores, boolean[] changedRows) {
-        for (int y = 0; y < grid.height(); y++) {
-            if (changedRows[y]) {
-                scores.best(y * grid.width(), grid.width(), bestClasses);
-            }
-        }
-        for (int y = 0; y < grid.height(); y++) {
-            int next = Math.min(y + 1, grid.height() - 1);
-            if ((changedRows[y] || changedRows[next]) && rows.first(y) < rows.first(y + 1)) {
-                drawBand(scores, y, next);
-            }
-        }
+    /** The same, if only some cells have changed since the last call. */
+    LabelRuns redraw(ScoreGrid scores, Runs changed) {
+        redraw(scores, changed, Optional.empty(), labels);
         return labels;
     }
 
-    private void drawBand(ScoreGrid scores, int y, int nextY) {
+    /**
+     * Draws anew those pixels of an image that lie between some cells and their neighbours.
+     *
+     * @param guide if there is one, cells up to three from those are read, and otherwise only the neighbours
+     */
+    public void redraw(ScoreGrid scores, Runs changed, Optional<GuidedEdge> guide, LabelRuns image) {
+        guided = guide.orElse(null);
+        int width = grid.width();
+        cellsToRead.clear();
+        squaresToDraw.clear();
+        changed.forEach((start, end, y) -> {
+            int left = Math.max(0, start - 1);
+            for (int near = Math.max(0, y - 1); near <= Math.min(grid.height() - 1, y + 1); near++) {
+                cellsToRead.set(near * width + left, near * width + Math.min(width, end + 1));
+                squaresToDraw.set(near * width + left, near * width + (near <= y ? end : left));
+            }
+        });
+        for (int at = cellsToRead.nextSetBit(0); at >= 0; ) {
+            int end = cellsToRead.nextClearBit(at);
+            scores.best(at, end - at, bestClasses);
+            at = cellsToRead.nextSetBit(end);
+        }
+        for (int at = squaresToDraw.nextSetBit(0); at >= 0; at = squaresToDraw.nextSetBit((at / width + 1) * width)) {
+            drawBand(scores, at / width, image);
+        }
+    }
+
+    private void drawBand(ScoreGrid scores, int y, LabelRuns image) {
         bandTop = rows.first(y);
         bandHeight = rows.first(y + 1) - bandTop;
         for (int row = 0; row < bandHeight; row++) {
             lastRuns[row] = emptyRunOf(row);
             bandRuns[lastRuns[row]] = NO_RUN;
+            passedRuns[row] = 0;
         }
         int upper = y * grid.width();
-        int lower = nextY * grid.width();
-        int count = listContested(upper, lower);
-        int drawn = 0;
+        int lower = Math.min(y + 1, grid.height() - 1) * grid.width();
+        int done = 0;
+        for (int at = squaresToDraw.nextSetBit(upper); bandHeight > 0 && at >= 0 && at < upper + grid.width(); ) {
+            keep(image, columns.first(done), columns.first(at - upper));
+            done = Math.min(grid.width(), squaresToDraw.nextClearBit(at) - upper);
+            drawSquares(scores, upper, lower, at - upper, done);
+            at = squaresToDraw.nextSetBit(upper + done);
+        }
+        keep(image, columns.first(done), size.width());
+        for (int row = 0; row < bandHeight; row++) {
+            image.setRow(bandTop + row, bandRuns, emptyRunOf(row) + 1, lastRuns[row] - emptyRunOf(row));
+        }
+    }
+
+    /** Copies some columns of the band from the old image. */
+    private void keep(LabelRuns image, int start, int end) {
+        for (int row = 0; row < bandHeight && start < end; row++) {
+            int[] old = image.rows()[bandTop + row];
+            int next = passedRuns[row];
+            for (; LabelRuns.end(old[next]) < end; next++) {
+                if (LabelRuns.end(old[next]) > start) {
+                    extend(row, LabelRuns.end(old[next]), LabelRuns.label(old[next]));
+                }
+            }
+            extend(row, end, LabelRuns.label(old[next]));
+            passedRuns[row] = next;
+        }
+    }
+
+    /** Draws the band between two columns of the grid. */
+    private void drawSquares(ScoreGrid scores, int upper, int lower, int start, int end) {
+        int count = listContested(upper, lower, start, end);
+        int drawn = start;
         for (int i = 0; i < count; i++) {
             int x = contested[i];
             int next = Math.min(x + 1, grid.width() - 1);
@@ -106,10 +167,7 @@ public final class LabelUpsampler {
             }
             drawn = x + 1;
         }
-        drawUncontested(upper, drawn, grid.width());
-        for (int row = 0; row < bandHeight; row++) {
-            labels.setRow(bandTop + row, bandRuns, emptyRunOf(row) + 1, lastRuns[row] - emptyRunOf(row));
-        }
+        drawUncontested(upper, drawn, end);
     }
 
     private int emptyRunOf(int row) {
@@ -126,10 +184,10 @@ public final class LabelUpsampler {
     }
 
     /** Lists in {@code contested} the columns whose four surrounding cells disagree, and returns their number. */
-    private int listContested(int upper, int lower) {
+    private int listContested(int upper, int lower, int start, int end) {
         int count = 0;
-        int last = grid.width() - 1;
-        for (int left = 0; left < last; left += Long.BYTES) {
+        int last = Math.min(end, grid.width() - 1);
+        for (int left = start; left < last; left += Long.BYTES) {
             long own = PackedBytes.get(bestClasses, upper + left);
             long differences = (own ^ PackedBytes.get(bestClasses, upper + left + 1))
                     | (own ^ PackedBytes.get(bestClasses, lower + left))
@@ -138,7 +196,7 @@ public final class LabelUpsampler {
                 contested[count++] = left + PackedBytes.first(rest);
             }
         }
-        if (bestClasses[upper + last] != bestClasses[lower + last]) {
+        if (last < end && bestClasses[upper + last] != bestClasses[lower + last]) {
             contested[count++] = last;
         }
         return count;
@@ -172,6 +230,11 @@ public final class LabelUpsampler {
             return false;
         }
         int other = own ^ change;
+        if (guided != null) {
+            guided.fit(scores, x, topLeft / grid.width(), own, other);
+            drawGuided(guided, x, own, change);
+            return true;
+        }
         float upperLeft = scores.lead(topLeft, own, other);
         float upperRight = scores.lead(topRight, own, other);
         float lowerLeft = scores.lead(topLeft + below, own, other);
@@ -190,6 +253,16 @@ public final class LabelUpsampler {
             extend(row, end, own ^ (change & lastSign));
         }
         return true;
+    }
+
+    private void drawGuided(GuidedEdge edge, int x, int own, int change) {
+        for (int row = 0; row < bandHeight; row++) {
+            float down = rows.weight(bandTop + row);
+            for (int column = columns.first(x); column < columns.first(x + 1); column++) {
+                float lead = edge.leadAt(column, bandTop + row, columns.weight(column), down);
+                extend(row, column + 1, own ^ (change & (Float.floatToRawIntBits(lead) >> 31)));
+            }
+        }
     }
 
     /** The sign bit, as 0 or -1, of a lead that is linear between two cells. It changes at most once between them. */

@@ -31,6 +31,11 @@ public interface ScoreGrid {
         return new CellScoreGrid(map.size(), map.cells());
     }
 
+    /** The same, as packed cells. */
+    static ScoreGrid of(Size size, long[] cells) {
+        return new PackedScoreGrid(size, cells);
+    }
+
     /** A network's raw output, for its exact upsampled argmax. */
     static ScoreGrid of(Scores scores) {
         return new NetworkScoreGrid(scores);

@@ -4,6 +4,7 @@ import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.CellPlanes;
+import dev.saccade.engine.internal.belief.ClassWeights;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.Posterior;
 import dev.saccade.engine.internal.motion.ChangedTiles;
@@ -35,12 +36,6 @@ final class ExpectedChange {
      */
     private static final float NOVELTY = 1;
 
-    /** A class that covers less of the frame than this weighs no more, or specks would draw every probe. */
-    private static final float MIN_CLASS_FRACTION = 0.01f;
-
-    /** The fraction of the frame that a class of weight 1 covers. */
-    private static final float REFERENCE_CLASS_FRACTION = 0.1f;
-
     private final Size grid;
     private final Size tiles;
     private final float perSample;
@@ -52,8 +47,7 @@ final class ExpectedChange {
     private final float[] sumUvw;
     private final float[] sumUvwv;
 
-    private final int[] classCells = new int[256];
-    private final float[] classWeight = new float[256];
+    private final ClassWeights weights = new ClassWeights();
 
     /** What a cell's own chance of being wrong is multiplied by, given the cells around it. */
     @FunctionalInterface
@@ -80,25 +74,12 @@ final class ExpectedChange {
 
     /** Overwrites every tile's sums. */
     void measure(Posterior posterior, ChangedTiles changed, Context context) {
-        weighClasses(posterior.cells());
+        weights.measure(posterior.cells());
         for (float[] sums : new float[][] {sumU, sumUv, sumUvw, sumUvwv}) {
             Arrays.fill(sums, 0);
         }
         for (int y = 0; y < grid.height(); y += SAMPLE_STEP) {
             measureRow(posterior, changed, context, y);
-        }
-    }
-
-    private void weighClasses(CellPlanes cells) {
-        Arrays.fill(classCells, 0);
-        int counted = 0;
-        // Every 13th cell is enough, and 13 divides no usual width.
-        for (int at = 0; at < cells.count(); at += 13, counted++) {
-            classCells[cells.label(at)]++;
-        }
-        for (int label = 0; label < classWeight.length; label++) {
-            float fraction = MIN_CLASS_FRACTION + (float) classCells[label] / counted;
-            classWeight[label] = (float) Math.sqrt(REFERENCE_CLASS_FRACTION / fraction);
         }
     }
 
@@ -119,7 +100,7 @@ final class ExpectedChange {
                     PackedCell.CERTAIN - PackedCell.probability(cell, 0) + LOST_TRACK_UNCERTAINTY * lost * lost * lost;
             float wrong = uncertainty * context.factor(x, y, label);
             float novel = novelty * Math.max(0, variance - Belief.SETTLED_VARIANCE);
-            float worth = (wrong * 0.5f * (classWeight[label] + classWeight[rival]) + novel) * variance;
+            float worth = (wrong * weights.between(label, rival) + novel) * variance;
             int tile = y / TILE * tiles.width() + x / TILE;
             sumU[tile] += wrong;
             sumUv[tile] += wrong * variance;

@@ -1,6 +1,5 @@
 package dev.saccade.engine.internal.select;
 
-import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.geometry.Probe;
 import java.util.Arrays;
@@ -22,6 +21,8 @@ final class ProbeSearch {
 
     private final ProbeGeometry geometry;
     private final Size tiles;
+
+    private final float[] worth;
 
     /** The integral image of the tiles' worth at one scale, with a leading row and column of zeros. */
     private final float[] integral;
@@ -59,6 +60,7 @@ final class ProbeSearch {
     ProbeSearch(ProbeGeometry geometry, Size tiles) {
         this.geometry = geometry;
         this.tiles = tiles;
+        worth = new float[tiles.area()];
         integral = new float[(tiles.width() + 1) * (tiles.height() + 1)];
         innerSums = new float[tiles.width() + 1];
         coreSums = new float[tiles.width() + 1];
@@ -101,7 +103,8 @@ final class ProbeSearch {
         preferPair(best, endingAtColumn, startingAtColumn, maxPixels);
         preferPair(best, endingAtRow, startingAtRow, maxPixels);
 
-        Optional<Probe> probe = best.surplus > 0 ? Optional.of(window(best)) : Optional.empty();
+        Optional<Probe> probe =
+                best.surplus > 0 ? Optional.of(Span.probe(geometry.grid(), best.across, best.down)) : Optional.empty();
         float bestSurplus = best.surplus;
         for (Probe whole : geometry.wholeFrames(maxPixels)) {
             integrate(expected, geometry.grid().varianceOf(whole), 0);
@@ -121,18 +124,25 @@ final class ProbeSearch {
         // The changes that a low-resolution probe makes are often wrong. Without this discount mIoU fell by several
         // points.
         float reliability = geometry.bestWholeFrameVariance() / variance;
-        int stride = tiles.width() + 1;
         float bound = 0;
-        for (int y = 0, tile = 0; y < tiles.height(); y++) {
+        for (int tile = 0; tile < worth.length; tile++) {
+            worth[tile] = reliability * expected.worth(tile, variance);
+            bound += worth[tile] > tilePrice ? worth[tile] - tilePrice : 0;
+        }
+        integrate(worth, tiles.width(), integral);
+        return bound;
+    }
+
+    /** Overwrites an integral image, but for its leading row and column of zeros. */
+    static void integrate(float[] values, int width, float[] integral) {
+        int stride = width + 1;
+        for (int above = 0, at = 0; at < values.length; above += stride) {
             float row = 0;
-            for (int x = 0; x < tiles.width(); x++, tile++) {
-                float worth = reliability * expected.worth(tile, variance);
-                bound += worth > tilePrice ? worth - tilePrice : 0;
-                row += worth;
-                integral[(y + 1) * stride + x + 1] = integral[y * stride + x + 1] + row;
+            for (int x = 1; x < stride; x++, at++) {
+                row += values[at];
+                integral[above + stride + x] = integral[above + x] + row;
             }
         }
-        return bound;
     }
 
     private void tryWindows(WindowShapes shapes, int maxPixels, float perPixel, float perCall) {
@@ -180,13 +190,5 @@ final class ProbeSearch {
                 }
             }
         }
-    }
-
-    private Probe window(Candidate candidate) {
-        Span across = candidate.across;
-        Span down = candidate.down;
-        return geometry.probe(
-                new Box(across.startCell(), down.startCell(), across.cells(), down.cells()),
-                new Size(across.inputLength(), down.inputLength()));
     }
 }

@@ -1,5 +1,10 @@
 package dev.saccade.engine.internal.select;
 
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.geometry.Grid;
+import dev.saccade.engine.internal.geometry.Probe;
+
 /**
  * A window's place along one axis.
  *
@@ -10,6 +15,13 @@ package dev.saccade.engine.internal.select;
  */
 record Span(int inputLength, int startCell, int cells, Range tiles, Range inner, Range core) {
     static final Span EMPTY = new Span(0, 0, 0, new Range(0, 0), new Range(0, 0), new Range(0, 0));
+
+    /** The probe of the window with these spans. */
+    static Probe probe(Grid grid, Span across, Span down) {
+        return new Probe(
+                grid.toSource(new Box(across.startCell, down.startCell, across.cells, down.cells)),
+                new Size(across.inputLength, down.inputLength));
+    }
 
     /** Tiles from {@code start} up to, but not including, {@code end}. */
     record Range(int start, int end) {

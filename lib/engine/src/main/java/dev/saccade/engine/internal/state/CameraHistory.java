@@ -1,5 +1,6 @@
 package dev.saccade.engine.internal.state;
 
+import dev.saccade.engine.internal.detail.Zones;
 import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.model.ModelInfo;
 import java.util.Optional;
@@ -10,6 +11,8 @@ public final class CameraHistory {
     private final long seed;
     private long frames;
     private Optional<TemporalState> temporal;
+    private Optional<Boolean> wantsDetail = Optional.empty();
+    private Zones zones = Zones.NONE;
     /** Stored class ids can be checked only once the model is known. */
     private boolean unchecked = true;
 
@@ -33,7 +36,7 @@ public final class CameraHistory {
         int classes = model.classes().size();
         if (temporal.isEmpty()
                 || !temporal.get().isFor(model.id(), grid.source(), grid.size())
-                || (unchecked && !temporal.get().belief().hasOnlyClassesBelow(classes))) {
+                || (unchecked && !temporal.get().hasOnlyClassesBelow(classes))) {
             dropTemporalState();
             temporal = Optional.of(new TemporalState(model.id(), grid.source(), grid.size()));
         }
@@ -50,6 +53,27 @@ public final class CameraHistory {
     public void dropTemporalState() {
         temporal.ifPresent(old -> old.probes().cancelPending());
         temporal = Optional.empty();
+    }
+
+    /** Whether the camera is to have detail; empty if the settings decide. It is not stored. */
+    public Optional<Boolean> wantsDetail() {
+        return wantsDetail;
+    }
+
+    /** Overrides the settings. */
+    public void setWantsDetail(boolean on) {
+        wantsDetail = Optional.of(on);
+    }
+
+    /** Where detail matters most. They are not stored. */
+    public Zones zones() {
+        return zones;
+    }
+
+    /** Replaces the zones. */
+    public void setZones(Zones value) {
+        zones = value;
+        temporal.flatMap(TemporalState::detail).ifPresent(detail -> detail.setSettled(false));
     }
 
     /** Counts a frame, and returns its random numbers, which depend only on the seed and the count. */

@@ -75,6 +75,11 @@ public final class ProbeState {
         return mirroredLast;
     }
 
+    /** Restores that flag. */
+    public void setMirroredLast(boolean value) {
+        mirroredLast = value;
+    }
+
     /** Returns whether the next probes are to be mirrored, as every second frame's are. */
     public boolean takeMirrorTurn() {
         mirroredLast = !mirroredLast;

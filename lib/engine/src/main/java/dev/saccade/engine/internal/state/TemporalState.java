@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.state;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.Belief;
+import dev.saccade.engine.internal.detail.DetailState;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.PreviousFrame;
 import java.util.Optional;
@@ -23,6 +24,7 @@ public final class TemporalState {
     private final ProbeState probes = new ProbeState();
     private short[] superpixelCentres = new short[0];
     private Optional<AccumulatedFlow> sinceProbe = Optional.empty();
+    private Optional<DetailState> detail = Optional.empty();
     private int stillFrames;
     private OptionalLong captureNanos = OptionalLong.empty();
 
@@ -38,6 +40,11 @@ public final class TemporalState {
         return modelId.equals(otherModelId)
                 && source.equals(otherSource)
                 && belief.size().equals(grid);
+    }
+
+    boolean hasOnlyClassesBelow(int classes) {
+        return belief.hasOnlyClassesBelow(classes)
+                && detail.stream().allMatch(present -> present.hasOnlyClassesBelow(classes));
     }
 
     /** The model whose observations the belief holds. */
@@ -63,6 +70,16 @@ public final class TemporalState {
     /** The camera's use of the network. */
     public ProbeState probes() {
         return probes;
+    }
+
+    /** What finer probes have seen of this scene; empty if the camera has no detail. */
+    public Optional<DetailState> detail() {
+        return detail;
+    }
+
+    /** Replaces the detail. */
+    public void setDetail(Optional<DetailState> value) {
+        detail = value;
     }
 
     /** Where the last frame's superpixels were, for the next to start from; empty at first. */
@@ -95,6 +112,7 @@ public final class TemporalState {
     /** Drops all evidence, and any that is still to come. */
     public void startScene() {
         belief.clear();
+        detail = Optional.empty();
         countChangedFrame();
         probes.cancelPending();
         sinceProbe = Optional.empty();

@@ -30,7 +30,13 @@ class CostModelTest {
                     1.0,
                     Stage.MODEL,
                     totalMs - 9);
-            model.learn(new FrameCosts(stages, 5000, 5000), deadlineMs);
+            model.learn(
+                    new FrameCosts(
+                            stages,
+                            stages.values().stream().mapToDouble(ms -> ms).sum(),
+                            5000,
+                            5000),
+                    deadlineMs);
         }
     }
 

@@ -3,13 +3,14 @@ package dev.saccade.engine.internal.motion;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.geometry.Runs;
 import java.util.Random;
 import java.util.function.Consumer;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 class TileSetTest {
-    private static int[][] countVisits(Size grid, Consumer<BoundaryTiles.RunVisitor> traversal) {
+    private static int[][] countVisits(Size grid, Consumer<Runs.Visitor> traversal) {
         int[][] visits = new int[grid.height()][grid.width()];
         traversal.accept((start, end, y) -> {
             for (int x = start; x < end; x++) {

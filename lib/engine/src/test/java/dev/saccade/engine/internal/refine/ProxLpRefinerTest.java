@@ -9,6 +9,7 @@ import dev.saccade.engine.internal.belief.Observation;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.internal.geometry.Probe;
+import dev.saccade.engine.internal.geometry.Runs;
 import dev.saccade.engine.model.Tuning;
 import java.util.Arrays;
 import java.util.Random;
@@ -223,7 +224,7 @@ class ProxLpRefinerTest {
         byte[] bgr = new byte[3 * GRID.area()];
         new Random(4).nextBytes(bgr);
         ClassEdges edges = new ClassEdges();
-        edges.find(cells, GRID);
+        edges.find(cells, GRID, Runs.of(GRID));
         Band band = new Band();
         band.mark(edges, GRID, tileSide);
         Clusters clusters = new Clusters();

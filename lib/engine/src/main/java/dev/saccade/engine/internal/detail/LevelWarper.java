@@ -1,0 +1,127 @@
+package dev.saccade.engine.internal.detail;
+
+import dev.saccade.engine.image.Box;
+import dev.saccade.engine.internal.belief.CellPlanes;
+import dev.saccade.engine.internal.motion.Flow;
+import dev.saccade.engine.internal.motion.TileSet;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The prediction step for a {@link Level}: moves its tiles along the coarse grid's flow, and raises their variance. Like
+ * the coarse belief, it copies the nearest cell and keeps the rounding error. A workspace for one grid.
+ */
+public final class LevelWarper {
+    private static final int SIDE = TileGrid.SIDE;
+    private static final int UNIT = FineCell.OFFSET_UNIT;
+
+    private final TileGrid grid;
+    private final int width;
+    private final int lastX;
+    private final int lastY;
+    private final long[] @Nullable [] warped;
+    private long[] cells = new long[TileGrid.AREA];
+
+    /** Prepares for a grid. */
+    public LevelWarper(TileGrid grid) {
+        this.grid = grid;
+        width = grid.coarse().width();
+        lastX = (grid.fine().width() - 1) * UNIT;
+        lastY = (grid.fine().height() - 1) * UNIT;
+        warped = new long[grid.count()][];
+    }
+
+    /**
+     * Warps the changed tiles in place.
+     *
+     * @param processNoise the variance gained, on a grid half as fine as the coarse one
+     * @param coarse the belief's cells, already warped
+     */
+    public void warp(Level level, TileSet changed, Flow flow, byte[] processNoise, CellPlanes coarse) {
+        changed.forEachTile((column, row, tile) -> {
+            level.addNoise(tile, meanNoise(processNoise, column, row));
+            if (mayReceive(level, flow, column, row)) {
+                warpTile(level, flow, processNoise, grid.cellsOf(column, row));
+                if (level.addsTo(coarse, column, row, cells)) {
+                    warped[tile] = cells;
+                    cells = new long[TileGrid.AREA];
+                }
+            }
+        });
+        changed.forEachTile((column, row, tile) -> {
+            level.setTile(tile, warped[tile]);
+            warped[tile] = null;
+        });
+    }
+
+    private int meanNoise(byte[] processNoise, int column, int row) {
+        int pitch = width / 2;
+        int left = 2 * column;
+        int right = Math.min(pitch - 1, left + 1);
+        int top = 2 * row * pitch;
+        int bottom = Math.min(processNoise.length - pitch, top + pitch);
+        return ((processNoise[top + left] & 255)
+                        + (processNoise[top + right] & 255)
+                        + (processNoise[bottom + left] & 255)
+                        + (processNoise[bottom + right] & 255)
+                        + 2)
+                / 4;
+    }
+
+    /** Whether any of a tile's coarse cells comes from a tile that is kept. */
+    private boolean mayReceive(Level level, Flow flow, int column, int row) {
+        int columns = grid.columns();
+        int height = grid.coarse().height();
+        for (int y = row * TileSet.TILE; y < Math.min(height, (row + 1) * TileSet.TILE); y++) {
+            for (int x = column * TileSet.TILE; x < Math.min(width, (column + 1) * TileSet.TILE); x++) {
+                int fromX = Flow.clamp((int) (x + 0.5f + flow.x()[y * width + x]), width - 1);
+                int fromY = Flow.clamp((int) (y + 0.5f + flow.y()[y * width + x]), height - 1);
+                if (level.tile(fromY / TileSet.TILE * columns + fromX / TileSet.TILE) != null) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    private void warpTile(Level level, Flow flow, byte[] processNoise, Box box) {
+        Arrays.fill(cells, 0);
+        for (int y = 0; y < box.height(); y += 2) {
+            int coarseY = (box.top() + y) >> 1;
+            for (int x = 0; x < box.width(); x += 2) {
+                int coarseX = (box.left() + x) >> 1;
+                int at = coarseY * width + coarseX;
+                int fromX = (box.left() + x) * UNIT + Math.round(2 * UNIT * flow.x()[at]);
+                int fromY = (box.top() + y) * UNIT + Math.round(2 * UNIT * flow.y()[at]);
+                int added = processNoise[(coarseY >> 1) * (width >> 1) + (coarseX >> 1)] & 255;
+                int to = y * SIDE + x;
+                cells[to] = carry(level, fromX, fromY, added);
+                cells[to + 1] = carry(level, fromX + UNIT, fromY, added);
+                cells[to + SIDE] = carry(level, fromX, fromY + UNIT, added);
+                cells[to + SIDE + 1] = carry(level, fromX + UNIT, fromY + UNIT, added);
+            }
+        }
+    }
+
+    /** The cell whose probabilities were observed nearest to a position. Nothing comes from outside the frame. */
+    private long carry(Level level, int fromX, int fromY, int addedVariance) {
+        if ((fromX + UNIT | fromY + UNIT | lastX + UNIT - fromX | lastY + UNIT - fromY) < 0) {
+            return 0;
+        }
+        long origin = level.cell(nearest(fromX, lastX), nearest(fromY, lastY));
+        int x = nearest(fromX + FineCell.offsetX(origin), lastX);
+        int y = nearest(fromY + FineCell.offsetY(origin), lastY);
+        long cell = level.cell(x, y);
+        return cell == 0
+                ? 0
+                : FineCell.of(
+                        FineCell.classes(cell),
+                        FineCell.variance(cell) + addedVariance,
+                        fromX + FineCell.offsetX(cell) - x * UNIT,
+                        fromY + FineCell.offsetY(cell) - y * UNIT);
+    }
+
+    private static int nearest(int position, int last) {
+        return (Flow.clamp(position, last) + UNIT / 2) / UNIT;
+    }
+}
