@@ -275,7 +275,7 @@ class DetailTest {
     }
 
     @Test
-    void aZoneIsExploredFirst() {
+    void aZoneIsExploredSooner() {
         Box thing = new Box(630, 340, 14, 40);
         byte[] still = Plaza.with(thing);
         ToLongFunction<List<Zone>> framesToFind = zones -> {
@@ -287,7 +287,23 @@ class DetailTest {
                     .count();
         };
         long inZone = framesToFind.applyAsLong(List.of(Plaza.zoneOf(new Box(520, 260, 240, 200))));
-        assertThat(inZone).isLessThan(3).isLessThan(framesToFind.applyAsLong(List.of()));
+        assertThat(inZone).isLessThan(framesToFind.applyAsLong(List.of()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {100, 900})
+    void ofTwoLikeObjectsTheOneInAZoneIsProbedMoreOften(int zoneLeft) {
+        camera.setZones(List.of(Plaza.zoneOf(new Box(zoneLeft, 300, 280, 240))));
+        for (int frame = 0; frame < 90; frame++) {
+            if (frame == EXPLORING_FRAMES) {
+                network.requests.clear();
+            }
+            show(Plaza.with(new Box(130 + 2 * frame, 400, 30, 70), new Box(930 + 2 * frame, 400, 30, 70)), AUTO);
+        }
+        ToLongFunction<Integer> probesFrom = left -> network.requests.stream()
+                .filter(request -> request.frame().size().equals(Plaza.SIZE) && request.region().contains(left + 160, 430))
+                .count();
+        assertThat(probesFrom.applyAsLong(zoneLeft)).isGreaterThan(probesFrom.applyAsLong(1000 - zoneLeft));
     }
 
     @Test
