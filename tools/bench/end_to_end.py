@@ -152,6 +152,8 @@ def measure_cameras(options: argparse.Namespace, launcher: Launcher, folder: Pat
         f"Publish to mask: p50 {quantile(latencies, 0.5):.0f} ms,"
         f" p99 {quantile(latencies, 0.99):.0f} ms"
     )
+    late = [r for r in masks if r["budget_ms"] is not None and r["total_ms"] > r["budget_ms"]]
+    print(f"{100 - 100 * len(late) / len(masks):.1f}% of the masks kept their budget")
     observed = float(np.mean([record["observed"] for record in masks]))
     print(f"The network saw {100 * observed:.1f}% of a whole-frame run's pixels for each mask")
 

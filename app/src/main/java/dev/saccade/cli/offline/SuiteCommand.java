@@ -3,15 +3,20 @@ package dev.saccade.cli.offline;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
+import dev.saccade.bench.Method;
 import dev.saccade.bench.Row;
+import dev.saccade.bench.Scenario;
 import dev.saccade.bench.SequenceScores;
 import dev.saccade.cli.options.Converters;
-import dev.saccade.engine.model.Compute;
+import dev.saccade.cli.options.Detail;
+import dev.saccade.cli.options.ModelOptions;
+import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.OnnxNetwork;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +24,7 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -54,6 +60,19 @@ public final class SuiteCommand implements Callable<Integer> {
     @Option(names = "--held-out", description = "Also score the sequences that are kept out of tuning.")
     boolean heldOut;
 
+    @Option(names = "--auto-only", description = "Leave out 20%% and the slow model.")
+    boolean autoOnly;
+
+    @Option(
+            names = "--method",
+            paramLabel = "METHOD",
+            defaultValue = "saccade",
+            description = "Saccade, or a variant such as no-polish or uncertainty; see `saccade eval`.")
+    Method method = Method.SACCADE;
+
+    @Mixin
+    Detail.Options detail = new Detail.Options();
+
     @Option(names = "--out", paramLabel = "FILE", description = "Write the scores to this new JSON file.")
     @Nullable
     Path out;
@@ -66,7 +85,7 @@ public final class SuiteCommand implements Callable<Integer> {
      * One entry of a suite.
      *
      * @param frames as {@code eval}'s DATASET; it also names the sequence, unless {@code name} does
-     * @param model a card or a model file; the bundled model if null
+     * @param model as {@code --model}; the bundled model if null
      */
     record Sequence(
             @JsonProperty(required = true) String frames,
@@ -88,7 +107,9 @@ public final class SuiteCommand implements Callable<Integer> {
             throw new IllegalArgumentException(out + " exists; give --out a new file");
         }
         SuiteTable table = new SuiteTable(
-                spec.commandLine().getOut(), against == null ? List.of() : read(against, SuiteTable.Score[].class));
+                spec.commandLine().getOut(),
+                scenarios(),
+                against == null ? List.of() : read(against, SuiteTable.Score[].class));
         List<Sequence> sequences = chosen(read(suite, Sequence[].class));
         if (out != null) {
             Files.createDirectories(out.toAbsolutePath().resolveSibling(""));
@@ -102,6 +123,10 @@ public final class SuiteCommand implements Callable<Integer> {
             Files.write(out, EvalCommand.JSON.writeValueAsBytes(table.scores()));
         }
         return 0;
+    }
+
+    private Set<Scenario> scenarios() {
+        return autoOnly ? EnumSet.of(Scenario.AUTO) : EnumSet.allOf(Scenario.class);
     }
 
     private List<Sequence> chosen(List<Sequence> all) {
@@ -146,10 +171,15 @@ public final class SuiteCommand implements Callable<Integer> {
         options.labels = sequence.labels() == null ? null : root.resolve(sequence.labels());
         options.foreground = sequence.foreground();
         options.fps = Objects.requireNonNullElse(sequence.fps(), options.fps);
-        try (OnnxNetwork network = sequence.model() == null
-                ? OnnxNetwork.bundled(Compute.ONE_CORE)
-                : OnnxNetwork.load(root.resolve(sequence.model()), Compute.ONE_CORE)) {
-            return SequenceScores.measure(options.open(network.info().classes()), network, seeds);
+        try (OnnxNetwork network = new ModelOptions()
+                .load(Objects.requireNonNullElse(sequence.model(), ModelOptions.STREET), root::resolve)) {
+            return SequenceScores.measure(
+                    options.open(network.info().classes()),
+                    network,
+                    method,
+                    Settings.DEFAULT.withDetail(detail.isOn()),
+                    scenarios(),
+                    seeds);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(sequence.title() + ": " + e.getMessage(), e);
         }

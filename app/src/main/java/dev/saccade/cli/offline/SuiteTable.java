@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 
 /** Prints the lines of {@code saccade eval-suite} as they are measured, and then their means. */
@@ -14,6 +15,7 @@ final class SuiteTable {
     private static final String NAME = "%-28s";
 
     private final PrintWriter out;
+    private final Set<Scenario> scenarios;
     private final List<Score> earlier;
     private final List<Score> scores = new ArrayList<>();
 
@@ -33,14 +35,15 @@ final class SuiteTable {
             double observed) {}
 
     /** Each score that has a twin in {@code earlier} is followed by its change from that. */
-    SuiteTable(PrintWriter out, List<Score> earlier) {
+    SuiteTable(PrintWriter out, Set<Scenario> scenarios, List<Score> earlier) {
+        this.scenarios = scenarios;
         this.out = out;
         this.earlier = earlier;
     }
 
     void printHeadings() {
         out.printf(NAME, "sequence");
-        for (Scenario scenario : Scenario.values()) {
+        for (Scenario scenario : scenarios) {
             out.printf(
                     " | %6s %5s%s %8s %8s",
                     scenario.label(), "sd", earlier.isEmpty() ? "" : " change", "boundary", "observed");
@@ -78,7 +81,7 @@ final class SuiteTable {
     /** The mean's deviation takes the sequences' seeds to be independent. */
     private void printMean(String name, List<Score> group) {
         out.printf(NAME, name);
-        for (Scenario scenario : Scenario.values()) {
+        for (Scenario scenario : scenarios) {
             List<Score> column = group.stream()
                     .filter(score -> score.scenario().equals(scenario.label()))
                     .toList();

@@ -23,7 +23,7 @@ import picocli.CommandLine.Option;
 /** Which model, and on what. */
 public final class ModelOptions {
     /** The bundled model's name. */
-    private static final String STREET = "street";
+    public static final String STREET = "street";
 
     enum Device {
         CPU,

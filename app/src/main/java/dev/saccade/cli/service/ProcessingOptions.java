@@ -36,7 +36,7 @@ final class ProcessingOptions {
     JsonOptions json;
 
     @Mixin
-    Detail.Options detail;
+    Detail.Options detail = new Detail.Options();
 
     @Option(
             names = "--budget",

@@ -83,15 +83,16 @@ class SiteParserTest {
             fps: 5          | fps: 2,5          | line 5: fps must be a number
             fps: 5          | fps: 0            | line 5: fps must be from 0.001 to 1000
             fps: 5          | budget: 5ms       | line 6: 'budget' was already given on line 5
+            detail: off     | detail: 4         | line 7: '4' is not one of auto, off
             20ms            | 20                | line 6: '20' is not a budget
             '    fps'       | '\tfps'           | line 5: this is not valid YAML
             '    fps'       | '   fps'          | line 5: this is not valid YAML
-            id: 01          | id: dock          | line 9: there is already a camera with the id dock
-            id: 01          | fps: 1            | line 9: this camera has no id
-            [0.6, 0.5]      | [0,6, 0,5]        | line 8: a corner is two numbers
-            [0.6, 0.5]      | [640, 360]        | line 8: x and y run from 0 to 1
-            [0.6, 0.5], [0.6, 1] | [0.6, 1], [0.6, 0.5] | line 8: two of the zone's sides cross
-            gate:           | -                 | line 8: zones are written as
+            id: 01          | id: dock          | line 10: there is already a camera with the id dock
+            id: 01          | fps: 1            | line 10: this camera has no id
+            [0.6, 0.5]      | [0,6, 0,5]        | line 9: a corner is two numbers
+            [0.6, 0.5]      | [640, 360]        | line 9: x and y run from 0 to 1
+            [0.6, 0.5], [0.6, 1] | [0.6, 1], [0.6, 0.5] | line 9: two of the zone's sides cross
+            gate:           | -                 | line 9: zones are written as
             '    model: models' | '      model:models' | line 4: this line is indented too far
             fps: 5          | fps:\u00A05        | line 6: there is a no-break space
             cameras:        | camera:           | line 1: 'camera' is not known at this level

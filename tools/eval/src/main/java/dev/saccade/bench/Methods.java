@@ -7,6 +7,7 @@ import dev.saccade.engine.internal.pipeline.EngineCore;
 import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.internal.select.ProbeScorer;
 import dev.saccade.engine.internal.select.UncertaintyScorer;
+import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 import dev.saccade.inference.active.Reward;
@@ -24,17 +25,14 @@ final class Methods {
      */
     static MethodRunner create(
             Method method, Network network, Settings settings, Budget budget, double wholeMs, float priceFactor) {
-        Settings unpolished = settings.withReuse(true).withPolish(false);
+        // The simpler methods keep to the working size.
+        Settings unpolished = settings.withReuse(true).withPolish(false).withDetail(false);
         return switch (method) {
-            case SACCADE -> saccade(network, settings, budget);
-            case NO_REUSE -> saccade(network, settings.withReuse(false).withPolish(true), budget);
-            case NO_POLISH -> saccade(network, unpolished, budget);
-            case ELC_LITERAL -> saccade(network, settings.withSelection(Reward.ELC_LITERAL), budget);
-            case ERE -> saccade(network, settings.withSelection(Reward.ERE), budget);
-            case SELECT_RANDOM -> saccade(network, settings.withSelection(Reward.RANDOM), budget);
+            case SACCADE, NO_REUSE, NO_POLISH, ELC_LITERAL, ERE, SELECT_RANDOM, UNCERTAINTY -> {
+                Variant variant = variant(method, network.info(), settings, priceFactor);
+                yield engine(network, variant.settings(), budget, variant.scorers());
+            }
             case RANDOM -> engine(network, unpolished, budget, Methods::randomWindows);
-            case UNCERTAINTY ->
-                engine(network, unpolished, budget, geometry -> mostUncertainWindows(geometry, priceFactor));
             case SCALED_FUSED -> engine(network, unpolished, budget, ProbeScorer::wholeFrame);
             case SCALED -> new ScaledDown(network, budget);
             case KEY_HELD -> new HeldKeyFrames(plain(network), budget, wholeMs);
@@ -43,6 +41,28 @@ final class Methods {
             case WHOLE_FUSED -> engine(network, unpolished, new Budget.Full(), ProbeScorer::wholeFrame);
             case MOTION_GATE -> new MotionGate(network);
         };
+    }
+
+    /** The engine, as a method that {@linkplain Method#hasStopRule has a stop rule} sets it up. */
+    record Variant(Settings settings, ProbeScorer.Factory scorers) {}
+
+    static Variant variant(Method method, ModelInfo model, Settings settings, float priceFactor) {
+        Settings own = switch (method) {
+            case SACCADE -> settings;
+            case NO_REUSE -> settings.withReuse(false).withPolish(true);
+            case NO_POLISH, UNCERTAINTY -> settings.withReuse(true).withPolish(false);
+            case ELC_LITERAL -> settings.withSelection(Reward.ELC_LITERAL);
+            case ERE -> settings.withSelection(Reward.ERE);
+            case SELECT_RANDOM -> settings.withSelection(Reward.RANDOM);
+            default ->
+                throw new IllegalArgumentException("the method " + method.label()
+                        + " cannot run at auto, since it does not decide for itself how much to look");
+        };
+        return new Variant(
+                own,
+                method == Method.UNCERTAINTY
+                        ? geometry -> mostUncertainWindows(geometry, priceFactor)
+                        : EngineCore.activeMap(model, own));
     }
 
     /** The model on the whole of every frame, and nothing else. */
@@ -58,11 +78,11 @@ final class Methods {
         return budget instanceof Budget.Share share ? share.percent() / 100 : 1;
     }
 
-    static MethodRunner saccade(Network network, Settings settings, Budget budget) {
+    private static MethodRunner saccade(Network network, Settings settings, Budget budget) {
         return engine(network, settings, budget, EngineCore.activeMap(network.info(), settings));
     }
 
-    private static MethodRunner engine(Network network, Settings settings, Budget budget, ProbeScorer.Factory scorers) {
+    static MethodRunner engine(Network network, Settings settings, Budget budget, ProbeScorer.Factory scorers) {
         return new EngineRunner(network, settings, scorers, BudgetPolicy.of(budget), new InferenceThreads(1));
     }
 

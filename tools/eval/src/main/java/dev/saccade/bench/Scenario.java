@@ -1,6 +1,5 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.Network;
 import dev.saccade.engine.probe.Budget;
 
@@ -24,9 +23,9 @@ public enum Scenario {
         return label;
     }
 
-    MethodRunner runnerOn(Network network) {
+    MethodRunner runnerOn(Network network, Methods.Variant variant) {
         return this == SLOW
-                ? new SlowModelRunner(network)
-                : Methods.saccade(network, Settings.DEFAULT, Budget.parse(label));
+                ? new SlowModelRunner(network, variant)
+                : Methods.engine(network, variant.settings(), Budget.parse(label), variant.scorers());
     }
 }

@@ -1,20 +1,24 @@
 package dev.saccade.bench;
 
+import dev.saccade.engine.Settings;
 import dev.saccade.engine.model.Network;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Scores Saccade on one labelled sequence, in each {@link Scenario}. */
+/** Scores Saccade, or a variant of it, on one labelled sequence, in each {@link Scenario}. */
 public final class SequenceScores {
     private SequenceScores() {}
 
     /**
-     * A row for each scenario, in their order, from this many seeds each. Each seed also starts one frame later than the
+     * A row for each of the scenarios, in their usual order, from this many seeds each. Each seed also starts one frame later than the
      * last. What a model makes of the first frame can last a whole clip, and would otherwise be missing from the spread.
      */
-    public static List<Row> measure(Dataset data, Network network, int seeds) {
+    public static List<Row> measure(
+            Dataset data, Network network, Method method, Settings settings, Set<Scenario> scenarios, int seeds) {
+        Methods.Variant variant = Methods.variant(method, network.info(), settings, 1);
         List<Dataset.Sample> samples = data.samples();
         int lastLabelled = IntStream.range(0, samples.size())
                 .filter(index -> samples.get(index).labels() != null)
@@ -26,8 +30,8 @@ public final class SequenceScores {
                     samples.subList(Math.min(seed, lastLabelled), samples.size()), data.voidIds(), data.foreground());
             Player player = new Player(part, /* stills= */ false, CpuClock.forNetworkThreads(1));
             MaskScorer scorer = null;
-            for (Scenario scenario : Scenario.values()) {
-                Playback playback = player.play(scenario.runnerOn(network), seed, 0);
+            for (Scenario scenario : scenarios) {
+                Playback playback = player.play(scenario.runnerOn(network, variant), seed, 0);
                 if (scorer == null) {
                     scorer = new MaskScorer(part, network.info(), /* withoutFlicker= */ true, playback.outcomes());
                 }
@@ -36,8 +40,7 @@ public final class SequenceScores {
             }
         }
         return rows.entrySet().stream()
-                .map(row -> row.getValue()
-                        .build(Method.SACCADE.label(), row.getKey().label(), null, null, Double.NaN))
+                .map(row -> row.getValue().build(method.label(), row.getKey().label(), null, null, Double.NaN))
                 .toList();
     }
 }

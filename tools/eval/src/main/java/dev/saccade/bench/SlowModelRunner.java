@@ -1,12 +1,10 @@
 package dev.saccade.bench;
 
-import dev.saccade.engine.Settings;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.budget.BudgetPolicy;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.network.ManualExecutor;
 import dev.saccade.engine.internal.network.PendingInference;
-import dev.saccade.engine.internal.pipeline.EngineCore;
 import dev.saccade.engine.internal.state.CameraHistory;
 import dev.saccade.engine.model.Deadline;
 import dev.saccade.engine.model.InferenceRequest;
@@ -31,11 +29,11 @@ final class SlowModelRunner implements MethodRunner {
     private long nowNanos;
     private long frames;
 
-    SlowModelRunner(Network network) {
+    SlowModelRunner(Network network, Methods.Variant variant) {
         engine = new EngineRunner(
                 slowed(network),
-                Settings.DEFAULT,
-                EngineCore.activeMap(network.info(), Settings.DEFAULT),
+                variant.settings(),
+                variant.scorers(),
                 BudgetPolicy.of(new Budget.Auto(/* live= */ true)),
                 new InferenceThreads(background, 1),
                 () -> nowNanos);
