@@ -5,6 +5,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Motion;
+import dev.saccade.engine.internal.motion.TileSet;
 import java.util.Optional;
 
 /**
@@ -16,7 +17,7 @@ import java.util.Optional;
  */
 public final class BeliefFilter {
     /** A cell of the posterior is interpolated from the belief's cells up to this far from it. */
-    public static final int POSTERIOR_REACH = 2;
+    private static final int POSTERIOR_REACH = 2;
 
     private final Grid grid;
     private final Size size;
@@ -26,6 +27,7 @@ public final class BeliefFilter {
     private final PosteriorSampler sampler;
     private final CellBlender blender = new CellBlender();
     private final CellPlanes posteriorCells;
+    private final TileSet relabelled;
     private AccumulatedFlow.Buffers spareBuffers;
 
     /** Prepares for beliefs on this grid. */
@@ -37,6 +39,7 @@ public final class BeliefFilter {
         observationWarper = new ObservationWarper(size);
         sampler = new PosteriorSampler(size);
         posteriorCells = new CellPlanes(size.area());
+        relabelled = new TileSet(size);
         spareBuffers = new AccumulatedFlow.Buffers(size);
     }
 
@@ -83,11 +86,15 @@ public final class BeliefFilter {
         Surprise surprise = Surprise.measure(prior, observation, changed);
         KalmanUpdate update = new KalmanUpdate(grid, prior, observation, since, changed, surprise, blender);
         int changedLabels = 0;
+        relabelled.fill(false);
         for (int y = box.top(); y < box.bottom(); y++) {
-            changedLabels += update.fuseRow(y);
+            changedLabels += update.fuseRow(y, relabelled);
         }
         sampler.sample(belief, box.grow(POSTERIOR_REACH, size), posteriorCells);
         return new Fusion(
-                new Posterior(belief, posteriorCells), box, (float) changedLabels / size.area(), surprise.fraction());
+                new Posterior(belief, posteriorCells),
+                relabelled,
+                (float) changedLabels / size.area(),
+                surprise.fraction());
     }
 }

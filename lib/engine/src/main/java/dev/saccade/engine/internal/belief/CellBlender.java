@@ -36,6 +36,34 @@ public final class CellBlender {
         return normalise();
     }
 
+    /**
+     * A quicker {@link #blend}, for a cell that is only to be polished and drawn. It keeps two classes, from the best two
+     * of each cell, and their probabilities may add up to less than {@link PackedCell#CERTAIN}.
+     */
+    public static long blendBestTwo(long from, long to, int weight) {
+        int a = mixedEntry(from, 0, to, weight);
+        int b = mixedEntry(from, 1, to, weight);
+        int c = mixedEntry(to, 0, from, UNIT - weight);
+        int d = mixedEntry(to, 1, from, UNIT - weight);
+        // An entry has its probability in its high bits. A class that both cells list has the same entry twice.
+        int best = Math.max(Math.max(a, b), Math.max(c, d));
+        int second = Math.max(Math.max(unless(best, a), unless(best, b)), Math.max(unless(best, c), unless(best, d)));
+        return best | (long) (second > 255 ? second : 0) << 16;
+    }
+
+    /** The blended entry of the class that a cell has at some rank; 0 if it has none there. */
+    private static int mixedEntry(long cell, int rank, long other, int otherWeight) {
+        int label = PackedCell.label(cell, rank);
+        int own = PackedCell.probability(cell, rank);
+        int mixed = (own * (UNIT - otherWeight) + PackedCell.probabilityOf(other, label) * otherWeight) >> 8;
+        return (mixed << 8 | label) & (-own >> 31);
+    }
+
+    /** 0 if two entries are equal, and otherwise the second, without a branch. The first is no less than the second. */
+    private static int unless(int best, int entry) {
+        return entry & ((entry - best) >> 31);
+    }
+
     private static int mix(long from, long to, int rank, int weight) {
         int start = PackedCell.probability(from, rank);
         return start + (((PackedCell.probability(to, rank) - start) * weight + UNIT / 2) >> 8);

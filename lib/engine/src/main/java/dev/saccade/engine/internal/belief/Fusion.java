@@ -1,12 +1,12 @@
 package dev.saccade.engine.internal.belief;
 
-import dev.saccade.engine.image.Box;
+import dev.saccade.engine.internal.motion.TileSet;
 
 /**
  * The result of fusing one observation.
  *
- * @param box the cells that it covered, in the current frame
+ * @param relabelled the tiles in which it changed some label. The next update overwrites them
  * @param labelChange the fraction of the frame's labels that changed
  * @param surprise the fraction of the observed cells in which the belief and the observation were both sure, and disagreed
  */
-public record Fusion(Posterior posterior, Box box, float labelChange, float surprise) {}
+public record Fusion(Posterior posterior, TileSet relabelled, float labelChange, float surprise) {}

@@ -3,6 +3,7 @@ package dev.saccade.engine.internal.belief;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.internal.motion.ChangedTiles;
+import dev.saccade.engine.internal.motion.TileSet;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -55,8 +56,8 @@ final class KalmanUpdate {
         delay = since.map(AccumulatedFlow::changedFrames).orElse(0);
     }
 
-    /** Fuses the observation's cells in one row of the grid, and returns the number of labels that changed. */
-    int fuseRow(int y) {
+    /** Fuses the observation's cells in one row of the grid, and returns the number of labels that changed. Their tiles are added to a set. */
+    int fuseRow(int y, TileSet relabelled) {
         Box box = observation.box();
         // A surprise is the belief's fault if the network saw the whole frame. A window may itself be wrong.
         float priorFactor = wholeFrame ? Surprise.varianceFactor(surprise.fraction()) : 1;
@@ -69,7 +70,10 @@ final class KalmanUpdate {
                     * (wholeFrame ? 1 : surprise.windowFactor(PackedCell.label(observed, 0)));
             if (noise != Float.POSITIVE_INFINITY) {
                 fuseCell(at, observed, noise, priorFactor, !changed.contains(x, y));
-                changedLabels += posterior.label(at) == belief.cells().label(at) ? 0 : 1;
+                if (posterior.label(at) != belief.cells().label(at)) {
+                    changedLabels++;
+                    relabelled.add(x / TileSet.TILE, y / TileSet.TILE);
+                }
             }
         }
         return changedLabels;

@@ -1,8 +1,6 @@
 package dev.saccade.engine.internal.detail;
 
-import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.BeliefFilter;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.image.LabelRuns;
 import dev.saccade.engine.internal.motion.TileSet;
@@ -74,9 +72,17 @@ public final class DetailState {
         return outdated;
     }
 
-    /** Marks as outdated the tiles whose coarse posterior depends on a box of the belief's cells. */
-    public void outdateAround(Box cells) {
-        outdated.addAll(cells.grow(BeliefFilter.POSTERIOR_REACH, grid.coarse()));
+    /**
+     * Notes a coarse observation. The mask is drawn again where that has changed a label. After a refresh it is drawn
+     * again everywhere, for the probabilities that have shifted, and for any tile that had no time for polish.
+     */
+    public void outdate(TileSet relabelled, boolean refresh) {
+        if (refresh) {
+            outdated.fill(true);
+        } else {
+            outdated.addAll(relabelled);
+        }
+        settled = false;
     }
 
     /** A moving mean of the input pixels that a frame chose to probe in detail, as a multiple of a whole-frame run's. */

@@ -99,13 +99,13 @@ public final class ScaleFusion {
         }
     }
 
-    private long averageIn(long coarser, long cell) {
+    private static long averageIn(long coarser, long cell) {
         // Where both are sure of one class, their mean would change neither the mask nor what polish does.
         boolean agree = PackedCell.label(coarser ^ cell, 0) == 0
                 && Math.min(PackedCell.probability(coarser, 0), PackedCell.probability(cell, 0)) >= SURE;
         return cell == 0 || agree
                 ? coarser
-                : blender.blend(coarser, FineCell.classes(cell), WEIGHTS[FineCell.variance(cell)]);
+                : CellBlender.blendBestTwo(coarser, FineCell.classes(cell), WEIGHTS[FineCell.variance(cell)]);
     }
 
     /** One fused cell of the fine grid, with the coarse cells repeated and not interpolated. */

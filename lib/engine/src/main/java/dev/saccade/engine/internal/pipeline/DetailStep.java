@@ -62,7 +62,10 @@ final class DetailStep {
         DetailState detail = state.detail().filter(geometry::suits).orElseGet(geometry::newState);
         state.setDetail(Optional.of(detail));
         TileSet changed = transition.changed().tiles();
-        detail.outdated().addAll(changed);
+        if (!changed.isEmpty()) {
+            detail.outdated().addAll(changed);
+            detail.setSettled(false);
+        }
         CellPlanes believed = state.belief().cells();
         transition
                 .flow()
@@ -94,10 +97,6 @@ final class DetailStep {
         /** Makes the fine probes that are worth their price, best first, once the coarse ones have been fused. */
         void probe(FrameInference inference, DetailAllowance allowance) {
             endMs = allowance.endMs();
-            inference.fusedBoxes().forEach(detail::outdateAround);
-            if (!detail.outdated().isEmpty()) {
-                detail.setSettled(false);
-            }
             int affordable = affordablePixels(allowance);
             if (!detail.isSettled() && affordable >= geometry.minPixels()) {
                 float price = PriceController.detailPrice(input.policy(), detail.usage());

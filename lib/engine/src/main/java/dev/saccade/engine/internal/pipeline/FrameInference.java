@@ -51,7 +51,6 @@ final class FrameInference {
 
     private Optional<ProbeScorer.Regions> regions = Optional.empty();
     private Fused fused = Fused.NOTHING;
-    private final List<Box> fusedBoxes = new ArrayList<>();
 
     /**
      * The workspaces that a frame has to itself.
@@ -193,7 +192,9 @@ final class FrameInference {
         boolean hadBelief = !state.belief().isEmpty();
         Fusion fusion = steps.filter().update(posterior(), observation, since, transition.changed());
         posterior = fusion.posterior();
-        fusedBoxes.add(fusion.box());
+        state.detail()
+                .ifPresent(detail ->
+                        detail.outdate(fusion.relabelled(), observation.probe().refresh()));
         fused = fused.plus(observation, state.probes().statistics().calibration(), fusion.labelChange());
         state.probes().unsettle();
         if (hadBelief) {
@@ -231,11 +232,6 @@ final class FrameInference {
             stopwatch.lap(Stage.CARRY);
         }
         return posterior;
-    }
-
-    /** The cells of each observation that has been accepted, as they lie in this frame. */
-    List<Box> fusedBoxes() {
-        return fusedBoxes;
     }
 
     /** The frame's superpixels, if planning divided it into any. */

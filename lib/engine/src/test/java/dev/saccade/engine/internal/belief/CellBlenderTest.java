@@ -3,9 +3,14 @@ package dev.saccade.engine.internal.belief;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import java.util.Comparator;
+import java.util.List;
 import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 class CellBlenderTest {
     /** Only three classes, so that a blend has room for all of them. */
@@ -41,5 +46,34 @@ class CellBlenderTest {
         // The first takes the others' rounding errors.
         assertThat(PackedCell.probability(blend, 0) + 1).isGreaterThanOrEqualTo(PackedCell.probability(blend, 1));
         assertThat(PackedCell.probability(blend, 1)).isGreaterThanOrEqualTo(PackedCell.probability(blend, 2));
+    }
+
+    @Test
+    void theQuickBlendKeepsTheLikeliestTwoOfBothCellsBestTwo() {
+        SplittableRandom random = new SplittableRandom(3);
+        for (int trial = 0; trial < 5000; trial++) {
+            long[] cells = new long[2];
+            for (int i = 0; i < 2; i++) {
+                int first = random.nextInt(4);
+                float second = random.nextInt(3) == 0 ? 0 : random.nextFloat();
+                cells[i] =
+                        PackedCell.of(first, 1, (first + 1) % 4, second, (first + 2) % 4, second * random.nextFloat());
+            }
+            int weight = random.nextInt(CellBlender.UNIT + 1);
+            List<Long> entries = IntStream.range(0, 4)
+                    .filter(i -> PackedCell.probability(cells[i / 2], i % 2) > 0)
+                    .map(i -> PackedCell.label(cells[i / 2], i % 2))
+                    .distinct()
+                    .mapToObj(label -> PackedCell.entry(
+                            label,
+                            (PackedCell.probabilityOf(cells[0], label) * (CellBlender.UNIT - weight)
+                                            + PackedCell.probabilityOf(cells[1], label) * weight)
+                                    / CellBlender.UNIT,
+                            0))
+                    .sorted(Comparator.reverseOrder())
+                    .toList();
+            assertThat(CellBlender.blendBestTwo(cells[0], cells[1], weight))
+                    .isEqualTo(entries.get(0) | (entries.size() > 1 ? entries.get(1) << 16 : 0));
+        }
     }
 }
