@@ -9,6 +9,7 @@ import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.codec.GreyJpeg;
 import dev.saccade.engine.internal.codec.OutputEncoder;
 import dev.saccade.engine.internal.detail.DetailFormat;
@@ -181,6 +182,21 @@ class DetailTest {
     }
 
     @Test
+    void aSmallFaintThingThatIsPutDownOrTakenAwayBetweenTwoFramesIsNoticed() {
+        // The network's threshold lies between the two.
+        byte[] without = Plaza.with(NEAR);
+        byte[] with = without.clone();
+        Box around = DISTANT.grow(60, Plaza.SIZE);
+        Plaza.paint(without, around, 120);
+        Plaza.paint(with, around, 120);
+        Plaza.paint(with, DISTANT, 165);
+
+        hold(without, EXPLORING_FRAMES + 70);
+        assertThat(found(hold(with, 2 * Belief.MAX_AGE), DISTANT)).isGreaterThan(0.6);
+        assertThat(found(hold(without, 2 * Belief.MAX_AGE), around)).isZero();
+    }
+
+    @Test
     void outlinesFollowTheCamerasOwnPixels() {
         BiPredicate<Integer, Integer> inDisc = (x, y) -> Math.hypot(x - 640, y - 360) < 201;
         byte[] bgr = Plaza.with(inDisc, new Box(430, 150, 420, 420));
@@ -301,7 +317,8 @@ class DetailTest {
             show(Plaza.with(new Box(130 + 2 * frame, 400, 30, 70), new Box(930 + 2 * frame, 400, 30, 70)), AUTO);
         }
         ToLongFunction<Integer> probesFrom = left -> network.requests.stream()
-                .filter(request -> request.frame().size().equals(Plaza.SIZE) && request.region().contains(left + 160, 430))
+                .filter(request -> request.frame().size().equals(Plaza.SIZE)
+                        && request.region().contains(left + 160, 430))
                 .count();
         assertThat(probesFrom.applyAsLong(zoneLeft)).isGreaterThan(probesFrom.applyAsLong(1000 - zoneLeft));
     }

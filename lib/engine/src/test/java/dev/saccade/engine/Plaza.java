@@ -56,6 +56,12 @@ final class Plaza {
         return bgr;
     }
 
+    static void paint(byte[] bgr, Box box, int level) {
+        for (int y = box.top(); y < box.bottom(); y++) {
+            Arrays.fill(bgr, 3 * (y * SIZE.width() + box.left()), 3 * (y * SIZE.width() + box.right()), (byte) level);
+        }
+    }
+
     /** The fraction of a box that a mask gives to the bright class. */
     static double found(Segmentation result, Box box) {
         return (double) result.countPixels(zoneOf(box))[1] / box.size().area();

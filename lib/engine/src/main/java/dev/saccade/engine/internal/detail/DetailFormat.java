@@ -17,7 +17,7 @@ import java.util.Arrays;
  * bytes  for each tile: 1 if it is outdated, else 0
  * int    each of the mask's runs, row by row; see {@link LabelRuns}
  * then for each level:
- * bytes  for each tile: its staleness; then the same for the change rate
+ * bytes  for each tile: its staleness; then the same for the change rate, and for the flag of an unexplained change
  * tiles  for each: a byte that is 1 if it is kept. If so, a long with a bit for each cell that differs from the cell
  *        before, the lowest for the first; and then each such {@link FineCell}
  * </pre>
@@ -38,7 +38,7 @@ public final class DetailFormat {
             length += Integer.BYTES * state.mask().countRuns(y);
         }
         for (Level level : state.levels()) {
-            length += 3 * tiles;
+            length += (level.planes().size() + 1) * tiles;
             for (int tile = 0; tile < tiles; tile++) {
                 long[] cells = level.tile(tile);
                 length += cells == null ? 0 : Long.BYTES * (1 + Long.bitCount(differences(cells)));

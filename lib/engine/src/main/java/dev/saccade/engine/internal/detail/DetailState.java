@@ -72,16 +72,21 @@ public final class DetailState {
         return outdated;
     }
 
+    /** Notes that the picture or a coarse label has changed in some tiles. */
+    public void recordChange(TileSet tiles) {
+        outdated.addAll(tiles);
+        settled = false;
+    }
+
     /**
-     * Notes a coarse observation. The mask is drawn again where that has changed a label. After a refresh it is drawn
-     * again everywhere, for the probabilities that have shifted, and for any tile that had no time for polish.
+     * Notes a refresh of the coarse belief. The whole mask is drawn again, for the probabilities that have shifted without
+     * changing a coarse label, and for any tile that had no time for polish.
+     *
+     * @param moving the tiles that have changed in this frame
      */
-    public void outdate(TileSet relabelled, boolean refresh) {
-        if (refresh) {
-            outdated.fill(true);
-        } else {
-            outdated.addAll(relabelled);
-        }
+    public void recordRefresh(TileSet moving) {
+        outdated.fill(true);
+        levels.forEach(level -> level.doubtChangesAtRest(moving));
         settled = false;
     }
 

@@ -3,18 +3,22 @@ package dev.saccade.engine.internal.detail;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.belief.PackedCell;
+import dev.saccade.engine.internal.motion.TileSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one camera's probes at one zoom have seen. It keeps the cells of only those tiles that add something to the
- * coarse belief: a class edge, or another class. For every tile it keeps two bytes, from which probes are chosen.
+ * coarse belief: a class edge, or another class. For every tile it keeps three bytes, from which probes are chosen.
  */
 public final class Level {
     private static final int SIDE = TileGrid.SIDE;
 
     /** The stored change rate at which a probe changes all of a tile's labels. */
     private static final int RATE_UNIT = 255;
+
+    /** With this much, nine tiles are worth a window at the lowest price. More would draw a busy camera's probes from what moves. */
+    private static final int NOISE_AT_REST = 80;
 
     private final TileGrid grid;
     private final int columns;
@@ -27,12 +31,16 @@ public final class Level {
 
     private final byte[] changeRates;
 
+    /** 1 if the tile has had a change that the flow could not explain since it was seen, and otherwise 0. */
+    private final byte[] unexplained;
+
     Level(TileGrid grid) {
         this.grid = grid;
         columns = grid.columns();
         tiles = new long[grid.count()][];
         staleness = new byte[tiles.length];
         changeRates = new byte[tiles.length];
+        unexplained = new byte[tiles.length];
     }
 
     /** Whether a probe at this zoom has seen a tile well in this scene. */
@@ -56,10 +64,31 @@ public final class Level {
         }
     }
 
+    void recordUnexplainedChange(int tile) {
+        unexplained[tile] = 1;
+    }
+
+    /**
+     * Adds noise to the tiles around each unexplained change that has come to rest. A small thing that is put
+     * down or taken away gathers little noise, and would otherwise never be worth a probe.
+     *
+     * @param moving the tiles that have changed in this frame
+     */
+    void doubtChangesAtRest(TileSet moving) {
+        TileSet doubted = new TileSet(grid.coarse());
+        for (int tile = 0; tile < tiles.length; tile++) {
+            if (unexplained[tile] != 0 && !moving.contains(tile % columns, tile / columns)) {
+                doubted.addAround(tile % columns, tile / columns, 1);
+            }
+        }
+        doubted.forEachTile((column, row, tile) -> addNoise(tile, NOISE_AT_REST));
+    }
+
     /** Notes that a probe has seen a tile well, and has changed this fraction of its labels. */
     void recordSeen(int tile, float changed) {
         changeRates[tile] = (byte) (((changeRates[tile] & 255) + Math.min(255, Math.round(RATE_UNIT * changed))) / 2);
         staleness[tile] = 1;
+        unexplained[tile] = 0;
     }
 
     long @Nullable [] tile(int tile) {
@@ -89,8 +118,8 @@ public final class Level {
         return any && !grid.isUniform(coarse, column, row);
     }
 
-    /** The two planes with a byte for each tile. */
+    /** The planes with a byte for each tile. */
     List<byte[]> planes() {
-        return List.of(staleness, changeRates);
+        return List.of(staleness, changeRates, unexplained);
     }
 }

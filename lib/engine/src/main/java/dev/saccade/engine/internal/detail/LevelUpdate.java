@@ -23,14 +23,12 @@ public final class LevelUpdate {
 
     private final TileGrid grid;
     private final CellBlender blender = new CellBlender();
-    private final ScaleFusion scales;
     private final int[] labelsBefore = new int[TileGrid.AREA / SAMPLE_STEP + 1];
     private final int[] labelsAfter = new int[labelsBefore.length];
 
     /** Prepares for a grid. */
     public LevelUpdate(TileGrid grid) {
         this.grid = grid;
-        scales = new ScaleFusion(grid);
     }
 
     /**
@@ -74,7 +72,7 @@ public final class LevelUpdate {
         for (int i = 0; i < labels.length; i++) {
             int x = box.left() + Math.min(box.width() - 1, i * SAMPLE_STEP % SIDE);
             int y = box.top() + Math.min(box.height() - 1, i * SAMPLE_STEP / SIDE);
-            labels[i] = PackedCell.label(scales.cellAt(state, coarse, x, y), 0);
+            labels[i] = PackedCell.label(ScaleFusion.cellAt(state, coarse, x, y), 0);
         }
     }
 

@@ -15,6 +15,9 @@ public final class LevelWarper {
     private static final int SIDE = TileGrid.SIDE;
     private static final int UNIT = FineCell.OFFSET_UNIT;
 
+    /** Process noise from this, in one frame, comes from an error of the flow that is well above sensor noise. */
+    private static final int UNEXPLAINED_NOISE = 8;
+
     private final TileGrid grid;
     private final int width;
     private final int lastX;
@@ -39,7 +42,7 @@ public final class LevelWarper {
      */
     public void warp(Level level, TileSet changed, Flow flow, byte[] processNoise, CellPlanes coarse) {
         changed.forEachTile((column, row, tile) -> {
-            level.addNoise(tile, meanNoise(processNoise, column, row));
+            addNoise(level, processNoise, column, row);
             if (mayReceive(level, flow, column, row)) {
                 warpTile(level, flow, processNoise, grid.cellsOf(column, row));
                 if (level.addsTo(coarse, column, row, cells)) {
@@ -54,18 +57,22 @@ public final class LevelWarper {
         });
     }
 
-    private int meanNoise(byte[] processNoise, int column, int row) {
+    /** A tile has two by two values of the process noise, or fewer at the grid's edge. */
+    private void addNoise(Level level, byte[] processNoise, int column, int row) {
         int pitch = width / 2;
-        int left = 2 * column;
-        int right = Math.min(pitch - 1, left + 1);
-        int top = 2 * row * pitch;
-        int bottom = Math.min(processNoise.length - pitch, top + pitch);
-        return ((processNoise[top + left] & 255)
-                        + (processNoise[top + right] & 255)
-                        + (processNoise[bottom + left] & 255)
-                        + (processNoise[bottom + right] & 255)
-                        + 2)
-                / 4;
+        int sum = 0;
+        int most = 0;
+        for (int i = 0; i < 4; i++) {
+            int above = Math.min(processNoise.length - pitch, (2 * row + i / 2) * pitch);
+            int noise = processNoise[above + Math.min(pitch - 1, 2 * column + i % 2)] & 255;
+            sum += noise;
+            most = Math.max(most, noise);
+        }
+        int tile = row * grid.columns() + column;
+        level.addNoise(tile, (sum + 2) / 4);
+        if (most >= UNEXPLAINED_NOISE) {
+            level.recordUnexplainedChange(tile);
+        }
     }
 
     /** Whether any of a tile's coarse cells comes from a tile that is kept. */

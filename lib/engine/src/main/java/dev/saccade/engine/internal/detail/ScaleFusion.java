@@ -109,8 +109,8 @@ public final class ScaleFusion {
     }
 
     /** One fused cell of the fine grid, with the coarse cells repeated and not interpolated. */
-    long cellAt(DetailState state, CellPlanes coarse, int x, int y) {
-        long fused = coarse.get(grid.coarseIndex(x, y));
+    static long cellAt(DetailState state, CellPlanes coarse, int x, int y) {
+        long fused = coarse.get(state.grid().coarseIndex(x, y));
         for (int level = 0; level < state.levels().size(); level++) {
             fused = averageIn(fused, state.levels().get(level).cell(x, y));
         }
@@ -119,11 +119,10 @@ public final class ScaleFusion {
 
     /** Averages the levels into those of a map's coarse cells that are not pinned, for what is done on the coarse grid. */
     public static void fuseInPlace(DetailState state, ProbabilityMap map) {
-        ScaleFusion scales = new ScaleFusion(state.grid());
-        for (int y = 0, at = 0; y < scales.height; y++) {
-            for (int x = 0; x < scales.width; x++, at++) {
+        for (int y = 0, at = 0; y < map.size().height(); y++) {
+            for (int x = 0; x < map.size().width(); x++, at++) {
                 if (state.hasEvidenceAt(x, y) && !map.pinned().get(at)) {
-                    map.cells().set(at, scales.cellAt(state, map.cells(), 2 * x, 2 * y));
+                    map.cells().set(at, cellAt(state, map.cells(), 2 * x, 2 * y));
                 }
             }
         }

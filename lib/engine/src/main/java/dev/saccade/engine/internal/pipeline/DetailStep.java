@@ -63,8 +63,7 @@ final class DetailStep {
         state.setDetail(Optional.of(detail));
         TileSet changed = transition.changed().tiles();
         if (!changed.isEmpty()) {
-            detail.outdated().addAll(changed);
-            detail.setSettled(false);
+            detail.recordChange(changed);
         }
         CellPlanes believed = state.belief().cells();
         transition

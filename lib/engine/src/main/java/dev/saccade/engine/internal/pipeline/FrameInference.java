@@ -192,9 +192,13 @@ final class FrameInference {
         boolean hadBelief = !state.belief().isEmpty();
         Fusion fusion = steps.filter().update(posterior(), observation, since, transition.changed());
         posterior = fusion.posterior();
-        state.detail()
-                .ifPresent(detail ->
-                        detail.outdate(fusion.relabelled(), observation.probe().refresh()));
+        state.detail().ifPresent(detail -> {
+            if (observation.probe().refresh()) {
+                detail.recordRefresh(transition.changed().tiles());
+            } else {
+                detail.recordChange(fusion.relabelled());
+            }
+        });
         fused = fused.plus(observation, state.probes().statistics().calibration(), fusion.labelChange());
         state.probes().unsettle();
         if (hadBelief) {

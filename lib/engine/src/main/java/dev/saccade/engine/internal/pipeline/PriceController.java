@@ -54,8 +54,8 @@ public final class PriceController {
     /** How much of a camera's usage in fine probes also counts towards the price of its coarse ones. */
     private static final float DETAIL_USAGE_WEIGHT = 0.2f;
 
-    /** Each overload halves detail's time. It grows back by this much a frame: fully in 10 s of twelve cameras at 5 fps. */
-    private static final double DETAIL_RECOVERY = 1.0 / 600;
+    /** Each overload halves detail's time. It grows back by this much a frame: fully in 30 s of one camera at 5 fps. */
+    private static final double DETAIL_RECOVERY = 1.0 / 150;
 
     private double detailTimeFraction = 1;
 
