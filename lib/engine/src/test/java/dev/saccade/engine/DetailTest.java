@@ -236,6 +236,38 @@ class DetailTest {
     }
 
     @Test
+    void soDoesOneWhoseCameraPansAndComesToRest() {
+        // At this working size a frame affords the windows that let a view settle.
+        start(Plaza.describe().workingPixels(400 * 225), Settings.DEFAULT);
+        byte[] scene = Plaza.with(DISTANT, NEAR);
+        CameraState restored = new CameraState("plaza");
+        for (int frame = 0; frame < 75; frame++) {
+            int panned = 3 * 6 * Math.max(0, Math.min(5, frame - 55));
+            byte[] bgr = Arrays.copyOfRange(scene, panned, panned + scene.length);
+            restored = CameraState.fromBytes(restored.toBytes());
+            assertThat(segmenter.segment(restored, Plaza.SIZE, bgr, AUTO).observed())
+                    .as("frame %d", frame)
+                    .isEqualTo(show(bgr, AUTO).observed());
+        }
+        assertThat(restored.toBytes()).isEqualTo(camera.toBytes());
+    }
+
+    @Test
+    void unrelatedFramesGetNoFineProbesUnlessTheBudgetIsFull() {
+        start(Plaza.describe(), Settings.DEFAULT.withReuse(false));
+        hold(Plaza.with(DISTANT), 3);
+        assertThat(fineRequests()).isZero();
+        assertThat(found(show(Plaza.with(DISTANT), new Budget.Full()), DISTANT)).isGreaterThan(0.7);
+    }
+
+    @Test
+    void windowsThatMisnameTheGroundDoNotRenameIt() {
+        network.threshold = request -> request.frame().size().equals(Plaza.SIZE) ? 55 : 140;
+        assertThat(found(show(Plaza.with(), new Budget.Full()), Box.of(Plaza.SIZE)))
+                .isLessThan(0.01);
+    }
+
+    @Test
     void aDamagedStateIsRefusedOrStillRuns() {
         byte[] bgr = Plaza.with(DISTANT, NEAR);
         show(bgr, new Budget.Full());
@@ -361,6 +393,7 @@ class DetailTest {
     @Test
     void onABusyWorkerDetailGivesWayAndThenComesBack() {
         Budget live = new Budget.Auto(/* live= */ true);
+        show(Plaza.with(DISTANT, NEAR), live);
         for (int frame = 0; frame < 8; frame++) {
             segmenter.recordOverload();
         }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
+import java.util.function.ToIntFunction;
 
 /** A fixed camera of four times the working size, and a network that misses whatever is only a few of its pixels wide. */
 final class Plaza {
@@ -88,6 +89,10 @@ final class Plaza {
     static final class Blurred implements Network {
         final AtomicLong clock = new AtomicLong();
         final List<InferenceRequest> requests = new ArrayList<>();
+
+        /** The brightness from which a request's pixels are the second class. */
+        ToIntFunction<InferenceRequest> threshold = request -> 140;
+
         private final ModelInfo info;
 
         Blurred(ModelInfo.Builder description) {
@@ -109,11 +114,11 @@ final class Plaza {
                     return Optional.empty();
                 }
                 requests.add(request);
-                return Optional.of(score(request.pixels(), request.inputSize()));
+                return Optional.of(score(request.pixels(), request.inputSize(), threshold.applyAsInt(request)));
             };
         }
 
-        private static Scores score(byte[] bgr, Size size) {
+        private static Scores score(byte[] bgr, Size size, int threshold) {
             Size out = new Size(size.width() / STRIDE, size.height() / STRIDE);
             float[] logits = new float[2 * out.area()];
             for (int at = 0; at < out.area(); at++) {
@@ -123,7 +128,7 @@ final class Plaza {
                     int y = Math.max(0, Math.min(size.height() - 1, at / out.width() * STRIDE - 3 + 2 * (i / 6)));
                     sum += bgr[3 * (y * size.width() + x)] & 255;
                 }
-                logits[out.area() + at] = (sum / 36f - 140) / 8;
+                logits[out.area() + at] = (sum / 36f - threshold) / 8;
             }
             return new Scores(Scores.Kind.LOGITS, out, 2, logits);
         }

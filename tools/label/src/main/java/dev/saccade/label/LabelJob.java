@@ -142,7 +142,7 @@ final class LabelJob {
         }
         if (!earlier.outdated().isEmpty()) {
             report.note("Removing " + Report.count(earlier.outdated().size(), "earlier mask")
-                    + " whose photograph, name or model has changed");
+                    + " whose photograph, name, model or --detail has changed");
         }
         for (OutputFile mask : earlier.outdated()) {
             folder.remove(mask);

@@ -13,7 +13,7 @@ import java.util.Arrays;
  * float  the finest zoom
  * byte   the number of levels
  * float  usage
- * byte   1 if the last probes were mirrored, else 0
+ * byte   flags: 1 if the last probes were mirrored, 2 if no probe was worth making
  * bytes  for each tile: 1 if it is outdated, else 0
  * int    each of the mask's runs, row by row; see {@link LabelRuns}
  * then for each level:
@@ -24,6 +24,8 @@ import java.util.Arrays;
  */
 public final class DetailFormat {
     private static final int FIXED_BYTES = 10;
+    private static final int MIRRORED = 1;
+    private static final int SETTLED = 2;
 
     /** The greatest zoom that a card allows has this many. */
     private static final int MAX_LEVELS = 3;
@@ -59,7 +61,8 @@ public final class DetailFormat {
     public static void write(DetailState state, ByteBuffer out) {
         TileGrid grid = state.grid();
         out.putFloat(state.finestZoom()).put((byte) state.levels().size());
-        out.putFloat(state.usage()).put((byte) (state.mirroredLast() ? 1 : 0));
+        out.putFloat(state.usage())
+                .put((byte) ((state.mirroredLast() ? MIRRORED : 0) | (state.isSettled() ? SETTLED : 0)));
         for (int tile = 0; tile < grid.count(); tile++) {
             out.put((byte) (state.outdated().contains(tile % grid.columns(), tile / grid.columns()) ? 1 : 0));
         }
@@ -96,7 +99,9 @@ public final class DetailFormat {
         TileGrid grid = new TileGrid(coarse);
         DetailState state = new DetailState(grid, source, finestZoom, levels);
         state.setUsage(usage);
-        state.setMirroredLast(in.get() != 0);
+        int flags = in.get();
+        state.setMirroredLast((flags & MIRRORED) != 0);
+        state.setSettled((flags & SETTLED) != 0);
         state.outdated().fill(false);
         for (int tile = 0; tile < grid.count(); tile++) {
             if (in.get() != 0) {

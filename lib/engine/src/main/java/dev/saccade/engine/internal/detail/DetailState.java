@@ -105,7 +105,7 @@ public final class DetailState {
         usage = usage < MIN_USAGE ? 0 : usage;
     }
 
-    /** Whether no probe was worth making, and nothing has changed since. It only saves time, and is not stored. */
+    /** Whether no probe was worth making, and nothing has changed since. */
     public boolean isSettled() {
         return settled;
     }

@@ -20,6 +20,9 @@ public final class Level {
     /** With this much, nine tiles are worth a window at the lowest price. More would draw a busy camera's probes from what moves. */
     private static final int NOISE_AT_REST = 80;
 
+    /** A thing that fades in or out gathers this much noise, in steps that are each too small to count as unexplained. */
+    private static final int GRADUAL_NOISE = 12;
+
     private final TileGrid grid;
     private final int columns;
 
@@ -69,7 +72,7 @@ public final class Level {
     }
 
     /**
-     * Adds noise to the tiles around each unexplained change that has come to rest. A small thing that is put
+     * Adds noise to the tiles around each change that has come to rest, unless it is as slight as sensor noise. A small thing that is put
      * down or taken away gathers little noise, and would otherwise never be worth a probe.
      *
      * @param moving the tiles that have changed in this frame
@@ -77,7 +80,8 @@ public final class Level {
     void doubtChangesAtRest(TileSet moving) {
         TileSet doubted = new TileSet(grid.coarse());
         for (int tile = 0; tile < tiles.length; tile++) {
-            if (unexplained[tile] != 0 && !moving.contains(tile % columns, tile / columns)) {
+            if ((unexplained[tile] != 0 || noiseSinceSeen(tile) >= GRADUAL_NOISE)
+                    && !moving.contains(tile % columns, tile / columns)) {
                 doubted.addAround(tile % columns, tile / columns, 1);
             }
         }

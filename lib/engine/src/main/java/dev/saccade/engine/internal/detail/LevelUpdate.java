@@ -94,7 +94,7 @@ public final class LevelUpdate {
                 long observed = seen.cells()[from];
                 float noise = Belief.VARIANCE_UNIT
                         * seen.variance()[from]
-                        * conflict.varianceFactor(column, row, PackedCell.label(observed, 0));
+                        * conflict.varianceFactor(x, y, PackedCell.label(observed, 0));
                 cells[at] = fuseCell(cells[at], observed, noise);
             }
         }

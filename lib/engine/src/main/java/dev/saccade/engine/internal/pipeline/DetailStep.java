@@ -59,7 +59,8 @@ final class DetailStep {
 
     /** Brings the camera's detail to this frame, to which its coarse belief has been carried. */
     Pass carry(FrameInput input, TemporalState state, Transition transition) {
-        DetailState detail = state.detail().filter(geometry::suits).orElseGet(geometry::newState);
+        Optional<DetailState> kept = state.detail().filter(geometry::suits);
+        DetailState detail = kept.orElseGet(geometry::newState);
         state.setDetail(Optional.of(detail));
         TileSet changed = transition.changed().tiles();
         if (!changed.isEmpty()) {
@@ -71,7 +72,9 @@ final class DetailStep {
                 .ifPresent(flow -> detail.levels()
                         .forEach(level -> warper.warp(level, changed, flow, transition.processNoise(), believed)));
         input.stopwatch().lap(Stage.CARRY);
-        return new Pass(input, detail, transition.hasFixedCamera());
+        // A scene's first frame may be its last, as in a folder of photographs, and part of it in detail is of no use.
+        boolean mayProbe = kept.isPresent() || input.policy().alwaysWholeFrame();
+        return new Pass(input, detail, transition.hasFixedCamera(), mayProbe);
     }
 
     /** One frame's way through the other steps. */
@@ -79,6 +82,7 @@ final class DetailStep {
         private final FrameInput input;
         private final DetailState detail;
         private final boolean fixedCamera;
+        private final boolean mayProbe;
         private final Stopwatch stopwatch;
         private final List<Box> boxes = new ArrayList<>();
         private int spentPixels;
@@ -86,7 +90,8 @@ final class DetailStep {
         private int polishSteps;
         private double endMs = Double.POSITIVE_INFINITY;
 
-        private Pass(FrameInput input, DetailState detail, boolean fixedCamera) {
+        private Pass(FrameInput input, DetailState detail, boolean fixedCamera, boolean mayProbe) {
+            this.mayProbe = mayProbe;
             this.input = input;
             this.detail = detail;
             this.fixedCamera = fixedCamera;
@@ -97,7 +102,7 @@ final class DetailStep {
         void probe(FrameInference inference, DetailAllowance allowance) {
             endMs = allowance.endMs();
             int affordable = affordablePixels(allowance);
-            if (!detail.isSettled() && affordable >= geometry.minPixels()) {
+            if (mayProbe && !detail.isSettled() && affordable >= geometry.minPixels()) {
                 float price = PriceController.detailPrice(input.policy(), detail.usage());
                 CellPlanes believed = inference.posterior().cells();
                 weights.measure(believed);
@@ -110,8 +115,9 @@ final class DetailStep {
                 int minSide = DetailGeometry.minSideFor(affordable);
                 boolean mirrored = coarse.mayMirror() && !detail.mirroredLast();
                 Optional<DetailProbe> best = scorer.takeBest(detail, minSide, affordable, price);
-                // More time or a lower price could change the answer, even if the view stays still.
-                detail.setSettled(best.isEmpty() && minSide == DetailGeometry.GOOD_SIDE && detail.usage() == 0);
+                // More time, a lower price or the camera coming to rest could change the answer in a still view.
+                detail.setSettled(
+                        best.isEmpty() && fixedCamera && minSide == DetailGeometry.GOOD_SIDE && detail.usage() == 0);
                 while (best.isPresent() && run(best.get(), mirrored, believed, inference.frame())) {
                     best = scorer.takeBest(detail, minSide, affordablePixels(allowance), price);
                 }

@@ -73,7 +73,6 @@ public final class CameraHistory {
     /** Replaces the zones. */
     public void setZones(Zones value) {
         zones = value;
-        temporal.flatMap(TemporalState::detail).ifPresent(detail -> detail.setSettled(false));
     }
 
     /** Counts a frame, and returns its random numbers, which depend only on the seed and the count. */
