@@ -70,7 +70,7 @@ public final class CellBlender {
     }
 
     /** The bilinear sample of a grid at a position in units of {@code 1 / UNIT} cell, which is clamped to the grid. */
-    public long sample(IntToLongFunction cells, int width, int height, int x, int y) {
+    long sample(IntToLongFunction cells, int width, int height, int x, int y) {
         int inX = Math.max(0, Math.min((width - 1) * UNIT - 1, x));
         int inY = Math.max(0, Math.min((height - 1) * UNIT - 1, y));
         int right = inX & (UNIT - 1);

@@ -28,7 +28,7 @@ public final class DetailRenderer {
     /** The outdated tiles, and those around them, from which their edges are interpolated. */
     private final TileSet fused;
 
-    /** Those of them that may hold a class edge. */
+    /** The outdated tiles that may hold a class edge. */
     private final TileSet mixed;
 
     /** A packed cell for each cell of the fine grid. It is 0 outside the fused tiles. */
@@ -54,7 +54,8 @@ public final class DetailRenderer {
         outdatePinned(state, coarse);
         state.outdated().forEachTile((column, row, tile) -> fused.addAround(column, row, 1));
         fused.forEachTile((column, row, tile) -> {
-            if (scales.fuseTile(state, coarse, column, row, cells)) {
+            if (scales.fuseTile(state, coarse, column, row, cells)
+                    && state.outdated().contains(column, row)) {
                 mixed.add(column, row);
             }
         });

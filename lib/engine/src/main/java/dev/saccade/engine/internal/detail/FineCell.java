@@ -14,8 +14,10 @@ import dev.saccade.engine.internal.belief.PackedCell;
  * The variance and the signed subpixel offsets mean what a {@link Belief}'s do.
  */
 final class FineCell {
+    static final int OFFSET_BITS = 3;
+
     /** The stored offset of one cell. */
-    static final int OFFSET_UNIT = 8;
+    static final int OFFSET_UNIT = 1 << OFFSET_BITS;
 
     private static final long CLASSES = (1L << 48) - 1;
 

@@ -112,13 +112,19 @@ public final class LevelWarper {
 
     /** The cell whose probabilities were observed nearest to a position. Nothing comes from outside the frame. */
     private long carry(Level level, int fromX, int fromY, int addedVariance) {
-        if ((fromX + UNIT | fromY + UNIT | lastX + UNIT - fromX | lastY + UNIT - fromY) < 0) {
+        if (((fromX + UNIT) | (fromY + UNIT) | (lastX + UNIT - fromX) | (lastY + UNIT - fromY)) < 0) {
             return 0;
         }
-        long origin = level.cell(nearest(fromX, lastX), nearest(fromY, lastY));
-        int x = nearest(fromX + FineCell.offsetX(origin), lastX);
-        int y = nearest(fromY + FineCell.offsetY(origin), lastY);
+        int x = nearest(fromX, lastX);
+        int y = nearest(fromY, lastY);
         long cell = level.cell(x, y);
+        int movedX = nearest(fromX + FineCell.offsetX(cell), lastX);
+        int movedY = nearest(fromY + FineCell.offsetY(cell), lastY);
+        if (movedX != x || movedY != y) {
+            x = movedX;
+            y = movedY;
+            cell = level.cell(x, y);
+        }
         return cell == 0
                 ? 0
                 : FineCell.of(
@@ -129,6 +135,6 @@ public final class LevelWarper {
     }
 
     private static int nearest(int position, int last) {
-        return (Flow.clamp(position, last) + UNIT / 2) / UNIT;
+        return (Flow.clamp(position, last) + UNIT / 2) >> FineCell.OFFSET_BITS;
     }
 }

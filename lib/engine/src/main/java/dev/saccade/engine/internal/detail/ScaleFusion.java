@@ -7,7 +7,6 @@ import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.belief.ProbabilityMap;
 import java.util.BitSet;
-import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -37,7 +36,9 @@ public final class ScaleFusion {
     private final TileGrid grid;
     private final int width;
     private final int height;
-    private final CellBlender blender = new CellBlender();
+
+    /** Three coarse rows of a tile, each enlarged across. */
+    private final long[][] rows = new long[3][SIDE];
 
     ScaleFusion(TileGrid grid) {
         this.grid = grid;
@@ -77,15 +78,37 @@ public final class ScaleFusion {
         }
     }
 
+    /** Each fine cell takes three parts of the coarse cell that it lies in and one of the next nearest, along each axis. */
     private void interpolate(CellPlanes coarse, Box box, long[] fine) {
-        IntToLongFunction cells = coarse::get;
-        int unit = CellBlender.UNIT;
-        for (int y = box.top(); y < box.bottom(); y++) {
-            for (int x = box.left(); x < box.right(); x++) {
-                fine[y * 2 * width + x] =
-                        blender.sample(cells, width, height, x * (unit / 2) - unit / 4, y * (unit / 2) - unit / 4);
+        interpolateRow(coarse, box, Math.max(0, box.top() / 2 - 1), rows[0]);
+        interpolateRow(coarse, box, box.top() / 2, rows[1]);
+        for (int y = box.top(), i = 0; y < box.bottom(); y += 2, i++) {
+            long[] above = rows[i % 3];
+            long[] own = rows[(i + 1) % 3];
+            long[] below = rows[(i + 2) % 3];
+            interpolateRow(coarse, box, Math.min(height - 1, y / 2 + 1), below);
+            for (int x = 0, at = y * 2 * width + box.left(); x < box.width(); x++, at++) {
+                fine[at] = towards(own[x], above[x]);
+                fine[at + 2 * width] = towards(own[x], below[x]);
             }
         }
+    }
+
+    private void interpolateRow(CellPlanes coarse, Box box, int y, long[] row) {
+        long left = coarse.get(y * width + Math.max(0, box.left() / 2 - 1));
+        long own = coarse.get(y * width + box.left() / 2);
+        for (int x = 0; x < box.width(); x += 2) {
+            long right = coarse.get(y * width + Math.min(width - 1, (box.left() + x) / 2 + 1));
+            row[x] = towards(own, left);
+            row[x + 1] = towards(own, right);
+            left = own;
+            own = right;
+        }
+    }
+
+    /** Between cells of one class, blending would move no edge. */
+    private static long towards(long own, long next) {
+        return PackedCell.label(own ^ next, 0) == 0 ? own : CellBlender.blendBestTwo(own, next, CellBlender.UNIT / 4);
     }
 
     private void averageIn(long[] tile, Box box, BitSet pinned, long[] fine) {

@@ -47,9 +47,9 @@ public final class PriceController {
 
     /**
      * At this usage the price of fine probes has doubled, and it grows as the fourth power. Busy 1080p views settle at
-     * two to three times this; twice their probes gained under one point of IoU.
+     * two to three times this, and twice their probes gained under one point of IoU.
      */
-    private static final float USUAL_DETAIL_USAGE = 0.3f;
+    private static final float USUAL_DETAIL_USAGE = 0.26f;
 
     /** How much of a camera's usage in fine probes also counts towards the price of its coarse ones. */
     private static final float DETAIL_USAGE_WEIGHT = 0.2f;

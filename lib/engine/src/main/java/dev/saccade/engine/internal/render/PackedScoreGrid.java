@@ -18,6 +18,12 @@ record PackedScoreGrid(Size size, long[] cells) implements ScoreGrid {
     }
 
     @Override
+    public float lead(int at, int id, int other) {
+        long cell = cells[at];
+        return PackedCell.probabilityOf(cell, id) - PackedCell.probabilityOf(cell, other);
+    }
+
+    @Override
     public int classesToTry() {
         return 0;
     }
