@@ -228,6 +228,7 @@ public final class Segmenter implements AutoCloseable {
         lastHints = camera.hints();
         Segmentation segmentation = new Segmentation(
                 result, camera.hintTracker().report(Grid.of(frame).size()), stopwatch);
+        prices.detailThrottle().advanceTo(nanoClock.getAsLong());
         prices.recordFrame(stopwatch.stagesMs().getOrDefault(Stage.MODEL, 0.0), stopwatch.totalMs());
         lateFrames.record(camera.history().seed(), budget, segmentation);
         return segmentation;
@@ -236,7 +237,7 @@ public final class Segmenter implements AutoCloseable {
     /**
      * Says that a live frame was dropped, or nearly, for want of time. While that keeps happening, this segmenter and
      * any that share its executor ask more of each probe of a frame that has a deadline, so their time goes to the
-     * cameras where it changes most.
+     * cameras where it changes most. Detail is cut first.
      */
     public void recordOverload() {
         prices.recordOverload();

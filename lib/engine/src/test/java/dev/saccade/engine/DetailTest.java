@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.SplittableRandom;
 import java.util.function.BiPredicate;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -393,17 +394,28 @@ class DetailTest {
     @Test
     void onABusyWorkerDetailGivesWayAndThenComesBack() {
         Budget live = new Budget.Auto(/* live= */ true);
-        show(Plaza.with(DISTANT, NEAR), live);
-        for (int frame = 0; frame < 8; frame++) {
-            segmenter.recordOverload();
-        }
-        Segmentation busy = show(Plaza.with(DISTANT, NEAR), live);
-        assertThat(fineRequests()).isZero();
-        assertThat(found(busy, NEAR)).isGreaterThan(0.9);
-
         byte[] still = Plaza.with(DISTANT, NEAR);
-        assertThat(Stream.generate(() -> found(show(still, live), DISTANT)).limit(400))
-                .anyMatch(part -> part > 0.7);
+        DoubleUnaryOperator foundAfterSeconds = seconds -> {
+            for (int frame = 0; frame < 5 * seconds; frame++) {
+                network.clock.addAndGet(200_000_000);
+                assertThat(found(show(still, live), NEAR)).isGreaterThan(0.9);
+            }
+            return found(show(still, live), DISTANT);
+        };
+        assertThat(foundAfterSeconds.applyAsDouble(4)).isGreaterThan(0.7);
+
+        segmenter.recordOverload();
+        assertThat(foundAfterSeconds.applyAsDouble(0)).isGreaterThan(0.7);
+
+        IntStream.range(0, 8).forEach(overload -> segmenter.recordOverload());
+        network.requests.clear();
+        assertThat(foundAfterSeconds.applyAsDouble(5)).isZero();
+        assertThat(fineRequests()).isZero();
+        // A recording's masks must not depend on the load.
+        assertThat(found(segmenter.segment(new CameraState("file"), Plaza.SIZE, still, new Budget.Full()), DISTANT))
+                .isGreaterThan(0.7);
+
+        assertThat(foundAfterSeconds.applyAsDouble(25)).isGreaterThan(0.7);
     }
 
     @ParameterizedTest

@@ -140,7 +140,9 @@ final class Pipeline implements FrameSegmenter {
 
     /** Empty if the camera is to have no detail; any that it had is then dropped. */
     private Optional<DetailStep.Pass> carryDetail(FrameInput input, TemporalState state, Transition transition) {
-        if (detailGeometry.isEmpty() || !input.camera().wantsDetail().orElse(settings.detail())) {
+        boolean affordable = !input.policy().hasDeadline()
+                || network.prices().detailThrottle().admits(state.detail().isPresent());
+        if (detailGeometry.isEmpty() || !input.camera().wantsDetail().orElse(settings.detail()) || !affordable) {
             state.setDetail(Optional.empty());
             return Optional.empty();
         }

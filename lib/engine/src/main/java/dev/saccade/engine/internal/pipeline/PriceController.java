@@ -15,8 +15,8 @@ import dev.saccade.engine.internal.budget.BudgetPolicy;
  *       is made at any price, so no camera starves.
  * </ul>
  *
- * Fine probes have a price of their own, with the first two kinds of term. Under a deadline, overloads also cut the
- * time that detail gets, and much faster than they raise the shared price, so detail gives way first. It is thread-safe.
+ * Fine probes have a price of their own, with the first two kinds of term. Under a deadline, the {@link DetailThrottle} cuts
+ * their time much faster than the shared price rises, so detail gives way first. It is thread-safe.
  */
 public final class PriceController {
     private static final float MIN_PRICE = 0.01f;
@@ -54,10 +54,7 @@ public final class PriceController {
     /** How much of a camera's usage in fine probes also counts towards the price of its coarse ones. */
     private static final float DETAIL_USAGE_WEIGHT = 0.2f;
 
-    /** Each overload halves detail's time. It grows back by this much a frame: fully in 30 s of one camera at 5 fps. */
-    private static final double DETAIL_RECOVERY = 1.0 / 150;
-
-    private double detailTimeFraction = 1;
+    private final DetailThrottle detailThrottle = new DetailThrottle();
 
     /** For a model of the mean speed, floor included. */
     private float sharedPrice = MIN_PRICE;
@@ -100,9 +97,9 @@ public final class PriceController {
         return MIN_DETAIL_PRICE * (1 + excess * excess * excess * excess);
     }
 
-    /** The fraction of a frame's spare time that detail may take. */
-    synchronized double detailTimeFraction() {
-        return detailTimeFraction;
+    /** What the same overloads do to detail. */
+    public DetailThrottle detailThrottle() {
+        return detailThrottle;
     }
 
     /** Whether cameras are competing for the workers' time. */
@@ -113,7 +110,7 @@ public final class PriceController {
     /** Notes that a frame was skipped, or that a worker had hardly any time to spare. */
     public synchronized void recordOverload() {
         overloads = Math.min(MAX_OVERLOADS, overloads + 1);
-        detailTimeFraction /= 2;
+        detailThrottle.recordOverload();
     }
 
     /** Notes a finished frame's times, and sets the shared price for the next. */
@@ -123,6 +120,5 @@ public final class PriceController {
         boolean rises = overloads > 0 && networkMs >= MIN_NETWORK_FRACTION * totalMs;
         sharedPrice = Math.max(MIN_PRICE, Math.min(MAX_SHARED_PRICE, sharedPrice * (rises ? RISE : FALL)));
         overloads = Math.max(0, overloads - 1);
-        detailTimeFraction = Math.min(1, detailTimeFraction + DETAIL_RECOVERY);
     }
 }

@@ -222,7 +222,7 @@ final class ProbeDispatcher {
     DetailAllowance detailAllowance() {
         return input.policy()
                 .detail(snapshot())
-                .withTimeFraction(network.prices().detailTimeFraction(), stopwatch.elapsedMs());
+                .withTimeFraction(network.prices().detailThrottle().timeFraction(), stopwatch.elapsedMs());
     }
 
     Work work() {
