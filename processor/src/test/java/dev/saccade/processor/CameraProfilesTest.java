@@ -15,6 +15,7 @@ import dev.saccade.protocol.HeaderCodec;
 import dev.saccade.protocol.Reject;
 import dev.saccade.protocol.Stats;
 import dev.saccade.protocol.Timings;
+import dev.saccade.protocol.Trace;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -57,6 +58,39 @@ class CameraProfilesTest extends TopologyFixture {
             assertThat(stats.get(0).zones().get("lower").get(name))
                     .isCloseTo(Arrays.stream(labels).skip(9600).filter(isClass).count() / 9600.0, within(1e-6));
         }
+    }
+
+    @Test
+    void onlyACameraWithDetailHasFineLooksInItsTrace() throws IOException {
+        Network detailed = new Network() {
+            @Override
+            public ModelInfo info() {
+                return ModelInfo.builder("detailed", network.info().classes())
+                        .workingPixels(80 * 64)
+                        .inputMultiple(network.info().inputMultiple())
+                        .detail(2)
+                        .build();
+            }
+
+            @Override
+            public Runner runner() {
+                return network.runner();
+            }
+        };
+        try (SegmenterPool pool = new SegmenterPool(detailed, Settings.DEFAULT, 1, new InferenceExecutor(1))) {
+            profiles.replace(Map.of(
+                    "on", new CameraProfile(pool, new Budget.Full(), /* detail= */ true, Map.of()),
+                    "off", new CameraProfile(pool, new Budget.Full(), /* detail= */ false, Map.of())));
+            send(TOPICS.frames(), "on", image());
+            send(TOPICS.frames(), "off", image());
+            profiles.replace(Map.of());
+        }
+        assertThat(read(TOPICS.trace(), Trace.class))
+                .map(trace -> trace.fineLooks().isEmpty())
+                .containsExactly(false, true);
+        assertThat(read(TOPICS.timings(), Timings.class))
+                .map(timings -> timings.observed() > 1)
+                .containsExactly(true, false);
     }
 
     @Test
