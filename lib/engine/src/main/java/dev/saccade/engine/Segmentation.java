@@ -112,7 +112,10 @@ public final class Segmentation {
         return stagesMs;
     }
 
-    /** The input pixels of the probes that this frame fused, as a fraction of a whole-frame run's at the working size. With detail it may be above 1. */
+    /**
+     * The input pixels of the probes that this frame fused, as a fraction of a whole-frame run's at the working size.
+     * With detail it may be above 1.
+     */
     public double observed() {
         return observed;
     }

@@ -56,6 +56,9 @@ public final class Segmenter implements AutoCloseable {
     /** Enough for the JIT compiler to reach every hot loop. */
     private static final int WARM_UP_FRAMES = 70;
 
+    /** Small probes come first, then those in the background, and then detail if the model has any. */
+    private static final int FRAMES_PER_WARM_UP_STAGE = 20;
+
     private final ModelInfo model;
     private final Settings settings;
     private final LongSupplier nanoClock;
@@ -291,9 +294,10 @@ public final class Segmenter implements AutoCloseable {
         List<byte[]> files = SampleFrames.files();
         CameraState camera = new CameraState("warm-up");
         for (int i = 0; i < frames; i++) {
-            Budget budget = settings.reuse() && i >= 20 && i < 40 ? backgroundProbes : smallProbes;
+            int stage = i / FRAMES_PER_WARM_UP_STAGE;
+            Budget budget = settings.reuse() && stage == 1 ? backgroundProbes : smallProbes;
             // At half their usual working size, the samples have pixels to spare for detail.
-            boolean fine = model.detail() > 1 && !fixedSize && i >= frames / 2 + 5;
+            boolean fine = model.detail() > 1 && !fixedSize && stage >= 2;
             UnaryOperator<Size> workingSize = source -> model.workingSize(fine ? source.half() : source);
             Stopwatch stopwatch = new Stopwatch(nanoClock);
             // The frames play backwards and forwards, so that there is always motion and never a cut.

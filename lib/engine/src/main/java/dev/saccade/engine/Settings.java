@@ -28,7 +28,8 @@ public record Settings(
         boolean detail,
         Optional<Tuning> tuning) {
     /**
-     * Reuse, polish, detail and the history for hints on, and confidence off. A window covers so many superpixels that three samples score it well.
+     * Reuse, polish, detail and the history for hints on, and confidence off.
+     * A window covers so many superpixels that three samples score it well.
      */
     public static final Settings DEFAULT =
             new Settings(Reward.ELC, 3, 1, true, true, false, true, true, Optional.empty());

@@ -14,7 +14,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiPredicate;
 import java.util.function.ToIntFunction;
 
-/** A fixed camera of four times the working size, and a network that misses whatever is only a few of its pixels wide. */
+/**
+ * A fixed camera of four times the working size, and a network that misses whatever is only a few of its pixels wide.
+ */
 final class Plaza {
     static final Size SIZE = new Size(1280, 720);
 
@@ -85,7 +87,9 @@ final class Plaza {
                 .detail(4);
     }
 
-    /** Scores the mean brightness of 12 by 12 input pixels. It takes 5 ms for the working size on a clock of its own. */
+    /**
+     * Scores the mean brightness of 12 by 12 input pixels. It takes 5 ms for the working size on a clock of its own.
+     */
     static final class Blurred implements Network {
         final AtomicLong clock = new AtomicLong();
         final List<InferenceRequest> requests = new ArrayList<>();

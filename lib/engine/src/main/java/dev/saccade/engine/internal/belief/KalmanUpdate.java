@@ -56,7 +56,10 @@ final class KalmanUpdate {
         delay = since.map(AccumulatedFlow::changedFrames).orElse(0);
     }
 
-    /** Fuses the observation's cells in one row of the grid, and returns the number of labels that changed. Their tiles are added to a set. */
+    /**
+     * Fuses the observation's cells in one row of the grid, and returns the number of labels that changed. Their tiles
+     * are added to a set.
+     */
     int fuseRow(int y, TileSet relabelled) {
         Box box = observation.box();
         // A surprise is the belief's fault if the network saw the whole frame. A window may itself be wrong.

@@ -12,7 +12,10 @@ public final class ObservationNoise {
     /** Even in its middle, a window shows too little of a large object. With 1, windows wore such objects away. */
     private static final float WINDOW_FACTOR = 1.5f;
 
-    /** The finer a window, the less of the scene it shows. Beyond a zoom of 2, this times the zoom takes that factor's place. */
+    /**
+     * The finer a window, the less of the scene it shows. Beyond a zoom of 2, this times the zoom takes that factor's
+     * place.
+     */
     private static final float PER_ZOOM = WINDOW_FACTOR / 2;
 
     private ObservationNoise() {}

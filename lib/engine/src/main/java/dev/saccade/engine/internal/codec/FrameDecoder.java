@@ -40,11 +40,7 @@ public final class FrameDecoder {
         into.scaleInput(source, workingSize.apply(source));
         int finer = header.jpeg() ? reduction(stored, working, detail) : 1;
         if (finer < reduction) {
-            into.decodeOriginalWith(original -> {
-                if (!ImageCodec.decodeJpeg(file, finer, original)) {
-                    throw new IllegalStateException("a JPEG image that was decoded once could not be decoded again");
-                }
-            });
+            into.decodeOriginalWith(original -> ImageCodec.decodeJpeg(file, finer, original));
         }
     }
 

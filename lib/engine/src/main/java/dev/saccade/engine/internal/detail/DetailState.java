@@ -90,7 +90,9 @@ public final class DetailState {
         settled = false;
     }
 
-    /** A moving mean of the input pixels that a frame chose to probe in detail, as a multiple of a whole-frame run's. */
+    /**
+     * A moving mean of the input pixels that a frame chose to probe in detail, as a multiple of a whole-frame run's.
+     */
     public float usage() {
         return usage;
     }

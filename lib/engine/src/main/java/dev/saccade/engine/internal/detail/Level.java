@@ -17,10 +17,15 @@ public final class Level {
     /** The stored change rate at which a probe changes all of a tile's labels. */
     private static final int RATE_UNIT = 255;
 
-    /** With this much, nine tiles are worth a window at the lowest price. More would draw a busy camera's probes from what moves. */
+    /**
+     * With this much, nine tiles are worth a window at the lowest price. More would draw a busy camera's probes from
+     * what moves.
+     */
     private static final int NOISE_AT_REST = 80;
 
-    /** A thing that fades in or out gathers this much noise, in steps that are each too small to count as unexplained. */
+    /**
+     * A thing that fades in or out gathers this much noise, in steps that are each too small to count as unexplained.
+     */
     private static final int GRADUAL_NOISE = 12;
 
     private final TileGrid grid;

@@ -18,7 +18,9 @@ public final class LevelUpdate {
     /** Changes are counted in one of this many cells of a tile. It has no factor in common with a tile's side. */
     private static final int SAMPLE_STEP = 5;
 
-    /** Looks at one zoom share most of their errors, so together they have at least this much of one look's variance. */
+    /**
+     * Looks at one zoom share most of their errors, so together they have at least this much of one look's variance.
+     */
     private static final float SHARED_ERROR = 2f / 3;
 
     private final TileGrid grid;

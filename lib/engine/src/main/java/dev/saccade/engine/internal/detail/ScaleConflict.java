@@ -38,7 +38,9 @@ final class ScaleConflict {
     /** By class and then by tile of the window: how many more cells the observation gives it. Null if none differs. */
     private final int[] @Nullable [] surplus = new int[256][];
 
-    /** By coarse class and then by another class: the cells of the one that are observed as the other. Null likewise. */
+    /**
+     * By coarse class and then by another class: the cells of the one that are observed as the other. Null likewise.
+     */
     private final int[] @Nullable [] renamed = new int[256][];
 
     /** By coarse class: its cells in the window. */

@@ -78,7 +78,9 @@ public final class ScaleFusion {
         }
     }
 
-    /** Each fine cell takes three parts of the coarse cell that it lies in and one of the next nearest, along each axis. */
+    /**
+     * Each fine cell takes three parts of the coarse cell that it lies in and one of the next nearest, along each axis.
+     */
     private void interpolate(CellPlanes coarse, Box box, long[] fine) {
         interpolateRow(coarse, box, Math.max(0, box.top() / 2 - 1), rows[0]);
         interpolateRow(coarse, box, box.top() / 2, rows[1]);
@@ -140,7 +142,9 @@ public final class ScaleFusion {
         return fused;
     }
 
-    /** Averages the levels into those of a map's coarse cells that are not pinned, for what is done on the coarse grid. */
+    /**
+     * Averages the levels into those of a map's coarse cells that are not pinned, for what is done on the coarse grid.
+     */
     public static void fuseInPlace(DetailState state, ProbabilityMap map) {
         for (int y = 0, at = 0; y < map.size().height(); y++) {
             for (int x = 0; x < map.size().width(); x++, at++) {

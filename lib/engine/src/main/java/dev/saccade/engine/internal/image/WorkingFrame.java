@@ -5,7 +5,7 @@ import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.bytedeco.javacpp.BytePointer;
@@ -78,13 +78,13 @@ public final class WorkingFrame implements Frame, AutoCloseable {
 
     /**
      * Says that the input buffer has fewer pixels than {@link #original} needs. The decoder is given another buffer to
-     * fill if they are asked for, which in most frames of a still view they are not.
+     * fill if they are asked for, which in most frames of a still view they are not. It returns whether it could.
      */
-    public void decodeOriginalWith(Consumer<Mat> decoder) {
+    public void decodeOriginalWith(Predicate<Mat> decoder) {
         originalPixels = () -> {
-            decoder.accept(finer);
-            originalPixels = () -> finer;
-            return finer;
+            Mat pixels = decoder.test(finer) ? finer : input;
+            originalPixels = () -> pixels;
+            return pixels;
         };
     }
 

@@ -37,7 +37,10 @@ public final class ProbeRunner {
         reader = new ScoreReader(model.temperature());
     }
 
-    /** Runs a probe to completion, on a frame at the working size or the camera's own. The next call overwrites the scores. */
+    /**
+     * Runs a probe to completion, on a frame at the working size or the camera's own. The next call overwrites the
+     * scores.
+     */
     public Scores run(Frame frame, Grid grid, Probe probe) {
         return run(frame, grid, probe, Deadline.NONE)
                 .orElseThrow(() -> new ModelException("the model gave no scores, although it had no deadline"));

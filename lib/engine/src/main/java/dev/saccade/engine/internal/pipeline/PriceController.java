@@ -42,7 +42,9 @@ public final class PriceController {
     /** The weight that the sums of times keep at each frame, so that they span about the last fifty. */
     private static final double DECAY = 0.98;
 
-    /** The floor for fine probes. A label that they change is a smaller part of the frame, but of a smaller object too. */
+    /**
+     * The floor for fine probes. A label that they change is a smaller part of the frame, but of a smaller object too.
+     */
     private static final float MIN_DETAIL_PRICE = 0.001f;
 
     /**
@@ -91,7 +93,9 @@ public final class PriceController {
         return coarse + DETAIL_USAGE_WEIGHT * detail;
     }
 
-    /** The price of a whole-frame run's pixels in fine probes, for a camera that has recently spent this many on them. */
+    /**
+     * The price of a whole-frame run's pixels in fine probes, for a camera that has recently spent this many on them.
+     */
     static float detailPrice(BudgetPolicy policy, float usage) {
         float excess = policy.pricesUsage() ? usage / USUAL_DETAIL_USAGE : 0;
         return MIN_DETAIL_PRICE * (1 + excess * excess * excess * excess);

@@ -123,7 +123,9 @@ public final class DetailGeometry {
         return spans;
     }
 
-    /** The fewest input pixels of any window. A zoom under 1.4 has no level and no window, and only polishes the mask. */
+    /**
+     * The fewest input pixels of any window. A zoom under 1.4 has no level and no window, and only polishes the mask.
+     */
     public int minPixels() {
         return minPixels;
     }
