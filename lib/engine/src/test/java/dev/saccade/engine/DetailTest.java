@@ -443,6 +443,11 @@ class DetailTest {
             assertThat((double) pixels[1] / size.area()).isBetween(0.4, 0.7);
             camera = CameraState.fromBytes(camera.toBytes());
         }
+        byte[] still = new byte[3 * size.area()];
+        segmenter.segment(camera, size, still, new Budget.Full());
+        // One frame under full explores every tile, so the next has only its coarse probe.
+        assertThat(segmenter.segment(camera, size, still, new Budget.Full()).observed())
+                .isEqualTo(1);
         assertThat(network.requests)
                 .allMatch(request -> fixedSide == 0 || request.inputSize().equals(new Size(fixedSide, fixedSide)));
     }

@@ -1,6 +1,7 @@
 package dev.saccade.engine;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.model.InferenceRequest;
 import dev.saccade.engine.model.ModelException;
 import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.model.Network;
@@ -49,6 +50,13 @@ public final class FakeNetwork implements Network {
                 .mirror(true);
     }
 
+    /** Moves a clock on by a call's time, or to its deadline, and returns whether the call finished. */
+    static boolean spend(AtomicLong clock, long nanos, InferenceRequest request) {
+        long limitNanos = request.deadline().remainingNanos();
+        clock.addAndGet(Math.max(0, Math.min(nanos, limitNanos)));
+        return nanos <= limitNanos;
+    }
+
     @Override
     public ModelInfo info() {
         return info;
@@ -62,9 +70,7 @@ public final class FakeNetwork implements Network {
             }
             Size size = request.inputSize();
             long nanos = (long) (1e6 * wholeFrameMs * size.area() / (480 * 360));
-            long limitNanos = request.deadline().remainingNanos();
-            clock.addAndGet(Math.max(0, Math.min(nanos, limitNanos)));
-            if (nanos > limitNanos) {
+            if (!spend(clock, nanos, request)) {
                 aborted++;
                 return Optional.empty();
             }

@@ -112,9 +112,7 @@ final class Plaza {
         public Runner runner() {
             return request -> {
                 long nanos = 5_000_000L * request.inputSize().area() / info.workingPixels();
-                long limitNanos = request.deadline().remainingNanos();
-                clock.addAndGet(Math.max(0, Math.min(nanos, limitNanos)));
-                if (nanos > limitNanos) {
+                if (!FakeNetwork.spend(clock, nanos, request)) {
                     return Optional.empty();
                 }
                 requests.add(request);

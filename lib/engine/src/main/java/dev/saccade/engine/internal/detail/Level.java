@@ -77,8 +77,8 @@ public final class Level {
     }
 
     /**
-     * Adds noise to the tiles around each change that has come to rest, unless it is as slight as sensor noise. A small thing that is put
-     * down or taken away gathers little noise, and would otherwise never be worth a probe.
+     * Adds noise to the tiles around each change that has come to rest, unless it is as slight as sensor noise. A
+     * small thing that is put down or taken away gathers little noise, and would otherwise never be worth a probe.
      *
      * @param moving the tiles that have changed in this frame
      */

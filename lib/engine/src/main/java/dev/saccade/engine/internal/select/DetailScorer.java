@@ -19,8 +19,8 @@ import java.util.Optional;
  * <p>A tile's worth at a zoom is the fraction of its labels that a probe is expected to change, times a weight that
  * grows with the change of the picture since that zoom last saw it. A small object leaves no doubt in the coarse
  * belief, so the expectation rests mostly on what earlier probes at that zoom changed in the tile, and on the novelty of
- * any change in a fixed camera's view. A tile that the zoom has never seen
- * is worth any price. A workspace for one frame size.
+ * any change in a fixed camera's view. A tile that the zoom has never seen is worth any price. A workspace
+ * for one frame size.
  */
 public final class DetailScorer {
     /** Far above the worth of all other tiles together. */
