@@ -1,5 +1,7 @@
 package dev.saccade.protocol;
 
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -8,12 +10,12 @@ import org.jspecify.annotations.Nullable;
  * that span the frame, and are base64 in JSON.
  *
  * @param looks left, top, width and height of each probe at the working size or less
- * @param fineLooks the same for the finer probes
+ * @param fineLooks the same for the finer probes; empty if the record has no such field
  * @param question x and y of the region whose answer is expected to change the most labels
  */
 public record Trace(
         List<List<Float>> looks,
-        List<List<Float>> fineLooks,
+        @JsonSetter(nulls = Nulls.AS_EMPTY) List<List<Float>> fineLooks,
         byte @Nullable [] regions,
         byte[] confidence,
         byte[] age,
@@ -21,9 +23,4 @@ public record Trace(
         List<HintRecord> hints) {
     /** On a timings record: which of {@code stats}, {@code confidence} and {@code trace} its frame has, with commas between. */
     public static final String EXTRAS = "extras";
-
-    /** A record from before there were fine probes has no such field. */
-    public Trace {
-        fineLooks = fineLooks == null ? List.of() : fineLooks;
-    }
 }

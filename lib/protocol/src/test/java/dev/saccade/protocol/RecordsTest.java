@@ -107,4 +107,12 @@ class RecordsTest {
         assertThat(new Connection("kafka:9092", Map.of("ssl.key.password", "secret")))
                 .hasToString("kafka:9092");
     }
+
+    @Test
+    void aTraceWithoutFineLooksHasNone() {
+        byte[] stored = "{\"looks\":[[0,0,1,1]],\"confidence\":\"\",\"age\":\"\",\"hints\":[]}".getBytes(UTF_8);
+        Trace trace = Json.read(stored, Trace.class);
+        assertThat(trace.looks()).hasSize(1);
+        assertThat(trace.fineLooks()).isEmpty();
+    }
 }
