@@ -101,7 +101,9 @@ public final class LabelUpsampler {
             int left = Math.max(0, start - 1);
             for (int near = Math.max(0, y - 1); near <= Math.min(grid.height() - 1, y + 1); near++) {
                 cellsToRead.set(near * width + left, near * width + Math.min(width, end + 1));
-                squaresToDraw.set(near * width + left, near * width + (near <= y ? end : left));
+            }
+            for (int top = Math.max(0, y - 1); top <= y; top++) {
+                squaresToDraw.set(top * width + left, top * width + end);
             }
         });
         for (int at = cellsToRead.nextSetBit(0); at >= 0; ) {

@@ -110,15 +110,9 @@ public final class DetailGeometry {
             int cells = length == whole ? gridCells : Math.min(gridCells, Math.round(length / inputPerCell));
             int count = Math.max(1, Math.min(gridTiles, Math.round((float) cells / TileGrid.SIDE)));
             int ownMargin = Math.min(margin, (count - 1) / 2);
-            int last = gridTiles - count;
             int stride = Math.max(1, (count - 2 * ownMargin) / 4);
-            for (int next = 0; next < last + stride; next += stride) {
-                int start = Math.min(next, last);
-                Span.Range all = new Span.Range(start, start + count);
-                Span.Range core = all.shrink(ownMargin, gridTiles);
-                int startCell = start == last ? gridCells - cells : Math.min(start * TileGrid.SIDE, gridCells - cells);
-                spans.add(new Span(length, startCell, cells, all, core, core));
-            }
+            spans.addAll(
+                    new Span.Shape(length, cells, count, ownMargin, 0).placeAlong(gridCells, TileGrid.SIDE, stride));
         }
         return spans;
     }

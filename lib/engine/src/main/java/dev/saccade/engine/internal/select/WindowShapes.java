@@ -75,14 +75,7 @@ record WindowShapes(float scale, List<Span> across, List<Span> down) {
         int cells = Math.min(gridLength, Math.round(inputLength / inputPerCell));
         int gridTiles = (gridLength + TILE - 1) / TILE;
         int tiles = Math.min(gridTiles, Math.round((float) cells / TILE));
-        int last = gridTiles - tiles;
         int stride = Math.max(1, Math.round((float) tiles / STEPS_PER_LENGTH));
-        for (int next = 0; next < last + stride; next += stride) {
-            int start = Math.min(next, last);
-            Span.Range all = new Span.Range(start, start + tiles);
-            Span.Range inner = all.shrink(margin, gridTiles);
-            int startCell = start == last ? gridLength - cells : Math.min(start * TILE, gridLength - cells);
-            spans.add(new Span(inputLength, startCell, cells, all, inner, inner.shrink(margin, gridTiles)));
-        }
+        spans.addAll(new Span.Shape(inputLength, cells, tiles, margin, margin).placeAlong(gridLength, TILE, stride));
     }
 }
