@@ -3,7 +3,6 @@ package dev.saccade.engine;
 import static dev.saccade.engine.Plaza.DISTANT;
 import static dev.saccade.engine.Plaza.found;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.engine.hint.Hint;
 import dev.saccade.engine.image.Box;
@@ -12,92 +11,21 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.codec.GreyJpeg;
 import dev.saccade.engine.internal.codec.OutputEncoder;
-import dev.saccade.engine.internal.detail.DetailFormat;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.engine.internal.image.WorkingFrame;
-import dev.saccade.engine.internal.network.InferenceThreads;
-import dev.saccade.engine.internal.network.ManualExecutor;
-import dev.saccade.engine.internal.pipeline.PriceController;
-import dev.saccade.engine.model.ModelInfo;
 import dev.saccade.engine.probe.Budget;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.SplittableRandom;
 import java.util.function.BiPredicate;
-import java.util.function.DoubleUnaryOperator;
-import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** Probes finer than the working size, and the masks that are drawn from them. */
-class DetailTest {
-    private static final Budget AUTO = Budget.parse("auto");
-
-    /** The time within which docs/concepts.md says that a recording's whole view has been seen in detail. */
-    private static final int EXPLORING_FRAMES = 30;
-
-    private static final Box NEAR = new Box(200, 300, 220, 330);
-
-    private Plaza.Blurred network;
-    private Segmenter segmenter;
-    private CameraState camera = new CameraState("plaza");
-
-    @BeforeEach
-    void start() {
-        start(Plaza.describe(), Settings.DEFAULT);
-    }
-
-    private void start(ModelInfo.Builder model, Settings settings) {
-        close();
-        network = new Plaza.Blurred(model);
-        segmenter = new Segmenter(
-                network,
-                settings,
-                new InferenceThreads(new ManualExecutor(), 1),
-                true,
-                new PriceController(),
-                network.clock::get,
-                warning -> {});
-        segmenter.timeNetwork();
-        network.requests.clear();
-    }
-
-    @AfterEach
-    void close() {
-        if (segmenter != null) {
-            segmenter.close();
-        }
-    }
-
-    private Segmentation show(byte[] bgr, Budget budget) {
-        return segmenter.segment(camera, Plaza.SIZE, bgr, budget);
-    }
-
-    private Segmentation hold(byte[] bgr, int frames) {
-        return Stream.generate(() -> show(bgr, AUTO))
-                .limit(frames)
-                .reduce((first, second) -> second)
-                .orElseThrow();
-    }
-
-    private long fineRequests() {
-        return network.requests.stream()
-                .filter(request -> request.frame().size().equals(Plaza.SIZE))
-                .count();
-    }
-
-    private static Box walker(int frame) {
-        return new Box(600 + 2 * frame, 400, 16, 44);
-    }
-
+/** What probes finer than the working size find, and the masks that are drawn from them. */
+class DetailTest extends DetailFixture {
     @Test
     void aSmallObjectThatNeverMovesIsFoundAndThenCostsNothing() {
         byte[] still = Plaza.with(DISTANT, NEAR);
@@ -212,148 +140,10 @@ class DetailTest {
     }
 
     @Test
-    void aRestoredCameraGivesTheSameMasksOnAnotherSegmenter() {
-        Segmenter first = segmenter;
-        segmenter = null;
-        start();
-        CameraState restored = new CameraState("plaza");
-        try (first) {
-            for (int frame = 0; frame < 45; frame++) {
-                byte[] bgr = Plaza.with(
-                        DISTANT, walker(Math.min(frame, 35)), new Box(100 + 5 * Math.min(frame, 35), 300, 150, 300));
-                // Another camera in between must leave nothing in the workspaces.
-                segmenter.segment(new CameraState("other"), Plaza.SIZE, Plaza.with(NEAR), Budget.parse("10%"));
-                restored = CameraState.fromBytes(restored.toBytes());
-                assertThat(Arrays.mismatch(
-                                segmenter
-                                        .segment(restored, Plaza.SIZE, bgr, AUTO)
-                                        .labels(),
-                                first.segment(camera, Plaza.SIZE, bgr, AUTO).labels()))
-                        .as("frame %d", frame)
-                        .isEqualTo(-1);
-            }
-        }
-        assertThat(restored.toBytes()).isEqualTo(camera.toBytes());
-    }
-
-    @Test
-    void soDoesOneWhoseCameraPansAndComesToRest() {
-        // At this working size a frame affords the windows that let a view settle.
-        start(Plaza.describe().workingPixels(400 * 225), Settings.DEFAULT);
-        byte[] scene = Plaza.with(DISTANT, NEAR);
-        CameraState restored = new CameraState("plaza");
-        for (int frame = 0; frame < 75; frame++) {
-            int panned = 3 * 6 * Math.max(0, Math.min(5, frame - 55));
-            byte[] bgr = Arrays.copyOfRange(scene, panned, panned + scene.length);
-            restored = CameraState.fromBytes(restored.toBytes());
-            assertThat(segmenter.segment(restored, Plaza.SIZE, bgr, AUTO).observed())
-                    .as("frame %d", frame)
-                    .isEqualTo(show(bgr, AUTO).observed());
-        }
-        assertThat(restored.toBytes()).isEqualTo(camera.toBytes());
-    }
-
-    @Test
-    void unrelatedFramesGetNoFineProbesUnlessTheBudgetIsFull() {
-        start(Plaza.describe(), Settings.DEFAULT.withReuse(false));
-        hold(Plaza.with(DISTANT), 3);
-        assertThat(fineRequests()).isZero();
-        assertThat(found(show(Plaza.with(DISTANT), new Budget.Full()), DISTANT)).isGreaterThan(0.7);
-    }
-
-    @Test
     void windowsThatMisnameTheGroundDoNotRenameIt() {
         network.threshold = request -> request.frame().size().equals(Plaza.SIZE) ? 55 : 140;
         assertThat(found(show(Plaza.with(), new Budget.Full()), Box.of(Plaza.SIZE)))
                 .isLessThan(0.01);
-    }
-
-    @Test
-    void aDamagedStateIsRefusedOrStillRuns() {
-        byte[] bgr = Plaza.with(DISTANT, NEAR);
-        show(bgr, new Budget.Full());
-        byte[] stored = camera.toBytes();
-        assertThatThrownBy(() -> CameraState.fromBytes(Arrays.copyOf(stored, stored.length - 1)))
-                .hasMessageContaining("cut short");
-        int detailBytes = DetailFormat.length(
-                camera.history().temporalState().orElseThrow().detail().orElseThrow());
-
-        SplittableRandom random = new SplittableRandom(1);
-        int refused = 0;
-        for (int trial = 0; trial < 40; trial++) {
-            byte[] damaged = stored.clone();
-            damaged[stored.length - detailBytes + (trial < 10 ? trial : random.nextInt(detailBytes))] ^=
-                    (byte) (1 + random.nextInt(255));
-            try {
-                camera = CameraState.fromBytes(damaged);
-            } catch (IllegalArgumentException e) {
-                refused++;
-                continue;
-            }
-            assertThat(Arrays.stream(
-                                    show(Plaza.with(DISTANT, NEAR, walker(0)), AUTO)
-                                            .countPixels(),
-                                    0,
-                                    2)
-                            .sum())
-                    .isEqualTo(Plaza.SIZE.area());
-        }
-        assertThat(refused).isBetween(1, 39);
-    }
-
-    @Test
-    void aStateThatWasStoredAtAnotherDetailIsExploredAnew() {
-        start(Plaza.describe().detail(1.5f), Settings.DEFAULT);
-        assertThat(found(hold(Plaza.with(DISTANT), 10), DISTANT)).isZero();
-        camera = CameraState.fromBytes(camera.toBytes());
-        start();
-        assertThat(found(hold(Plaza.with(DISTANT), EXPLORING_FRAMES), DISTANT)).isGreaterThan(0.7);
-    }
-
-    @Test
-    void theStoredDetailGrowsWithTheSceneAndNotWithTheFrame() {
-        ToIntFunction<byte[]> detailBytes = bgr -> {
-            camera = new CameraState("plaza");
-            show(bgr, new Budget.Full());
-            return DetailFormat.length(
-                    camera.history().temporalState().orElseThrow().detail().orElseThrow());
-        };
-        int empty = detailBytes.applyAsInt(Plaza.with());
-        assertThat(empty).isLessThan(Plaza.SIZE.area() / 80);
-        assertThat(detailBytes.applyAsInt(Plaza.with(DISTANT))).isBetween(empty + 1, 2 * empty);
-    }
-
-    @Test
-    void aZoneIsExploredSooner() {
-        Box thing = new Box(630, 340, 14, 40);
-        byte[] still = Plaza.with(thing);
-        ToLongFunction<List<Zone>> framesToFind = zones -> {
-            camera = new CameraState("plaza");
-            camera.setZones(zones);
-            return Stream.generate(() -> found(show(still, AUTO), thing))
-                    .limit(EXPLORING_FRAMES)
-                    .takeWhile(part -> part < 0.7)
-                    .count();
-        };
-        long inZone = framesToFind.applyAsLong(List.of(Plaza.zoneOf(new Box(520, 260, 240, 200))));
-        assertThat(inZone).isLessThan(framesToFind.applyAsLong(List.of()));
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {100, 900})
-    void ofTwoLikeObjectsTheOneInAZoneIsProbedMoreOften(int zoneLeft) {
-        camera.setZones(List.of(Plaza.zoneOf(new Box(zoneLeft, 300, 280, 240))));
-        for (int frame = 0; frame < 90; frame++) {
-            if (frame == EXPLORING_FRAMES) {
-                network.requests.clear();
-            }
-            show(Plaza.with(new Box(130 + 2 * frame, 400, 30, 70), new Box(930 + 2 * frame, 400, 30, 70)), AUTO);
-        }
-        ToLongFunction<Integer> probesFrom = left -> network.requests.stream()
-                .filter(request -> request.frame().size().equals(Plaza.SIZE)
-                        && request.region().contains(left + 160, 430))
-                .count();
-        assertThat(probesFrom.applyAsLong(zoneLeft)).isGreaterThan(probesFrom.applyAsLong(1000 - zoneLeft));
     }
 
     @Test
@@ -373,49 +163,6 @@ class DetailTest {
         byte[] confidence = show(Plaza.with(DISTANT), new Budget.Full()).confidence();
         // The coarse view is sure of the ground there, and the scales together are less sure of the object.
         assertThat(confidence[220 * 1280 + 907] & 255).isLessThan((confidence[500 * 1280 + 907] & 255) - 10);
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {"8ms", "20ms", "50%", "100%"})
-    void detailKeepsWithinTheBudget(String text) {
-        Budget budget = Budget.parse(text);
-        List<Segmentation> results = IntStream.range(0, 25)
-                .mapToObj(frame -> show(Plaza.with(DISTANT, new Box(100 + 6 * frame, 300, 150, 300)), budget))
-                .toList();
-        assertThat(fineRequests()).isPositive();
-        assertThat(results)
-                .allSatisfy(result -> assertThat(
-                                budget instanceof Budget.Share share
-                                        ? 100 * result.observed() / share.percent()
-                                        : result.totalMs() / budget.deadlineMs().orElseThrow())
-                        .isLessThanOrEqualTo(1));
-    }
-
-    @Test
-    void onABusyWorkerDetailGivesWayAndThenComesBack() {
-        Budget live = new Budget.Auto(/* live= */ true);
-        byte[] still = Plaza.with(DISTANT, NEAR);
-        DoubleUnaryOperator foundAfterSeconds = seconds -> {
-            for (int frame = 0; frame < 5 * seconds; frame++) {
-                network.clock.addAndGet(200_000_000);
-                assertThat(found(show(still, live), NEAR)).isGreaterThan(0.9);
-            }
-            return found(show(still, live), DISTANT);
-        };
-        assertThat(foundAfterSeconds.applyAsDouble(4)).isGreaterThan(0.7);
-
-        segmenter.recordOverload();
-        assertThat(foundAfterSeconds.applyAsDouble(0)).isGreaterThan(0.7);
-
-        IntStream.range(0, 8).forEach(overload -> segmenter.recordOverload());
-        network.requests.clear();
-        assertThat(foundAfterSeconds.applyAsDouble(5)).isZero();
-        assertThat(fineRequests()).isZero();
-        // A recording's masks must not depend on the load.
-        assertThat(found(segmenter.segment(new CameraState("file"), Plaza.SIZE, still, new Budget.Full()), DISTANT))
-                .isGreaterThan(0.7);
-
-        assertThat(foundAfterSeconds.applyAsDouble(25)).isGreaterThan(0.7);
     }
 
     @ParameterizedTest
