@@ -4,7 +4,9 @@ import dev.saccade.ingest.source.TimeSource;
 import dev.saccade.protocol.Losses;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntFunction;
 import org.slf4j.Logger;
@@ -20,6 +22,9 @@ final class UnreadFrames {
     private static final Duration MIN_PAUSE = Duration.ofMillis(200);
 
     private static final Duration MAX_PAUSE = Duration.ofMillis(1600);
+    /** Hardly any reader is faster, so a pause of this much for each unread frame does not leave it idle. */
+    private static final Duration MIN_TIME_PER_FRAME = Duration.ofNanos(500_000);
+
     /** The usual wait is a few frames; one this long means that a reader has stopped. */
     private static final long WARN_AFTER_NANOS = Duration.ofSeconds(20).toNanos();
 
@@ -78,7 +83,8 @@ final class UnreadFrames {
             int before = unread.size();
             int partition = unread.element().partition();
             if (partition == askedPartition) {
-                time.sleep(pause.minusNanos(time.nanos() - askedNanos));
+                Duration reading = Collections.min(List.of(MAX_PAUSE, MIN_TIME_PER_FRAME.multipliedBy(before)));
+                time.sleep(Collections.max(List.of(pause, reading)).minusNanos(time.nanos() - askedNanos));
             }
             askedPartition = partition;
             askedNanos = time.nanos();

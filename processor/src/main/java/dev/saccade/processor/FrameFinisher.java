@@ -67,7 +67,7 @@ final class FrameFinisher {
                 decoded.damaged() ? frame.withHeaders(frame.headers().markedDamaged()) : frame;
         ResultEmitter emitter = emitter(camera, marked).decodedFrom(decoded.restartId(), decodedOffset);
         if (finish(camera, frame, job, superseded, emitter, decoded.restartId())) {
-            resources.pictures().offer(context.taskId().partition(), frame.offset(), decoded.picture());
+            commits.keptPicture(resources.pictures().offer(context.taskId().partition(), frame.offset(), decoded.picture()));
         }
     }
 
@@ -93,8 +93,9 @@ final class FrameFinisher {
             emitter.skipped();
             return false;
         }
+        boolean inBacklog = superseded || (!live && resources.newest().isLagging(context.taskId().partition()));
         // A new camera's first mask shows that it works, so it is not kept waiting either.
-        if (!superseded || camera.isNew() || resources.settings().tracing().getAsBoolean()) {
+        if (!inBacklog || camera.isNew() || resources.settings().tracing().getAsBoolean()) {
             // Traces are on while a person has the viewer open, and is watching even a backlog's masks.
             commits.urgentResult();
         }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,9 @@ final class NewestFrames {
     private static final int MIN_PACKETS_TO_JUMP = 10;
 
     private final Map<Integer, Map<ByteBuffer, Waiting>> byPartition = new HashMap<>();
+
+    /** The partitions on which the broker had further records at the last poll. */
+    private final Set<Integer> lagging = new HashSet<>();
 
     private static final class Waiting {
         final NavigableSet<Long> offsets = new TreeSet<>();
@@ -88,6 +93,21 @@ final class NewestFrames {
         return !cameras(partition).isEmpty();
     }
 
+    /** Notes how many of a partition's offsets a poll has left unfetched. */
+    synchronized void setLag(int partition, long offsets) {
+        // A single one may be only the marker that ends a transaction.
+        if (offsets > 1) {
+            lagging.add(partition);
+        } else {
+            lagging.remove(partition);
+        }
+    }
+
+    /** Whether more records follow those that have been fetched. */
+    synchronized boolean isLagging(int partition) {
+        return lagging.contains(partition);
+    }
+
     private Map<ByteBuffer, Waiting> cameras(int partition) {
         return byPartition.computeIfAbsent(partition, unused -> new HashMap<>());
     }
@@ -99,5 +119,6 @@ final class NewestFrames {
     /** Forgets the cameras of a partition that has gone to another processor. */
     synchronized void forget(int partition) {
         byPartition.remove(partition);
+        lagging.remove(partition);
     }
 }

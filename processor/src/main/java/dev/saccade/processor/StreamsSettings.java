@@ -36,8 +36,9 @@ final class StreamsSettings {
         settings.put(StreamsConfig.ENABLE_METRICS_PUSH_CONFIG, false);
 
         // For a backlog. The processor asks for a commit at once whenever someone may be waiting for the mask.
-        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 400);
-        settings.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+        settings.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 1000);
+        // A request carries one batch for each partition, and Kafka's usual batch is smaller than one mask.
+        settings.put(ProducerConfig.BATCH_SIZE_CONFIG, Connection.BATCH_BYTES);
         // The next transaction often finds the last one still being closed; the default pause would cost three frames.
         // It is for the producer alone, because a consumer's heartbeat thread wakes this often.
         settings.put(StreamsConfig.producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG), 2);

@@ -44,8 +44,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Ingest, processor and sink in one process, until the sources end: what {@code run} and {@code replay} do. */
 final class InProcessPipeline {
-    /** Enough that the processor never waits for a frame, and few enough that decoding does not race ahead of it. */
-    private static final int FRAMES_AHEAD = 64;
+    /** Over all recordings: a few of the processor's commits, so that it never waits for a frame. */
+    private static final int FRAMES_AHEAD = 1024;
+
+    /** For each recording, however many there are. */
+    private static final int MIN_FRAMES_AHEAD = 64;
 
     private final Job job;
     private final ProcessingOptions processing;
@@ -53,7 +56,7 @@ final class InProcessPipeline {
     private final PrintWriter out;
     private final PrintWriter err;
     private final Summary summary = new Summary();
-    private int framesAhead = FRAMES_AHEAD;
+    private int framesAhead;
 
     /**
      * What to segment, and on which topics.
@@ -96,6 +99,7 @@ final class InProcessPipeline {
         this.output = output;
         this.out = out;
         this.err = err;
+        framesAhead = Math.max(MIN_FRAMES_AHEAD, FRAMES_AHEAD / Math.max(1, job.opened().sources().size()));
     }
 
     /** Runs the sources through, prints the summary, and returns the exit code. */

@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  * @param properties the operator's Kafka settings, which win over Saccade's own
  */
 public record Connection(String bootstrap, Map<String, String> properties) {
+    /** A producer's batch. Several video packets or masks fit, and Kafka's usual limit of 1 MB is far off. */
+    public static final int BATCH_BYTES = 256 << 10;
+
     /** Long enough for a TLS and SASL handshake over a slow link, and short enough to wait for. */
     private static final int CONTACT_TIMEOUT_MS = 10_000;
 
@@ -92,9 +95,8 @@ public record Connection(String bootstrap, Map<String, String> properties) {
                 // Packets that are sent together then share a request.
                 ProducerConfig.LINGER_MS_CONFIG,
                 2,
-                // Several video packets fit, and Kafka's usual limit of 1 MB on a batch is far off.
                 ProducerConfig.BATCH_SIZE_CONFIG,
-                256 << 10,
+                BATCH_BYTES,
                 ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
                 Topics.MAX_RECORD_BYTES,
                 ProducerConfig.BUFFER_MEMORY_CONFIG,

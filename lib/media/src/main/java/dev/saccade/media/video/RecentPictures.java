@@ -30,11 +30,17 @@ public final class RecentPictures implements AutoCloseable {
         return new RecentPictures(() -> false);
     }
 
-    /** Keeps the picture of the record at an offset. The caller's handle stays the caller's. */
-    public void offer(int partition, long offset, Picture picture) {
-        if (wanted.getAsBoolean()) {
-            put(new Position(partition, offset), picture.share());
+    /**
+     * Keeps the picture of the record at an offset, if pictures are wanted. The caller's handle stays the caller's.
+     *
+     * @return the bytes kept
+     */
+    public long offer(int partition, long offset, Picture picture) {
+        if (!wanted.getAsBoolean()) {
+            return 0;
         }
+        put(new Position(partition, offset), picture.share());
+        return picture.bytes();
     }
 
     private synchronized void put(Position position, Picture picture) {
