@@ -35,6 +35,8 @@ final class BrokerSettings {
             entry("log.cleaner.delete.retention.ms", "60000"),
             entry("offsets.topic.segment.bytes", String.valueOf(1 << 20)),
             entry("transaction.state.log.segment.bytes", String.valueOf(1 << 20)),
+            // A pass of the cleaner takes 80,000 keys with this, and there are a few for each camera.
+            entry("log.cleaner.dedupe.buffer.size", String.valueOf(2 << 20)),
             // An idle controller would add two records a second to its log, for the sake of monitoring.
             entry("metadata.max.idle.interval.ms", "0"),
             // Each open segment has two indexes of this size, which not every file system keeps sparse.

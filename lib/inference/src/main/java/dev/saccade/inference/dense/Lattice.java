@@ -16,7 +16,6 @@ final class Lattice {
     private final VertexIndex index;
     private final int[][] neighbours;
     private final long[] keys;
-    private final float[] weights;
     private int[] vertexOf = new int[0];
     private float[] shares = new float[0];
     private int points;
@@ -32,8 +31,7 @@ final class Lattice {
         simplices = new Simplices(dimensions);
         index = new VertexIndex();
         neighbours = new int[corners][0];
-        keys = new long[corners];
-        weights = new float[corners];
+        keys = new long[Simplices.BATCH * corners];
     }
 
     /** Rebuilds the lattice on planar features, which are in standard deviations. */
@@ -43,10 +41,8 @@ final class Lattice {
         for (int first = 0; first < count; first += Simplices.BATCH) {
             int batch = Math.min(Simplices.BATCH, count - first);
             simplices.load(features, first, batch);
-            for (int a = 0; a < batch; a++) {
-                simplices.corners(a, keys, weights);
-                place(first + a);
-            }
+            simplices.corners(batch, keys, shares, first * corners);
+            index.addAll(keys, batch * corners, vertexOf, first * corners);
         }
         return link(weight);
     }
@@ -56,13 +52,6 @@ final class Lattice {
         if (vertexOf.length < count * corners) {
             vertexOf = new int[Math.max(count * corners, vertexOf.length * 3 / 2)];
             shares = new float[vertexOf.length];
-        }
-    }
-
-    private void place(int point) {
-        for (int corner = 0; corner < corners; corner++) {
-            vertexOf[point * corners + corner] = index.add(keys[corner]);
-            shares[point * corners + corner] = weights[corner];
         }
     }
 

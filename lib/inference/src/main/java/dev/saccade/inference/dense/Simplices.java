@@ -24,6 +24,7 @@ final class Simplices {
     private final float[][] nearest;
     private final float[][] ranks;
     private final float[] sum = new float[BATCH];
+    private final long[] origins = new long[BATCH];
     private final float[] sorted;
     private final long[] sortedSteps;
 
@@ -38,8 +39,8 @@ final class Simplices {
         residuals = new float[corners][BATCH];
         nearest = new float[corners][BATCH];
         ranks = new float[corners][BATCH];
-        sorted = new float[corners];
-        sortedSteps = new long[corners];
+        sorted = new float[BATCH * corners];
+        sortedSteps = new long[BATCH * corners];
     }
 
     /** How far features are stretched, so that splat, blur and slice add up to unit variance. */
@@ -103,23 +104,44 @@ final class Simplices {
         }
     }
 
-    /** Overwrites one key and one weight for each corner, for point {@code a} of the batch. */
-    void corners(int a, long[] keys, float[] weights) {
-        long key = 0;
+    /** Overwrites one key and one weight for each corner of each point of the batch, point by point. */
+    void corners(int count, long[] keys, float[] weights, int firstWeight) {
+        Arrays.fill(origins, 0);
         for (int i = 0; i < corners; i++) {
-            int rank = (int) ranks[i][a];
+            sortAxis(i, count);
+        }
+        for (int a = 0, at = 0; a < count; a++, at += corners) {
+            long key = origins[a] * corners;
+            keys[at] = key;
+            weights[firstWeight + at] = 1 + sorted[at + corners - 1] - sorted[at];
+            for (int corner = 1, from = at + corners - 1; corner < corners; corner++, from--) {
+                key += sortedSteps[from];
+                keys[at + corner] = key;
+                weights[firstWeight + at + corner] = sorted[from - 1] - sorted[from];
+            }
+        }
+    }
+
+    /** Puts one coordinate of each point in the place of its rank. */
+    private void sortAxis(int axis, int count) {
+        float[] rankOf = ranks[axis];
+        float[] whole = nearest[axis];
+        float[] residual = residuals[axis];
+        long multiplier = multipliers[axis];
+        long step = axisSteps[axis];
+        for (int a = 0, at = 0; a < count; a++, at += corners) {
+            int rank = toInt(rankOf[a]);
             // Rounding may have left the hyperplane; the coordinates ranked out of range bring it back.
             int wrap = (rank >>> 31) - ((corners - 1 - rank) >>> 31);
             rank += wrap * corners;
-            key += ((long) nearest[i][a] + wrap) * multipliers[i];
-            sorted[rank] = residuals[i][a] - wrap;
-            sortedSteps[rank] = axisSteps[i];
+            origins[a] += (toInt(whole[a]) + wrap) * multiplier;
+            sorted[at + rank] = residual[a] - wrap;
+            sortedSteps[at + rank] = step;
         }
-        keys[0] = key * corners;
-        weights[0] = 1 + sorted[corners - 1] - sorted[0];
-        for (int corner = 1; corner < corners; corner++) {
-            keys[corner] = keys[corner - 1] + sortedSteps[corners - corner];
-            weights[corner] = sorted[corners - 1 - corner] - sorted[corners - corner];
-        }
+    }
+
+    /** Faster than a cast, which must allow for NaN. */
+    private static int toInt(float whole) {
+        return Float.floatToRawIntBits(whole + ROUNDER) - Float.floatToRawIntBits(ROUNDER);
     }
 }

@@ -27,8 +27,16 @@ final class VertexIndex {
         return slots[slotOf(key)];
     }
 
-    /** Returns the key's vertex, adding it if need be. */
-    int add(long key) {
+    /** Overwrites {@code vertices}, from the index {@code to}, with each key's vertex, adding it if need be. */
+    void addAll(long[] wanted, int count, int[] vertices, int to) {
+        for (int i = 0; i < count; i++) {
+            // Most keys are there already, and in their first slot.
+            int vertex = slots[(int) (wanted[i] >>> shift)];
+            vertices[to + i] = vertex != 0 && keys[vertex] == wanted[i] ? vertex : add(wanted[i]);
+        }
+    }
+
+    private int add(long key) {
         int slot = slotOf(key);
         if (slots[slot] != 0) {
             return slots[slot];

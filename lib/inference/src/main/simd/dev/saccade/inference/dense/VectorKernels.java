@@ -15,6 +15,14 @@ final class VectorKernels implements Kernels {
     private static final VectorSpecies<Float> LANES =
             FloatVector.SPECIES_PREFERRED.length() > 8 ? FloatVector.SPECIES_256 : FloatVector.SPECIES_PREFERRED;
 
+    /**
+     * A cast that costs nothing. Without it the compiler learns the class of a vector that a loop updates from its
+     * profile, and if it has none yet, as on a busy machine, allocates an object in every step for ever.
+     */
+    private static FloatVector exact(FloatVector vector) {
+        return (FloatVector) LANES.vectorType().cast(vector);
+    }
+
     @Override
     public int rowWidth(int values) {
         return LANES.loopBound(values + LANES.length() - 1);
@@ -69,10 +77,10 @@ final class VectorKernels implements Kernels {
             for (int point = 0, at = first * corners; point < count; point++) {
                 FloatVector sum = FloatVector.fromArray(LANES, tile, point * width + i);
                 for (int corner = 0; corner < corners; corner++, at++) {
-                    sum = sum.add(FloatVector.fromArray(LANES, table, vertexOf[at] * width + i)
+                    sum = exact(sum).add(FloatVector.fromArray(LANES, table, vertexOf[at] * width + i)
                             .mul(gain * shares[at]));
                 }
-                sum.intoArray(tile, point * width + i);
+                exact(sum).intoArray(tile, point * width + i);
             }
         }
     }
@@ -106,10 +114,10 @@ final class VectorKernels implements Kernels {
                     .mul(step)
                     .add(FloatVector.fromArray(LANES, c[i], a));
             value.intoArray(z[i], a);
-            top = top.max(value);
+            top = exact(top).max(value);
         }
         for (float[] plane : z) {
-            FloatVector.fromArray(LANES, plane, a).sub(top).intoArray(plane, a);
+            FloatVector.fromArray(LANES, plane, a).sub(exact(top)).intoArray(plane, a);
         }
     }
 
@@ -121,10 +129,10 @@ final class VectorKernels implements Kernels {
         for (float[] plane : z) {
             FloatVector value = FloatVector.fromArray(LANES, plane, a);
             VectorMask<Float> above = old.lt(value);
-            sum = sum.add(zero.blend(value, above));
-            count = count.add(zero.blend(1f, above));
+            sum = exact(sum).add(zero.blend(value, above));
+            count = exact(count).add(zero.blend(1f, above));
         }
-        FloatVector next = sum.div(count);
+        FloatVector next = exact(sum).div(exact(count));
         old.max(next).intoArray(threshold, 0);
         return old.lt(next).anyTrue();
     }
@@ -144,11 +152,11 @@ final class VectorKernels implements Kernels {
         for (int i = 0; i < y.length; i++) {
             FloatVector value = FloatVector.fromArray(LANES, u[i], a).sub(FloatVector.fromArray(LANES, phi[i], a));
             value.intoArray(y[i], a);
-            top = top.max(value);
+            top = exact(top).max(value);
         }
         for (float[] plane : y) {
             FloatVector.fromArray(LANES, plane, a)
-                    .sub(top)
+                    .sub(exact(top))
                     .max(ScalarKernels.LEAST_EXPONENT)
                     .intoArray(plane, a);
         }
@@ -159,9 +167,9 @@ final class VectorKernels implements Kernels {
         for (float[] plane : y) {
             FloatVector value = FloatVector.fromArray(LANES, plane, a).lanewise(VectorOperators.EXP);
             value.intoArray(plane, a);
-            sum = sum.add(value);
+            sum = exact(sum).add(value);
         }
-        FloatVector inverse = FloatVector.broadcast(LANES, 1f).div(sum);
+        FloatVector inverse = FloatVector.broadcast(LANES, 1f).div(exact(sum));
         for (float[] plane : y) {
             FloatVector.fromArray(LANES, plane, a).mul(inverse).intoArray(plane, a);
         }
@@ -174,11 +182,11 @@ final class VectorKernels implements Kernels {
         FloatVector squares = gap;
         for (int a = 0; a < bound; a += LANES.length()) {
             FloatVector difference = FloatVector.fromArray(LANES, u, a).sub(FloatVector.fromArray(LANES, s, a));
-            gap = gap.add(difference.mul(FloatVector.fromArray(LANES, z, a)));
-            squares = squares.add(difference.mul(difference));
+            gap = exact(gap).add(difference.mul(FloatVector.fromArray(LANES, z, a)));
+            squares = exact(squares).add(difference.mul(difference));
         }
-        sums[0] += gap.reduceLanes(VectorOperators.ADD);
-        sums[1] += squares.reduceLanes(VectorOperators.ADD);
+        sums[0] += exact(gap).reduceLanes(VectorOperators.ADD);
+        sums[1] += exact(squares).reduceLanes(VectorOperators.ADD);
         ScalarKernels.gap(u, s, z, bound, points, sums);
     }
 }
