@@ -5,6 +5,7 @@ import static dev.saccade.engine.internal.kernel.Vectors.BYTES;
 import static dev.saccade.engine.internal.kernel.Vectors.FLOATS;
 import static dev.saccade.engine.internal.kernel.Vectors.INTS;
 import static dev.saccade.engine.internal.kernel.Vectors.SHORTS;
+import static dev.saccade.engine.internal.kernel.Vectors.bitsOf;
 import static dev.saccade.engine.internal.kernel.Vectors.exact;
 import static dev.saccade.engine.internal.kernel.Vectors.load;
 
@@ -135,16 +136,14 @@ final class VectorKernels implements Kernels {
         int width = origins.x().length;
         for (int next = start; next < end; next += INTS.length()) {
             int x = Math.min(next, width - INTS.length());
-            IntVector rawX = load(flowX, y * width + x)
+            IntVector rawX = bitsOf(load(flowX, y * width + x)
                     .mul((float) RowOrigins.UNIT)
-                    .add(RowOrigins.ROUNDER)
-                    .reinterpretAsInts()
+                    .add(RowOrigins.ROUNDER))
                     .add(x * RowOrigins.UNIT - RowOrigins.ROUNDER_BITS)
                     .add(IntVector.fromArray(INTS, LANE_POSITIONS, 0));
-            IntVector rawY = load(flowY, y * width + x)
+            IntVector rawY = bitsOf(load(flowY, y * width + x)
                     .mul((float) RowOrigins.UNIT)
-                    .add(RowOrigins.ROUNDER)
-                    .reinterpretAsInts()
+                    .add(RowOrigins.ROUNDER))
                     .add(y * RowOrigins.UNIT - RowOrigins.ROUNDER_BITS);
             rawX.min(origins.lastX()).max(0).intoArray(origins.x(), x);
             rawY.min(origins.lastY()).max(0).intoArray(origins.y(), x);
@@ -205,7 +204,7 @@ final class VectorKernels implements Kernels {
             IntVector second = best;
             IntVector third = best;
             for (int id = 0; id < classes; id++) {
-                IntVector bits = load(scores, id * area + at).reinterpretAsInts();
+                IntVector bits = bitsOf(load(scores, id * area + at));
                 IntVector key = bits.lanewise(VectorOperators.ASHR, 31)
                         .and(ScoreKey.MAGNITUDE_BITS)
                         .lanewise(VectorOperators.XOR, bits)

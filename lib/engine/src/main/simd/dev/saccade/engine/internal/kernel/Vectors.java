@@ -30,6 +30,11 @@ final class Vectors {
         return ShortVector.fromArray(SHORTS, values, at);
     }
 
+    /** {@code reinterpretAsInts} finds its species by a switch, which compiles to SIMD only with a profile. */
+    static IntVector bitsOf(FloatVector vector) {
+        return (IntVector) vector.reinterpretShape(INTS, 0);
+    }
+
     static ByteVector exact(ByteVector vector) {
         return (ByteVector) BYTES.vectorType().cast(vector);
     }
