@@ -60,6 +60,11 @@ final class EngineAdapter {
         }
 
         @Override
+        public boolean scalesBoxesAlone() {
+            return PictureScaler.readsRegionsAlone(picture);
+        }
+
+        @Override
         public void scaleBrightnessTo(Size size, byte[] levels) {
             scaler.toLuma(picture, size.width(), size.height(), levels);
         }

@@ -21,7 +21,7 @@ final class CodecContext implements AutoCloseable {
     /** FFmpeg does not say how many pictures an H.265 stream keeps for reference. Encoders seldom keep more. */
     private static final int USUAL_REFERENCES = 4;
 
-    private static final int LARGE_PIXELS = 1920 * 1080;
+    private static final int LARGE_PIXELS = 960 * 720;
 
     private static final String ENCODER_VERSION = "x264_build";
 

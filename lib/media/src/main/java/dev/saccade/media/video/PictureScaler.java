@@ -94,6 +94,11 @@ public final class PictureScaler implements AutoCloseable {
         read(bgr, into);
     }
 
+    /** Whether a region of this picture is scaled without converting the rest. */
+    public static boolean readsRegionsAlone(Picture picture) {
+        return YuvShrinker.supports(picture.frame());
+    }
+
     /** Overwrites the start of an array with the picture's brightness, a byte a pixel, in no stated range. */
     public void toLuma(Picture picture, int width, int height, byte[] into) {
         if (YuvShrinker.supports(picture.frame())) {

@@ -26,6 +26,14 @@ public interface ScalableImage {
     }
 
     /**
+     * Whether scaling a box takes time in proportion to the box. If so, the engine asks for a small copy of the frame
+     * and for the boxes that the network is to see, and seldom for the whole frame at the working size.
+     */
+    default boolean scalesBoxesAlone() {
+        return false;
+    }
+
+    /**
      * Overwrites the start of an array with any measure of the frame's brightness at a size, a byte a pixel. Detail
      * places outlines by it. By default it is the green of the scaled frame; a video decoder's luma costs far less.
      */

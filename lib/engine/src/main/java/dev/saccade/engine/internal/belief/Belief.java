@@ -1,6 +1,7 @@
 package dev.saccade.engine.internal.belief;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.image.PackedBytes;
 import java.util.Arrays;
 
 /**
@@ -57,13 +58,20 @@ public record Belief(
     /** Adds a frame to every cell's age. */
     public void advanceAge() {
         for (int at = 0; at < age.length; at++) {
-            age[at] = (byte) Math.min(255, (age[at] & 255) + 1);
+            // Adds 1 unless the age is 255, in a form that the compiler turns into SIMD.
+            byte old = age[at];
+            age[at] = (byte) (old + 1 + ((byte) (old & ~(old + 1)) >> 7));
         }
     }
 
     /** Overwrites every cell's age. */
     public void setAllAges(int frames) {
         Arrays.fill(age, (byte) frames);
+    }
+
+    /** Whether any cell has reached {@link #MAX_AGE}. */
+    public boolean isDueForRefresh() {
+        return PackedBytes.anyAtLeast(age, MAX_AGE);
     }
 
     /** The greatest age of any cell. */

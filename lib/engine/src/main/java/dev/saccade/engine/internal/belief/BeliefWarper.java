@@ -6,7 +6,6 @@ import dev.saccade.engine.internal.kernel.RowOrigins;
 import dev.saccade.engine.internal.motion.BoundaryTiles;
 import dev.saccade.engine.internal.motion.Flow;
 import dev.saccade.engine.internal.motion.Motion;
-import java.util.Arrays;
 
 /** The prediction step of the {@link BeliefFilter}: moves a belief along the optical flow. A workspace for one grid. */
 final class BeliefWarper {
@@ -40,30 +39,56 @@ final class BeliefWarper {
         motion.changed().forEachRun((start, end, y) -> belief.copyFrom(warped, y * size.width() + start, end - start));
     }
 
-    /** Fast path away from class boundaries: a tile's cells move together, by a whole number of cells. */
+    /**
+     * Fast path away from class boundaries: a tile's cells move together, by a whole number of cells. Neighbouring
+     * tiles that move alike are copied at once.
+     */
     private void carryTiles(Belief before, Motion motion, byte[] processNoise, int start, int end, int y) {
         Flow flow = motion.flow();
         int width = size.width();
-        int noiseRow = (y >> 1) * (width >> 1);
-        Arrays.fill(warped.subpixelOffsetX(), y * width + start, y * width + end, (byte) 0);
-        Arrays.fill(warped.subpixelOffsetY(), y * width + start, y * width + end, (byte) 0);
+        int row = y * width;
+        int copied = start;
+        int shift = 0;
         for (int left = start; left < end; left += BoundaryTiles.TILE) {
             int origin = flow.origin(left, y);
-            int at = y * width + left;
-            if (origin < 0 || left + flow.x()[at] + BoundaryTiles.TILE > width || left + BoundaryTiles.TILE > width) {
-                carryCells(before, motion, processNoise, left, Math.min(end, left + BoundaryTiles.TILE), y);
-                continue;
+            int right = Math.min(end, left + BoundaryTiles.TILE);
+            boolean atBorder = origin < 0
+                    || left + flow.x()[row + left] + BoundaryTiles.TILE > width
+                    || left + BoundaryTiles.TILE > width;
+            if (atBorder || origin - row - left != shift) {
+                shiftCells(before, processNoise, copied, left, y, shift);
+                copied = atBorder ? right : left;
+                shift = origin - row - left;
             }
-            for (int i = 0; i < BoundaryTiles.TILE; i++) {
-                warped.cells().set(at + i, before.cells(), origin + i);
-                carryVarianceAndAge(before, at + i, origin + i, processNoise[noiseRow + (left >> 1) + (i >> 1)] & 255);
+            if (atBorder) {
+                carryCells(before, motion, processNoise, left, right, y);
             }
+        }
+        shiftCells(before, processNoise, copied, end, y, shift);
+    }
+
+    /** Carries part of a row from the cells whose indices are greater by {@code shift}. */
+    private void shiftCells(Belief before, byte[] processNoise, int start, int end, int y, int shift) {
+        if (start == end) {
+            return;
+        }
+        int row = y * size.width();
+        int noiseRow = (y >> 1) * (size.width() >> 1);
+        warped.cells().copyFrom(before.cells(), row + start + shift, row + start, end - start);
+        System.arraycopy(before.age(), row + start + shift, warped.age(), row + start, end - start);
+        byte[] variance = before.variance();
+        byte[] newVariance = warped.variance();
+        byte[] newOffsetX = warped.subpixelOffsetX();
+        byte[] newOffsetY = warped.subpixelOffsetY();
+        for (int x = start, at = row + start; x < end; x++, at++) {
+            newVariance[at] = raise(variance[at + shift], processNoise[noiseRow + (x >> 1)] & 255);
+            newOffsetX[at] = 0;
+            newOffsetY[at] = 0;
         }
     }
 
-    private void carryVarianceAndAge(Belief before, int at, int origin, int added) {
-        warped.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, (before.variance()[origin] & 255) + added);
-        warped.age()[at] = before.age()[origin];
+    private static byte raise(byte variance, int added) {
+        return (byte) Math.min(Belief.MAX_VARIANCE, (variance & 255) + added);
     }
 
     private void carryCells(Belief before, Motion motion, byte[] processNoise, int start, int end, int y) {
@@ -82,7 +107,9 @@ final class BeliefWarper {
             float corrected =
                     Math.abs(flow.x()[at] - 2 * coarse.x()[patch]) + Math.abs(flow.y()[at] - 2 * coarse.y()[patch]);
             int added = (processNoise[patch] & 255) + (int) (PER_CELL_CORRECTED * corrected);
-            carryVarianceAndAge(before, at, nearest(origins.y()[x]) * width + nearest(origins.x()[x]), added);
+            int origin = nearest(origins.y()[x]) * width + nearest(origins.x()[x]);
+            warped.variance()[at] = raise(before.variance()[origin], added);
+            warped.age()[at] = before.age()[origin];
         }
     }
 

@@ -50,17 +50,14 @@ public record CellPlanes(char[] first, char[] second, char[] third) {
 
     /** Overwrites {@code count} cells from the index {@code at} with the same cells of other planes. */
     public void copyFrom(CellPlanes other, int at, int count) {
-        System.arraycopy(other.first, at, first, at, count);
-        System.arraycopy(other.second, at, second, at, count);
-        System.arraycopy(other.third, at, third, at, count);
+        copyFrom(other, at, at, count);
     }
 
-    /** Whether those cells are the same in both. */
-    public boolean matches(CellPlanes other, int at, int count) {
-        int end = at + count;
-        return Arrays.equals(first, at, end, other.first, at, end)
-                && Arrays.equals(second, at, end, other.second, at, end)
-                && Arrays.equals(third, at, end, other.third, at, end);
+    /** The same with the cells from another index. */
+    void copyFrom(CellPlanes other, int from, int at, int count) {
+        System.arraycopy(other.first, from, first, at, count);
+        System.arraycopy(other.second, from, second, at, count);
+        System.arraycopy(other.third, from, third, at, count);
     }
 
     void clear() {

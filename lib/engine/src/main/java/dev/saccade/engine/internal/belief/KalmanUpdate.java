@@ -35,6 +35,9 @@ final class KalmanUpdate {
     private final float scaleNoise;
     private final int delay;
 
+    /** By observed class: what its variance is multiplied by. */
+    private final float[] classFactors = new float[256];
+
     /** {@code since} is the flow since the observation's frame, if that is an earlier one. */
     KalmanUpdate(
             Grid grid,
@@ -54,6 +57,9 @@ final class KalmanUpdate {
         wholeFrame = grid.isCoveredBy(observation.probe());
         scaleNoise = Belief.VARIANCE_UNIT * grid.varianceOf(observation.probe());
         delay = since.map(AccumulatedFlow::changedFrames).orElse(0);
+        for (int label = 0; label < classFactors.length; label++) {
+            classFactors[label] = wholeFrame ? 1 : surprise.windowFactor(label);
+        }
     }
 
     /**
@@ -68,9 +74,8 @@ final class KalmanUpdate {
         int from = (y - box.top()) * box.width();
         for (int x = box.left(), at = y * belief.size().width() + x; x < box.right(); x++, at++, from++) {
             long observed = observation.cells()[from];
-            float noise = Belief.VARIANCE_UNIT
-                    * observation.variance()[from]
-                    * (wholeFrame ? 1 : surprise.windowFactor(PackedCell.label(observed, 0)));
+            float noise =
+                    Belief.VARIANCE_UNIT * observation.variance()[from] * classFactors[PackedCell.label(observed, 0)];
             if (noise != Float.POSITIVE_INFINITY) {
                 fuseCell(at, observed, noise, priorFactor, !changed.contains(x, y));
                 if (posterior.label(at) != belief.cells().label(at)) {
@@ -94,7 +99,7 @@ final class KalmanUpdate {
                 : variance == Belief.MAX_VARIANCE ? LOST_VARIANCE : variance;
         float prior = priorFactor * own;
         // On the same pixels the network repeats its errors, so looks at one scale are together no better than one.
-        float minVariance = still ? Math.min(variance, scaleNoise) : 0;
+        float minVariance = !still ? 0 : variance < scaleNoise ? variance : scaleNoise;
         int ageIfContradicted = age;
         if (observation.probe().refresh() && !haveSameLabel(believed, observed)) {
             boolean coarse = noise > Belief.SETTLED_VARIANCE;
@@ -119,7 +124,8 @@ final class KalmanUpdate {
         belief.cells().set(at, fused);
         belief.subpixelOffsetX()[at] = 0;
         belief.subpixelOffsetY()[at] = 0;
-        belief.variance()[at] = (byte) Math.min(Belief.MAX_VARIANCE, Math.round(Math.max(minVariance, fusedVariance)));
+        belief.variance()[at] = (byte) Math.min(
+                Belief.MAX_VARIANCE, (int) (0.5f + (minVariance > fusedVariance ? minVariance : fusedVariance)));
         belief.age()[at] = (byte) Math.min(age, haveSameLabel(fused, observed) ? delay : ageIfContradicted);
     }
 

@@ -31,6 +31,17 @@ public final class PackedBytes {
         return topBits & (-1L >>> (Byte.SIZE * Math.max(0, Long.BYTES - count)));
     }
 
+    /** Whether any unsigned byte of an array is at least {@code limit}, which is from 1 to 128. */
+    public static boolean anyAtLeast(byte[] bytes, int limit) {
+        long toTopBit = (128 - limit) * 0x0101010101010101L;
+        long found = 0;
+        for (int at = 0; at < bytes.length; at += Long.BYTES) {
+            long packed = get(bytes, at);
+            found |= packed | ((packed & LOW_BITS) + toTopBit);
+        }
+        return (found & ~LOW_BITS) != 0;
+    }
+
     /** The place, from 0 to 7, of the first byte in a mask. {@code mask & (mask - 1)} removes that byte. */
     public static int first(long mask) {
         return Long.numberOfTrailingZeros(mask) / Byte.SIZE;

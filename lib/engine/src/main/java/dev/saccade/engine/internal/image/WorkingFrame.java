@@ -5,6 +5,7 @@ import dev.saccade.engine.image.Frame;
 import dev.saccade.engine.image.ScalableImage;
 import dev.saccade.engine.image.Size;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -27,7 +28,16 @@ public final class WorkingFrame implements Frame, AutoCloseable {
     private final Mat part = new Mat();
     private final Mat finer = new Mat();
     private final Mat grey = new Mat();
-    private Mat working = input;
+    private final Mat small = new Mat();
+
+    /** Null while only parts of a {@link #scalable} frame have been asked for. */
+    private @Nullable Mat working = input;
+
+    private Size size = new Size(0, 0);
+
+    /** The size at which {@link #small} shows the current frame; null if it does not. */
+    private @Nullable Size smallSize;
+
     private byte[] bytes = new byte[0];
     private Size source = new Size(0, 0);
 
@@ -52,13 +62,42 @@ public final class WorkingFrame implements Frame, AutoCloseable {
         scaleInput(size, workingSize.apply(size));
     }
 
-    /** Takes a frame that scales itself to the working size. */
+    /** Takes a frame that scales itself. It may be asked for pixels until the next is loaded. */
     public void load(ScalableImage image, UnaryOperator<Size> workingSize) {
-        Size size = workingSize.apply(image.size());
-        image.scaleTo(size, buffer(size.area()));
-        write(bytes, size, input);
-        scaleInput(image.size(), size);
+        source = image.size();
+        size = workingSize.apply(source);
         scalable = image;
+        working = null;
+        smallSize = null;
+        if (!image.scalesBoxesAlone()) {
+            scaleWhole();
+        }
+    }
+
+    /** Scales all of the frame to the working size, if that has not been done. Later crops are cut from the result. */
+    public Mat scaleWhole() {
+        if (working == null) {
+            working = fetch(size, input);
+        }
+        return working;
+    }
+
+    /** Makes a smaller copy of the frame, if there is none at this size. Later crops at its scale are cut from it. */
+    public void shrinkTo(Size wanted) {
+        if (!wanted.equals(smallSize)) {
+            if (working == null) {
+                fetch(wanted, small);
+            } else {
+                resize(working, small, wanted);
+            }
+            smallSize = wanted;
+        }
+    }
+
+    private Mat fetch(Size wanted, Mat into) {
+        Objects.requireNonNull(scalable).scaleTo(wanted, buffer(wanted.area()));
+        write(bytes, wanted, into);
+        return into;
     }
 
     private static void write(byte[] bgr, Size size, Mat into) {
@@ -69,9 +108,11 @@ public final class WorkingFrame implements Frame, AutoCloseable {
     }
 
     /** Scales the input buffer to the working size. The buffer may be smaller than the source that it shows. */
-    public void scaleInput(Size sourceSize, Size size) {
+    public void scaleInput(Size sourceSize, Size workingSize) {
         source = sourceSize;
+        size = workingSize;
         working = input.cols() == size.width() && input.rows() == size.height() ? input : resize(input, scaled, size);
+        smallSize = null;
         scalable = null;
         originalPixels = () -> input;
     }
@@ -101,6 +142,9 @@ public final class WorkingFrame implements Frame, AutoCloseable {
                 check(box, size, source);
                 if (scalable != null) {
                     scalable.scaleTo(box, size, buffer(size.area()));
+                    if (!mirrored) {
+                        return bytes;
+                    }
                     write(bytes, size, part);
                 } else {
                     Mat image = originalPixels.get();
@@ -142,21 +186,36 @@ public final class WorkingFrame implements Frame, AutoCloseable {
 
     @Override
     public Size size() {
-        return new Size(working.cols(), working.rows());
+        return size;
     }
 
     /** Overwrites the start of an array with the working frame. */
     public void copyTo(byte[] bgr) {
-        try (BytePointer data = working.data()) {
+        try (BytePointer data = scaleWhole().data()) {
             data.get(bgr, 0, 3 * size().area());
         }
     }
 
     @Override
-    public byte[] crop(Box box, Size size, boolean mirrored) {
-        check(box, size, size());
-        scalePart(working, box, size);
+    public byte[] crop(Box box, Size wanted, boolean mirrored) {
+        check(box, wanted, size);
+        if (smallSize != null && box.rescale(size, smallSize).size().equals(wanted)) {
+            scalePart(small, box.rescale(size, smallSize), wanted);
+        } else if (working == null && !wanted.equals(size)) {
+            return original().crop(inSource(box), wanted, mirrored);
+        } else {
+            scalePart(scaleWhole(), box, wanted);
+        }
         return readPart(mirrored);
+    }
+
+    /** Where the source has pixels to spare, the box starts and ends at even ones, which are halved much faster. */
+    private Box inSource(Box box) {
+        if (source.width() <= 2 * size.width()) {
+            return box.rescale(size, source);
+        }
+        Box half = box.rescale(size, source.half());
+        return new Box(2 * half.left(), 2 * half.top(), 2 * half.width(), 2 * half.height());
     }
 
     private static void check(Box box, Size size, Size frame) {
@@ -186,7 +245,8 @@ public final class WorkingFrame implements Frame, AutoCloseable {
 
     /** Overwrites three planes with the frame at some size, in 8-bit Lab. */
     public void toLab(Size size, byte[][] planes) {
-        byte[] bgr = read(resize(working, part, size));
+        shrinkTo(size);
+        byte[] bgr = read(small);
         for (int start = 0; start < size.area(); start += size.width()) {
             LabConverter.convert(bgr, start, start + size.width(), planes);
         }
@@ -209,6 +269,6 @@ public final class WorkingFrame implements Frame, AutoCloseable {
 
     @Override
     public void close() {
-        List.of(input, scaled, part, finer, grey).forEach(Mat::close);
+        List.of(input, scaled, part, finer, grey, small).forEach(Mat::close);
     }
 }

@@ -7,10 +7,10 @@ import java.util.function.Supplier;
  *
  * @param price what a whole-frame run must be worth to be made. A smaller probe costs in proportion to its input pixels
  * @param wholeFrame whether to take the whole frame without scoring
- * @param allowsRegions false if there is so little time that Active MAP's superpixels would not repay theirs
+ * @param minShareForRegions as in {@link dev.saccade.engine.internal.select.ProbeScorer.Input}
  * @param pixels the input pixels that are left. Scoring takes time, so it is asked before and after that
  */
-record Allowance(float price, boolean wholeFrame, boolean allowsRegions, Supplier<PixelLimit> pixels) {
+record Allowance(float price, boolean wholeFrame, float minShareForRegions, Supplier<PixelLimit> pixels) {
     /** The input pixels that could be spent at one moment. */
     @FunctionalInterface
     interface PixelLimit {

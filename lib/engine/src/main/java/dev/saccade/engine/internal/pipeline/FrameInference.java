@@ -2,7 +2,6 @@ package dev.saccade.engine.internal.pipeline;
 
 import dev.saccade.engine.image.Box;
 import dev.saccade.engine.internal.belief.AccumulatedFlow;
-import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.belief.BeliefFilter;
 import dev.saccade.engine.internal.belief.Fusion;
 import dev.saccade.engine.internal.belief.Observation;
@@ -51,6 +50,7 @@ final class FrameInference {
 
     private Optional<ProbeScorer.Regions> regions = Optional.empty();
     private Fused fused = Fused.NOTHING;
+    private final List<Box> observed = new ArrayList<>();
 
     /**
      * The workspaces that a frame has to itself.
@@ -103,7 +103,7 @@ final class FrameInference {
         if (state.belief().isEmpty()) {
             return ProbePurpose.INITIAL;
         }
-        return state.belief().maxAge() >= Belief.MAX_AGE ? ProbePurpose.REFRESH : ProbePurpose.ROUTINE;
+        return state.belief().isDueForRefresh() ? ProbePurpose.REFRESH : ProbePurpose.ROUTINE;
     }
 
     /** The probes that are worth their price, best first. Together they keep within the allowance. */
@@ -128,7 +128,7 @@ final class FrameInference {
                         allowance.price() / state.probes().statistics().calibration(),
                         allowance.pixels().get().atMost(),
                         random,
-                        allowance.allowsRegions(),
+                        allowance.minShareForRegions(),
                         () -> stopwatch.lap(Stage.REGIONS)));
         regions = ranking.regions();
         // Take the best probe, leave out what it covers, and repeat.
@@ -192,6 +192,7 @@ final class FrameInference {
         boolean hadBelief = !state.belief().isEmpty();
         Fusion fusion = steps.filter().update(posterior(), observation, since, transition.changed());
         posterior = fusion.posterior();
+        observed.add(late ? Box.of(state.belief().size()) : observation.box());
         state.detail().ifPresent(detail -> {
             if (observation.probe().refresh()) {
                 detail.recordRefresh(transition.changed().tiles());
@@ -236,6 +237,11 @@ final class FrameInference {
             stopwatch.lap(Stage.CARRY);
         }
         return posterior;
+    }
+
+    /** The cells that the accepted observations may have changed. */
+    List<Box> observed() {
+        return observed;
     }
 
     /** The frame's superpixels, if planning divided it into any. */

@@ -12,6 +12,7 @@ import dev.saccade.engine.internal.detail.ScaleFusion;
 import dev.saccade.engine.internal.geometry.Grid;
 import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.GreyImage;
+import dev.saccade.engine.internal.image.LabelRuns;
 import dev.saccade.engine.internal.render.ConfidenceTable;
 import dev.saccade.engine.internal.render.LabelRenderer;
 import dev.saccade.engine.internal.render.ScoreGrid;
@@ -77,6 +78,7 @@ final class Pipeline implements FrameSegmenter {
         TemporalState state = input.camera().temporalStateFor(model, grid);
         editor.startFrame(state);
         boolean hadDetail = state.detail().isPresent();
+        Optional<LabelRuns> lastMask = state.takeMask();
 
         // 1. Predict: find where the frame has changed, and there carry the belief along the optical flow.
         Transition transition = carry(input, state);
@@ -115,8 +117,24 @@ final class Pipeline implements FrameSegmenter {
                 && observedPixels == 0
                 && detail.map(DetailStep.Pass::repeats).orElse(!hadDetail)
                 && lastOutput.isPresent();
-        T result =
-                repeats ? lastOutput.get() : output.apply(draw(edited(inference.posterior(), editor), state, detail));
+        T result;
+        if (repeats) {
+            lastMask.ifPresent(state::keepMask);
+            result = lastOutput.get();
+        } else {
+            ProbabilityMap map = edited(inference.posterior(), editor);
+            LabelRuns mask = detail.isPresent()
+                    ? detail.get().draw(map)
+                    : renderer.draw(
+                            ScoreGrid.of(map),
+                            lastMask.filter(last -> !editor.hasEdits()),
+                            transition.changed(),
+                            inference.observed());
+            if (detail.isEmpty() && !editor.hasEdits()) {
+                state.keepMask(mask);
+            }
+            result = output.apply(withConfidence(mask, map, state));
+        }
         input.stopwatch().lap(Stage.ENCODE);
 
         ProbeDispatcher.Work work = dispatcher.work();
@@ -153,6 +171,11 @@ final class Pipeline implements FrameSegmenter {
     }
 
     private Transition carry(FrameInput input, TemporalState state) {
+        if (state.detail().isPresent()) {
+            // Detail's polish reads all of it.
+            input.pixels().scaleWhole();
+        }
+        input.pixels().shrinkTo(grid.size());
         input.stopwatch().lap(Stage.DECODE);
         input.pixels().toLab(grid.size(), steps.lab());
         Transition transition = carrier.carry(
@@ -171,9 +194,9 @@ final class Pipeline implements FrameSegmenter {
         return map;
     }
 
-    private FrameLabels draw(ProbabilityMap map, TemporalState state, Optional<DetailStep.Pass> detail) {
+    private FrameLabels withConfidence(LabelRuns mask, ProbabilityMap map, TemporalState state) {
         return new FrameLabels(
-                detail.isPresent() ? detail.get().draw(map) : renderer.draw(ScoreGrid.of(map)),
+                mask,
                 settings.confidence()
                         ? Optional.of(new GreyImage(grid.size(), confidenceOf(map, state)))
                         : Optional.empty());

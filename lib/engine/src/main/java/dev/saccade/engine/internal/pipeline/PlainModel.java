@@ -5,7 +5,7 @@ import dev.saccade.engine.internal.geometry.Probe;
 import dev.saccade.engine.internal.image.GreyImage;
 import dev.saccade.engine.internal.network.ProbeRunner;
 import dev.saccade.engine.internal.render.ConfidenceTable;
-import dev.saccade.engine.internal.render.LabelRenderer;
+import dev.saccade.engine.internal.render.LabelUpsampler;
 import dev.saccade.engine.internal.render.ScoreGrid;
 import dev.saccade.engine.internal.select.ProbeGeometry;
 import dev.saccade.engine.model.ModelInfo;
@@ -22,8 +22,10 @@ final class PlainModel implements FrameSegmenter {
     private final Grid grid;
     private final Probe wholeFrame;
     private final ProbeRunner runner;
-    private final LabelRenderer renderer;
     private final Optional<ConfidenceTable> confidence;
+
+    /** For the size of the network's output. */
+    private LabelUpsampler upsampler;
 
     /** With a confidence table, each frame comes with its confidence. */
     PlainModel(ModelInfo model, Grid grid, ProbeRunner runner, Optional<ConfidenceTable> confidence) {
@@ -32,7 +34,7 @@ final class PlainModel implements FrameSegmenter {
         this.confidence = confidence;
         ProbeGeometry geometry = new ProbeGeometry(model, grid);
         wholeFrame = geometry.whole(geometry.maxPixels());
-        renderer = new LabelRenderer(grid.size(), grid.source());
+        upsampler = new LabelUpsampler(grid.size(), grid.source());
     }
 
     @Override
@@ -42,8 +44,11 @@ final class PlainModel implements FrameSegmenter {
         input.stopwatch().lap(Stage.DECODE);
         Scores scores = runner.run(input.pixels(), grid, wholeFrame);
         input.stopwatch().lap(Stage.MODEL);
+        if (!upsampler.grid().equals(scores.size())) {
+            upsampler = new LabelUpsampler(scores.size(), grid.source());
+        }
         T result = output.apply(new FrameLabels(
-                renderer.draw(ScoreGrid.of(scores)),
+                upsampler.draw(ScoreGrid.of(scores)),
                 confidence.map(
                         table -> new GreyImage(grid.size(), table.of(runner.observe(scores, grid, wholeFrame, 0))))));
         input.stopwatch().lap(Stage.ENCODE);

@@ -29,6 +29,12 @@ import java.util.function.BooleanSupplier;
  * once or in the background. It gives polish the time that is left, and tells the cost model how long the network took.
  */
 final class ProbeDispatcher {
+    /**
+     * Under {@code auto}, time that is not spent is saved, and superpixels cost a tenth or more of any probe that takes
+     * less than this share of what the frame may spend.
+     */
+    private static final float MIN_SHARE_FOR_REGIONS = 0.5f;
+
     private final NetworkAccess network;
     private final ProbeGeometry geometry;
     private final CostModel costModel;
@@ -132,7 +138,7 @@ final class ProbeDispatcher {
         return Optional.of(new Allowance(
                 network.prices().price(policy, usage, wholeMs),
                 wholeFrame,
-                policy.allowsRegions(now),
+                !policy.allowsRegions(now) ? Float.POSITIVE_INFINITY : policy.pricesUsage() ? MIN_SHARE_FOR_REGIONS : 0,
                 purpose.isMandatory() || wholeFrame ? () -> cells -> first.maxPixels() : this::pixelLimit));
     }
 

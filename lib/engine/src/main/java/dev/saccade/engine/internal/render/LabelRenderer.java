@@ -1,51 +1,47 @@
 package dev.saccade.engine.internal.render;
 
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
-import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.geometry.Runs;
 import dev.saccade.engine.internal.image.LabelRuns;
+import dev.saccade.engine.internal.motion.ChangedTiles;
+import dev.saccade.engine.internal.motion.TileSet;
+import java.util.List;
+import java.util.Optional;
 
-/**
- * Draws label images of one size. Of the engine's own probabilities it keeps a copy, and redraws only the rows where
- * the next ones differ, whichever camera they are from. A workspace for one thread.
- */
+/** Draws cameras' masks from one grid at one size, and each only where it may have changed. A workspace for one thread. */
 public final class LabelRenderer {
+    private final Size grid;
     private final Size size;
-    private LabelUpsampler upsampler;
-    /** The cells that the upsampler's image shows; empty if it shows something else. */
-    private CellPlanes drawn = new CellPlanes(0);
+    private final LabelUpsampler upsampler;
+    private final TileSet outdated;
 
-    /** Prepares to draw at {@code size}, usually from {@code grid}. */
+    /** Prepares to draw this grid at this size. */
     public LabelRenderer(Size grid, Size size) {
+        this.grid = grid;
         this.size = size;
         upsampler = new LabelUpsampler(grid, size);
+        outdated = new TileSet(grid);
     }
 
-    /** Each pixel's best class. The image is for reading only, because the next call updates it. */
-    public LabelRuns draw(ScoreGrid scores) {
-        Size grid = scores.size();
-        if (!upsampler.grid().equals(grid)) {
-            upsampler = new LabelUpsampler(grid, size);
-            drawn = new CellPlanes(0);
-        }
-        if (scores instanceof CellScoreGrid own && drawn.count() > 0) {
-            return upsampler.redraw(scores, visitor -> takeChangedRows(own.cells(), grid, visitor));
-        }
-        drawn = new CellPlanes(scores instanceof CellScoreGrid ? grid.area() : 0);
-        if (scores instanceof CellScoreGrid own) {
-            drawn.copyFrom(own.cells(), 0, grid.area());
-        }
-        return upsampler.draw(scores);
+    /**
+     * Each pixel's best class.
+     *
+     * @param last the camera's last mask, which is then updated and returned
+     * @param changed with {@code observed}, the cells whose belief has changed since that was drawn. The posterior is
+     *     interpolated, so the cells up to a tile from them are drawn too
+     */
+    public LabelRuns draw(ScoreGrid scores, Optional<LabelRuns> last, ChangedTiles changed, List<Box> observed) {
+        LabelRuns mask = last.orElseGet(() -> new LabelRuns(size));
+        Runs cells = last.isEmpty() || changed.isAll() ? Runs.of(grid) : around(changed, observed);
+        upsampler.redraw(scores, cells, Optional.empty(), mask);
+        return mask;
     }
 
-    /** Visits the rows that differ from what was drawn, and copies them. */
-    private void takeChangedRows(CellPlanes cells, Size grid, Runs.Visitor visitor) {
-        for (int y = 0; y < grid.height(); y++) {
-            int start = y * grid.width();
-            if (!drawn.matches(cells, start, grid.width())) {
-                drawn.copyFrom(cells, start, grid.width());
-                visitor.visit(0, grid.width(), y);
-            }
-        }
+    private Runs around(ChangedTiles changed, List<Box> observed) {
+        outdated.fill(false);
+        changed.tiles().forEachTile((column, row, tile) -> outdated.addAround(column, row, 1));
+        observed.forEach(box -> outdated.addAll(box.grow(TileSet.TILE, grid)));
+        return visitor -> outdated.forEachRun(1, visitor);
     }
 }

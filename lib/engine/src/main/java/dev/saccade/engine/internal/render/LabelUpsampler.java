@@ -78,12 +78,7 @@ public final class LabelUpsampler {
 
     /** Draws the whole image. It is for reading only, because the next call updates it. */
     public LabelRuns draw(ScoreGrid scores) {
-        return redraw(scores, Runs.of(grid));
-    }
-
-    /** The same, if only some cells have changed since the last call. */
-    LabelRuns redraw(ScoreGrid scores, Runs changed) {
-        redraw(scores, changed, Optional.empty(), labels);
+        redraw(scores, Runs.of(grid), Optional.empty(), labels);
         return labels;
     }
 

@@ -55,14 +55,17 @@ public final class ActiveMapScorer implements ProbeScorer {
 
     @Override
     public Ranking score(Input frame) {
-        if (!frame.allowsRegions() && reward != Reward.RANDOM) {
+        if (frame.minShareForRegions() > 1 && reward != Reward.RANDOM) {
             return cells.score(frame);
         }
-        // The superpixels are made only if they could change the decision.
+        // The superpixels are made only if they could change the decision, and it is about a probe that is dear enough.
         cells.measure(frame, ExpectedChange.Context.NONE);
         Optional<Probe> atBest = cells.rank(frame.price() / MAX_MEAN_FACTOR).best(frame.maxPixels(), List.of());
         if (atBest.isEmpty()) {
             return (maxPixels, probed) -> Optional.empty();
+        }
+        if (atBest.get().pixels() < frame.minShareForRegions() * frame.maxPixels() && reward != Reward.RANDOM) {
+            return cells.rank(frame.price());
         }
         if (isWholeFrame(atBest)
                 && isWholeFrame(cells.rank(frame.price() * MAX_MEAN_FACTOR).best(frame.maxPixels(), List.of()))) {

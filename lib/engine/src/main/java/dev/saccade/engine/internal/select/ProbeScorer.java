@@ -36,7 +36,8 @@ public interface ProbeScorer {
      * @param lab the frame on the grid, as three planes of 8-bit Lab
      * @param price what a whole-frame run must be worth to be made; see {@link ExpectedChange}
      * @param maxPixels the most input pixels that the first probe could have
-     * @param allowsRegions false if the budget is too small for superpixels to repay their time
+     * @param minShareForRegions superpixels repay their time only for a probe that takes at least this share of {@code
+     *     maxPixels}; it may be infinite
      * @param regionsDone to be run once any superpixels have been made, so that their time is counted apart
      */
     record Input(
@@ -47,11 +48,12 @@ public interface ProbeScorer {
             float price,
             int maxPixels,
             SplittableRandom random,
-            boolean allowsRegions,
+            float minShareForRegions,
             Runnable regionsDone) {
         /** The same frame at another price. */
         public Input withPrice(float value) {
-            return new Input(posterior, lab, changed, temporal, value, maxPixels, random, allowsRegions, regionsDone);
+            return new Input(
+                    posterior, lab, changed, temporal, value, maxPixels, random, minShareForRegions, regionsDone);
         }
     }
 

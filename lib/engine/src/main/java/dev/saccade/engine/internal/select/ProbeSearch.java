@@ -27,10 +27,7 @@ final class ProbeSearch {
     /** The integral image of the tiles' worth at one scale, with a leading row and column of zeros. */
     private final float[] integral;
 
-    /** For one span down: the running sums across of its inner rows' worth, and of its core's. */
-    private final float[] innerSums;
-
-    private final float[] coreSums;
+    private final List<WindowSweep> sweeps;
 
     /** By tile edge: the best window that ends at it or starts at it. Two on either side of an edge do not overlap. */
     private final Candidate[] endingAtColumn;
@@ -62,8 +59,9 @@ final class ProbeSearch {
         this.tiles = tiles;
         worth = new float[tiles.area()];
         integral = new float[(tiles.width() + 1) * (tiles.height() + 1)];
-        innerSums = new float[tiles.width() + 1];
-        coreSums = new float[tiles.width() + 1];
+        sweeps = geometry.windowShapes().stream()
+                .map(shapes -> new WindowSweep(shapes, tiles.width()))
+                .toList();
         endingAtColumn = candidates(tiles.width());
         startingAtColumn = candidates(tiles.width());
         endingAtRow = candidates(tiles.height());
@@ -90,10 +88,11 @@ final class ProbeSearch {
                 candidate.surplus = 0;
             }
         }
-        for (WindowShapes shapes : geometry.windowShapes()) {
+        for (WindowSweep sweep : sweeps) {
+            WindowShapes shapes = sweep.shapes();
             float bound = integrate(expected, shapes.variance(), perPixel * shapes.pixelsPerTile(geometry.grid()));
             if (bound > perCall && integral[integral.length - 1] > perCall + perPixel * geometry.minPixels()) {
-                tryWindows(shapes, maxPixels, perPixel, perCall);
+                sweep.sweep(integral, maxPixels, perPixel, perCall, this::offer);
             }
         }
         Candidate best = new Candidate();
@@ -145,37 +144,11 @@ final class ProbeSearch {
         }
     }
 
-    private void tryWindows(WindowShapes shapes, int maxPixels, float perPixel, float perCall) {
-        for (Span down : shapes.down()) {
-            int height = down.inputLength();
-            int maxWidth = maxPixels / height;
-            sumRows(down.inner(), innerSums);
-            sumRows(down.core(), coreSums);
-            for (Span across : shapes.across()) {
-                int width = across.inputLength();
-                if (width > maxWidth) {
-                    break;
-                }
-                float inner = innerSums[across.inner().end()]
-                        - innerSums[across.inner().start()];
-                float core =
-                        coreSums[across.core().end()] - coreSums[across.core().start()];
-                float worth = 0.5f * (inner + core);
-                float surplus = worth - perPixel * width * height - perCall;
-                if (surplus > 0) {
-                    endingAtColumn[across.tiles().end()].offer(surplus, across, down);
-                    startingAtColumn[across.tiles().start()].offer(surplus, across, down);
-                    endingAtRow[down.tiles().end()].offer(surplus, across, down);
-                    startingAtRow[down.tiles().start()].offer(surplus, across, down);
-                }
-            }
-        }
-    }
-
-    private void sumRows(Span.Range rows, float[] sums) {
-        for (int x = 0; x < sums.length; x++) {
-            sums[x] = integral[rows.end() * sums.length + x] - integral[rows.start() * sums.length + x];
-        }
+    private void offer(float surplus, Span across, Span down) {
+        endingAtColumn[across.tiles().end()].offer(surplus, across, down);
+        startingAtColumn[across.tiles().start()].offer(surplus, across, down);
+        endingAtRow[down.tiles().end()].offer(surplus, across, down);
+        startingAtRow[down.tiles().start()].offer(surplus, across, down);
     }
 
     /** Makes {@code best} the better window of a pair, with the pair's surplus, if that is greater than its own. */

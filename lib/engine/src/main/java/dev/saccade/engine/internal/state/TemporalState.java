@@ -4,6 +4,7 @@ import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.AccumulatedFlow;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.detail.DetailState;
+import dev.saccade.engine.internal.image.LabelRuns;
 import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.PreviousFrame;
 import java.util.Optional;
@@ -25,6 +26,7 @@ public final class TemporalState {
     private short[] superpixelCentres = new short[0];
     private Optional<AccumulatedFlow> sinceProbe = Optional.empty();
     private Optional<DetailState> detail = Optional.empty();
+    private Optional<LabelRuns> mask = Optional.empty();
     private int stillFrames;
     private OptionalLong captureNanos = OptionalLong.empty();
 
@@ -80,6 +82,18 @@ public final class TemporalState {
     /** Replaces the detail. */
     public void setDetail(Optional<DetailState> value) {
         detail = value;
+    }
+
+    /** Hands over the last mask, if it was drawn from the belief alone and has been kept. It is not stored. */
+    public Optional<LabelRuns> takeMask() {
+        Optional<LabelRuns> taken = mask;
+        mask = Optional.empty();
+        return taken;
+    }
+
+    /** Keeps a mask that shows the belief as it now is, so that the next frame need draw only what changes. */
+    public void keepMask(LabelRuns value) {
+        mask = Optional.of(value);
     }
 
     /** Where the last frame's superpixels were, for the next to start from; empty at first. */

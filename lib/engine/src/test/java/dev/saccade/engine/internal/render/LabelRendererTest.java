@@ -2,12 +2,18 @@ package dev.saccade.engine.internal.render;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.saccade.engine.image.Box;
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.belief.CellPlanes;
 import dev.saccade.engine.internal.belief.PackedCell;
 import dev.saccade.engine.internal.image.AxisInterpolation;
+import dev.saccade.engine.internal.image.LabelRuns;
+import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.model.Scores;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -28,18 +34,22 @@ class LabelRendererTest {
         Size size = new Size(1 + random.nextInt(70), 1 + random.nextInt(40));
         long[] cells = new long[grid.area()];
         Arrays.fill(cells, PackedCell.entry(200, PackedCell.CERTAIN, 0));
-        LabelRenderer reused = new LabelRenderer(grid, size);
+        LabelRenderer shared = new LabelRenderer(grid, size);
+        Optional<LabelRuns> last = Optional.empty();
         for (int frame = 0; frame < 12; frame++) {
+            List<Box> observed = new ArrayList<>();
             for (int changes = random.nextInt(4); changes > 0; changes--) {
                 int label = random.nextInt(3);
-                cells[random.nextInt(cells.length)] = PackedCell.of(label, 1, label + 1, random.nextFloat(), 200, 0);
+                int at = random.nextInt(cells.length);
+                cells[at] = PackedCell.of(label, 1, label + 1, random.nextFloat(), 200, 0);
+                observed.add(new Box(at % grid.width(), at / grid.width(), 1, 1));
             }
-            if (frame == 7) {
-                reused.draw(ScoreGrid.of(new Scores(Scores.Kind.IDS, grid, 1, new float[grid.area()])));
-            }
+            // Another camera's frame comes between.
+            shared.draw(gridOf(grid, new long[grid.area()]), Optional.empty(), ChangedTiles.all(grid), List.of());
             ScoreGrid scores = gridOf(grid, cells);
-            assertThat(reused.draw(scores).toPixels())
-                    .isEqualTo(new LabelRenderer(grid, size).draw(scores).toPixels());
+            last = Optional.of(shared.draw(scores, last, new ChangedTiles(grid), observed));
+            assertThat(last.get().toPixels())
+                    .isEqualTo(new LabelUpsampler(grid, size).draw(scores).toPixels());
         }
     }
 
@@ -58,8 +68,8 @@ class LabelRendererTest {
             planes[(1 - label) * cells.length + at] = PackedCell.probability(cells[at], 1);
         }
         ScoreGrid asPlanes = ScoreGrid.of(new Scores(Scores.Kind.LOGITS, grid, 2, planes));
-        assertThat(new LabelRenderer(grid, size).draw(gridOf(grid, cells)).toPixels())
-                .isEqualTo(new LabelRenderer(grid, size).draw(asPlanes).toPixels());
+        assertThat(new LabelUpsampler(grid, size).draw(gridOf(grid, cells)).toPixels())
+                .isEqualTo(new LabelUpsampler(grid, size).draw(asPlanes).toPixels());
     }
 
     @Property(tries = 200, seed = "7")
@@ -90,6 +100,6 @@ class LabelRendererTest {
             expected[at] = (byte) (leads[0] + columns.weight(x) * (leads[1] - leads[0]) < 0 ? 255 - own : own);
         }
 
-        assertThat(new LabelRenderer(grid, size).draw(scores).toPixels()).isEqualTo(expected);
+        assertThat(new LabelUpsampler(grid, size).draw(scores).toPixels()).isEqualTo(expected);
     }
 }
