@@ -79,8 +79,8 @@ class LauncherTest {
     @CsvSource({
         "sink --out run, '', -Xmx1g",
         "--config run -v sink --out label, '', -Xmx1g",
-        "--config=sink process, '', -Xms512m --add-modules=jdk.incubator.vector",
-        "-v run sink, '', -Xms512m --add-modules=jdk.incubator.vector",
+        "--config=sink process, '', -Xms160m --add-modules=jdk.incubator.vector",
+        "-v run sink, '', -Xms160m --add-modules=jdk.incubator.vector",
         "label run, '', --add-modules=jdk.incubator.vector",
         "view eval, '', ''",
         "sink, -XX:+UseStringDeduplication -XX:ParallelGCThreads=2 -Dname=a-Xms, -Xmx1g",

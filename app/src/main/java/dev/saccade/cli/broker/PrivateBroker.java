@@ -12,13 +12,9 @@ import java.util.concurrent.CompletionException;
  * set to start and stop quickly.
  */
 public final class PrivateBroker implements AutoCloseable {
-    private static final Map<String, String> CLIENT_SETTINGS = Map.of(
-            // Nor the clients' metrics.
-            "metric.reporters", "",
-            "enable.metrics.push", "false",
-            // On a new broker, the first requests for a topic, a group or a transaction fail while that is being made.
-            // A consumer's heartbeat thread wakes this often, so a shorter time would cost CPU for the whole run.
-            "retry.backoff.ms", "25");
+    /** Nobody reads the clients' metrics. */
+    private static final Map<String, String> CLIENT_SETTINGS =
+            Map.of("metric.reporters", "", "enable.metrics.push", "false");
 
     /** Kafka Streams' start takes several polls, and a consumer that closes waits for its last fetch. */
     private static final Map<String, String> SHORT_POLLS = Map.of("poll.ms", "25", "fetch.max.wait.ms", "100");
