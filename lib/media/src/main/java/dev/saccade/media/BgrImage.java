@@ -1,6 +1,5 @@
 package dev.saccade.media;
 
-import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.opencv_core.Mat;
 
 /**
@@ -20,11 +19,7 @@ public record BgrImage(int width, int height, byte[] pixels) {
             if (!ImageCodec.decodeColour(file, new BitDepth(), image)) {
                 throw new BadImageException("the " + (header.jpeg() ? "JPEG" : "PNG") + " image is damaged");
             }
-            byte[] pixels = new byte[3 * image.cols() * image.rows()];
-            try (BytePointer data = image.data()) {
-                data.get(pixels);
-            }
-            return new BgrImage(image.cols(), image.rows(), pixels);
+            return new BgrImage(image.cols(), image.rows(), ImageCodec.samplesOf(image));
         }
     }
 }

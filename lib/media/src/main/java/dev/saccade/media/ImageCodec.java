@@ -137,6 +137,15 @@ public final class ImageCodec {
         }
     }
 
+    /** Copies the samples of an 8-bit image that is not a view of another to a new array, row by row. */
+    public static byte[] samplesOf(Mat image) {
+        byte[] samples = new byte[image.channels() * image.cols() * image.rows()];
+        try (BytePointer data = image.data()) {
+            data.get(samples);
+        }
+        return samples;
+    }
+
     /** Encodes a grey or BGR image. */
     public static byte[] encodeJpeg(Mat image) {
         return encodeJpeg(image, JPEG_QUALITY);

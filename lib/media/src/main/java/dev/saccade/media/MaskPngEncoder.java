@@ -69,6 +69,10 @@ public final class MaskPngEncoder {
 
     private void addRow(int width, int[] row, int[] above) {
         deflater.add(UP_FILTER, 1);
+        if (row == above) {
+            deflater.add(0, width);
+            return;
+        }
         for (int x = 0, own = 0, upper = 0; x < width; ) {
             int ownEnd = row[own] >> 8;
             int upperEnd = above[upper] >> 8;

@@ -18,6 +18,11 @@ final class Bytes extends ByteArrayOutputStream {
         return this;
     }
 
+    /** Holds the bytes so far, and perhaps more after them, until the next write. */
+    byte[] array() {
+        return buf;
+    }
+
     /** MCAP's string, array or map: four bytes of length, then the content. */
     Bytes sized(byte[] bytes) {
         return number(bytes.length, 4).raw(bytes);

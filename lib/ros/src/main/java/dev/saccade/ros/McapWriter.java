@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.github.luben.zstd.Zstd;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -42,6 +43,7 @@ public final class McapWriter implements AutoCloseable {
     private final Bytes chunk = new Bytes();
     private final Map<Integer, Bytes> chunkIndexes = new TreeMap<>();
     private LongSummaryStatistics chunkTimes = new LongSummaryStatistics();
+    private byte[] compressed = new byte[0];
     private int chunks;
     private int attachments;
     private int metadataRecords;
@@ -174,15 +176,14 @@ public final class McapWriter implements AutoCloseable {
         if (chunkTimes.getCount() == 0) {
             return;
         }
-        byte[] records = chunk.toByteArray();
-        byte[] packed = Zstd.compress(records, 1);
+        byte[] packed = compressChunk();
         CRC32 checksum = new CRC32();
-        checksum.update(records);
+        checksum.update(chunk.array(), 0, chunk.size());
         long start = position;
         put(record(
                 Mcap.CHUNK,
                 span(chunkTimes)
-                        .number(records.length, 8)
+                        .number(chunk.size(), 8)
                         .number(checksum.getValue(), 4)
                         .text("zstd")
                         .number(packed.length, 8)
@@ -204,11 +205,19 @@ public final class McapWriter implements AutoCloseable {
                         .number(position - end, 8)
                         .text("zstd")
                         .number(packed.length, 8)
-                        .number(records.length, 8));
+                        .number(chunk.size(), 8));
         chunks++;
         chunk.reset();
         chunkIndexes.clear();
         chunkTimes = new LongSummaryStatistics();
+    }
+
+    /** A chunk is megabytes, and copies of it would keep the garbage collector busy. */
+    private byte[] compressChunk() {
+        int bound = Math.toIntExact(Zstd.compressBound(chunk.size()));
+        compressed = compressed.length < bound ? new byte[bound] : compressed;
+        long length = Zstd.compressByteArray(compressed, 0, bound, chunk.array(), 0, chunk.size(), 1);
+        return Arrays.copyOf(compressed, Math.toIntExact(length));
     }
 
     private static Bytes span(LongSummaryStatistics stamps) {

@@ -11,10 +11,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
 
@@ -68,16 +66,24 @@ final class RosConverter implements AutoCloseable {
                     namespace + "/label_info",
                     new RosMessage.LabelInfo(header, result.classes().names())));
         }
-        mono8(header, mask).ifPresent(image -> messages.add(new TopicMessage(namespace + "/mask", image)));
-        result.confidence()
-                .get()
-                .flatMap(png -> mono8(header, png))
-                .ifPresent(image -> messages.add(new TopicMessage(namespace + "/confidence", image)));
-        result.image()
-                .get()
-                .map(image -> stills().overlayJpeg(image, mask, result.classes()))
-                .ifPresent(jpeg -> messages.add(new TopicMessage(
-                        namespace + "/overlay/compressed", new RosMessage.CompressedImage(header, "jpeg", jpeg))));
+        try (Mat labels = new Mat();
+                Mat confidence = new Mat()) {
+            if (!ImageCodec.decodeGrey(mask, labels)) {
+                return messages;
+            }
+            messages.add(new TopicMessage(namespace + "/mask", mono8(header, labels)));
+            if (result.confidence()
+                    .get()
+                    .filter(png -> ImageCodec.decodeGrey(png, confidence))
+                    .isPresent()) {
+                messages.add(new TopicMessage(namespace + "/confidence", mono8(header, confidence)));
+            }
+            result.image()
+                    .get()
+                    .map(image -> stills().overlayJpeg(image, labels, result.classes()))
+                    .ifPresent(jpeg -> messages.add(new TopicMessage(
+                            namespace + "/overlay/compressed", new RosMessage.CompressedImage(header, "jpeg", jpeg))));
+        }
         return messages;
     }
 
@@ -112,18 +118,9 @@ final class RosConverter implements AutoCloseable {
         return name;
     }
 
-    private static Optional<RosMessage.Writable> mono8(RosHeader header, byte[] png) {
-        try (Mat grey = new Mat()) {
-            if (!ImageCodec.decodeGrey(png, grey)) {
-                return Optional.empty();
-            }
-            byte[] pixels = new byte[grey.rows() * grey.cols()];
-            try (BytePointer data = grey.data()) {
-                data.get(pixels);
-            }
-            return Optional.of(
-                    new RosMessage.Image(header, grey.rows(), grey.cols(), "mono8", false, grey.cols(), pixels));
-        }
+    private static RosMessage.Image mono8(RosHeader header, Mat grey) {
+        return new RosMessage.Image(
+                header, grey.rows(), grey.cols(), "mono8", false, grey.cols(), ImageCodec.samplesOf(grey));
     }
 
     @Override

@@ -46,12 +46,10 @@ public final class StillImages implements AutoCloseable {
         }
     }
 
-    /** The frame, tinted with its classes' colours, as a JPEG file; null if it or the mask cannot be decoded. */
-    byte @Nullable [] overlayJpeg(FrameImage image, byte[] mask, @Nullable ClassList classes) {
-        try (Mat labels = new Mat();
-                Mat bgr = new Mat()) {
-            if (!ImageCodec.decodeGrey(mask, labels)
-                    || !decode(image, new FrameSize(labels.cols(), labels.rows()), bgr)) {
+    /** The frame, tinted with its classes' colours, as a JPEG file; null if it cannot be decoded. */
+    byte @Nullable [] overlayJpeg(FrameImage image, Mat labels, @Nullable ClassList classes) {
+        try (Mat bgr = new Mat()) {
+            if (!decode(image, new FrameSize(labels.cols(), labels.rows()), bgr)) {
                 return null;
             }
             Tint.apply(bgr, labels, classes);

@@ -22,9 +22,9 @@ final class Tint {
     private Tint() {}
 
     static void apply(Mat bgr, Mat labels, @Nullable ClassList classes) {
-        byte[] colours = new byte[3 * Palette.SIZE];
+        byte[] colours = new byte[Integer.BYTES * Palette.SIZE];
         for (int at = 0; at < colours.length; at++) {
-            colours[at] = (byte) (Palette.rgb(classes, at / 3) >> (Byte.SIZE * (at % 3)));
+            colours[at] = (byte) (Palette.rgb(classes, at / Integer.BYTES) >> (Byte.SIZE * (at % Integer.BYTES)));
         }
         blend(bgr, 1, 0, labels, colours);
     }
@@ -54,12 +54,14 @@ final class Tint {
     /**
      * Blends {@code gain * sample + offset} with its class's colour.
      *
-     * @param colours by class id, a value for each of the image's channels, of which there are 1 or 3
+     * @param colours by class id, one value for an image of one channel, and for BGR those three and a spare byte
      */
     private static void blend(Mat image, double gain, double offset, Mat labels, byte[] colours) {
         double kept = 1 - Palette.OPACITY;
         try (BytePointer data = new BytePointer(colours);
-                Mat table = new Mat(1, Palette.SIZE, image.type(), data);
+                Mat table = new Mat(
+                        1, Palette.SIZE, image.channels() == 1 ? opencv_core.CV_8UC1 : opencv_core.CV_32SC1, data);
+                Mat words = new Mat();
                 Mat painted = new Mat()) {
             for (int top = 0; top < image.rows(); top += STRIP_ROWS) {
                 int bottom = Math.min(image.rows(), top + STRIP_ROWS);
@@ -68,8 +70,11 @@ final class Tint {
                     if (image.channels() == 1) {
                         opencv_core.LUT(ids, table, painted);
                     } else {
-                        opencv_imgproc.cvtColor(ids, painted, opencv_imgproc.COLOR_GRAY2BGR);
-                        opencv_core.LUT(painted, table, painted);
+                        // One look-up for a whole colour is faster than one for each channel.
+                        opencv_core.LUT(ids, table, words);
+                        try (Mat bgra = new Mat(words.rows(), words.cols(), opencv_core.CV_8UC4, words.data())) {
+                            opencv_imgproc.cvtColor(bgra, painted, opencv_imgproc.COLOR_BGRA2BGR);
+                        }
                     }
                     opencv_core.addWeighted(pixels, kept * gain, painted, Palette.OPACITY, kept * offset, pixels);
                 }

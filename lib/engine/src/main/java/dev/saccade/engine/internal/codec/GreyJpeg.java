@@ -26,7 +26,7 @@ public final class GreyJpeg implements GreyCodec {
     public Optional<GreyImage> decode(byte[] encoded, Size size) {
         try (Mat image = new Mat()) {
             return ImageCodec.decodeGrey(encoded, image) && size.equals(new Size(image.cols(), image.rows()))
-                    ? Optional.of(new GreyImage(size, OutputEncoder.read(image)))
+                    ? Optional.of(new GreyImage(size, ImageCodec.samplesOf(image)))
                     : Optional.empty();
         }
     }

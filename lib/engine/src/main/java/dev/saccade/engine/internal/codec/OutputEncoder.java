@@ -2,12 +2,14 @@ package dev.saccade.engine.internal.codec;
 
 import dev.saccade.engine.image.Size;
 import dev.saccade.engine.internal.image.GreyImage;
+import dev.saccade.engine.internal.image.LabelRuns;
 import dev.saccade.engine.internal.image.MaskRuns;
 import dev.saccade.engine.internal.image.WorkingFrame;
 import dev.saccade.engine.internal.pipeline.FrameLabels;
 import dev.saccade.media.ImageCodec;
 import dev.saccade.media.MaskPngEncoder;
 import java.util.Optional;
+import java.util.function.Function;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.opencv_core.Mat;
@@ -25,23 +27,24 @@ public final class OutputEncoder implements AutoCloseable {
 
     /** Encodes a frame's output as PNG files. */
     public Output toFiles(FrameLabels frame) {
-        Size size = frame.labels().size();
-        return new Output(
-                OutputImage.ofPng(
-                        size, maskEncoder.encode(size.width(), frame.labels().rows())),
-                new MaskRuns(frame.labels()),
-                frame.confidence().map(confidence -> OutputImage.ofPng(size, toPng(confidence, size))));
+        return convert(
+                frame,
+                runs -> OutputImage.ofPng(
+                        runs.size(), maskEncoder.encode(runs.size().width(), runs.rows())));
     }
 
     /** Copies a frame's output as pixels. They are encoded only if someone asks for a file. */
     public Output toPixels(FrameLabels frame) {
-        Size size = frame.labels().size();
+        return convert(frame, runs -> OutputImage.ofPixels(runs.size(), runs.toPixels(), OutputEncoder::encodeMask));
+    }
+
+    /** Confidence is known for each cell. Interpolating it would add nothing, and make its file ten times larger. */
+    private static Output convert(FrameLabels frame, Function<LabelRuns, OutputImage> form) {
+        LabelRuns labels = frame.labels();
         return new Output(
-                OutputImage.ofPixels(size, frame.labels().toPixels(), OutputEncoder::encodeMask),
-                new MaskRuns(frame.labels()),
-                frame.confidence()
-                        .map(confidence ->
-                                OutputImage.ofPixels(size, read(scale(confidence, size)), OutputEncoder::encodeGrey)));
+                form.apply(labels),
+                new MaskRuns(labels),
+                frame.confidence().map(cells -> form.apply(LabelRuns.scaled(cells, labels.size()))));
     }
 
     /** Encodes any grey image, scaled smoothly to a size. */
@@ -59,21 +62,6 @@ public final class OutputEncoder implements AutoCloseable {
 
     private static byte[] encodeMask(GreyImage mask) {
         return new MaskPngEncoder().encode(mask.size().width(), mask.size().height(), mask.pixels());
-    }
-
-    private static byte[] encodeGrey(GreyImage grey) {
-        try (OutputEncoder encoder = new OutputEncoder()) {
-            return encoder.toPng(grey, grey.size());
-        }
-    }
-
-    /** Copies a grey image to the heap. */
-    static byte[] read(Mat grey) {
-        byte[] pixels = new byte[grey.cols() * grey.rows()];
-        try (BytePointer data = grey.data()) {
-            data.get(pixels);
-        }
-        return pixels;
     }
 
     @Override

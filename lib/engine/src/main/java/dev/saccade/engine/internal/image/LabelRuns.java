@@ -18,6 +18,35 @@ public final class LabelRuns {
         Arrays.setAll(rows, y -> new int[] {run(size.width(), 0)});
     }
 
+    /** An image scaled by nearest neighbour, for reading only: the rows that repeat share one array. */
+    public static LabelRuns scaled(GreyImage image, Size size) {
+        LabelRuns scaled = new LabelRuns(size);
+        int width = image.size().width();
+        AxisInterpolation across = new AxisInterpolation(width, size.width());
+        AxisInterpolation down = new AxisInterpolation(image.size().height(), size.height());
+        int[] runs = new int[size.width()];
+        for (int y = 0; y < size.height(); y++) {
+            if (y > 0 && down.nearest(y) == down.nearest(y - 1)) {
+                scaled.rows[y] = scaled.rows[y - 1];
+            } else {
+                scaled.rows[y] = Arrays.copyOf(runs, findRuns(image.pixels(), down.nearest(y) * width, across, runs));
+            }
+        }
+        return scaled;
+    }
+
+    /** Overwrites the start of {@code runs}, which is as long as the scaled row, and returns their number. */
+    private static int findRuns(byte[] pixels, int rowStart, AxisInterpolation across, int[] runs) {
+        int last = -1;
+        for (int x = 0, previous = -1; x < runs.length; x++) {
+            int value = pixels[rowStart + across.nearest(x)] & 255;
+            last += value == previous ? 0 : 1;
+            runs[last] = run(x + 1, value);
+            previous = value;
+        }
+        return last + 1;
+    }
+
     /** Packs a run. */
     public static int run(int end, int label) {
         return (end << Byte.SIZE) | label;
