@@ -77,15 +77,17 @@ class LauncherTest {
 
     @ParameterizedTest
     @CsvSource({
-        "sink --out run, '', -Xmx1g",
-        "--config run -v sink --out label, '', -Xmx1g",
+        "sink --out run, '', -Xms160m -Xmx1g",
+        "--config run -v sink --out label, '', -Xms160m -Xmx1g",
         "--config=sink process, '', -Xms160m --add-modules=jdk.incubator.vector",
         "-v run sink, '', -Xms160m --add-modules=jdk.incubator.vector",
-        "label run, '', --add-modules=jdk.incubator.vector",
-        "view eval, '', ''",
-        "sink, -XX:+UseStringDeduplication -XX:ParallelGCThreads=2 -Dname=a-Xms, -Xmx1g",
+        "label run, '', -Xms160m --add-modules=jdk.incubator.vector",
+        "view eval, '', -Xms160m",
+        "sink, -XX:+UseStringDeduplication -XX:ParallelGCThreads=2 -Dname=a-Xms, -Xms160m -Xmx1g",
         "sink, -XX:+UseSerialGC, ''",
-        "sink, -Xmx96m, -Xmx96m"
+        "sink, -Xmx96m, -Xmx96m",
+        "sink, -Xmx128m, -Xmx128m",
+        "sink, -Xmx200m, -Xms160m -Xmx1g -Xmx200m"
     })
     void optionsFollowTheCommandAndNoOtherWord(String arguments, String users, String expected) throws Exception {
         assertThat(launch(Map.of("JAVA_OPTS", users), arguments.split(" "))

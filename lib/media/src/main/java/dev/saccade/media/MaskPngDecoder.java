@@ -1,5 +1,6 @@
 package dev.saccade.media;
 
+import java.util.Arrays;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.opencv.global.opencv_imgproc;
 import org.bytedeco.opencv.opencv_core.Mat;
@@ -14,13 +15,21 @@ public final class MaskPngDecoder {
 
     private byte[] labels = new byte[0];
 
+    /** The file that {@link #labels} shows. A fixed camera's masks often repeat. */
+    private byte[] decoded = new byte[0];
+
+    private int decodedWidth;
+
     /**
      * Returns the mask's labels, row by row, scaled by nearest neighbour to {@code width} x {@code height}. The array
-     * has exactly that many, and the next call overwrites it.
+     * has exactly that many, is for reading only, and the next call overwrites it.
      *
      * @throws BadImageException if the file is no 8-bit grey PNG, or is damaged
      */
     public byte[] decode(byte[] png, int width, int height) {
+        if (width == decodedWidth && labels.length == width * height && Arrays.equals(png, decoded)) {
+            return labels;
+        }
         try (Mat mask = new Mat()) {
             decode(png, width, height, mask);
             if (labels.length != width * height) {
@@ -29,6 +38,8 @@ public final class MaskPngDecoder {
             try (BytePointer data = mask.data()) {
                 data.get(labels);
             }
+            decoded = png.clone();
+            decodedWidth = width;
             return labels;
         }
     }

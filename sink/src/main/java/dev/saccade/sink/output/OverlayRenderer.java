@@ -7,6 +7,8 @@ import dev.saccade.media.video.YuvImage;
 import dev.saccade.media.video.YuvMatrix;
 import dev.saccade.protocol.ClassList;
 import java.util.Optional;
+import org.bytedeco.javacpp.BytePointer;
+import org.bytedeco.opencv.global.opencv_core;
 import org.bytedeco.opencv.opencv_core.Mat;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class OverlayRenderer implements AutoCloseable {
     private final PictureScaler scaler = new PictureScaler();
     private final YuvImage canvas = new YuvImage();
+    private final MaskPngDecoder masks = new MaskPngDecoder();
     private final Mat bgr = new Mat();
     private final Mat labels = new Mat();
 
@@ -34,7 +37,10 @@ final class OverlayRenderer implements AutoCloseable {
             } else {
                 return Optional.empty();
             }
-            MaskPngDecoder.decode(mask, size.width(), size.height(), labels);
+            labels.create(size.height(), size.width(), opencv_core.CV_8UC1);
+            try (BytePointer data = labels.data()) {
+                data.put(masks.decode(mask, size.width(), size.height()));
+            }
             Tint.apply(canvas, labels, classes);
             return Optional.of(canvas);
         } catch (BadImageException e) {
