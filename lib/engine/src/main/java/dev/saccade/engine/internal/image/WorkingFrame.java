@@ -23,6 +23,9 @@ public final class WorkingFrame implements Frame, AutoCloseable {
         opencv_core.setNumThreads(1);
     }
 
+    /** Up to this, bilinear scaling passes over hardly any pixel. */
+    private static final double MAX_BILINEAR_RATIO = 2.5;
+
     private final Mat input = new Mat();
     private final Mat scaled = new Mat();
     private final Mat part = new Mat();
@@ -169,14 +172,14 @@ public final class WorkingFrame implements Frame, AutoCloseable {
         return levels;
     }
 
-    /** Resizes bilinearly, which is several times faster than area averaging, unless it shrinks enough to alias. */
+    /** Resizes bilinearly, after halving if that would alias. Area averaging takes several times as long. */
     public static Mat resize(Mat from, Mat to, Size size) {
-        boolean steep = from.cols() > 2.5 * size.width() || from.rows() > 2.5 * size.height();
-        try (var target = new org.bytedeco.opencv.opencv_core.Size(size.width(), size.height())) {
-            opencv_imgproc.resize(
-                    from, to, target, 0, 0, steep ? opencv_imgproc.INTER_AREA : opencv_imgproc.INTER_LINEAR);
+        int width = from.cols() > MAX_BILINEAR_RATIO * size.width() ? (from.cols() + 1) / 2 : size.width();
+        int height = from.rows() > MAX_BILINEAR_RATIO * size.height() ? (from.rows() + 1) / 2 : size.height();
+        try (var target = new org.bytedeco.opencv.opencv_core.Size(width, height)) {
+            opencv_imgproc.resize(from, to, target, 0, 0, opencv_imgproc.INTER_LINEAR);
         }
-        return to;
+        return width == size.width() && height == size.height() ? to : resize(to, to, size);
     }
 
     /** The upright size of the picture that came in, which is also the mask's. */
