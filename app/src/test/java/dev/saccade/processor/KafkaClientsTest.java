@@ -83,7 +83,9 @@ class KafkaClientsTest {
         try (CatchingUpConsumer consumer = consumer(topics, topics.frames())) {
             consumer.seekToBeginning(consumer.assignment());
             assertThat(nextBatch(consumer)).hasSize(8);
+            assertThat(newest.isLagging(0)).isTrue();
             assertThat(nextBatch(consumer)).hasSize(100);
+            assertThat(newest.isLagging(0)).isFalse();
         }
         assertThat(newest.take(0, DOOR, "", 106).hasLaterFrame()).isTrue();
         assertThat(newest.take(0, DOOR, "", 107).hasLaterFrame()).isFalse();

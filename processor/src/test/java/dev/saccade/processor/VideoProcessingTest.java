@@ -351,6 +351,24 @@ class VideoProcessingTest {
     }
 
     @Test
+    void aRecordingIsCommittedAtOnceOnlyForItsFirstMaskOrWhenNothingFollows() throws Exception {
+        List<SourceFrame> frames = packets();
+        List<Boolean> commits = new ArrayList<>();
+        try (TestPartition partition = new TestPartition(segmenters)) {
+            partition.publishAll(frames, false);
+            partition.newest.setLag(0, frames.size());
+            partition.process(offset -> {
+                commits.add(partition.context.committed());
+                partition.context.resetCommit();
+                partition.newest.setLag(0, frames.size() - offset - 2);
+                return false;
+            });
+        }
+        assertThat(commits.subList(0, commits.size() - 2)).containsOnlyOnce(true);
+        assertThat(commits).endsWith(true);
+    }
+
+    @Test
     void aPacketNeedsOnlyItsCodecHeaderAndIsThenNumberedInDisplayOrder() throws Exception {
         List<SourceFrame> frames = packets();
         try (TestPartition partition = new TestPartition(segmenters)) {

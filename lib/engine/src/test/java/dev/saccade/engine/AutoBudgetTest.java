@@ -367,4 +367,26 @@ class AutoBudgetTest {
                     .isGreaterThan(0.8);
         }
     }
+
+    @ParameterizedTest
+    @CsvSource({"auto, false", "100%, true"})
+    void underAutoASmallProbeIsChosenWithoutSamples(String budget, boolean sampled) {
+        IntStream.range(0, 5).forEach(frame -> segment(STILL, Budget.parse(budget)));
+        Segmentation result = segment(with(220, new Box(40, 40, 30, 30)), Budget.parse(budget));
+        assertThat(result.observed()).isStrictlyBetween(0.0, 0.5);
+        assertThat(result.samples() > 0).isEqualTo(sampled);
+    }
+
+    @Test
+    void aMaskThatIsRedrawnInPartIsTheOneThatARestoredCameraDrawsWhole() {
+        CameraState other = new CameraState("other");
+        for (int frame = 0; frame < 40; frame++) {
+            byte[] bgr = with(220, new Box(20 + 3 * frame, 30 + frame, 31, 45));
+            byte[] whole = segmenter
+                    .segment(CameraState.fromBytes(camera.toBytes()), Panorama.SIZE, bgr, AUTO)
+                    .labels();
+            segmenter.segment(other, Panorama.SIZE, Panorama.at(frame), AUTO);
+            assertThat(Arrays.mismatch(segment(bgr, AUTO).labels(), whole)).isNegative();
+        }
+    }
 }

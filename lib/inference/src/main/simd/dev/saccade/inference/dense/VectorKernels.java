@@ -16,11 +16,15 @@ final class VectorKernels implements Kernels {
             FloatVector.SPECIES_PREFERRED.length() > 8 ? FloatVector.SPECIES_256 : FloatVector.SPECIES_PREFERRED;
 
     /**
-     * A cast that costs nothing. Without it the compiler learns the class of a vector that a loop updates from its
-     * profile, and if it has none yet, as on a busy machine, allocates an object in every step for ever.
+     * A cast that costs nothing. Without it the compiler learns the class of a vector that is loaded, or that a loop
+     * updates, from its profile, and if it has none yet, as on a busy machine, allocates an object in every step for ever.
      */
     private static FloatVector exact(FloatVector vector) {
         return (FloatVector) LANES.vectorType().cast(vector);
+    }
+
+    private static FloatVector load(float[] values, int at) {
+        return exact(FloatVector.fromArray(LANES, values, at));
     }
 
     @Override
@@ -41,10 +45,10 @@ final class VectorKernels implements Kernels {
     private static void blurRows(float[] in, float[] out, int[] neighbours, int rows, int width) {
         for (int i = 0; i < width; i += LANES.length()) {
             for (int row = 1; row <= rows; row++) {
-                FloatVector.fromArray(LANES, in, neighbours[2 * row] * width + i)
-                        .add(FloatVector.fromArray(LANES, in, neighbours[2 * row + 1] * width + i))
+                load(in, neighbours[2 * row] * width + i)
+                        .add(load(in, neighbours[2 * row + 1] * width + i))
                         .mul(0.5f)
-                        .add(FloatVector.fromArray(LANES, in, row * width + i))
+                        .add(load(in, row * width + i))
                         .intoArray(out, row * width + i);
             }
         }
@@ -57,12 +61,10 @@ final class VectorKernels implements Kernels {
         float[] shares = lattice.shares();
         for (int i = 0; i < width; i += LANES.length()) {
             for (int point = 0, at = first * corners; point < count; point++) {
-                FloatVector value = FloatVector.fromArray(LANES, tile, point * width + i);
+                FloatVector value = load(tile, point * width + i);
                 for (int corner = 0; corner < corners; corner++, at++) {
                     int row = vertexOf[at] * width + i;
-                    value.mul(shares[at])
-                            .add(FloatVector.fromArray(LANES, table, row))
-                            .intoArray(table, row);
+                    value.mul(shares[at]).add(load(table, row)).intoArray(table, row);
                 }
             }
         }
@@ -75,10 +77,9 @@ final class VectorKernels implements Kernels {
         float[] shares = lattice.shares();
         for (int i = 0; i < width; i += LANES.length()) {
             for (int point = 0, at = first * corners; point < count; point++) {
-                FloatVector sum = FloatVector.fromArray(LANES, tile, point * width + i);
+                FloatVector sum = load(tile, point * width + i);
                 for (int corner = 0; corner < corners; corner++, at++) {
-                    sum = exact(sum).add(FloatVector.fromArray(LANES, table, vertexOf[at] * width + i)
-                            .mul(gain * shares[at]));
+                    sum = exact(sum).add(load(table, vertexOf[at] * width + i).mul(gain * shares[at]));
                 }
                 exact(sum).intoArray(tile, point * width + i);
             }
@@ -97,8 +98,7 @@ final class VectorKernels implements Kernels {
                 rose = raise(z, a, threshold);
             }
             for (float[] plane : z) {
-                FloatVector value =
-                        FloatVector.fromArray(LANES, plane, a).sub(FloatVector.fromArray(LANES, threshold, 0));
+                FloatVector value = load(plane, a).sub(load(threshold, 0));
                 value.blend(0f, value.lt(0f)).intoArray(plane, a);
             }
         }
@@ -109,25 +109,22 @@ final class VectorKernels implements Kernels {
     private static void shiftedToZero(float[][] c, float step, float[][] u, float[][] phi, float[][] z, int a) {
         FloatVector top = FloatVector.broadcast(LANES, -Float.MAX_VALUE);
         for (int i = 0; i < z.length; i++) {
-            FloatVector value = FloatVector.fromArray(LANES, u[i], a)
-                    .sub(FloatVector.fromArray(LANES, phi[i], a))
-                    .mul(step)
-                    .add(FloatVector.fromArray(LANES, c[i], a));
+            FloatVector value = load(u[i], a).sub(load(phi[i], a)).mul(step).add(load(c[i], a));
             value.intoArray(z[i], a);
             top = exact(top).max(value);
         }
         for (float[] plane : z) {
-            FloatVector.fromArray(LANES, plane, a).sub(exact(top)).intoArray(plane, a);
+            load(plane, a).sub(exact(top)).intoArray(plane, a);
         }
     }
 
     private static boolean raise(float[][] z, int a, float[] threshold) {
-        FloatVector old = FloatVector.fromArray(LANES, threshold, 0);
+        FloatVector old = load(threshold, 0);
         FloatVector zero = FloatVector.zero(LANES);
         FloatVector sum = FloatVector.broadcast(LANES, -1f);
         FloatVector count = zero;
         for (float[] plane : z) {
-            FloatVector value = FloatVector.fromArray(LANES, plane, a);
+            FloatVector value = load(plane, a);
             VectorMask<Float> above = old.lt(value);
             sum = exact(sum).add(zero.blend(value, above));
             count = exact(count).add(zero.blend(1f, above));
@@ -150,28 +147,25 @@ final class VectorKernels implements Kernels {
     private static void shiftedToZero(float[][] u, float[][] phi, float[][] y, int a) {
         FloatVector top = FloatVector.broadcast(LANES, -Float.MAX_VALUE);
         for (int i = 0; i < y.length; i++) {
-            FloatVector value = FloatVector.fromArray(LANES, u[i], a).sub(FloatVector.fromArray(LANES, phi[i], a));
+            FloatVector value = load(u[i], a).sub(load(phi[i], a));
             value.intoArray(y[i], a);
             top = exact(top).max(value);
         }
         for (float[] plane : y) {
-            FloatVector.fromArray(LANES, plane, a)
-                    .sub(exact(top))
-                    .max(ScalarKernels.LEAST_EXPONENT)
-                    .intoArray(plane, a);
+            load(plane, a).sub(exact(top)).max(ScalarKernels.LEAST_EXPONENT).intoArray(plane, a);
         }
     }
 
     private static void exponentiate(float[][] y, int a) {
         FloatVector sum = FloatVector.zero(LANES);
         for (float[] plane : y) {
-            FloatVector value = FloatVector.fromArray(LANES, plane, a).lanewise(VectorOperators.EXP);
+            FloatVector value = load(plane, a).lanewise(VectorOperators.EXP);
             value.intoArray(plane, a);
             sum = exact(sum).add(value);
         }
         FloatVector inverse = FloatVector.broadcast(LANES, 1f).div(exact(sum));
         for (float[] plane : y) {
-            FloatVector.fromArray(LANES, plane, a).mul(inverse).intoArray(plane, a);
+            load(plane, a).mul(inverse).intoArray(plane, a);
         }
     }
 
@@ -181,8 +175,8 @@ final class VectorKernels implements Kernels {
         FloatVector gap = FloatVector.zero(LANES);
         FloatVector squares = gap;
         for (int a = 0; a < bound; a += LANES.length()) {
-            FloatVector difference = FloatVector.fromArray(LANES, u, a).sub(FloatVector.fromArray(LANES, s, a));
-            gap = exact(gap).add(difference.mul(FloatVector.fromArray(LANES, z, a)));
+            FloatVector difference = load(u, a).sub(load(s, a));
+            gap = exact(gap).add(difference.mul(load(z, a)));
             squares = exact(squares).add(difference.mul(difference));
         }
         sums[0] += exact(gap).reduceLanes(VectorOperators.ADD);

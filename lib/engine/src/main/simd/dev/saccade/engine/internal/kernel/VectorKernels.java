@@ -41,16 +41,16 @@ final class VectorKernels implements Kernels {
     @Override
     public void sumExcess(byte[] before, byte[] now, int first, int rows, int noise, byte[] sums) {
         // The API's bytes are signed. With its top bit flipped, an unsigned byte sorts as a signed one.
-        ByteVector topBit = ByteVector.broadcast(BYTES, Byte.MIN_VALUE);
-        ByteVector floor = topBit.add((byte) noise);
-        ByteVector ceiling = floor.add((byte) MAX_EXCESS);
+        ByteVector topBit = exact(ByteVector.broadcast(BYTES, Byte.MIN_VALUE));
+        ByteVector floor = exact(topBit.add((byte) noise));
+        ByteVector ceiling = exact(floor.add((byte) MAX_EXCESS));
         for (int next = 0; next < sums.length; next += BYTES.length()) {
             int x = Math.min(next, sums.length - BYTES.length());
             ByteVector sum = ByteVector.zero(BYTES);
             for (int row = 0, at = first + x; row < rows; row++, at += sums.length) {
-                ByteVector one = ByteVector.fromArray(BYTES, before, at).add(topBit);
-                ByteVector other = ByteVector.fromArray(BYTES, now, at).add(topBit);
-                ByteVector difference = one.max(other).sub(one.min(other)).add(topBit);
+                ByteVector one = exact(load(before, at).add(topBit));
+                ByteVector other = exact(load(now, at).add(topBit));
+                ByteVector difference = exact(one.max(other).sub(one.min(other)).add(topBit));
                 sum = exact(sum)
                         .add(difference.max(floor).min(ceiling).sub(floor))
                         .min((byte) MAX_EXCESS);
@@ -121,10 +121,10 @@ final class VectorKernels implements Kernels {
 
     @Override
     public void spreadPatch(float[] errors, float mean, float x, float y, FlowSums sums, int corner) {
-        FloatVector one = FloatVector.broadcast(FLOATS, 1f);
+        FloatVector one = exact(FloatVector.broadcast(FLOATS, 1f));
         for (int row = 0, at = corner; row < SIDE; row++, at += sums.width()) {
             FloatVector weight =
-                    one.div(one.add(load(errors, row * SIDE).sub(mean).abs()));
+                    exact(one.div(one.add(load(errors, row * SIDE).sub(mean).abs())));
             load(sums.x(), at).add(weight.mul(x)).intoArray(sums.x(), at);
             load(sums.y(), at).add(weight.mul(y)).intoArray(sums.y(), at);
             load(sums.weights(), at).add(weight).intoArray(sums.weights(), at);
@@ -137,13 +137,13 @@ final class VectorKernels implements Kernels {
         for (int next = start; next < end; next += INTS.length()) {
             int x = Math.min(next, width - INTS.length());
             IntVector rawX = bitsOf(load(flowX, y * width + x)
-                    .mul((float) RowOrigins.UNIT)
-                    .add(RowOrigins.ROUNDER))
+                            .mul((float) RowOrigins.UNIT)
+                            .add(RowOrigins.ROUNDER))
                     .add(x * RowOrigins.UNIT - RowOrigins.ROUNDER_BITS)
-                    .add(IntVector.fromArray(INTS, LANE_POSITIONS, 0));
+                    .add(load(LANE_POSITIONS, 0));
             IntVector rawY = bitsOf(load(flowY, y * width + x)
-                    .mul((float) RowOrigins.UNIT)
-                    .add(RowOrigins.ROUNDER))
+                            .mul((float) RowOrigins.UNIT)
+                            .add(RowOrigins.ROUNDER))
                     .add(y * RowOrigins.UNIT - RowOrigins.ROUNDER_BITS);
             rawX.min(origins.lastX()).max(0).intoArray(origins.x(), x);
             rawY.min(origins.lastY()).max(0).intoArray(origins.y(), x);
@@ -162,7 +162,7 @@ final class VectorKernels implements Kernels {
     private static void halve(byte[] in, int from, short[] out, int to, int start, int end, int width) {
         for (int next = start; next < end; next += SHORTS.length()) {
             int x = Math.min(next, width - SHORTS.length());
-            ((ShortVector) ByteVector.fromArray(BYTES, in, from + x).convertShape(VectorOperators.B2S, SHORTS, 0))
+            ((ShortVector) load(in, from + x).convertShape(VectorOperators.B2S, SHORTS, 0))
                     .lanewise(VectorOperators.ASHR, 1)
                     .and((short) 127)
                     .intoArray(out, to + x);
@@ -172,7 +172,7 @@ final class VectorKernels implements Kernels {
     private static void stretch(byte[] in, int from, short[] out, int to, int start, int end, int width) {
         for (int next = start; next < end; next += SHORTS.length()) {
             int x = Math.min(next, width - SHORTS.length());
-            ByteVector centred = ByteVector.fromArray(BYTES, in, from + x).add(Byte.MIN_VALUE);
+            ByteVector centred = load(in, from + x).add(Byte.MIN_VALUE);
             ((ShortVector) centred.convertShape(VectorOperators.B2S, SHORTS, 0))
                     .mul((short) DescriptorPlanes.COLOUR_GAIN)
                     .add((short) 64)

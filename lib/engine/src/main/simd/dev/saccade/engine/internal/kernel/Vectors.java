@@ -9,9 +9,9 @@ import jdk.incubator.vector.VectorSpecies;
 /**
  * The vectors that the kernels use.
  *
- * <p>The JIT compiler turns a vector's methods into SIMD only if it knows the vector's exact class. For a variable that
- * a loop updates it would guess that from its profile, and where the profile is still too short, allocate an object in
- * every step for ever. So such a variable passes through {@code exact}, a cast that costs nothing, before each use.
+ * <p>The JIT compiler turns a vector's methods into SIMD only if it knows the vector's exact class. For one that is
+ * loaded or kept in a variable, it would guess that from its profile, and where the profile is still too short,
+ * allocate an object in every step for ever. So those pass through {@code exact}, a cast that costs nothing.
  */
 final class Vectors {
     // One species for each element type, because Java 17 stops compiling vector stores to SIMD once it has seen two.
@@ -23,16 +23,24 @@ final class Vectors {
     private Vectors() {}
 
     static FloatVector load(float[] values, int at) {
-        return FloatVector.fromArray(FLOATS, values, at);
+        return exact(FloatVector.fromArray(FLOATS, values, at));
+    }
+
+    static IntVector load(int[] values, int at) {
+        return exact(IntVector.fromArray(INTS, values, at));
+    }
+
+    static ByteVector load(byte[] values, int at) {
+        return exact(ByteVector.fromArray(BYTES, values, at));
     }
 
     static ShortVector load(short[] values, int at) {
-        return ShortVector.fromArray(SHORTS, values, at);
+        return exact(ShortVector.fromArray(SHORTS, values, at));
     }
 
     /** {@code reinterpretAsInts} finds its species by a switch, which compiles to SIMD only with a profile. */
     static IntVector bitsOf(FloatVector vector) {
-        return (IntVector) vector.reinterpretShape(INTS, 0);
+        return exact((IntVector) exact(vector).reinterpretShape(INTS, 0));
     }
 
     static ByteVector exact(ByteVector vector) {

@@ -10,6 +10,7 @@ import dev.saccade.engine.internal.motion.ChangedTiles;
 import dev.saccade.engine.internal.motion.Motion;
 import dev.saccade.engine.internal.motion.MotionEstimator;
 import dev.saccade.engine.internal.motion.PreviousFrame;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.IntBinaryOperator;
 import java.util.stream.IntStream;
@@ -195,5 +196,16 @@ class BeliefFilterTest {
         fuse(Box.of(GRID), 5, 1);
         fuse(observation(Box.of(GRID), 5, (x, y) -> 1), Optional.empty(), new ChangedTiles(GRID));
         assertThat(posterior.variance()).containsOnly(5 * Belief.VARIANCE_UNIT);
+    }
+
+    @Test
+    void agesStopAtTheirLimitAndAnyOldCellCallsForARefresh() {
+        Belief aging = Belief.empty(new Size(7, 3));
+        for (int frames = 0; frames < 300; frames++) {
+            assertThat(aging.maxAge()).isEqualTo(Math.min(255, frames));
+            assertThat(aging.isDueForRefresh()).isEqualTo(frames >= Belief.MAX_AGE);
+            aging.advanceAge();
+            Arrays.fill(aging.age(), 0, 20, (byte) 0);
+        }
     }
 }
