@@ -1,92 +1,167 @@
-"""The baseline: decode a video, run the model on every whole frame, and save the mask.
+"""The baseline: a tuned script that decodes a video, runs the model and saves each mask.
 
-    python tools/bench/plain_loop.py VIDEO CARD OUT [--no-overlay]
+    python tools/bench/baseline.py VIDEO CARD OUT [--every N] [--gate] [--pixels N] [--overlay]
 
-It is written as someone would who wants it fast but simple: the card's INT8 model if it has one, at
-the size that Saccade works at, on one thread. It needs a model that takes RGB in NCHW order at any
-size and gives scores, and the packages numpy, onnxruntime and opencv-python-headless.
+It takes every cheap saving that we know of. FFmpeg scales the frame straight from YUV, the card's
+INT8 model runs on one thread, only the classes that are present are upsampled, and the PNG is
+run-length coded. A frame that --every or --gate leaves out gets the last mask's bytes again.
+
+It needs a model that takes RGB in NCHW order at any size and gives scores, and the packages av,
+numpy, onnxruntime and opencv-python-headless.
 """
 
 import argparse
+import itertools
 import json
 import math
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
+from av.video.reformatter import VideoReformatter
 from cv2.typing import MatLike
 
 # These frames include ONNX Runtime's first allocations, and are not timed.
-WARM_UP_FRAMES = 3
+WARM_UP_FRAMES = 4
+INPUT_MULTIPLE = 16
+OVERLAY_WIDTH = 960
+FAST_PNG = (cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE)
+
+
+@dataclass(frozen=True)
+class Options:
+    every: int = 1
+    gate: bool = False
+    # The most that the model is shown; by default the card's size.
+    pixels: int | None = None
+    overlay: bool = False
+
+    @staticmethod
+    def add_to(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--every", type=int, default=1, help="run on one frame in so many")
+        parser.add_argument("--gate", action="store_true", help="leave out frames with no motion")
+        parser.add_argument("--pixels", type=int, help="the model's input (default: the card's)")
+
+    @staticmethod
+    def of(given: argparse.Namespace, overlay: bool = False) -> "Options":
+        return Options(given.every, given.gate, given.pixels, overlay)
 
 
 class Model:
-    def __init__(self, card_file: Path) -> None:
+    def __init__(self, card_file: Path, pixels: int | None = None) -> None:
         card = json.loads(card_file.read_text())
-        self.area = math.prod(card.get("size", (480, 360)))
-        self.mean = np.array(card["mean"], np.float32).reshape(1, 3, 1, 1)
-        self.scale = 1 / np.array(card["std"], np.float32).reshape(1, 3, 1, 1)
+        self.pixels = pixels or math.prod(card.get("size", (480, 360)))
+        # For each channel, what each byte becomes.
+        self.tables = [
+            (np.arange(256, dtype=np.float32) - mean) / np.float32(std)
+            for mean, std in zip(card["mean"], card["std"], strict=True)
+        ]
         one_thread = onnxruntime.SessionOptions()
         one_thread.intra_op_num_threads = 1
         weights = card_file.parent / card.get("int8", card["onnx"])
         self.session = onnxruntime.InferenceSession(weights, one_thread)
 
-    def labels(self, frame: MatLike) -> MatLike:
-        """A class id for each pixel of a BGR frame."""
-        height, width = frame.shape[:2]
-        shrink = max(1, math.sqrt(width * height / self.area))
-        size = round(width / shrink), round(height / shrink)
-        planes = cv2.dnn.blobFromImage(
-            cv2.resize(frame, size, interpolation=cv2.INTER_AREA), swapRB=True
-        )
-        feed = {self.session.get_inputs()[0].name: (planes - self.mean) * self.scale}
-        scores = np.moveaxis(self.session.run(None, feed)[0][0], 0, -1)
-        best: MatLike = np.argmax(cv2.resize(scores, size), axis=-1).astype(np.uint8)
-        return cv2.resize(best, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+    def input_size(self, width: int, height: int) -> tuple[int, int]:
+        step = INPUT_MULTIPLE * max(1, math.sqrt(width * height / self.pixels))
+        return INPUT_MULTIPLE * round(width / step), INPUT_MULTIPLE * round(height / step)
+
+    def labels(self, rgb: MatLike) -> MatLike:
+        """A class id for each pixel of a picture of the input size."""
+        height, width = rgb.shape[:2]
+        batch = np.empty((1, 3, height, width), np.float32)
+        for plane, table, target in zip(cv2.split(rgb), self.tables, batch[0], strict=True):
+            cv2.LUT(plane, table, dst=target)
+        scores = self.session.run(None, {self.session.get_inputs()[0].name: batch})[0][0]
+        sample = scores[:, ::2, ::2]
+        present = np.flatnonzero((sample == sample.max(axis=0)).any(axis=(1, 2)))
+        labels = np.zeros((height, width), np.uint8)
+        highest: MatLike = np.full((height, width), -np.inf, np.float32)
+        for label in present:
+            upsampled = cv2.resize(scores[label], (width, height))
+            # Classes come in rising order, so the greater id is the later winner.
+            np.maximum(labels, (upsampled > highest) * np.uint8(label), out=labels)
+            cv2.max(highest, upsampled, dst=highest)
+        return labels
+
+    def labels_of_bgr(self, bgr: MatLike) -> MatLike:
+        """The same for an OpenCV picture of any size, at the input size."""
+        size = self.input_size(bgr.shape[1], bgr.shape[0])
+        scaled = cv2.resize(bgr, size, interpolation=cv2.INTER_AREA)
+        return self.labels(cv2.cvtColor(scaled, cv2.COLOR_BGR2RGB))
+
+
+class MotionGate:
+    """Lets a picture through if it differs from the last one that it let through."""
+
+    SHRINK = 4
+    NOISE_LEVELS = 12
+    MAX_STILL_SAMPLES = 12
+
+    def __init__(self) -> None:
+        self.passed: MatLike | None = None
+
+    def passes(self, picture: MatLike) -> bool:
+        size = picture.shape[1] // self.SHRINK, picture.shape[0] // self.SHRINK
+        thumbnail = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
+        if self.passed is not None:
+            changed = cv2.absdiff(thumbnail, self.passed) > self.NOISE_LEVELS
+            if np.count_nonzero(changed) <= self.MAX_STILL_SAMPLES:
+                return False
+        self.passed = thumbnail
+        return True
 
 
 class Overlay:
-    """A video of the frames, tinted by class."""
+    """A video of the frames, tinted by class, at the width of Saccade's."""
 
     def __init__(self, file: Path) -> None:
         self.file = file
+        self.scaler = VideoReformatter()
         self.writer: cv2.VideoWriter | None = None
         self.colours = (np.arange(256).reshape(256, 1, 1) * [67, 151, 211]).astype(np.uint8)
 
-    def add(self, frame: MatLike, labels: MatLike) -> None:
+    def add(self, frame: av.VideoFrame, labels: MatLike) -> None:
+        width = min(OVERLAY_WIDTH, frame.width)
+        size = width, frame.height * width // frame.width // 2 * 2
         if self.writer is None:
-            mpeg4 = cv2.VideoWriter.fourcc(*"mp4v")
-            self.writer = cv2.VideoWriter(str(self.file), mpeg4, 25, frame.shape[1::-1])
-        tint = cv2.applyColorMap(labels, self.colours)
-        self.writer.write(cv2.addWeighted(frame, 0.55, tint, 0.45, 0))
+            self.writer = cv2.VideoWriter(str(self.file), cv2.VideoWriter.fourcc(*"mp4v"), 25, size)
+        picture = self.scaler.reformat(frame, *size, "bgr24", threads=1).to_ndarray()
+        scaled = cv2.resize(labels, size, interpolation=cv2.INTER_NEAREST)
+        tint = cv2.applyColorMap(scaled, self.colours)
+        self.writer.write(cv2.addWeighted(picture, 0.55, tint, 0.45, 0))
 
 
-def frames_of(video: Path) -> Iterator[MatLike]:
-    capture = cv2.VideoCapture(str(video), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
-    while True:
-        found, frame = capture.read()
-        if not found:
-            return
-        yield frame
+def frames_of(video: Path) -> Iterator[av.VideoFrame]:
+    with av.open(video) as container:
+        container.streams.video[0].thread_count = 1
+        yield from container.decode(video=0)
 
 
-def run(video: Path, card: Path, out: Path, overlay: bool, max_frames: int | None = None) -> float:
+def run(video: Path, card: Path, out: Path, options: Options, frames: int | None = None) -> float:
     """Writes OUT/masks, and returns the CPU milliseconds of this process for one warm frame."""
     cv2.setNumThreads(1)
-    model = Model(card)
+    model, scaler, gate = Model(card, options.pixels), VideoReformatter(), MotionGate()
     (out / "masks").mkdir(parents=True)
-    tinted = Overlay(out / "overlay.mp4") if overlay else None
+    overlay = Overlay(out / "overlay.mp4") if options.overlay else None
     finished_at = []
-    for number, frame in enumerate(frames_of(video)):
-        if number == max_frames:
-            break
-        labels = model.labels(frame)
-        cv2.imwrite(str(out / "masks" / f"{number:06}.png"), labels)
-        if tinted:
-            tinted.add(frame, labels)
+    for number, frame in enumerate(itertools.islice(frames_of(video), frames)):
+        if number % options.every == 0:
+            size = model.input_size(frame.width, frame.height)
+            scaled = scaler.reformat(frame, *size, "rgb24", interpolation="AREA", threads=1)
+            rgb = scaled.to_ndarray()
+            if not options.gate or gate.passes(rgb):
+                labels = model.labels(rgb)
+                whole = frame.width, frame.height
+                mask = cv2.resize(labels, whole, interpolation=cv2.INTER_NEAREST_EXACT)
+                png = cv2.imencode(".png", mask, FAST_PNG)[1].tobytes()
+        (out / "masks" / f"{number:06}.png").write_bytes(png)
+        if overlay:
+            overlay.add(frame, labels)
         finished_at.append(time.process_time())
     warm = finished_at[WARM_UP_FRAMES:]
     if len(warm) < 2:
@@ -101,9 +176,10 @@ def main() -> None:
     parser.add_argument("video", type=Path)
     parser.add_argument("card", type=Path)
     parser.add_argument("out", type=Path)
-    parser.add_argument("--no-overlay", action="store_true")
-    options = parser.parse_args()
-    cpu_ms = run(options.video, options.card, options.out, not options.no_overlay)
+    Options.add_to(parser)
+    parser.add_argument("--overlay", action="store_true", help="also write an MPEG-4 overlay")
+    given = parser.parse_args()
+    cpu_ms = run(given.video, given.card, given.out, Options.of(given, given.overlay))
     print(f"{cpu_ms:.1f} ms of CPU a frame")
 
 

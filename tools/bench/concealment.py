@@ -4,7 +4,7 @@
 
 Each video is encoded as a camera would, and damaged in several ways. The model sees whole pictures
 of the damaged stream and of the clean one, and the script prints the share of pixels on which their
-masks agree. It needs the packages of plain_loop.py, and av.
+masks agree. It needs the packages of baseline.py.
 """
 
 import argparse
@@ -17,8 +17,8 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from baseline import Model, frames_of
 from cv2.typing import MatLike
-from plain_loop import Model, frames_of
 
 WIDTH = 640
 FRAMES = 130
@@ -116,8 +116,8 @@ def measure(model: Model, video: Path, scores: dict[str, dict[str, list[float]]]
     """Adds each compared frame's agreement, which is NaN if the decoder gave no picture."""
     pictures = [
         cv2.resize(
-            frame,
-            (WIDTH, frame.shape[0] * WIDTH // frame.shape[1] // 2 * 2),
+            frame.to_ndarray(format="bgr24"),
+            (WIDTH, frame.height * WIDTH // frame.width // 2 * 2),
             interpolation=cv2.INTER_AREA,
         )
         for frame in itertools.islice(frames_of(video), FRAMES)
@@ -126,12 +126,12 @@ def measure(model: Model, video: Path, scores: dict[str, dict[str, list[float]]]
         stream = encode(pictures, encoder, option, settings)
         cases = [(kind, s, {at + d for d in DELAYS}) for kind, s, at in damaged(stream)]
         clean = decode(stream, encoder, set().union(*(wanted for _, _, wanted in cases)))
-        truth = {number: model.labels(picture) for number, picture in clean.items()}
+        truth = {number: model.labels_of_bgr(picture) for number, picture in clean.items()}
         results = [(kind, decode(s, encoder, wanted), wanted) for kind, s, wanted in cases]
         results.append(("No loss, against the source", dict(enumerate(pictures)), cases[0][2]))
         for kind, decoded, wanted in results:
             scores[kind][name] += [
-                np.mean(model.labels(decoded[n]) == truth[n]) if n in decoded else np.nan
+                np.mean(model.labels_of_bgr(decoded[n]) == truth[n]) if n in decoded else np.nan
                 for n in wanted & truth.keys()
             ]
 

@@ -136,15 +136,23 @@ class Confusion:
             given = (
                 read_labels(masks[numbers[latest]]) if latest >= 0 else np.full_like(truth, UNKNOWN)
             )
-            pairs = truth.astype(np.int64).ravel() * 256 + given.ravel()
-            self.counts += np.bincount(pairs, minlength=256 * 256).reshape(256, 256)
+            self.add(truth, given)
+
+    def add(self, truth: Labels, given: Labels) -> None:
+        pairs = truth.astype(np.int64).ravel() * 256 + given.ravel()
+        self.counts += np.bincount(pairs, minlength=256 * 256).reshape(256, 256)
         self.counts[self.void] = 0
+
+    def iou(self, label: int) -> float:
+        """In per cent."""
+        both = self.counts[label, label]
+        return float(100 * both / (self.counts[label].sum() + self.counts[:, label].sum() - both))
 
     def miou(self) -> float:
         """In per cent, over the classes that the truth holds."""
-        right, true_areas = self.counts.diagonal(), self.counts.sum(axis=1)
-        unions = true_areas + self.counts.sum(axis=0) - right
-        return float(100 * np.mean(right[true_areas > 0] / unions[true_areas > 0]))
+        return float(
+            np.mean([self.iou(int(label)) for label in np.flatnonzero(self.counts.sum(1))])
+        )
 
     def pixels_right(self) -> float:
         """In per cent."""

@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 TICK_MS = 1000 / os.sysconf("SC_CLK_TCK")
@@ -45,17 +46,26 @@ def by_thread_name(pid: int) -> dict[str, float]:
 
 
 def cpu_ms(pids: Mapping[str, int]) -> dict[str, float]:
-    """CPU milliseconds so far for each service, given each one's process or only that of `run`."""
-    if "run" in pids:
-        return by_thread_name(pids["run"])
-    return {name: name_and_cpu_ms(Path(f"/proc/{pid}/stat"))[1] for name, pid in pids.items()}
+    """CPU milliseconds so far for each service, given each one's process or only that of `run`.
+
+    A process that has ended is left out.
+    """
+    totals: dict[str, float] = {}
+    for name, pid in pids.items():
+        with suppress(FileNotFoundError, ProcessLookupError):
+            stat_file = Path(f"/proc/{pid}/stat")
+            totals |= (
+                by_thread_name(pid) if name == "run" else {name: name_and_cpu_ms(stat_file)[1]}
+            )
+    return totals
 
 
 def topic_bytes(broker_folder: Path) -> Counter[str]:
     """The size of each topic's log under a folder, Kafka's own topics included."""
     sizes: Counter[str] = Counter()
-    for segment in broker_folder.rglob("[0-9]*.log"):
-        topic = re.fullmatch(r"(.+)-\d+", segment.parent.name)
-        if topic and (segment.parent / "leader-epoch-checkpoint").exists():
-            sizes[topic[1]] += segment.stat().st_size
+    with suppress(FileNotFoundError):
+        for segment in broker_folder.glob("**/[0-9]*.log"):
+            topic = re.fullmatch(r"(.+)-\d+", segment.parent.name)
+            if topic and (segment.parent / "leader-epoch-checkpoint").exists():
+                sizes[topic[1]] += segment.stat().st_size
     return sizes
