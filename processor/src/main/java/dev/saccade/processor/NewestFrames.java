@@ -6,8 +6,8 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +22,12 @@ final class NewestFrames {
      */
     private static final int MIN_PACKETS_TO_JUMP = 10;
 
+    /** A producer that is less far ahead may be waiting for results before it sends more. */
+    private static final int MIN_LAG = 64;
+
     private final Map<Integer, Map<ByteBuffer, Waiting>> byPartition = new HashMap<>();
 
-    /** The partitions on which the broker had further records at the last poll. */
+    /** The partitions on which the broker had many further records at the last poll. */
     private final Set<Integer> lagging = new HashSet<>();
 
     private static final class Waiting {
@@ -95,15 +98,14 @@ final class NewestFrames {
 
     /** Notes how many of a partition's offsets a poll has left unfetched. */
     synchronized void setLag(int partition, long offsets) {
-        // A single one may be only the marker that ends a transaction.
-        if (offsets > 1) {
+        if (offsets >= MIN_LAG) {
             lagging.add(partition);
         } else {
             lagging.remove(partition);
         }
     }
 
-    /** Whether more records follow those that have been fetched. */
+    /** Whether many more records follow those that have been fetched. */
     synchronized boolean isLagging(int partition) {
         return lagging.contains(partition);
     }

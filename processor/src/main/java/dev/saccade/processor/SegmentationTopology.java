@@ -2,9 +2,11 @@ package dev.saccade.processor;
 
 import dev.saccade.protocol.FrameHeaders;
 import dev.saccade.protocol.HeaderCodec;
+import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Topics;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.Topology;
@@ -21,8 +23,7 @@ final class SegmentationTopology {
 
     static Topology build(TopologyResources resources) {
         Topics topics = resources.topics();
-        // Streams' own extractor stops the application at a record with no timestamp.
-        TimestampExtractor timestamps = (record, latest) -> Math.max(0, record.timestamp());
+        TimestampExtractor timestamps = (record, latest) -> timestampOf(record, topics);
         Topology topology = new Topology()
                 .addSource(timestamps, "frames", topics.inputs().toArray(String[]::new))
                 .addProcessor("segment", new FrameProcessors(resources), "frames");
@@ -30,6 +31,13 @@ final class SegmentationTopology {
             topology.addSink(topic, topic, new SourcePartition(), "segment");
         }
         return topology;
+    }
+
+    /** Of the records that it has fetched, Streams takes the earliest first. It would stop at one with no timestamp. */
+    static long timestampOf(ConsumerRecord<?, ?> record, Topics topics) {
+        boolean overtakes =
+                record.topic().equals(topics.hints()) && record.headers().lastHeader(HintRecord.MASK_SEEN) != null;
+        return overtakes ? 0 : Math.max(0, record.timestamp());
     }
 
     private record FrameProcessors(TopologyResources resources)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.protocol.ClassList;
 import dev.saccade.protocol.HeaderCodec;
+import dev.saccade.protocol.HintRecord;
 import dev.saccade.protocol.Reject;
 import dev.saccade.protocol.Timings;
 import dev.saccade.protocol.Topics;
@@ -16,9 +17,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.record.TimestampType;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
@@ -150,5 +156,22 @@ class SegmentationTopologyTest extends TopologyFixture {
         assertThat(read(TOPICS.timings(), Timings.class))
                 .map(timings -> timings.frame() + " " + (timings.samples() > 0))
                 .containsExactly("0 false", "1 true", "0 false");
+    }
+
+    @Test
+    void onlyAHintWhoseMaskHasBeenSeenOvertakesEarlierFrames() {
+        Headers seen = new RecordHeaders().add(HintRecord.MASK_SEEN, new byte[0]);
+        assertThat(List.of(
+                        timestampAtNine(TOPICS.hints(), seen),
+                        timestampAtNine(TOPICS.hints(), new RecordHeaders()),
+                        timestampAtNine(TOPICS.frames(), seen)))
+                .containsExactly(0L, 9L, 9L);
+    }
+
+    private static long timestampAtNine(String topic, Headers headers) {
+        return SegmentationTopology.timestampOf(
+                new ConsumerRecord<>(
+                        topic, 0, 0, 9, TimestampType.LOG_APPEND_TIME, 0, 0, "", "", headers, Optional.empty()),
+                TOPICS);
     }
 }

@@ -356,11 +356,11 @@ class VideoProcessingTest {
         List<Boolean> commits = new ArrayList<>();
         try (TestPartition partition = new TestPartition(segmenters)) {
             partition.publishAll(frames, false);
-            partition.newest.setLag(0, frames.size());
+            partition.newest.setLag(0, 1000);
             partition.process(offset -> {
                 commits.add(partition.context.committed());
                 partition.context.resetCommit();
-                partition.newest.setLag(0, frames.size() - offset - 2);
+                partition.newest.setLag(0, offset < frames.size() - 3 ? 1000 : 1);
                 return false;
             });
         }

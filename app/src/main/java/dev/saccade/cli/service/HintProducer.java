@@ -33,15 +33,15 @@ final class HintProducer implements HintSender {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
     public void send(String camera, int partition, HintRecord hint, Consumer<String> onFailure) {
+        ProducerRecord<byte[], byte[]> record =
+                new ProducerRecord<>(topic, partition, camera.getBytes(UTF_8), Json.write(hint));
+        record.headers().add(HintRecord.MASK_SEEN, "true".getBytes(UTF_8));
         try {
-            producer()
-                    .send(
-                            new ProducerRecord<>(topic, partition, camera.getBytes(UTF_8), Json.write(hint)),
-                            (sent, error) -> {
-                                if (error != null) {
-                                    onFailure.accept(String.valueOf(error.getMessage()));
-                                }
-                            });
+            producer().send(record, (sent, error) -> {
+                if (error != null) {
+                    onFailure.accept(String.valueOf(error.getMessage()));
+                }
+            });
         } catch (KafkaException | ClusterException e) {
             onFailure.accept(String.valueOf(e.getMessage()));
         }

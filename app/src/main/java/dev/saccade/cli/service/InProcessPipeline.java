@@ -47,7 +47,7 @@ final class InProcessPipeline {
     /** Over all recordings: a few of the processor's commits, so that it never waits for a frame. */
     private static final int FRAMES_AHEAD = 1024;
 
-    /** For each recording, however many there are. */
+    /** For each recording, however many there are. It is also the most that a live frame may have to wait behind. */
     private static final int MIN_FRAMES_AHEAD = 64;
 
     private final Job job;
@@ -99,7 +99,9 @@ final class InProcessPipeline {
         this.output = output;
         this.out = out;
         this.err = err;
-        framesAhead = Math.max(MIN_FRAMES_AHEAD, FRAMES_AHEAD / Math.max(1, job.opened().sources().size()));
+        int recordings = Math.max(1, job.opened().sources().size());
+        framesAhead =
+                job.mayMeetLiveFrames() ? MIN_FRAMES_AHEAD : Math.max(MIN_FRAMES_AHEAD, FRAMES_AHEAD / recordings);
     }
 
     /** Runs the sources through, prints the summary, and returns the exit code. */

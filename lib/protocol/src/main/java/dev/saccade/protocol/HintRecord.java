@@ -19,4 +19,7 @@ public record HintRecord(
         @Nullable Float x,
         @Nullable Float y,
         @Nullable Integer label,
-        boolean undo) {}
+        boolean undo) {
+    /** The header of a hint whose sender has seen its frame's mask. It overtakes the frames that are still waiting. */
+    public static final String MASK_SEEN = "mask-seen";
+}

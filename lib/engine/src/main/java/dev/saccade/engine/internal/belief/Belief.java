@@ -58,9 +58,7 @@ public record Belief(
     /** Adds a frame to every cell's age. */
     public void advanceAge() {
         for (int at = 0; at < age.length; at++) {
-            // Adds 1 unless the age is 255, in a form that the compiler turns into SIMD.
-            byte old = age[at];
-            age[at] = (byte) (old + 1 + ((byte) (old & ~(old + 1)) >> 7));
+            age[at] = (byte) Math.min(255, (age[at] & 255) + 1);
         }
     }
 

@@ -156,22 +156,26 @@ final class Pipeline implements FrameSegmenter {
                 Optional.of(() -> internals(state, editor, inference.regions(), work.boxes(), fineProbes)));
     }
 
+    private boolean wantsDetail(FrameInput input) {
+        return detailGeometry.isPresent() && input.camera().wantsDetail().orElse(settings.detail());
+    }
+
     /** Empty if the camera is to have no detail; any that it had is then dropped. */
     private Optional<DetailStep.Pass> carryDetail(FrameInput input, TemporalState state, Transition transition) {
         boolean affordable = !input.policy().hasDeadline()
                 || network.prices().detailThrottle().admits(state.detail().isPresent());
-        if (detailGeometry.isEmpty() || !input.camera().wantsDetail().orElse(settings.detail()) || !affordable) {
+        if (!wantsDetail(input) || !affordable) {
             state.setDetail(Optional.empty());
             return Optional.empty();
         }
         if (detailStep == null) {
-            detailStep = new DetailStep(detailGeometry.get(), steps.geometry(), network);
+            detailStep = new DetailStep(detailGeometry.orElseThrow(), steps.geometry(), network);
         }
         return Optional.of(detailStep.carry(input, state, transition));
     }
 
     private Transition carry(FrameInput input, TemporalState state) {
-        if (state.detail().isPresent()) {
+        if (wantsDetail(input)) {
             // Detail's polish reads all of it.
             input.pixels().scaleWhole();
         }
