@@ -16,8 +16,12 @@ public final class PrivateBroker implements AutoCloseable {
     private static final Map<String, String> CLIENT_SETTINGS =
             Map.of("metric.reporters", "", "enable.metrics.push", "false");
 
-    /** Kafka Streams' start takes several polls, and a consumer that closes waits for its last fetch. */
-    private static final Map<String, String> SHORT_POLLS = Map.of("poll.ms", "25", "fetch.max.wait.ms", "100");
+    private static final Map<String, String> FOR_RECORDINGS = Map.of(
+            // Kafka Streams' start takes several polls, and a consumer that closes waits for its last fetch.
+            "poll.ms", "25",
+            "fetch.max.wait.ms", "100",
+            // No hint is fetched until the frames that have been are used up, and Kafka's 1 MB can be a thousand.
+            "main.consumer.max.partition.fetch.bytes", String.valueOf(64 << 10));
 
     private final CompletableFuture<EmbeddedBroker> started;
     private final Map<String, String> clientSettings = new HashMap<>(CLIENT_SETTINGS);
@@ -29,7 +33,7 @@ public final class PrivateBroker implements AutoCloseable {
      */
     public PrivateBroker(Path data, boolean mayIdle) {
         if (!mayIdle) {
-            clientSettings.putAll(SHORT_POLLS);
+            clientSettings.putAll(FOR_RECORDINGS);
         }
         started = CompletableFuture.supplyAsync(
                 () -> new EmbeddedBroker(data, 0, BrokerSettings.PRIVATE),
