@@ -84,10 +84,11 @@ class LauncherTest {
         "label run, '', -Xms160m --add-modules=jdk.incubator.vector",
         "view eval, '', -Xms160m",
         "sink, -XX:+UseStringDeduplication -XX:ParallelGCThreads=2 -Dname=a-Xms, -Xms160m -Xmx1g",
-        "sink, -XX:+UseSerialGC, ''",
+        "sink, -XX:+UseSerialGC, -Xmx1g",
         "sink, -Xmx96m, -Xmx96m",
         "sink, -Xmx128m, -Xmx128m",
-        "sink, -Xmx200m, -Xms160m -Xmx1g -Xmx200m"
+        "sink, -Xmx150000k, -Xmx150000k",
+        "sink, -XX:MaxHeapSize=128m, ''"
     })
     void optionsFollowTheCommandAndNoOtherWord(String arguments, String users, String expected) throws Exception {
         assertThat(launch(Map.of("JAVA_OPTS", users), arguments.split(" "))
@@ -97,6 +98,13 @@ class LauncherTest {
                         .filter(option -> option.matches("-Xm[sx].*|--add-modules.*"))
                         .collect(Collectors.joining(" ")))
                 .isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"JAVA_OPTS", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"})
+    void aCollectorThatTheUserNamesAnywhereIsTheOnlyOne(String variable) throws Exception {
+        assertThat(launch(Map.of(variable, "-XX:+UseG1GC"), "run").succeeded().out())
+                .doesNotContain("UseParallelGC");
     }
 
     @Test
