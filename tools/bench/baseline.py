@@ -7,7 +7,8 @@ INT8 model runs on one thread, only the classes that are present are upsampled, 
 run-length coded. A frame that --every or --gate leaves out gets the last mask's bytes again.
 
 It needs a model that takes RGB in NCHW order at any size and gives scores, and the packages av,
-numpy, onnxruntime and opencv-python-headless.
+numpy, onnxruntime and opencv-python-headless. It takes frames as they are stored, so the video must
+be upright, with square pixels.
 """
 
 import argparse
@@ -49,6 +50,8 @@ class Options:
 
     @staticmethod
     def of(given: argparse.Namespace, overlay: bool = False) -> "Options":
+        if given.every < 1 or (given.pixels is not None and given.pixels < 4096):
+            raise SystemExit("--every must be at least 1, and --pixels at least 4096")
         return Options(given.every, given.gate, given.pixels, overlay)
 
 
@@ -138,8 +141,14 @@ class Overlay:
 
 def frames_of(video: Path) -> Iterator[av.VideoFrame]:
     with av.open(video) as container:
-        container.streams.video[0].thread_count = 1
-        yield from container.decode(video=0)
+        stream = container.streams.video[0]
+        stream.thread_count = 1
+        for frame in container.decode(stream):
+            if frame.rotation or (stream.sample_aspect_ratio or 1) != 1:
+                raise SystemExit(
+                    f"{video} is stored turned or stretched, so its masks would be too"
+                )
+            yield frame
 
 
 def run(video: Path, card: Path, out: Path, options: Options, frames: int | None = None) -> float:
@@ -179,6 +188,11 @@ def main() -> None:
     Options.add_to(parser)
     parser.add_argument("--overlay", action="store_true", help="also write an MPEG-4 overlay")
     given = parser.parse_args()
+    for file in given.video, given.card:
+        if not file.is_file():
+            parser.error(f"there is no file at {file}")
+    if (given.out / "masks").exists():
+        parser.error(f"{given.out} already has masks")
     cpu_ms = run(given.video, given.card, given.out, Options.of(given, given.overlay))
     print(f"{cpu_ms:.1f} ms of CPU a frame")
 
