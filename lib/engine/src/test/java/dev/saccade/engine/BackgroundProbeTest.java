@@ -3,6 +3,7 @@ package dev.saccade.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.Ages;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.state.TemporalState;
 import dev.saccade.engine.model.Network;
@@ -164,7 +165,7 @@ class BackgroundProbeTest extends FakeClockFixture {
             TemporalState state = camera.history().temporalState().orElseThrow();
             assertThat(state.probes().pending()).isPresent();
             // A label is as old as the last answer was late, plus the wait for the next.
-            assertThat(state.belief().maxAge()).isLessThanOrEqualTo(25 + 25);
+            assertThat(Ages.greatestIn(state.belief())).isLessThanOrEqualTo(25 + 25);
             if (i % 25 == 0) {
                 finishBackgroundProbes();
             }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.saccade.engine.image.Size;
+import dev.saccade.engine.internal.belief.Ages;
 import dev.saccade.engine.internal.belief.Belief;
 import dev.saccade.engine.internal.network.InferenceThreads;
 import dev.saccade.engine.internal.pipeline.PriceController;
@@ -78,7 +79,8 @@ class BudgetTest extends FakeClockFixture {
         network.logitGap = logitGap;
         for (int i = 1; i <= 2 * Belief.MAX_AGE + 5; i++) {
             Segmentation result = segmenter.segment(camera, Panorama.SIZE, still, Budget.parse(budget));
-            assertThat(camera.history().temporalState().orElseThrow().belief().maxAge())
+            assertThat(Ages.greatestIn(
+                            camera.history().temporalState().orElseThrow().belief()))
                     .isLessThan(Belief.MAX_AGE);
             if (i >= byFrame) {
                 assertThat(Panorama.overlap(result, 0)).isGreaterThan(0.8);

@@ -72,15 +72,6 @@ public record Belief(
         return PackedBytes.anyAtLeast(age, MAX_AGE);
     }
 
-    /** The greatest age of any cell. */
-    public int maxAge() {
-        int maxAge = 0;
-        for (byte frames : age) {
-            maxAge = Math.max(maxAge, frames & 255);
-        }
-        return maxAge;
-    }
-
     /** Whether every class in every cell is one of a model that has this many. */
     public boolean hasOnlyClassesBelow(int classes) {
         for (int at = 0; at < size.area(); at++) {

@@ -7,7 +7,7 @@ import java.util.function.Supplier;
  *
  * @param price what a whole-frame run must be worth to be made. A smaller probe costs in proportion to its input pixels
  * @param wholeFrame whether to take the whole frame without scoring
- * @param minShareForRegions as in {@link dev.saccade.engine.internal.select.ProbeScorer.Input}
+ * @param minShareForRegions the share of {@code pixels} from which a probe repays Active MAP's superpixels; it may be infinite
  * @param pixels the input pixels that are left. Scoring takes time, so it is asked before and after that
  */
 record Allowance(float price, boolean wholeFrame, float minShareForRegions, Supplier<PixelLimit> pixels) {

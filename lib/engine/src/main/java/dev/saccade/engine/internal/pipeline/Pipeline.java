@@ -125,14 +125,7 @@ final class Pipeline implements FrameSegmenter {
             ProbabilityMap map = edited(inference.posterior(), editor);
             LabelRuns mask = detail.isPresent()
                     ? detail.get().draw(map)
-                    : renderer.draw(
-                            ScoreGrid.of(map),
-                            lastMask.filter(last -> !editor.hasEdits()),
-                            transition.changed(),
-                            inference.observed());
-            if (detail.isEmpty() && !editor.hasEdits()) {
-                state.keepMask(mask);
-            }
+                    : drawCoarse(map, state, lastMask, transition, inference.observed());
             result = output.apply(withConfidence(mask, map, state));
         }
         input.stopwatch().lap(Stage.ENCODE);
@@ -196,6 +189,22 @@ final class Pipeline implements FrameSegmenter {
         ProbabilityMap map = posterior.toProbabilityMap();
         editor.edit(map);
         return map;
+    }
+
+    /** A mask that hints have edited shows more than the belief, so it neither starts from the last nor is kept. */
+    private LabelRuns drawCoarse(
+            ProbabilityMap map,
+            TemporalState state,
+            Optional<LabelRuns> last,
+            Transition transition,
+            List<Box> observed) {
+        boolean edited = !map.pinned().isEmpty();
+        LabelRuns mask =
+                renderer.draw(ScoreGrid.of(map), edited ? Optional.empty() : last, transition.changed(), observed);
+        if (!edited) {
+            state.keepMask(mask);
+        }
+        return mask;
     }
 
     private FrameLabels withConfidence(LabelRuns mask, ProbabilityMap map, TemporalState state) {

@@ -30,8 +30,8 @@ import java.util.function.BooleanSupplier;
  */
 final class ProbeDispatcher {
     /**
-     * Under {@code auto}, time that is not spent is saved, and superpixels cost a tenth or more of any probe that takes
-     * less than this share of what the frame may spend.
+     * Under {@code auto}, a probe that takes less than this share of what the frame may spend is chosen without
+     * superpixels. They would add over a tenth to its time, and gained no accuracy on the labelled sequences.
      */
     private static final float MIN_SHARE_FOR_REGIONS = 0.5f;
 

@@ -58,7 +58,7 @@ public final class ActiveMapScorer implements ProbeScorer {
         if (frame.minShareForRegions() > 1 && reward != Reward.RANDOM) {
             return cells.score(frame);
         }
-        // The superpixels are made only if they could change the decision, and it is about a probe that is dear enough.
+        // The superpixels are made only if they could change the decision, and only for a probe that is large enough.
         cells.measure(frame, ExpectedChange.Context.NONE);
         Optional<Probe> atBest = cells.rank(frame.price() / MAX_MEAN_FACTOR).best(frame.maxPixels(), List.of());
         if (atBest.isEmpty()) {

@@ -123,7 +123,7 @@ class BeliefFilterTest {
         assertThat(posterior.cells().label(24 * 64 + 24)).isEqualTo(1);
         assertThat(posterior.cells().label(24 * 64 + 27)).isEqualTo(2);
         assertThat(posterior.variance()[MIDDLE] & 255).isGreaterThan(Belief.VARIANCE_UNIT);
-        assertThat(belief.maxAge()).isEqualTo(3);
+        assertThat(Ages.greatestIn(belief)).isEqualTo(3);
     }
 
     @Test
@@ -134,7 +134,7 @@ class BeliefFilterTest {
         fuse(observation(Box.of(GRID), 1, (x, y) -> x < 20 ? 1 : 2), Optional.of(flow), ChangedTiles.all(GRID));
         assertThat(posterior.cells().label(24 * 64 + 24)).isEqualTo(1);
         assertThat(posterior.cells().label(24 * 64 + 27)).isEqualTo(2);
-        assertThat(belief.maxAge()).isEqualTo(3);
+        assertThat(Ages.greatestIn(belief)).isEqualTo(3);
     }
 
     @Test
@@ -143,7 +143,7 @@ class BeliefFilterTest {
         carry(Belief.MAX_AGE, 0, Optional.empty());
         int before = posterior.variance()[MIDDLE] & 255;
         fuse(Observations.of(CELLS, Box.of(GRID), 20, true, (x, y) -> 1));
-        assertThat(belief.maxAge()).isZero();
+        assertThat(Ages.greatestIn(belief)).isZero();
         assertThat(posterior.variance()[MIDDLE] & 255).isLessThan(before);
     }
 
@@ -155,7 +155,7 @@ class BeliefFilterTest {
         // So few cells are contradicted that the belief as a whole stays trusted.
         fuse(Observations.of(CELLS, Box.of(GRID), variance, refresh, (x, y) -> y * 64 + x == MIDDLE ? 2 : 1));
         assertThat(posterior.cells().label(MIDDLE)).isEqualTo(label);
-        assertThat(belief.maxAge()).isEqualTo(age);
+        assertThat(Ages.greatestIn(belief)).isEqualTo(age);
     }
 
     @ParameterizedTest
@@ -202,7 +202,7 @@ class BeliefFilterTest {
     void agesStopAtTheirLimitAndAnyOldCellCallsForARefresh() {
         Belief aging = Belief.empty(new Size(7, 3));
         for (int frames = 0; frames < 300; frames++) {
-            assertThat(aging.maxAge()).isEqualTo(Math.min(255, frames));
+            assertThat(Ages.greatestIn(aging)).isEqualTo(Math.min(255, frames));
             assertThat(aging.isDueForRefresh()).isEqualTo(frames >= Belief.MAX_AGE);
             aging.advanceAge();
             Arrays.fill(aging.age(), 0, 20, (byte) 0);
