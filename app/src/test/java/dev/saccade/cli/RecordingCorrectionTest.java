@@ -32,7 +32,7 @@ class RecordingCorrectionTest {
                 "-f",
                 "lavfi",
                 "-i",
-                "smptebars=s=320x240:r=30:d=100",
+                "smptebars=s=640x480:r=30:d=100",
                 "-c:v",
                 "libx264",
                 "-preset",
@@ -42,7 +42,9 @@ class RecordingCorrectionTest {
                 clip);
         Path out = folder.resolve("out");
         Path timings = out.resolve("c/timings.jsonl");
-        try (Service run = new Service(folder, "run", clip, "--out", out, "--viewer", 0, "--no-overlay")) {
+        // The whole network sets a pace at which a click is possible.
+        try (Service run =
+                new Service(folder, "run", clip, "--out", out, "--viewer", 0, "--no-overlay", "--budget", "full")) {
             String viewer = run.await("(http://\\S+)\\s");
             Needs.eventually(
                     "30 masks",
