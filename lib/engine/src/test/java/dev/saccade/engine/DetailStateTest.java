@@ -93,10 +93,13 @@ class DetailStateTest extends DetailFixture {
     @Test
     void aStateThatWasStoredAtAnotherDetailIsExploredAnew() {
         start(Plaza.describe().detail(1.5f), Settings.DEFAULT);
-        assertThat(found(hold(Plaza.with(DISTANT), 10), DISTANT)).isZero();
+        // At that detail the box is under 4 of the 12 pixels that the network averages, and it needs about 5.
+        Box thin = new Box(900, 200, 10, 40);
+        assertThat(found(hold(Plaza.with(thin), 10), thin)).isZero();
+        assertThat(camera.history().temporalState().orElseThrow().detail()).isPresent();
         camera = CameraState.fromBytes(camera.toBytes());
         start();
-        assertThat(found(hold(Plaza.with(DISTANT), EXPLORING_FRAMES), DISTANT)).isGreaterThan(0.7);
+        assertThat(found(hold(Plaza.with(thin), EXPLORING_FRAMES), thin)).isGreaterThan(0.7);
     }
 
     @Test
