@@ -94,7 +94,8 @@ final class CatchingUpConsumer extends KafkaConsumer<byte[], byte[]> {
         held.values().stream().flatMap(List::stream).filter(this::isFrame).forEach(this::noteFetched);
         held.keySet().stream()
                 .filter(partition -> partition.topic().equals(framesTopic))
-                .forEach(partition -> newest.setLag(partition.partition(), currentLag(partition).orElse(0)));
+                .forEach(partition -> newest.setLag(
+                        partition.partition(), currentLag(partition).orElse(0)));
         addPlaceholders();
         ConsumerRecords<byte[], byte[]> all = new ConsumerRecords<>(held, next);
         held = new HashMap<>();

@@ -67,7 +67,8 @@ final class FrameFinisher {
                 decoded.damaged() ? frame.withHeaders(frame.headers().markedDamaged()) : frame;
         ResultEmitter emitter = emitter(camera, marked).decodedFrom(decoded.restartId(), decodedOffset);
         if (finish(camera, frame, job, superseded, emitter, decoded.restartId())) {
-            commits.keptPicture(resources.pictures().offer(context.taskId().partition(), frame.offset(), decoded.picture()));
+            commits.keptPicture(
+                    resources.pictures().offer(context.taskId().partition(), frame.offset(), decoded.picture()));
         }
     }
 
@@ -93,7 +94,8 @@ final class FrameFinisher {
             emitter.skipped();
             return false;
         }
-        boolean inBacklog = superseded || (!live && resources.newest().isLagging(context.taskId().partition()));
+        boolean inBacklog = superseded
+                || (!live && resources.newest().isLagging(context.taskId().partition()));
         // A new camera's first mask shows that it works, so it is not kept waiting either.
         if (!inBacklog || camera.isNew() || resources.settings().tracing().getAsBoolean()) {
             // Traces are on while a person has the viewer open, and is watching even a backlog's masks.
