@@ -13,9 +13,9 @@ public final class SequenceScores {
     private SequenceScores() {}
 
     /**
-     * A row for each of the scenarios, in their usual order, from this many seeds each.
-     * Each seed also starts one frame later than the
-     * last. What a model makes of the first frame can last a whole clip, and would otherwise be missing from the spread.
+     * A row for each of the scenarios, in their usual order, from this many seeds each. Each seed also starts one
+     * frame later than the last. What a model makes of the first frame can last a whole clip, and would otherwise be
+     * missing from the spread.
      */
     public static List<Row> measure(
             Dataset data, Network network, Method method, Settings settings, Set<Scenario> scenarios, int seeds) {

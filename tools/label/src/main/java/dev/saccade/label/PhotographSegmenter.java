@@ -21,9 +21,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.BiFunction;
 
 /**
- * Segments image files, each on its own: the network on the whole image, at each zoom that its detail allows, and then
- * polish. Neither time nor another
- * image plays a part, so a file always gets the same mask. Any number of threads may call it.
+ * Segments image files, each on its own: the network on the whole image, at each zoom that its detail allows, and
+ * then polish. Neither time nor another image plays a part, so a file always gets the same mask. Any number of
+ * threads may call it.
  */
 final class PhotographSegmenter implements AutoCloseable {
     private static final Budget WHOLE_IMAGE = new Budget.Full();

@@ -113,9 +113,8 @@ final class CodecContext implements AutoCloseable {
     Outcome send(long id, byte[] data, boolean mayHaveHole) {
         fills = mayHaveHole;
         // The network sees a large picture mostly at half its size or less, where deblocking makes next to no
-        // difference.
-        // Leaving it out of the frames that nothing refers to does not touch any other. H.265 has no such frames for
-        // certain.
+        // difference. Leaving it out of the frames that nothing refers to does not touch any other. H.265 has no such
+        // frames for certain.
         boolean large = context.codec_id() == AV_CODEC_ID_H264 && context.width() * context.height() >= LARGE_PIXELS;
         context.skip_loop_filter(large ? AVDISCARD_NONREF : AVDISCARD_DEFAULT);
         int result = av_new_packet(packet, data.length);
